@@ -1,0 +1,40 @@
+"""What was said and done in a call."""
+
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from callmemory.values import Value
+
+
+class Speech(Value):
+    role: Literal["caller", "agent"]
+    text: str
+    keypad: bool = False
+    """The caller pressed these keys rather than spoke."""
+
+
+class ToolUse(Value):
+    role: Literal["tool"] = "tool"
+    name: str
+    status: Literal["ok", "error"]
+    arguments: JsonValue = None
+    result: JsonValue = None
+
+
+Turn = Annotated[Speech | ToolUse, Field(discriminator="role")]
+
+
+class Conversation(Value):
+    """A whole call, redacted, as an extractor sees it. A turn is cited by its position."""
+
+    turns: tuple[Turn, ...]
+    started_at: datetime
+    """In the call's own time zone, so that "tomorrow" is the caller's tomorrow."""
+    authoritative_tools: tuple[str, ...] = ("*",)
+    """Shell-style patterns for the tools whose success counts as evidence."""
+
+    def is_authoritative(self, tool: ToolUse) -> bool:
+        return any(fnmatchcase(tool.name, pattern) for pattern in self.authoritative_tools)

@@ -1,0 +1,1 @@
+"""From a redacted call to checked facts, and from facts to verdicts."""

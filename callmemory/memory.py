@@ -1,0 +1,83 @@
+"""What is remembered about a caller. These types are stored, so fields are only ever added."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from callmemory.values import Value
+
+
+class Kind(StrEnum):
+    PREFERENCE = "preference"
+    CONSTRAINT = "constraint"
+    DECISION = "decision"
+    COMMITMENT = "commitment"
+    FACT = "fact"
+    SUMMARY = "summary"
+    """The summary of one call: stored and searched as a memory is, but never reconciled."""
+
+
+class DataClass(StrEnum):
+    """What has a retention period of its own, and can be deleted on its own."""
+
+    AUDIO = "audio"
+    TRANSCRIPT = "transcript"
+    SUMMARY = "summary"
+    MEMORY = "memory"
+
+
+class Evidence(Value):
+    """One occasion on which a fact was said or confirmed."""
+
+    said_at: datetime
+    source: str
+    """The call's channel, such as `voice`, or `api` for a direct write."""
+    confirmed_by: Literal["caller", "system"] = "caller"
+    quote: str = ""
+    turns: tuple[int, ...] = ()
+    call_ref: str | None = None
+    """The opaque id under which the records and Temporal know the call."""
+    call_id: str | None = None
+    """The backend's own id for it."""
+    agent_id: str | None = None
+
+
+class Statement(Value):
+    """One wording of a fact, with its evidence, oldest first and never empty."""
+
+    text: str
+    kind: Kind
+    evidence: tuple[Evidence, ...]
+    expires_at: datetime | None = None
+
+    @property
+    def said_at(self) -> datetime:
+        return self.evidence[0].said_at
+
+    @property
+    def confirmed_at(self) -> datetime:
+        return self.evidence[-1].said_at
+
+
+class Revision(Statement):
+    """An earlier value of a memory."""
+
+    ended_at: datetime
+    reason: Literal["updated", "replaced", "corrected"]
+
+
+class Memory(Statement):
+    id: str
+    stored_at: datetime
+    """When it was last written or confirmed here. Retention counts from this."""
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    revisions: tuple[Revision, ...] = ()
+    """Oldest first."""
+    retired_by: Evidence | None = None
+    """What ended it. A retired memory is history, and is never recalled."""
+
+    @property
+    def data_class(self) -> DataClass:
+        return DataClass.SUMMARY if self.kind is Kind.SUMMARY else DataClass.MEMORY

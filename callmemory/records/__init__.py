@@ -1,0 +1,1 @@
+"""The SQL records, which are the truth."""

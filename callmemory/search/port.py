@@ -1,0 +1,89 @@
+"""What search is given, what it returns, and what it needs from the records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from callmemory.memory import Memory
+
+Vector = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Entry:
+    memory: Memory
+    vector: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """One caller's recallable memories and summaries, as the records hold them.
+
+    The same object is handed over for as long as nothing changes, and is then dropped, so what is
+    derived from it can be cached weakly on its identity.
+    """
+
+    profile_id: str
+    version: str
+    keyword_key: bytes
+    """This caller's own secret, for hashing keywords."""
+    entries: Sequence[Entry]
+
+
+@dataclass(frozen=True)
+class Filter:
+    since: datetime | None = None
+    until: datetime | None = None
+    """The range is of `confirmed_at`; it includes `since` and excludes `until`."""
+    agent_id: str | None = None
+
+    def admits(self, memory: Memory) -> bool:
+        return (
+            (self.since is None or memory.confirmed_at >= self.since)
+            and (self.until is None or memory.confirmed_at < self.until)
+            and (self.agent_id is None or any(e.agent_id == self.agent_id for e in memory.evidence))
+        )
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    score: float | None = None
+    """From 0 to 1, comparable within one search. None when no query ranked it."""
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: Sequence[Hit]
+    degraded: bool = False
+
+
+class ShardRegistry(Protocol):
+    """The records of which Weaviate shard is whose. A name is recorded before its shard is made."""
+
+    async def claim(self, profile_id: str, version: str, model: str) -> str | None:
+        """The caller's live shard for this model, newly named if need be, and marked as used.
+
+        None if the profile is no longer at `version`: a stale corpus is never written anywhere.
+        """
+
+    async def is_live(self, name: str) -> bool:
+        """Asked after making a shard and before filling it, in case a deletion came between."""
+
+    async def retire(self, name: str) -> None:
+        """Never hand this name out again."""
+
+    async def retire_all(self, profile_id: str) -> list[str]:
+        """Retire the caller's shards, and name every one of them that is not yet removed."""
+
+    async def retire_idle(self, unused_since: datetime) -> list[str]:
+        """Retire idle shards, and name every retired shard that is not yet removed."""
+
+    async def remove(self, names: Sequence[str]) -> None:
+        """Strike off shards that have been dropped."""
+
+    async def names(self) -> set[str]: ...

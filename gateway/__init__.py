@@ -1,0 +1,1 @@
+"""The ways in: HTTP API, platform webhooks, console and command line."""

@@ -1,0 +1,1 @@
+"""The worker process, its wiring and the embedded servers."""
