@@ -1,0 +1,108 @@
+"""Sentence vectors from an ONNX model, in process."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from callmemory.errors import SetupError
+from callmemory.memory import Statement
+from callmemory.search.port import Vector
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_MAX_TOKENS = 256
+_MAX_CHARACTERS = 8 * _MAX_TOKENS
+
+
+class Embedder:
+    """A mean-pooled sentence model. Its methods block, and may be called from many threads."""
+
+    def __init__(self, name: str, tokenizer: Tokenizer, session: "InferenceSession") -> None:
+        self.name = name
+        self._tokenizer = tokenizer
+        self._session = session
+        self._inputs = [tensor.name for tensor in session.get_inputs()]
+        self._dimensions = len(self._embed_one(""))
+
+    @classmethod
+    def load(cls, model: str = DEFAULT_MODEL) -> Self:
+        """Load a local folder or a Hugging Face repository, which is downloaded only once."""
+        # Both libraries read these as they are imported, which is why they are imported late.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        tokenizer = Tokenizer.from_file(str(_locate(model, ("tokenizer.json",))))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MAX_TOKENS)
+        return cls(model, tokenizer, _open_session(_locate(model, _WEIGHTS)))
+
+    def embed(self, texts: Sequence[str]) -> Vector:
+        """One row of unit length for each text."""
+        # One at a time: a quantised model scales its activations over the whole batch, so a
+        # text's vector would depend on its neighbours.
+        matrix = np.empty((len(texts), self._dimensions), dtype=np.float32)
+        for row, text in enumerate(texts):
+            matrix[row] = self._embed_one(text)
+        return matrix
+
+    def embed_statements(self, statements: Sequence[Statement]) -> Vector:
+        """The vector that is stored with each memory."""
+        return self.embed([statement.text for statement in statements])
+
+    def _embed_one(self, text: str) -> Vector:
+        # JSON can carry half of a surrogate pair, which the tokenizer refuses.
+        encoding = self._tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
+        columns = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
+        pooled: Vector = self._session.run(None, feed)[0][0].mean(axis=0)
+        return pooled / np.linalg.norm(pooled)
+
+
+def _locate(model: str, choices: Sequence[str]) -> Path:
+    """The first of these files that the model has."""
+    if Path(model).is_dir():
+        found = next((path for name in choices if (path := Path(model, name)).is_file()), None)
+    else:
+        found = _from_hub(model, choices)
+    if found is None:
+        raise SetupError(
+            "embedding_model_missing",
+            f"Could not get {choices[-1]} of the embedding model {model!r}. Name a Hugging Face "
+            "repository that this machine can reach, or a folder with tokenizer.json and "
+            "model.onnx.",
+        )
+    return found
+
+
+def _from_hub(repository: str, choices: Sequence[str]) -> Path | None:
+    from huggingface_hub import hf_hub_download
+
+    for cached_only in (True, False):
+        for name in choices:
+            try:
+                return Path(hf_hub_download(repository, name, local_files_only=cached_only))
+            except (OSError, ValueError):
+                continue
+    return None
+
+
+def _open_session(weights: Path) -> "InferenceSession":
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Texts are short and requests are many, so each runs on its caller's thread, with no pool.
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
