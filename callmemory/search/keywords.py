@@ -55,7 +55,7 @@ def content_stems(text: str) -> list[str]:
 
 
 def _fold(text: str) -> str:
-    """Without case, accents or width: "Café" and "ＣＡＦＥ" are both "cafe"."""
+    """Without case, accents or full-width forms."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
