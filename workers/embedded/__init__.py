@@ -1,0 +1,1 @@
+"""Servers that run as children of this process, so that one command starts a whole stack."""
