@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.postgres import PostgresServer
+from tests.support.s3 import S3Server
 from workers.embedded.temporal import TemporalServer
 from workers.embedded.weaviate import WeaviateServer
 
@@ -16,4 +18,16 @@ async def temporal_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 async def weaviate_server(tmp_path_factory):
     async with WeaviateServer(tmp_path_factory.mktemp("weaviate")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def postgres_server(tmp_path_factory):
+    async with PostgresServer(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def s3_server(tmp_path_factory):
+    async with S3Server(tmp_path_factory.mktemp("s3")) as server:
         yield server

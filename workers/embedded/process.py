@@ -79,6 +79,18 @@ class ChildProcess:
             self._pid_file.write(record, self._child.pid)
             self._held = held.pop_all()
 
+    async def run(self) -> None:
+        """Run a command that ends by itself, and must succeed."""
+        await self.start()
+        try:
+            status = await self.wait()
+        finally:
+            await self.kill()
+        if status != 0:
+            raise SetupError(
+                "process_exited", f"{self.name} exited with status {status}. See {self.log}"
+            )
+
     async def wait_until_ready(
         self, is_ready: Callable[[], Awaitable[bool]], *, seconds: float = READY_SECONDS
     ) -> None:

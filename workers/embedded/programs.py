@@ -130,19 +130,15 @@ async def _run_installer(
 ) -> None:
     installer = ChildProcess(f"install-{name}", command, folder=_cache(), environment=environment)
     installer.log.unlink(missing_ok=True)
-    await installer.start()
     progress = asyncio.create_task(_show_progress(installer.log))
     try:
-        status = await installer.wait()
+        await installer.run()
+    except SetupError as error:
+        raise SetupError(
+            "install_failed", f"{error}\nCheck the network and try again, or {remedy}."
+        ) from None
     finally:
         progress.cancel()
-        await installer.kill()
-    if status != 0:
-        raise SetupError(
-            "install_failed",
-            f"Installing {name} failed; {installer.log} says why. "
-            f"Check the network and try again, or {remedy}.",
-        )
 
 
 async def _show_progress(log: Path) -> None:

@@ -134,11 +134,12 @@ class EmbeddedServer(ABC):
         Path(draft.name).replace(self._file)
 
 
-async def answers(url: str, *, method: str = "GET", json: object = None) -> bool:
-    """Whether a request to a server on this machine succeeds. Proxy settings do not apply."""
+async def fetch(url: str, *, method: str = "GET", json: object = None) -> httpx.Response | None:
+    """The response of a server on this machine, if it is a success. No proxy setting applies."""
     # Loopback is plain HTTP, and loading certificates for each poll would cost more than the poll.
     async with httpx.AsyncClient(trust_env=False, verify=False) as client:
         try:
-            return (await client.request(method, url, json=json)).is_success
+            response = await client.request(method, url, json=json)
         except httpx.TransportError:
-            return False
+            return None
+    return response if response.is_success else None

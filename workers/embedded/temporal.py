@@ -6,14 +6,16 @@ from pathlib import Path
 from workers.embedded.ports import LOOPBACK
 from workers.embedded.process import ChildProcess
 from workers.embedded.programs import temporal_program
-from workers.embedded.server import EmbeddedServer, answers
+from workers.embedded.server import EmbeddedServer, fetch
 
 RETENTION_DAYS = 30
 
 _GRPC, _UI, _HTTP, _METRICS = range(4)
+_NAMESPACE_PATH = "/api/v1/namespaces/default"
 
-# The defaults suit a cluster of many shards. These double what the single shard here gets through.
 _DYNAMIC_CONFIG = {
+    "frontend.enableServerVersionCheck": "false",
+    # The defaults suit a cluster of many shards. These double what the one shard here gets through.
     "history.transferProcessorMaxPollRPS": 1000,
     "history.timerProcessorMaxPollRPS": 200,
     "matching.numTaskqueueReadPartitions": 1,
@@ -42,8 +44,8 @@ class TemporalServer(EmbeddedServer):
         return f"http://{LOOPBACK}:{self._port(_UI)}"
 
     async def _prepare(self) -> ChildProcess:
-        command = [
-            str(await temporal_program(self._program)),
+        return await self._cli(
+            self.name,
             "server",
             "start-dev",
             f"--ip={LOOPBACK}",
@@ -54,15 +56,43 @@ class TemporalServer(EmbeddedServer):
             f"--db-filename={self.folder / 'temporal.db'}",
             "--sqlite-pragma=journal_mode=WAL",
             *(f"--dynamic-config-value={key}={value}" for key, value in _DYNAMIC_CONFIG.items()),
-            *(f"--search-attribute={name}=Keyword" for name in self._keyword_attributes),
-        ]
-        environment = {"HOME": str(self.folder), "TEMPORAL_VERSION_CHECK_DISABLED": "1"}
-        return ChildProcess(self.name, command, folder=self.folder, environment=environment)
+        )
 
     async def _is_ready(self) -> bool:
-        # No flag sets the retention, which is one day; setting it also shows that writes work.
-        return await answers(self.ui_url) and await answers(
-            f"http://{LOOPBACK}:{self._port(_HTTP)}/api/v1/namespaces/default/update",
-            method="POST",
-            json={"config": {"workflowExecutionRetentionTtl": f"{RETENTION_DAYS * 86_400}s"}},
+        # The UI is asked last: if it dials the server too early, it backs off for a second.
+        return (
+            await self._set_retention()
+            and await self._add_attributes()
+            and await fetch(f"{self.ui_url}{_NAMESPACE_PATH}") is not None
         )
+
+    async def _add_attributes(self) -> bool:
+        """The server's own flag for this has no effect on a database that already exists."""
+        response = await fetch(self._namespace_url("search-attributes"))
+        if response is None:
+            return False
+        known = response.json().get("customAttributes", {})
+        missing = [name for name in self._keyword_attributes if name not in known]
+        if missing:
+            creation = await self._cli(
+                "temporal-attributes",
+                *("operator", "search-attribute", "create", f"--address={self.address}"),
+                *(option for name in missing for option in (f"--name={name}", "--type=Keyword")),
+            )
+            await creation.run()
+        return not missing
+
+    async def _set_retention(self) -> bool:
+        """No flag does this, and the default is one day."""
+        config = {"workflowExecutionRetentionTtl": f"{RETENTION_DAYS * 86_400}s"}
+        url = self._namespace_url("update")
+        return await fetch(url, method="POST", json={"config": config}) is not None
+
+    def _namespace_url(self, action: str) -> str:
+        return f"http://{LOOPBACK}:{self._port(_HTTP)}{_NAMESPACE_PATH}/{action}"
+
+    async def _cli(self, name: str, *arguments: str) -> ChildProcess:
+        # A home of its own keeps the user's Temporal profiles out.
+        environment = {"HOME": str(self.folder), "TEMPORAL_VERSION_CHECK_DISABLED": "1"}
+        command = [str(await temporal_program(self._program)), *arguments]
+        return ChildProcess(name, command, folder=self.folder, environment=environment)

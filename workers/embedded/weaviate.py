@@ -6,7 +6,7 @@ from pathlib import Path
 from workers.embedded.ports import LOOPBACK
 from workers.embedded.process import ChildProcess
 from workers.embedded.programs import weaviate_program
-from workers.embedded.server import EmbeddedServer, answers
+from workers.embedded.server import EmbeddedServer, fetch
 
 _HTTP, _GRPC, _GOSSIP, _CLUSTER_DATA, _RAFT, _RAFT_RPC = range(6)
 
@@ -90,4 +90,4 @@ class WeaviateServer(EmbeddedServer):
         return ChildProcess(self.name, command, folder=self.folder, environment=environment)
 
     async def _is_ready(self) -> bool:
-        return await answers(f"{self.url}/v1/.well-known/ready")
+        return await fetch(f"{self.url}/v1/.well-known/ready") is not None

@@ -1,0 +1,86 @@
+"""A real S3 store, SeaweedFS, for tests, the chaos run and benchmarks."""
+
+import json
+import secrets
+
+import httpx
+
+from workers.embedded.ports import LOOPBACK
+from workers.embedded.process import ChildProcess
+from workers.embedded.programs import conda_program
+from workers.embedded.server import EmbeddedServer, fetch
+
+PORTS = [
+    f"{part}.port{kind}" for part in ("s3", "filer", "master", "volume") for kind in ("", ".grpc")
+]
+
+# Each bucket has volumes of its own, so they are small and many.
+MASTER_SETTINGS = "[master.volume_growth]\ncopy_1 = 1\n"
+
+
+class S3Server(EmbeddedServer):
+    name = "seaweedfs"
+
+    @property
+    def endpoint(self):
+        return self._url("s3")
+
+    @property
+    def access_key(self):
+        return self._secret("access_key")
+
+    @property
+    def secret_key(self):
+        return self._secret("secret_key")
+
+    async def create_bucket(self):
+        """Return the name of a new, empty bucket."""
+        bucket = f"test-{secrets.token_hex(6)}"
+        # A bucket is a folder of the filer, which takes requests that are not signed.
+        async with httpx.AsyncClient(trust_env=False) as client:
+            (await client.post(f"{self._url('filer')}/buckets/{bucket}/")).raise_for_status()
+        return bucket
+
+    def _url(self, part):
+        return f"http://{LOOPBACK}:{self._port(PORTS.index(f'{part}.port'))}"
+
+    async def _prepare(self):
+        (self.folder / "data").mkdir(exist_ok=True)
+        (self.folder / "master.toml").write_text(MASTER_SETTINGS)
+        command = [
+            await conda_program("seaweedfs", "weed", versions=">=4.18,<5"),
+            f"-config_dir={self.folder}",
+            "-logtostderr=true",
+            "server",
+            f"-dir={self.folder / 'data'}",
+            f"-ip={LOOPBACK}",
+            *(f"-{option}={self._port(index)}" for index, option in enumerate(PORTS)),
+            "-master.telemetry=false",
+            "-master.peers=none",
+            "-master.volumeSizeLimitMB=64",
+            "-volume.max=1000",
+            "-volume.minFreeSpace=200MiB",
+            "-volume.preStopSeconds=0",
+            "-s3",
+            f"-s3.config={self._write_identities()}",
+            "-s3.port.iceberg=0",
+        ]
+        environment = {"HOME": str(self.folder)}
+        return ChildProcess(self.name, command, folder=self.folder, environment=environment)
+
+    def _write_identities(self):
+        identity = {
+            "name": "callmemory",
+            "credentials": [{"accessKey": self.access_key, "secretKey": self.secret_key}],
+            "actions": ["Admin", "Read", "Write", "List"],
+        }
+        path = self.folder / "identities.json"
+        path.touch(mode=0o600)
+        path.write_text(json.dumps({"identities": [identity]}))
+        return path
+
+    async def _is_ready(self):
+        return bool(
+            await fetch(f"{self.endpoint}/healthz")
+            and await fetch(f"{self._url('master')}/dir/assign")
+        )
