@@ -1,0 +1,81 @@
+"""Checks that two statements speak of the same person and the same thing, in the same sense."""
+
+from collections.abc import Iterable
+
+from callmemory.extraction.builtin.judge import lexicon
+from callmemory.extraction.builtin.judge.classes import CALENDAR
+from callmemory.extraction.builtin.judge.reading import Reading, Stance, keys_of
+from callmemory.extraction.builtin.judge.stems import keys
+from callmemory.extraction.builtin.judge.terms import NAME, PLAIN, Term
+
+_CONDITIONS = frozenset({"for", "when", "if", "while", "during", "about"})
+_RELATIONS = keys("allergy intolerant afraid interested favourite born without except against")
+_OWNING = keys("drive use ride keep get buy wear take carry adopt hold member")
+_OPEN_STANCES = ({Stance.LIKES, Stance.WANTS}, {Stance.IS, Stance.HAS})
+
+
+def same_subject(one: Reading, other: Reading) -> bool:
+    """True of "my son" and "my son Tom", and false of "Ann" and "Ann's son"."""
+    if one.who == other.who:
+        return True
+    if one.who <= keys_of(other.subject) and other.who <= keys_of(one.subject):
+        return True
+    short, long = sorted((one, other), key=lambda reading: len(reading.who))
+    in_apposition = all(term.joined for term in long.subject[1:])
+    return bool(short.who) and short.who < long.who and in_apposition
+
+
+def introduces(owner: Reading, about: Reading) -> bool:
+    """Whether one says that the caller has what the other describes."""
+    has_it = owner.stance is Stance.HAS or (owner.verb is not None and owner.verb.key in _OWNING)
+    return (
+        has_it and not owner.who and bool(about.subject) and keys_of(about.subject) <= owner.implied
+    )
+
+
+def same_sense(one: Reading, other: Reading) -> bool:
+    """False where one has a dog and the other wants one, fears one or walks one."""
+    if (one.keys ^ other.keys) & _RELATIONS - keys("favourite"):
+        return False
+    stances = {_stance(one), _stance(other)}
+    verbs = [(a.verb, b) for a, b in ((one, other), (other, one)) if a.verb]
+    if stances == {Stance.DOES, Stance.HAS} and verbs[0][0].key in _OWNING:
+        return True
+    if any(verb.key not in b.implied and not _is_light(verb, stances) for verb, b in verbs):
+        return False
+    if Stance.DOES in stances:
+        return True
+    is_described = any(r.subject and not r.who for r in (one, other))
+    if is_described and stances == {Stance.IS, Stance.WANTS}:
+        return True
+    return len(stances) == 1 or stances in _OPEN_STANCES
+
+
+def _stance(reading: Reading) -> Stance:
+    return Stance.LIKES if reading.keys & keys("favourite") else reading.stance
+
+
+def _is_light(verb: Term, stances: set[Stance]) -> bool:
+    return verb.is_weak or (stances == {Stance.WANTS} and verb.key in lexicon.REQUEST_VERBS)
+
+
+def is_modifier_in(short: Reading, long: Reading) -> bool:
+    """Whether the short one's noun only qualifies another in the long one: car, car seat."""
+    for term, following in zip(long.terms, long.terms[1:], strict=False):
+        is_noun = following.kind == PLAIN and not following.word.endswith(("ed", "ly", "ing"))
+        is_other = following.key not in short.implied | lexicon.CONTRACTS
+        is_last = bool(short.terms) and term.key == short.terms[-1].key
+        if is_last and term.kind != NAME and following.joined and is_noun and is_other:
+            return following.key not in keys("before after until next last")
+    return False
+
+
+def confining(terms: Iterable[Term]) -> frozenset[str]:
+    """The keys among them that limit a statement to some purpose, person or occasion."""
+    return keys_of(
+        term
+        for term in terms
+        if term.key in lexicon.PURPOSES | lexicon.PEOPLE
+        or term.link in _CONDITIONS
+        or term.kind in CALENDAR
+    )

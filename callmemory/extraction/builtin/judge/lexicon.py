@@ -1,0 +1,115 @@
+"""What the judge knows of English words, apart from their value classes."""
+
+from callmemory.extraction.builtin.judge.stems import key_of, keys, spellings
+
+CALLER = spellings("i we caller customer user client he she they")
+ARTICLES = spellings("a an the my our his her their your its this that these those some any")
+LINKS = spellings(
+    "in at on for to from with by of about as into via through over than and or but when if while "
+    "during under per named like , ;"
+)
+AUXILIARIES = spellings("be am is are was were been being do does did will would can could should")
+COPULAS = spellings("am is are was were be")
+FILLERS = spellings(
+    "me us you him them it myself there here please just really very quite so much always usually "
+    "normally generally typically mostly often regularly still actually currently definitely "
+    "absolutely totally completely all both each every ever yes yeah yep ok okay well oh um uh "
+    "thanks thank kindly recently finally already up out off down back around approximately roughly "
+    "who which what where how lot lots bit too sadly unfortunately honestly basically possible "
+    "only must shall s own more most even then though yet such whenever either mine ones sorry"
+)
+
+WEAK = keys(
+    "send get go take use make give put keep receive come set sure thing way stuff kind type sort "
+    "want like have own prefer best better good great fine happy usual new old current "
+    "pound dollar euro quid buck gbp usd eur cent percent format copy version option method "
+    "time said say mention tell note remember know let choose pick opt stick suit able sit stay "
+    "carry hold wear follow diet suffer diagnosed sign enrol register total far right "
+    "person level order try little huge massive"
+) - keys("order")
+"""Words that say little, so that two statements may differ in them and still agree."""
+
+REQUEST_VERBS = keys(
+    "send call email text post contact leave deliver put use book give make keep address speak "
+    "talk charge bill remind notify write message add ring seat drop bring refer set take pay "
+    "include let print knock schedule share"
+)
+VERBS = REQUEST_VERBS | keys(
+    "have like want own live work drive go play eat drink speak study get buy move run fly "
+    "travel wear shop smoke teach handle manage come cost start end expire renew arrive need "
+    "visit look walk sleep support bank rent feel think know read watch collect open close"
+)
+PAST_VERBS = spellings(
+    "was were had did went bought paid sent took made gave flew met ran saw spent ate caught won "
+    "lost wrote drove grew broke"
+)
+
+PETS = keys("dog cat rabbit hamster parrot horse pet bird tortoise goldfish budgie pony")
+PEOPLE = PETS | keys(
+    "wife husband partner spouse girlfriend boyfriend fiance fiancee son daughter child baby twin "
+    "mother father parent brother sister sibling grandmother grandfather grandson granddaughter "
+    "grandchild aunt uncle cousin niece nephew friend colleague neighbour roommate flatmate lodger "
+    "tenant family"
+)
+
+SINGLE_VALUED = keys(
+    "name surname nickname age birthday birth anniversary address postcode email number mobile "
+    "phone landline extension id code reference username handle size height weight budget limit "
+    "salary rent rate price cost fee premium excess deductible balance allowance deadline date "
+    "time day timezone zone status tier plan level title role work occupation profession "
+    "doctor dentist vet pharmacy optician surgery hospital therapist accountant lawyer solicitor "
+    "adviser advisor agent broker landlord manager boss supervisor hairdresser stylist trainer "
+    "tutor teacher mechanic carer bank provider insurer network lender school university gym "
+    "branch airport station office department team contact kin beneficiary method currency "
+    "pronoun nationality car registration plate model brand goal target record location city "
+    "town home shift major type colour order spot seat desk room locker score"
+)
+"""Nouns of which a person, or a thing, has one at a time."""
+
+SINGLING = keys("favourite usual main primary default regular current nearest local go-to best")
+"""Adjectives that make any noun single-valued."""
+
+PURPOSES = keys(
+    "work business office personal home holiday bill deliver emergency backup secondary spare "
+    "remind statement receipt marketing newsletter notification appointment urgent weekend weekday "
+    "summer winter breakfast lunch dinner long short domestic international saving joint "
+    "outbound return landline mobile fax"
+)
+"""Words that confine a statement to one use, leaving room for another value elsewhere."""
+
+OCCASIONS = keys(
+    "appointment book table flight trip visit meet order deliver ticket call interview lesson "
+    "class session reservation installation repair collection pickup engineer viewing holiday away"
+)
+"""Things that happen on a date, of which there may be several."""
+
+CONTRACTS = keys("member account plan contract policy service cover deal course class lesson")
+"""Nouns that stand for whatever they follow: to end a gym membership is to end the gym."""
+
+CAR_MAKES = keys(
+    "ford toyota honda nissan bmw audi mercedes volkswagen vw tesla kia hyundai volvo mazda subaru "
+    "chevrolet chevy jeep lexus peugeot renault citroen fiat skoda vauxhall porsche jaguar dodge "
+    "suzuki mitsubishi prius corolla civic fiesta sedan hatchback suv"
+)
+
+_KINDS_OF = {
+    "car": CAR_MAKES,
+    "dog": keys(
+        "labrador retriever spaniel terrier poodle beagle collie bulldog dachshund pug husky "
+        "greyhound shepherd corgi chihuahua rottweiler whippet cockapoo"
+    ),
+    "cat": keys("tabby siamese"),
+    "pet": PETS,
+    "child": keys("son daughter baby twin boy girl toddler"),
+    "married": keys("wife husband spouse"),
+    "vegetarian": keys("vegan"),
+    "nut": keys("peanut cashew walnut almond hazelnut pecan pistachio"),
+    "shellfish": keys("shrimp prawn crab lobster"),
+    "phone": keys("iphone android mobile pixel"),
+    "laptop": keys("macbook thinkpad chromebook"),
+    "card": keys("visa mastercard amex"),
+    "doctor": keys("surgeon cardiologist paediatrician pediatrician"),
+    "weekend": keys("saturday sunday"),
+}
+BROADER = {kind: key_of(broad) for broad, kinds in _KINDS_OF.items() for kind in kinds}
+"""The more general word that a word implies."""
