@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from callmemory.errors import SetupError
 from callmemory.memory import Statement
+from callmemory.search.keywords import latest_quote
 from callmemory.search.port import Vector
 
 if TYPE_CHECKING:
@@ -35,13 +36,10 @@ class Embedder:
     @classmethod
     def load(cls, model: str = DEFAULT_MODEL) -> Self:
         """Load a local folder or a Hugging Face repository, which is downloaded only once."""
-        # Both libraries read these as they are imported, which is why they are imported late.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        tokenizer = Tokenizer.from_file(str(_locate(model, ("tokenizer.json",))))
+        tokenizer = Tokenizer.from_file(str(locate(model, ("tokenizer.json",))))
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MAX_TOKENS)
-        return cls(model, tokenizer, _open_session(_locate(model, _WEIGHTS)))
+        return cls(model, tokenizer, _open_session(locate(model, _WEIGHTS)))
 
     def embed(self, texts: Sequence[str]) -> Vector:
         """One row of unit length for each text."""
@@ -53,8 +51,13 @@ class Embedder:
         return matrix
 
     def embed_statements(self, statements: Sequence[Statement]) -> Vector:
-        """The vector that is stored with each memory."""
-        return self.embed([statement.text for statement in statements])
+        """The vector that is stored with each memory: its text, tinted by the words spoken."""
+        matrix = self.embed([statement.text for statement in statements])
+        for row, statement in zip(matrix, statements, strict=True):
+            if quote := latest_quote(statement):
+                row += self._embed_one(f"{statement.text} {quote}")
+                row /= np.linalg.norm(row)
+        return matrix
 
     def _embed_one(self, text: str) -> Vector:
         # JSON can carry half of a surrogate pair, which the tokenizer refuses.
@@ -69,7 +72,7 @@ class Embedder:
         return pooled / np.linalg.norm(pooled)
 
 
-def _locate(model: str, choices: Sequence[str]) -> Path:
+def locate(model: str, choices: Sequence[str]) -> Path:
     """The first of these files that the model has."""
     if Path(model).is_dir():
         found = next((path for name in choices if (path := Path(model, name)).is_file()), None)
@@ -86,6 +89,7 @@ def _locate(model: str, choices: Sequence[str]) -> Path:
 
 
 def _from_hub(repository: str, choices: Sequence[str]) -> Path | None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read as the library is imported
     from huggingface_hub import hf_hub_download
 
     for cached_only in (True, False):
@@ -98,6 +102,7 @@ def _from_hub(repository: str, choices: Sequence[str]) -> Path | None:
 
 
 def _open_session(weights: Path) -> "InferenceSession":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library is imported
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

@@ -3,8 +3,11 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Sequence
 
 import Stemmer
+
+from callmemory.memory import Statement
 
 # Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles are joined to their words.
 _UNSPACED = (
@@ -30,6 +33,25 @@ _STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# Forms that no stemmer can reduce, less those that are also other words, such as "left" and "saw".
+_IRREGULAR = {
+    form: base
+    for family in """
+    become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought
+    catch/caught child/children choose/chose/chosen come/came draw/drew/drawn drink/drank
+    drive/drove/driven eat/ate/eaten fall/fell/fallen feel/felt find/found fly/flew/flown foot/feet
+    forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/went/gone/goes
+    grow/grew/grown hear/heard hold/held keep/kept know/knew/known lend/lent lose/lost make/made
+    man/men meet/met pay/paid ride/rode/ridden ring/rang run/ran say/said see/seen sell/sold
+    send/sent sing/sang/sung sleep/slept speak/spoke/spoken spend/spent steal/stole/stolen swim/swam
+    take/took/taken teach/taught tell/told think/thought throw/threw/thrown tooth/teeth
+    wear/wore/worn win/won woman/women write/wrote/written
+    """.split()  # noqa: SIM905
+    for base, *forms in [family.split("/")]
+    for form in forms
+}
+_PREFIX_LENGTH = 4
+
 
 class _PerThread(threading.local):
     """A stemmer keeps state between words, so threads cannot share one."""
@@ -50,8 +72,19 @@ def content_stems(text: str) -> list[str]:
         if unspaced:
             stems += _pieces(unspaced)
         elif word not in _STOP_WORDS:
-            stems.append(stem(word))
+            stems.append(stem(_IRREGULAR.get(word, word)))
     return stems
+
+
+def with_prefixes(stems: Sequence[str]) -> list[str]:
+    """Each stem and its opening, so that "allergy" half matches "allergic", and a typo its word."""
+    return [*stems, *(f"{stem[:_PREFIX_LENGTH] if stem.isalpha() else stem}*" for stem in stems)]
+
+
+def latest_quote(statement: Statement) -> str:
+    """The words most recently spoken for it, if they add anything to its text."""
+    quote = next((e.quote for e in reversed(statement.evidence) if e.quote), "")
+    return "" if quote == statement.text else quote
 
 
 def _fold(text: str) -> str:

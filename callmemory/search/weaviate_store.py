@@ -1,0 +1,252 @@
+"""The Weaviate client, as operations on shards. A shard is one Weaviate tenant."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+from uuid import UUID
+
+import grpc
+import httpx
+from weaviate import WeaviateAsyncClient
+from weaviate.classes.config import Configure, DataType, Property, StopwordsPreset, Tokenization
+from weaviate.classes.data import DataObject
+from weaviate.classes.init import AdditionalConfig, Auth, GrpcConfig
+from weaviate.classes.query import Filter, HybridFusion
+from weaviate.collections import CollectionAsync
+from weaviate.connect import ConnectionParams, ProtocolParams
+from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError
+
+from callmemory.errors import SetupError, UnavailableError
+from callmemory.search.background import Background
+from callmemory.search.port import Vector
+
+logger = logging.getLogger(__name__)
+
+# Left alone, the client retries a lost connection for a minute.
+_REQUEST_SECONDS = 5
+_RECONNECT_SECONDS = 0.25
+_VECTOR_SHARE = 0.5
+_DROP_BATCH = 100
+_DEFAULT_GRPC_PORT = 50051
+_FAILURES = (WeaviateBaseError, httpx.HTTPError, grpc.RpcError, OSError)
+
+
+class ShardMissingError(UnavailableError):
+    """The shard is not yet made, or has been dropped."""
+
+    def __init__(self) -> None:
+        super().__init__("index_unavailable", "The caller's shard is not in Weaviate.")
+
+
+@dataclass(frozen=True)
+class Item:
+    id: UUID
+    owner: str
+    keywords: str
+    vector: Vector
+
+
+class WeaviateStore:
+    """Connects when first used, and looks the server over again after any failure."""
+
+    def __init__(
+        self, *, url: str, grpc_address: str | None, api_key: str | None, collection: str
+    ) -> None:
+        backoff = int(_RECONNECT_SECONDS * 1000)
+        options = [(f"grpc.{bound}_reconnect_backoff_ms", backoff) for bound in ("initial", "max")]
+        self._client = WeaviateAsyncClient(
+            connection_params(url, grpc_address),
+            auth_client_secret=Auth.api_key(api_key) if api_key else None,
+            additional_config=AdditionalConfig(grpc_config=GrpcConfig(channel_options=options)),
+            skip_init_checks=True,  # one of them asks a package index for the latest version
+        )
+        self._name = collection
+        self._background = Background()
+        self._opening: asyncio.Task[None] | None = None
+        self._opened_at = 0.0
+        self._healthy = False
+
+    async def check(self) -> None:
+        self._healthy = False
+        await self.ready()
+
+    async def close(self) -> None:
+        await self._background.close()
+        await self._client.close()
+
+    async def create(self, shard: str) -> None:
+        async with self._collection() as collection:
+            await collection.tenants.create(shard)
+
+    async def drop(self, shards: Sequence[str]) -> None:
+        for start in range(0, len(shards), _DROP_BATCH):
+            async with self._collection() as collection:
+                await collection.tenants.remove(list(shards[start : start + _DROP_BATCH]))
+
+    async def shards(self) -> set[str]:
+        async with self._collection() as collection:
+            return set(await collection.tenants.get())
+
+    async def exists(self, shard: str) -> bool:
+        async with self._collection() as collection:
+            return await collection.tenants.exists(shard)
+
+    async def add(self, shard: str, items: Sequence[Item]) -> None:
+        objects = [
+            DataObject({"owner": i.owner, "keywords": i.keywords}, i.id, i.vector.tolist())
+            for i in items
+        ]
+        async with self._collection() as collection:
+            result = await collection.with_tenant(shard).data.insert_many(objects)
+        if result.has_errors:
+            raise UnavailableError("index_unavailable", "Weaviate refused part of a write.")
+
+    async def size(self, shard: str) -> int:
+        async with self._collection() as collection:
+            totals = await collection.with_tenant(shard).aggregate.over_all(total_count=True)
+        return totals.total_count or 0
+
+    async def with_vectors(self, shard: str, ids: Sequence[UUID], any_vector: Vector) -> set[UUID]:
+        """Those that a vector search finds. After a crash, an object can be there without one."""
+        async with self._collection() as collection:
+            reply = await collection.with_tenant(shard).query.near_vector(
+                any_vector.tolist(),
+                filters=Filter.by_id().contains_any(ids),
+                limit=len(ids),
+                return_properties=False,
+            )
+        return {found.uuid for found in reply.objects}
+
+    async def search(
+        self, shard: str, vector: Vector, keywords: str, among: Sequence[UUID] | None, limit: int
+    ) -> dict[UUID, object]:
+        """The stored owner of each hit of a hybrid search."""
+        async with self._collection() as collection:
+            reply = await collection.with_tenant(shard).query.hybrid(
+                keywords,
+                vector=vector.tolist(),
+                alpha=_VECTOR_SHARE,
+                fusion_type=HybridFusion.RELATIVE_SCORE,
+                query_properties=["keywords"],
+                filters=Filter.by_id().contains_any(among) if among else None,
+                limit=limit,
+                return_properties=["owner"],
+            )
+        return {found.uuid: found.properties.get("owner") for found in reply.objects}
+
+    @asynccontextmanager
+    async def _collection(self) -> AsyncIterator[CollectionAsync]:
+        await self.ready()
+        try:
+            async with asyncio.timeout(_REQUEST_SECONDS):
+                yield self._client.collections.use(self._name)
+        except _FAILURES as error:
+            # The client has no class for this.
+            if "tenant not found" in str(error):
+                raise ShardMissingError from None
+            self._healthy = False
+            raise _unavailable(error) from None
+        except asyncio.CancelledError:
+            # Perhaps in the client's wait between retries. A look over HTTP fails at once.
+            self._healthy = False
+            raise
+
+    async def ready(self) -> None:
+        if self._healthy:
+            return
+        task = self._opening
+        if task is None or (task.done() and not self._has_just_failed(task)):
+            self._opened_at = time.monotonic()
+            task = self._opening = self._background.start(self._open())
+        await asyncio.shield(task)
+
+    def _has_just_failed(self, task: asyncio.Task[None]) -> bool:
+        recent = time.monotonic() - self._opened_at < _RECONNECT_SECONDS
+        return recent and task.exception() is not None
+
+    async def _open(self) -> None:
+        try:
+            async with asyncio.timeout(_REQUEST_SECONDS):
+                await self._client.connect()
+                # Asked first because `is_ready` prints its errors instead of raising them.
+                exists = await self._client.collections.exists(self._name)
+                if not await self._client.is_ready():
+                    raise UnavailableError("index_unavailable", "Weaviate is not ready.")
+                if not exists:
+                    await self._create_collection()
+        except _FAILURES as error:
+            raise _unavailable(error) from None
+        self._healthy = True
+
+    async def _create_collection(self) -> None:
+        try:
+            await self._client.collections.create(
+                self._name,
+                properties=[
+                    _text_property("owner", searchable=False),
+                    _text_property("keywords", searchable=True),
+                ],
+                vector_config=Configure.Vectors.self_provided(
+                    vector_index_config=Configure.VectorIndex.flat()
+                ),
+                inverted_index_config=Configure.inverted_index(
+                    stopwords_preset=StopwordsPreset.NONE
+                ),
+                # Or a late write would bring a dropped shard back.
+                multi_tenancy_config=Configure.multi_tenancy(auto_tenant_creation=False),
+            )
+        except UnexpectedStatusCodeError:
+            # Another process may have got there first.
+            if not await self._client.collections.exists(self._name):
+                raise
+
+
+def connection_params(url: str, grpc_address: str | None) -> ConnectionParams:
+    """The gRPC address defaults to Weaviate Cloud's on its hosts, and else to the usual port."""
+    try:
+        http = urlsplit(url)
+        host, secure = http.hostname or "", {"http": False, "https": True}[http.scheme]
+        rpc = urlsplit("//" + (grpc_address or _usual_grpc_address(host)).rpartition("//")[2])
+        return ConnectionParams(
+            http=ProtocolParams(
+                host=host, port=http.port or (443 if secure else 80), secure=secure
+            ),
+            grpc=ProtocolParams(
+                host=rpc.hostname or "", port=rpc.port or _DEFAULT_GRPC_PORT, secure=secure
+            ),
+        )
+    except (KeyError, ValueError):
+        raise SetupError(
+            "weaviate_address_invalid",
+            "Give Weaviate's URL as http://HOST:PORT or https://HOST, and its gRPC address as "
+            "HOST:PORT, on another host or port.",
+        ) from None
+
+
+def _usual_grpc_address(host: str) -> str:
+    if host.endswith(".weaviate.cloud"):
+        return f"grpc-{host}:443"
+    if host.endswith(".weaviate.network"):
+        return f"{host.replace('.', '.grpc.', 1)}:443"
+    return f"[{host}]" if ":" in host else host
+
+
+def _text_property(name: str, *, searchable: bool) -> Property:
+    return Property(
+        name=name,
+        data_type=DataType.TEXT,
+        tokenization=Tokenization.WHITESPACE,
+        index_searchable=searchable,
+        index_filterable=False,
+    )
+
+
+def _unavailable(error: Exception) -> UnavailableError:
+    status = error.status_code if isinstance(error, UnexpectedStatusCodeError) else None
+    cause = "the API key was refused" if status in (401, 403) else type(error).__name__
+    logger.warning("Weaviate is unavailable: %s", cause)
+    return UnavailableError("index_unavailable", f"Weaviate is unavailable: {cause}.")
