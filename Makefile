@@ -1,0 +1,62 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CLIENT := $(wildcard client/pyproject.toml)
+
+# uv is many times quicker than pip, but does not read pip's settings. So whoever has pointed pip
+# at an index or a proxy gets pip.
+define install
+	@if $(BIN)/python -m pip config list | grep -Eq 'index|proxy'; then \
+		$(BIN)/python -m pip install --quiet 'pip>=25.1' && \
+		$(BIN)/python -m pip install --constraint constraints.txt $(1); \
+	else \
+		$(BIN)/uv pip install --quiet --system-certs --python .venv --constraint constraints.txt $(1); \
+	fi
+endef
+
+.PHONY: demo test lint bench eval chaos constraints
+
+demo: .venv/service.stamp
+	@$(BIN)/callmemory demo
+
+test: .venv/dev.stamp
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.speed
+
+eval: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.quality $(DATA)
+
+chaos: .venv/dev.stamp
+	$(BIN)/python -m tests.chaos
+
+# Keeps the pins that still fit. `make constraints UPGRADE=1` moves them all to the newest.
+constraints: | $(BIN)/uv
+	echo uv | $(BIN)/uv pip compile - pyproject.toml $(CLIENT) --all-extras --group dev \
+		--universal --python-version 3.11 --no-header --no-annotate --quiet --system-certs \
+		$(if $(UPGRADE),--upgrade) --output-file constraints.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "callmemory needs Python 3.11 or later, and $(PYTHON) is not that." >&2; \
+		echo "Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	@echo "Creating .venv"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+.venv/service.stamp: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing callmemory into .venv"
+	$(call install,--editable .)
+	@touch $@
+
+comma := ,
+.venv/dev.stamp: pyproject.toml $(CLIENT) constraints.txt | $(BIN)/uv
+	@echo "Installing callmemory, its client and the development tools into .venv"
+	$(call install,--editable . --group dev $(if $(CLIENT),--editable 'client[pipecat$(comma)livekit]'))
+	@touch $@ .venv/service.stamp
