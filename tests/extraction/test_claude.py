@@ -96,6 +96,12 @@ async def test_words_stay_inside_their_own_turn(claude, extractor):
     assert "Calle del" not in json.dumps([request.body["system"], request.body["output_config"]])
 
 
+async def test_half_an_emoji_does_not_fail_the_call(claude, extractor):
+    await extractor.extract(call(caller("Thanks \ud83d")))
+
+    assert claude.requests[0].data["turns"][0]["text"] == "Thanks ?"
+
+
 async def test_authoritative_tools_and_key_presses_are_marked(claude, extractor):
     turns = (
         ToolUse(name="book_table", status="ok", arguments={"seats": 2}, result={"ref": "T7"}),

@@ -87,8 +87,10 @@ class Claude:
         self, prompt: str, data: Mapping[str, object], reply_type: type[Reply]
     ) -> tuple[Reply, Usage]:
         """Send `data` as one JSON document, in which no text can leave its own string."""
+        # A turn can end in half of a surrogate pair, which UTF-8 cannot carry.
+        document = json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
         try:
-            response = await self._send(prompt, json.dumps(data, ensure_ascii=False), reply_type)
+            response = await self._send(prompt, document, reply_type)
             message = _Message.model_validate(response, from_attributes=True)
             return reply_type.model_validate_json(_finished_text(message)), _usage(message.usage)
         except anthropic.APITimeoutError:

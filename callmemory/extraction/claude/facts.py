@@ -67,7 +67,8 @@ quote is not found or if a name or number in the note is not in the cited turns.
 agreeing turn, quote the agent, confirmed_by "caller".
 3. A tool turn with status "ok" and authoritative true did it or recorded it. Cite the tool \
 turn, give the tool's name as the quote, confirmed_by "system". No other tool turn is evidence. \
-Prefer this kind for bookings, orders and changes. Do not copy out what a tool merely looked up.
+Prefer this kind for bookings, orders and changes, and take their dates and figures from the \
+tool. Do not copy out what a tool merely looked up.
 
 A quote is one unbroken stretch of one turn, copied exactly, mistakes and all: the clause that \
 carries the fact, with any negation or hedge. Also cite any turn that the note needs for its \
