@@ -1,12 +1,18 @@
 """Reads a call by rule: what tools did, what was agreed, and what the caller says of themselves."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 
 from callmemory.conversation import Conversation
+from callmemory.extraction import evidence
 from callmemory.extraction.builtin.judge import judge_claims
+from callmemory.extraction.builtin.read_backs import read_backs
+from callmemory.extraction.builtin.receipts import receipts
+from callmemory.extraction.builtin.statements import statements
+from callmemory.extraction.builtin.summary import summarise
 from callmemory.extraction.port import Claim, Extraction, Fact, Judgement
+from callmemory.extraction.reading import reading_of
+from callmemory.extraction.wording import squash
 from callmemory.search.embedding import Embedder
 
 
@@ -26,11 +32,11 @@ class BuiltinExtractor:
 
 
 def read_call(conversation: Conversation) -> Extraction:
-    facts = tuple(
-        Fact(text=said.strip(), quote=said.strip(), turns=(position,), confirmed_by="caller")
-        for position, turn in enumerate(conversation.turns)
-        if turn.role == "caller"
-        for said in re.split(r"[.!]", turn.text)
-        if re.match(r"\s*(?:I|My)\b", said) and "?" not in said
-    )
-    return Extraction(facts=facts, summary=". ".join(fact.text for fact in facts[:2]))
+    call = reading_of(conversation)
+    proposed = [*statements(call), *read_backs(call), *receipts(call)]
+    checked = (evidence.check(fact, conversation) for fact in proposed)
+    facts = sorted((f for f in checked if isinstance(f, Fact)), key=lambda fact: fact.turns[-1])
+    # Of repeats the last is kept, so that a caller who changes their mind twice ends up right.
+    distinct = {squash(fact.text): fact for fact in facts}
+    kept = [fact for fact in facts if distinct[squash(fact.text)] is fact]
+    return Extraction(facts=tuple(kept), summary=summarise(call, kept))

@@ -1,0 +1,143 @@
+"""What the agent read back or undertook, and the caller agreed to."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from callmemory.extraction import dates, tools
+from callmemory.extraction.agreement import CONFIRMING, agrees, is_question
+from callmemory.extraction.builtin import forms
+from callmemory.extraction.details import details
+from callmemory.extraction.port import Fact
+from callmemory.extraction.reading import CallReading
+from callmemory.extraction.speech import Utterance
+from callmemory.extraction.wording import capitalised, pattern, sentence_spans, tidy, topics
+from callmemory.memory import Kind
+
+_OPENING = pattern(r"""(?:(?:ok|okay|alright|all right|great|perfect|sure|right|so|and|then|well|
+    thanks|thank you|got it|of course|no problem|certainly|understood|in that case|yes)\b[\s,.-]*)
+    {0,4}(?P<cue>(?:(?:just )?to (?:confirm|recap|check|be sure)|(?:please |let me |can you |
+    could you |I'll )(?:just )?(?:confirm|verify|review|read (?:that|it) back|repeat that)|confirming)
+    (?: (?:that|the following|the|these|your)(?: details| information)?(?=[:,.]| you| the| I))?
+    [\s:,.-]*)?(?:(?:I see|I have here|our records show)(?: that)? (?=you))?""")
+_UNDERTAKING = pattern(r"""(?:(?:I|we)(?:'ll| will| can|(?:'m| am|'re| are) going to)|
+    (?P<offer>(?:shall|should|can) (?:I|we)|(?:would you like|do you want) (?:me|us) to)|
+    (?P<who>(?:an?|the|our|your|some)[\w' ]{1,30}?)(?: will|'ll)) (?P<deed>.+)""")
+_FOLLOW_UP = pattern(r"""\b(?:call|callback|ring|phone|e-?mail|text|send|sent|post|mail|ship|deliver|
+    refund|replace|credit|waive|follow up|get back|in touch|contact|visit|come|collect|escalate)""")
+_IN_THE_CALL = pattern(r"""(?:\w+ )?(?:look|check|search|find|see|try|help|need|transfer you|hold|
+    connect|put you (?:on hold|through)|ask|read|repeat|tell|offer|recommend|suggest|
+    be (?:happy|glad|right)|do (?:that|it))\b""")
+_RESTATES = pattern(r"""(?:that's|that is|it's|I(?: have|'ve got|'ve) (?:you down|booked|scheduled|put)|
+    you(?:'re| are) (?:all )?(?:booked|set|scheduled|down))\b""")
+_PERSONAL_QUESTION = pattern(r"""(?:do you (?P<does>(?:still )?(?:prefer|live|own|work|have)\b.+)|
+    are you (?P<is>still .+)|is your (?P<what>[\w ]{1,30}?) still (?P<value>.+))""")
+_ARRANGES = pattern(r"\b(?:appointment|booking|reservation|callback|delivery|visit|table|order)\b")
+_TURNED = {"you are": "I am", "you're": "I'm", "you were": "I was", "your": "my", "yours": "mine"}
+_TURNED |= {"you'd": "I'd", "you'll": "I'll", "you've": "I've"}
+_SECOND_PERSON = pattern(r"\byou(?: are| were|'re|'d|'ll|'ve|rs?)?\b")
+_PROPOSALS_AHEAD = 12
+
+
+def read_backs(call: CallReading) -> Iterator[Fact]:
+    for proposal, reply in pairwise(call.speech):
+        if proposal.role != "agent":
+            continue
+        for start, end, confirming in _proposals(proposal):
+            quote = tidy(proposal.spoken[start:end])
+            worded = _worded(tidy(proposal.text[start:end]), call, confirming=confirming)
+            if not worded or not agrees(reply.text, to=quote, within=proposal.text):
+                continue
+            text, kind = worded
+            arranged = kind in (Kind.DECISION, Kind.COMMITMENT)
+            if arranged and (_left_to_a_tool(text, reply, call) or _reopened(quote, reply, call)):
+                continue
+            yield Fact(
+                text=capitalised(dates.resolve(text, call.today)),
+                kind=kind,
+                quote=quote,
+                turns=(*proposal.turns_of(start, end), reply.turns[0]),
+                confirmed_by="caller",
+            )
+
+
+def _proposals(said: Utterance) -> Iterator[tuple[int, int, bool]]:
+    """The closing sentences, without openings and tags, and whether a yes was asked for."""
+    spans = [(start, end) for start, end in sentence_spans(said.text)[-3:] if end - start < 400]
+    cued = bool(spans and CONFIRMING.search(said.text[slice(*spans[-1])].strip()))
+    for start, end in spans:
+        start = end - len(said.text[start:end].lstrip())
+        opening = _OPENING.match(said.text, start, end)
+        cued = cued or bool(opening and opening["cue"])
+        start = opening.end() if opening else start
+        tag = CONFIRMING.search(said.text[start:end])
+        end = start + tag.start() if tag else end
+        if topics(said.text[start:end]):
+            yield start, end, cued
+
+
+def _worded(said: str, call: CallReading, *, confirming: bool) -> tuple[str, Kind] | None:
+    """The proposal as the caller would note it, if it is one."""
+    specific = any(detail.kind != "name" for detail in details(said, call.today))
+    if undertaking := _UNDERTAKING.fullmatch(said):
+        deed = undertaking["deed"]
+        follows_up = _FOLLOW_UP.search(deed) and len(topics(deed)) > 1
+        if _IN_THE_CALL.match(deed) or " or " in deed or not (specific or follows_up):
+            return None
+        who = undertaking["who"] or "The agent"
+        return _turned(f"{who} will {deed}"), Kind.COMMITMENT
+    if asked := _PERSONAL_QUESTION.fullmatch(said):
+        stated = f"you {asked['does']}" if asked["does"] else f"you are {asked['is']}"
+        said = f"your {asked['what']} is {asked['value']}" if asked["what"] else stated
+        if re.search(r"\b(?:or|any|a (?:\w+ )?(?:preference|time|date|moment))\b|in mind", said):
+            return None
+    elif is_question(said):
+        return None
+    own = _turned(said).replace(" still ", " ")
+    about_them = said.lower().startswith("you") and not _RESTATES.match(said)
+    if about_them and forms.form_of(own) is forms.Form.STANDING and not _ARRANGES.search(said):
+        return own, forms.kind_of(own)
+    if asked and "prefer" in own and not specific:
+        return own, Kind.PREFERENCE
+    if not asked and specific and (confirming or _RESTATES.match(said) or about_them):
+        agreed = re.sub(r"(?i)^(?:that's|that is|it's|I(?: have|'ve got)|I've) ", "", said)
+        return f"Agreed: {_turned(agreed).replace('I down', 'down', 1)}", Kind.DECISION
+    return None
+
+
+def _turned(said: str) -> str:
+    """From the agent's "you" to the caller's "I"."""
+
+    def turn(you: re.Match[str]) -> str:
+        is_subject = re.search(r"(?i)(?:^|\b(?:and|that|so|if|when) |[,:] )$", said[: you.start()])
+        return _TURNED.get(you[0].lower()) or ("I" if is_subject else "me")
+
+    return _SECOND_PERSON.sub(turn, said)
+
+
+def _left_to_a_tool(text: str, reply: Utterance, call: CallReading) -> bool:
+    """Then the tool's outcome is the record, whether it succeeded or not."""
+    if call.attempts_at(text.removeprefix("The agent will "), reply.turns[0]):
+        return True
+    following = call.utterance(reply.turns[0], 2)
+    until = following.turns[0] if following else len(call.turns)
+    return not _FOLLOW_UP.search(text) and any(
+        turn.role == "tool" and tools.purpose(turn) is not tools.Purpose.HOUSEKEEPING
+        for turn in call.turns[reply.turns[0] : until]
+    )
+
+
+def _reopened(quote: str, reply: Utterance, call: CallReading) -> bool:
+    """Whether the agent goes on to put the same matter to the caller on other terms."""
+    terms = set(details(quote, call.today))
+    about = topics(quote)
+    for offset in range(1, _PROPOSALS_AHEAD, 2):
+        later = call.utterance(reply.turns[0], offset)
+        for start, end, confirming in _proposals(later) if later else ():
+            said = later.text[start:end] if later else ""
+            shared = about & topics(said)
+            same_matter = 2 * len(shared) >= min(len(about), len(topics(said))) and shared
+            if same_matter and set(details(said, call.today)) - terms:
+                if _worded(tidy(said), call, confirming=confirming):
+                    return True
+    return False

@@ -1,0 +1,168 @@
+"""Where a caller takes something back: "sorry, I meant 4417", "make it 8", "scratch that"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from callmemory.extraction.details import Detail, details
+from callmemory.extraction.speech import Utterance
+from callmemory.extraction.wording import pattern, sentence_spans, tidy, topics, words
+
+_STRONG_CUE = r"""I meant?(?: to say)?(?!,)|(?:make|change|move|switch) (?:it|that)(?: to| for)?|
+    correction|no,? wait|wait,? no|no,? sorry|sorry,? no|or rather|my mistake|I misspoke|
+    on second thoughts?"""
+_RETRACTION = r"""(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|what I (?:just )?said)
+    (?=\s?(?:$|[,.!;]| I\b| please))|never ?mind|(?:just|only) (?:kidding|joking)|
+    I take that back|I(?:'ve| have)? changed my mind"""
+_CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION})|(?P<strong>{_STRONG_CUE})|
+    actually|sorry|oops|wait|nope|no(?=,| it| that| \d|$))\b""")
+_TRAILING_CUE = pattern(r"\b(?:instead|actually|rather than|, not)\b")
+_DENIES = pattern(r"(?:\bnot|instead of|rather than|n't) (?:on |at |in |for |the |do |make )?$")
+_ADDS = pattern(r"\b(?:also|too|as well|another|and)\b")
+_FRAME = pattern(r"\bmy (?:[\w'-]+ ){1,4}?(?:is|are)\b")
+_WORDS_OF_CORRECTING = topics("""mean meant say said change move switch correction wait rather
+    mistake misspoke second thought instead oops better prefer like want need try work number time
+    day date o'clock pm""")
+_NEAR = 4
+"""How many passages back a correction that names no topic can reach."""
+_FAR = 40
+_LONGEST = 300
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence, or the part of one from a cue onwards."""
+
+    utterance: Utterance
+    start: int
+    end: int
+    today: date
+
+    @cached_property
+    def text(self) -> str:
+        return self.utterance.text[self.start : min(self.end, self.start + _LONGEST)]
+
+    @cached_property
+    def turns(self) -> tuple[int, ...]:
+        return self.utterance.turns_of(self.start, self.start + len(self.text))
+
+    @cached_property
+    def details(self) -> list[Detail]:
+        return details(self.text, self.today)
+
+    @cached_property
+    def topics(self) -> frozenset[str]:
+        """What it is about, apart from its details."""
+        stated = topics(" ".join(self.text[d.start : d.end] for d in self.details))
+        return topics(self.text) - stated - _WORDS_OF_CORRECTING
+
+
+@dataclass(frozen=True)
+class Correction:
+    of: Passage
+    by: Passage
+    old: frozenset[Detail]
+    new: tuple[Detail, ...]
+    """Empty if the old was simply withdrawn."""
+
+
+def corrections(speech: Sequence[Utterance], today: date) -> list[Correction]:
+    found: list[Correction] = []
+    earlier: list[Passage] = []
+    cued = ""
+    for passage in _passages(speech, today):
+        if passage.utterance.role == "caller":
+            cue = _CUE.match(passage.text.lstrip())
+            strength = (cue.lastgroup or "weak") if cue else ""
+            cued = max(cued, strength, key=("", "weak", "strong", "retraction").index)
+            if cued == "retraction":
+                found += _retracted(passage, earlier)
+                cued = "weak"
+            elif cued or _TRAILING_CUE.search(passage.text):
+                found += _corrected(passage, earlier[-_FAR:], strong=cued == "strong")
+        if passage.details or passage.topics - topics("scratch strike ignore forget never mind"):
+            earlier.append(passage)
+            cued = ""
+        elif passage.utterance.role == "agent":
+            cued = ""
+    return found
+
+
+def _passages(speech: Sequence[Utterance], today: date) -> Iterator[Passage]:
+    for utterance in speech:
+        for start, end in sentence_spans(utterance.text):
+            cues = _CUE.finditer(utterance.text, start, end) if utterance.role == "caller" else ()
+            # "I actually live in York" is one passage: its "actually" interrupts nothing.
+            cuts = [
+                cue.start()
+                for cue in cues
+                if cue[0].lower() != "actually" or utterance.text[: cue.start()][-2:] == ", "
+            ]
+            for first, last in zip([start, *cuts], [*cuts, end], strict=True):
+                if first < last:
+                    yield Passage(utterance, first, last, today)
+
+
+def _retracted(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
+    recent = earlier[-_NEAR:][::-1]
+    named = [passage for passage in recent if passage.topics & by.topics]
+    stated = [p for p in recent if p.utterance.role == "caller" or p.details]
+    for passage in (named or stated)[:1]:
+        old = frozenset(Detail("word", topic) for topic in topics(passage.text))
+        yield Correction(passage, by, old, ())
+
+
+def _corrected(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator[Correction]:
+    denied = {d for d in by.details if _DENIES.search(by.text[: d.start])}
+    offered = [detail for detail in by.details if detail not in denied]
+    if not by.details:
+        yield from _reworded(by, earlier, strong=strong)
+    for kind in sorted({detail.kind for detail in by.details}):
+        new = tuple(detail for detail in offered if detail.kind == kind)
+        for distance, passage in enumerate(reversed(earlier)):
+            old = {detail for detail in passage.details if detail.kind == kind}
+            if old & denied:
+                yield Correction(passage, by, frozenset(old & denied), new)
+            elif old and new and _is_about(by, passage, distance, strong=strong):
+                if old - set(new) and set(new) - old:
+                    yield Correction(passage, by, frozenset(old - set(new)), new)
+                # The agent may only have been repeating the caller, who is then corrected too.
+                if passage.utterance.role == "caller":
+                    break
+
+
+def _is_about(by: Passage, passage: Passage, distance: int, *, strong: bool) -> bool:
+    if not strong and _ADDS.search(by.text.partition(" and I")[0]) and by.topics:
+        return False
+    shared, fresh = by.topics & passage.topics, by.topics - passage.topics
+    if shared:
+        return not fresh or strong or "instead" in by.text
+    return distance < _NEAR and len(fresh) <= strong
+
+
+def _reworded(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator[Correction]:
+    """A correction of a plain word, as in "I'm vegetarian. Sorry, I mean vegan"."""
+    own = [passage for passage in earlier if passage.utterance.role == "caller"]
+    if not own or not by.topics or _ADDS.search(by.text):
+        return
+    frame = _FRAME.search(by.text)
+    restated = [p for p in own if frame and frame[0].lower() in p.text.lower()]
+    cue = _CUE.match(by.text.lstrip())
+    offered = tidy(by.text.lstrip()[cue.end() if cue else 0 :])
+    if restated:
+        passage, old = restated[-1], restated[-1].topics - by.topics
+    elif strong and own[-1] in earlier[-2:] and _is_parallel(offered, own[-1].text):
+        passage, old = own[-1], topics(words(own[-1].text)[-1]) - by.topics
+    else:
+        return
+    start = by.text.find(offered)
+    new = (
+        Detail("word", topic, start, start + len(offered)) for topic in by.topics - passage.topics
+    )
+    if old:
+        yield Correction(passage, by, frozenset(Detail("word", word) for word in old), tuple(new))
+
+
+def _is_parallel(offered: str, earlier: str) -> bool:
+    return len(words(offered)) <= 2 or " ".join(words(offered)[:2]) in " ".join(words(earlier))

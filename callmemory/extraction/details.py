@@ -1,0 +1,162 @@
+"""The names, numbers and dates in a text, and whether other words bear them out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from callmemory.extraction import dates
+from callmemory.extraction.numerals import canonical, numerals, readings
+from callmemory.extraction.wording import (
+    FUNCTION_WORDS,
+    MARKER,
+    is_english,
+    pattern,
+    sentence_spans,
+    squash,
+    vocabulary,
+    words,
+)
+
+_CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
+_CLOCK = pattern(r"(?<![\d:])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?[ap]\.? ?m\b)?| ?[ap]\.? ?m\b)")
+_PART_OF_DAY = pattern(r"\b(morning|afternoon|evening|night|weekday|weekend)s?\b")
+_NOT_A_COUNT = vocabulary("one first second grand")
+_NOT_A_NAME = FUNCTION_WORDS - {"may", "will"} | vocabulary("""
+    caller customer user agent assistant client am pm ok okay sms id tv usd eur gbp utc pdf
+    mr mrs ms dr yes no please
+""")
+_CALENDAR_NAMES = frozenset(name.lower() for name in dates.MONTHS + dates.WEEKDAYS)
+_LANGUAGE = pattern(r"\w{2,12}(?:ish|ese|ian|an|ch|ic)|hindi|greek|thai|urdu")
+_LARGEST_UNREAD = 2
+"""Numbers of up to this many digits may be spelt in a language that we cannot read."""
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Equal to another if it means the same, however and wherever it was said."""
+
+    kind: Literal["day", "number", "name", "part_of_day", "word"]
+    value: str
+    start: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
+
+
+def details(text: str, today: date) -> list[Detail]:
+    """In the order of the text. A time of day is a number on the twelve-hour clock."""
+    found = [
+        Detail("day", mention.reading.first.isoformat(), mention.start, mention.end)
+        for mention in dates.mentions(text, today)
+    ]
+    rest = _without(MARKER.sub(lambda marker: "_" * len(marker[0]), text), found)
+    clocks = [
+        Detail("number", f"{int(at[1]) % 12 or 12}:{at[2] or '00'}".removesuffix(":00"), *at.span())
+        for at in _CLOCK.finditer(rest)
+    ]
+    rest = _without(rest, clocks)
+    found += clocks
+    found += [
+        Detail("number", canonical(digits), start, end)
+        for start, end, digits in numerals(rest)
+        if rest[start:end].lower() not in _NOT_A_COUNT
+    ]
+    found += [Detail("part_of_day", m[1].lower(), *m.span()) for m in _PART_OF_DAY.finditer(rest)]
+    return sorted([*found, *_names(rest)], key=lambda detail: detail.start)
+
+
+def _without(text: str, found: list[Detail]) -> str:
+    chars = list(text)
+    for detail in found:
+        chars[detail.start : detail.end] = "_" * (detail.end - detail.start)
+    return "".join(chars)
+
+
+def _names(text: str) -> Iterator[Detail]:
+    """Capitalised words, except where any word would be."""
+    for start, end in sentence_spans(text):
+        for word in _CAPITALISED.finditer(text, start, end):
+            before = text[max(start, word.start() - 8) : word.start()].rstrip(" \"'(¿¡")
+            opens = not before or before.endswith(":")
+            if word[0][0].isupper() and not opens and word[0].lower() not in _NOT_A_NAME:
+                yield Detail("name", squash(word[0]), *word.span())
+
+
+class Grounds:
+    """What some words of a call state, read as generously as an honest paraphrase might."""
+
+    def __init__(self, text: str, today: date) -> None:
+        self._today = today
+        self._english = is_english(text)
+        said = [word.removesuffix("'s").replace("'", "") for word in words(text)]
+        self._words = {word.removesuffix("s") for word in said}
+        self._letters = "".join(said)
+        self._days = dates.possible_days(text, today)
+        self._numbers = readings(text) | {str(day.year) for day in self._days} | {str(today.year)}
+        self._clocks = {d.value for d in details(text, today) if d.kind == "number"}
+
+    def bear_out(self, text: str) -> bool:
+        """Whether every name, number and date of the text is here."""
+        mentions = dates.mentions(text, self._today)
+        days = {mention.start: mention.reading for mention in mentions}
+        for detail in details(text, self._today):
+            said = text[detail.start : detail.end]
+            match detail.kind:
+                case "day" if not self._has_day(days[detail.start], said):
+                    return False
+                case "number" if not self._has_number(detail.value, said):
+                    return False
+                case "name" if not self._has_name(detail.value):
+                    return False
+        return True
+
+    def _has_day(self, reading: dates.Reading, said: str) -> bool:
+        day = reading.first
+        if not self._english or squash(said) in self._letters:
+            return True
+        if self._days.intersection((day, *reading.others)):
+            return True
+        if not self._days:
+            # "As of" the day of the call adds nothing; but "tomorrow" is never today.
+            return day == self._today or self._has_parts(day)
+        return day.year != self._today.year and self._has_parts(day)
+
+    def _has_parts(self, day: date) -> bool:
+        has_month = dates.MONTHS[day.month - 1].lower() in self._words
+        return str(day.day) in self._numbers and (has_month or str(day.month) in self._numbers)
+
+    def _has_number(self, value: str, said: str) -> bool:
+        if value in self._numbers:
+            return True
+        if _CLOCK.fullmatch(said):
+            return value in self._clocks or self._has_spoken_time(value) or not self._english
+        if len(value) >= 3 and self._is_part_of_longer(value):
+            return True
+        return not self._english and len(value) <= _LARGEST_UNREAD and not self._clocks
+
+    def _is_part_of_longer(self, value: str) -> bool:
+        """A phone number may be written in groups that were not spoken as such."""
+        return any(len(number) >= 7 and value in number for number in self._numbers)
+
+    def _has_spoken_time(self, value: str) -> bool:
+        hour, _, minute = value.partition(":")
+        if not minute:
+            return False
+        following = str(int(hour) % 12 + 1)
+        minutes = self._numbers | ({"15"} if "quarter" in self._words else set())
+        past = hour in self._numbers and canonical(minute) in minutes
+        return past or (following in self._numbers and str(60 - int(minute)) in minutes)
+
+    def _has_name(self, name: str) -> bool:
+        name = name.removesuffix("s")
+        # Among the bare letters too, for names that are spelt out or written without spaces.
+        if name in self._words or ((len(name) > 3 or not self._english) and name in self._letters):
+            return True
+        if name in _CALENDAR_NAMES:
+            return not self._english or any(
+                name in (dates.MONTHS[day.month - 1].lower(), dates.WEEKDAYS[day.weekday()].lower())
+                for day in self._days or {self._today}
+            )
+        if _LANGUAGE.fullmatch(name) and not self._english:
+            return True
+        return len(name) <= 3 and name in self._letters and name[0] in self._words

@@ -1,0 +1,149 @@
+"""What one tool call was for and what came of it, judged from its name and payload."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from pydantic import JsonValue
+
+from callmemory.conversation import ToolUse
+from callmemory.extraction.wording import pattern, vocabulary
+
+
+class Purpose(Enum):
+    ACT = auto()
+    LOOK_UP = auto()
+    UNCLEAR = auto()
+    """`GetRide` books a ride and `GetWeather` books nothing: only the conversation can tell."""
+    HOUSEKEEPING = auto()
+    """Verification, memory and call control, which say nothing about the caller."""
+
+
+CHANGES = vocabulary("update change modify edit amend reschedule rebook move extend correct")
+CANCELS = vocabulary("cancel delete remove void undo revoke")
+_IRREGULAR_PAST = {
+    "buy": "bought",
+    "pay": "paid",
+    "send": "sent",
+    "make": "made",
+    "set": "set",
+    "put": "put",
+    "reset": "reset",
+    "freeze": "froze",
+    "unfreeze": "unfroze",
+    "sell": "sold",
+    "hold": "held",
+    "withdraw": "withdrew",
+    "undo": "undid",
+    "cancel": "cancelled",
+    "transfer": "transferred",
+    "submit": "submitted",
+    "stop": "stopped",
+    "log": "logged",
+    "ship": "shipped",
+    "checkout": "checked out",
+    "swap": "swapped",
+    "flag": "flagged",
+    "resend": "resent",
+}
+ACTIONS = (
+    CHANGES
+    | CANCELS
+    | _IRREGULAR_PAST.keys()
+    | vocabulary("""book reserve schedule order purchase rent add create open close place play share
+    request refund return replace renew register enroll enrol subscribe unsubscribe activate
+    deactivate enable disable block unblock lock unlock issue file report raise escalate apply
+    upgrade downgrade switch pause resume suspend deposit charge process confirm arrange assign
+    dispatch start save record redeem exchange dispute refill reorder initiate sign hire invite
+    join post email notify waive approve credit top""")
+)
+_LOOK_UPS = vocabulary("""find search lookup look list check fetch query read retrieve show view
+    browse describe calculate compute estimate compare count track recommend suggest load locate
+    is has can preview""")
+_RECORDS = vocabulary("""balance balances availability available status info information details
+    history hours price prices quote rate rates eligibility faq policy weather forecast slots""")
+_KEPT_RECORDS = vocabulary("""order orders booking bookings reservation reservations appointment
+    appointments account customer user profile invoice bill shipment delivery""")
+_HOUSEKEEPING = pattern(r"""\b(?:verif\w+|validate|auth|authenticat\w+|identify|identity|otp|2fa|
+    login|(?:send|check|confirm) (?:\w+ )?(?:code|pin)|(?:call)?memory|memories|mem0|remember|
+    recall|forget|(?:end|transfer|forward|hold|log|record) (?:the )?(?:call|conversation|session)|
+    hang ?up|hand ?(?:off|over)|transfer to (?:\w+ )?(?:agent|human|number|operator)|dtmf|
+    voicemail|skip turn|language detection|consent)\b""")
+
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
+_FAILURE = pattern(r"""\b(?:error|fail(?:ed|ure)?|declined|denied|rejected|refused|unsuccessful|
+    unavailable|invalid|timed? ?out|insufficient|unable to|could(?: not|n't)|cannot|sold out|
+    fully booked|no availability|not (?:found|available|possible|allowed|booked|confirmed))\b""")
+_SUCCESS_FLAGS = vocabulary("ok success successful succeeded confirmed booked approved completed")
+_ERROR_FIELDS = vocabulary("error errors failed failure exception declined")
+_OUTCOME_FIELDS = vocabulary("status state outcome result message")
+_EMPTY = vocabulary("false no none null 0")
+
+
+def name_words(name: str) -> list[str]:
+    return [part.lower() for part in _NAME_PART.findall(name)]
+
+
+def purpose(tool: ToolUse) -> Purpose:
+    said = name_words(tool.name)
+    if _HOUSEKEEPING.search(" ".join(said)):
+        return Purpose.HOUSEKEEPING
+    if said[:2] in (["check", "in"], ["check", "out"]):
+        return Purpose.ACT
+    verb = verb_of(tool)
+    if verb in _LOOK_UPS or (verb not in CHANGES and verb != "set" and _RECORDS.intersection(said)):
+        return Purpose.LOOK_UP
+    if verb in ACTIONS:
+        return Purpose.ACT
+    return Purpose.LOOK_UP if verb == "get" and _KEPT_RECORDS & set(said) else Purpose.UNCLEAR
+
+
+def verb_of(tool: ToolUse) -> str:
+    """The verb of `cancel_order`, `OrderCancel` or `shop.order.cancel`; empty if none is known."""
+    said = name_words(re.split(r"[./:]|__", tool.name)[-1]) or [""]
+    verbs = [word for word in said if word in ACTIONS or word in _LOOK_UPS or word == "get"]
+    if not verbs:
+        return next((word for word in name_words(tool.name) if word in _LOOK_UPS), "")
+    trailing = verbs[-1] == said[-1] and said[-1] in _LOOK_UPS | CHANGES | CANCELS | {"get"}
+    return verbs[-1] if trailing and (verbs[0] in _KEPT_RECORDS or "list" not in said) else verbs[0]
+
+
+def past_tense(verb: str) -> str:
+    return _IRREGULAR_PAST.get(verb) or re.sub(r"(?<=[^aeiou])y$", "i", verb).rstrip("e") + "ed"
+
+
+def fields(payload: JsonValue, label: str = "") -> Iterator[tuple[str, str]]:
+    """Each value in a payload, as written there, under its innermost key in plain words."""
+    match payload:
+        case dict():
+            for key, value in payload.items():
+                yield from fields(value, " ".join(name_words(key)))
+        case list():
+            for value in payload:
+                yield from fields(value, label)
+        case bool():
+            yield label, "yes" if payload else "no"
+        case str() | int() | float() if payload != "":
+            yield label, str(payload)
+
+
+def failed(tool: ToolUse) -> bool:
+    """By its status, or because an `ok` only means that a refusal was delivered."""
+    return tool.status == "error" or tool.result is False or _reports_failure(tool.result)
+
+
+def _reports_failure(result: JsonValue) -> bool:
+    if isinstance(result, dict) and isinstance(error := result.get("error"), dict) and error:
+        return True
+    for label, value in fields(result):
+        last = label.rpartition(" ")[2]
+        empty = value.lower() in _EMPTY
+        if (label.removeprefix("is ") in _SUCCESS_FLAGS and empty) or (
+            label.partition(" ")[0] in _ERROR_FIELDS and not empty
+        ):
+            return True
+        if (not label or last in _OUTCOME_FIELDS) and _FAILURE.search(value.replace("_", " ")):
+            return True
+        if label in ("status", "status code", "http status") and re.fullmatch(r"[45]\d\d", value):
+            return True
+    return False
