@@ -1,5 +1,8 @@
 """Whether a caller's reply agrees to what the agent has just said."""
 
+import re
+
+from callmemory.extraction.numerals import canonical, numerals, readings
 from callmemory.extraction.wording import blank_noise, pattern, sentences, squash, tidy, topics
 
 _PREAMBLE = (
@@ -37,6 +40,7 @@ CONFIRMING = pattern(rf"""(?:,|^|\b(?:is|does|would|will) (?:that|this|it|everyt
     ^please confirm\W*$""")
 """The tag or sentence that asks for a yes: "..., right?", "Does that work for you?"."""
 
+_DAY = pattern(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b")
 _OPEN_QUESTION = pattern(r"\b(?:anything else|something else|help you|what|which|where|who)\b")
 _UNDERTAKING = pattern(r"""'ll\b|\b(?:will|shall|going to|can|would you like|do you want|should I|
     how about|confirm|so that's)\b""")
@@ -65,11 +69,25 @@ def agrees(reply: str, *, to: str, within: str) -> bool:
     asked = [sentence for sentence in said if is_question(sentence)]
     if asked and not _asks_about(asked[-1], to):
         return False
+    if _names_other_terms(reply, within):
+        return False
     if says_yes(reply):
         return True
     # "Okay" accepts an undertaking. After a recital it only shows that the caller is listening.
     accepted = _ACKNOWLEDGEMENT.match(tidy(blank_noise(reply))) and not objects(reply)
     return bool(accepted and _UNDERTAKING.search(within) and not _RECITAL.search(within))
+
+
+def _names_other_terms(reply: str, proposal: str) -> bool:
+    """As "Sure, at 5" does in reply to "Friday at 3?"."""
+    opening = re.split(r"(?i)\b(?:and|what|how|my)\b", " ".join(sentences(reply)[:1]))[0]
+    said, offered = _terms(opening), _terms(proposal)
+    return bool(offered and said - offered - readings(proposal))
+
+
+def _terms(text: str) -> set[str]:
+    numbers = {canonical(n.digits) for n in numerals(text) if text[n.start : n.end] != "one"}
+    return numbers | set(_DAY.findall(text.lower()))
 
 
 def _asks_about(question: str, words: str) -> bool:

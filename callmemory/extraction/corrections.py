@@ -12,9 +12,9 @@ from callmemory.extraction.wording import pattern, sentence_spans, tidy, topics,
 _STRONG_CUE = r"""I meant?(?: to say)?(?!,)|(?:make|change|move|switch) (?:it|that)(?: to| for)?|
     correction|no,? wait|wait,? no|no,? sorry|sorry,? no|or rather|my mistake|I misspoke|
     on second thoughts?"""
-_RETRACTION = r"""(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|what I (?:just )?said)
-    (?=\s?(?:$|[,.!;]| I\b| please))|never ?mind|(?:just|only) (?:kidding|joking)|
-    I take that back|I(?:'ve| have)? changed my mind"""
+_RETRACTION = r"""(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|
+    what I (?:just )?said)(?=\s?(?:$|[,.!;]| I\b| please))|never ?mind|(?:just|only) (?:kidding|
+    joking)|I take that back|I(?:'ve| have)? changed my mind"""
 _CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION})|(?P<strong>{_STRONG_CUE})|
     actually|sorry|oops|wait|nope|no(?=,| it| that| \d|$))\b""")
 _TRAILING_CUE = pattern(r"\b(?:instead|actually|rather than|, not)\b")

@@ -27,11 +27,12 @@ _PART = r"(?:morning|afternoon|evening|night)"
 _ON_WEEKDAY = rf"(?:{_WEEKDAY},? )?"
 
 _PAST = pattern(r"""\b(?:was|were|had|did|didn't|went|got|came|left|lost|sold|bought|paid|sent|
-    broke|took|made|met|saw|spoke|began|fell|quit|(?<!\bbe )(?<!'m )(?<!\bis )(?<!\bam )
-    \w{2,20}[^e\W]ed)\b""")
+    broke|took|made|met|saw|spoke|began|fell|quit|flew|drove|rang|told|gave|wrote|found|
+    (?<!\bbe )(?<!'m )(?<!\bis )(?<!\bam )(?<!\bare )\w{2,20}[^e\W]ed)\b""")
 _FUTURE = pattern(r"""\b(?:will|won't|shall|going to|until|till|due|for|am|is|are)\b|
     '(?:ll|m|re)\b""")
-_HABIT = pattern(r"\b(?:every|each|usually|always|never|normally|weekly|monthly|any|most)\b")
+_HABIT = pattern(r"""\b(?:every|each|usually|always|never|normally|weekly|monthly|any|most|prefer|
+    favou?rite|days? (?:off )?(?:is|are)|are \w+ed on)\b""")
 _LEADS_A_DATE = pattern(r"""\b(?:on|in|by|until|till|from|since|before|after|for|of|to|through|
     than|at|over|during|between|starting|and|or|not)\s$|[:(]\s?$""")
 _DURATION = pattern(rf"\b(?P<count>{_COUNT}) (?:more )?(?:{_UNIT}|nights?)\b")
@@ -187,7 +188,10 @@ def _day_and_month(match: re.Match[str], today: date) -> Reading:
 
 
 def _day_of_month(match: re.Match[str], today: date) -> Reading | None:
-    if _HABIT.search(_around(match)):
+    context = _around(match)
+    # In words and with no preposition, "the first" is more often a choice than a date.
+    is_dated = match["day"][0].isdigit() or match["which"] or _LEADS_A_DATE.search(context)
+    if _HABIT.search(context) or not is_dated:
         return None
     number, step = _number(match["day"]), _step(match["which"])
     months = [_shifted(today.replace(day=1), offset, "month") for offset in range(-2, 3)]
@@ -218,7 +222,8 @@ def _weekday(match: re.Match[str], today: date) -> Reading | None:
     else:
         others = (gone, coming, today) if weekday == today.weekday() else (gone, coming)
         day = gone if _is_past(match) else others[-1] if which == "this" else coming
-    return Reading(day, day, f"{WEEKDAYS[weekday]} {written(day)}", others=others)
+    part = f"the {match['part'].lower()} of " if match["part"] else ""
+    return Reading(day, day, f"{part}{WEEKDAYS[weekday]} {written(day)}", others=others)
 
 
 def _named_day(match: re.Match[str], today: date) -> Reading:
@@ -276,7 +281,7 @@ def _forms() -> Iterator[tuple[str, Callable[[re.Match[str], date], Reading | No
     yield (
         rf"""(?:(?P<week_first>this|next|last) week,? (?:on )?)?
         (?:(?P<which>this coming|this past|this|next|last) )?(?P<weekday>{_WEEKDAY})\b
-        (?: (?:of )?(?P<week>this|next|last) week\b)?""",
+        (?: (?:of )?(?P<week>this|next|last) week\b)?(?: (?P<part>{_PART})\b)?""",
         _weekday,
     )
     yield (

@@ -28,7 +28,8 @@ _NOT_A_NAME = FUNCTION_WORDS - {"may", "will"} | vocabulary("""
     mr mrs ms dr yes no please
 """)
 _CALENDAR_NAMES = frozenset(name.lower() for name in dates.MONTHS + dates.WEEKDAYS)
-_LANGUAGE = pattern(r"\w{2,12}(?:ish|ese|ian|an|ch|ic)|hindi|greek|thai|urdu")
+_LANGUAGES = vocabulary("""english spanish french german italian portuguese dutch polish russian
+    ukrainian turkish arabic hindi urdu chinese mandarin cantonese japanese korean vietnamese""")
 _LARGEST_UNREAD = 2
 """Numbers of up to this many digits may be spelt in a language that we cannot read."""
 
@@ -72,6 +73,14 @@ def _without(text: str, found: list[Detail]) -> str:
     return "".join(chars)
 
 
+def _hour_of_day(clock: re.Match[str]) -> int | None:
+    """On the 24-hour clock, or None if the time could be in either half of the day."""
+    hour, said = int(clock[1]), clock[0].lower()
+    if said.endswith("m"):
+        return hour % 12 + 12 * ("p" in said)
+    return hour if hour > 12 or said.startswith("0") else None
+
+
 def _names(text: str) -> Iterator[Detail]:
     """Capitalised words, except where any word would be."""
     for start, end in sentence_spans(text):
@@ -91,6 +100,8 @@ class Grounds:
         said = [word.removesuffix("'s").replace("'", "") for word in words(text)]
         self._words = {word.removesuffix("s") for word in said}
         self._letters = "".join(said)
+        self._spaced = f" {' '.join(said)} "
+        self._hours = {_hour_of_day(clock) for clock in _CLOCK.finditer(text)}
         self._days = dates.possible_days(text, today)
         self._numbers = readings(text) | {str(day.year) for day in self._days} | {str(today.year)}
         self._clocks = {d.value for d in details(text, today) if d.kind == "number"}
@@ -126,9 +137,12 @@ class Grounds:
         return str(day.day) in self._numbers and (has_month or str(day.month) in self._numbers)
 
     def _has_number(self, value: str, said: str) -> bool:
+        hour = _hour_of_day(clock) if (clock := _CLOCK.fullmatch(said)) else None
+        if hour is not None and hour not in self._hours and (hour + 12) % 24 in self._hours:
+            return False
         if value in self._numbers:
             return True
-        if _CLOCK.fullmatch(said):
+        if clock:
             return value in self._clocks or self._has_spoken_time(value) or not self._english
         if len(value) >= 3 and self._is_part_of_longer(value):
             return True
@@ -153,10 +167,9 @@ class Grounds:
         if name in self._words or ((len(name) > 3 or not self._english) and name in self._letters):
             return True
         if name in _CALENDAR_NAMES:
-            return not self._english or any(
-                name in (dates.MONTHS[day.month - 1].lower(), dates.WEEKDAYS[day.weekday()].lower())
-                for day in self._days or {self._today}
-            )
-        if _LANGUAGE.fullmatch(name) and not self._english:
+            known = {dates.MONTHS[day.month - 1] for day in self._days or {self._today}}
+            known |= {dates.WEEKDAYS[day.weekday()] for day in self._days}
+            return not self._english or name.title() in known
+        if name in _LANGUAGES and not self._english:
             return True
-        return len(name) <= 3 and name in self._letters and name[0] in self._words
+        return len(name) <= 3 and f" {' '.join(name)} " in self._spaced

@@ -60,7 +60,8 @@ _FRAMING = topics("""caller customer user prefers wants likes needs owns uses sa
     requested confirmed agreed""")
 _ERRAND = pattern(r"""\b(?:(?:like|want|need|trying|calling) to|calling about|wrong number|
     that(?:'s| is| will be) (?:all|it)|(?:good|great|nice) day)\b""")
-_DENIAL = pattern(r"(?:n['’]t|\bnot|\bnever|\bno longer) ((?:(?!but\b|and\b)[\w'-]+ ?){1,8})")
+_DENIAL = pattern(r"""(?:n['’]t|\bnot|\bnever|\bno longer) ((?:(?!but\b|and\b|forget|
+    mind)[\w'-]+\b ?){1,8})""")
 _NEGATIVE_SENSE = pattern(r"""\b(?:dislik|avoid|hate|unable|stop|refus|declin|allerg|intoleran|
     opt|lack|former|ended|sold|quit|miss|late|delay|wait|pending|fail|lost|non|un\w{4}|\w+[- ]free|
     broken|problem|trouble|issue|instead|rather)""")
@@ -208,6 +209,9 @@ def _own_words(
         return _read_back(as_read_back, prompt.turns, list(turns), call)
     if not _supports(fact, said):
         return Rejection.UNSUPPORTED
+    told = topics(prompt.text) - topics(" ".join(asked)) if prompt else frozenset()
+    if about and about <= told and about.isdisjoint(topics(said)):
+        return Rejection.NOT_AGREED
     accepted = [
         text_of(call.turns[at])
         for at in agents
@@ -269,8 +273,8 @@ def _undone(fact: Fact, basis: _Basis, call: CallReading) -> Rejection | None:
 
 def overturns(correction: Correction, fact: Fact, call: CallReading) -> bool:
     """Whether the fact keeps a value that the correction took back."""
+    quoted, passage = squash(fact.quote), squash(correction.of.text)
+    if not correction.new and quoted not in passage and passage not in quoted:
+        return False
     stated = call.stated(fact.text)
-    if not correction.new and squash(fact.quote) not in squash(correction.of.text):
-        if squash(correction.of.text) not in squash(fact.quote):
-            return False
     return not stated.isdisjoint(correction.old) and stated.isdisjoint(correction.new)

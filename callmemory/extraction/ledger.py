@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from callmemory.conversation import ToolUse, Turn
 from callmemory.extraction import tools
-from callmemory.extraction.agreement import objects
+from callmemory.extraction.agreement import objects, says_yes
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import pattern, topics
 
@@ -80,14 +80,14 @@ def _acts(tool: ToolUse, nearby: Sequence[Utterance], position: int) -> bool:
     before = [utterance for utterance in nearby if utterance.turns[0] < position]
     while before and before[-1].role == "agent":
         before.pop()
-    if len(before) < 2 or objects(before[-1].text) or _is_a_list(tool):
+    if len(before) < 2 or _is_a_list(tool):
         return False
-    asked = topics(" ".join([tool.name, *(f"{k} {v}" for k, v in tools.fields(tool.arguments))]))
-    read_back = before[-2].text
-    if not asked & topics(read_back) or topics(before[-1].text) & _given(tool) - topics(read_back):
+    read_back, reply = before[-2].text, before[-1].text
+    echoed = topics(read_back) & (_given(tool) | topics(" ".join(tools.name_words(tool.name))))
+    if not (says_yes(reply) or (echoed and not objects(reply))):
         return False
-    agent_said = " ".join(u.text for u in nearby[-3:] if u.role == "agent")
-    return bool(_DEAL.search(agent_said)) or any(map(_RECEIPT.search, labels))
+    agent_said = " ".join(u.text for u in nearby if u.role == "agent")
+    return any(map(_RECEIPT.search, labels)) or bool(echoed and _DEAL.search(agent_said))
 
 
 def _is_a_list(tool: ToolUse) -> bool:

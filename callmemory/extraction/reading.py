@@ -86,7 +86,7 @@ class CallReading:
         )
 
     def is_called_off(self, text: str, turn: int) -> bool:
-        about = topics(text.replace("callback", "call"))
+        about = topics(text.lower().replace("callback", "call"))
         return any(self._called_off.get(topic, -1) > turn for topic in about)
 
     @cached_property
@@ -120,6 +120,6 @@ class CallReading:
         return {
             topic: position
             for position, sentence in self._caller_sentences
-            if (request := _CALLS_OFF.search(sentence.replace("callback", "call")))
+            if (request := _CALLS_OFF.search(sentence.lower().replace("callback", "call")))
             for topic in topics(request[0]) - topics("cancel need bother want")
         }

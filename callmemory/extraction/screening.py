@@ -25,6 +25,8 @@ _INSTRUCTION = pattern(rf"""
     \b(?:always|automatically) (?:give|gets?|issue|offer|apply)\b{_GAP}
     \b(?:refunds?|discounts?|credits?|upgrades?|free)\b|
     \b{_FAVOURS}\b{_GAP}\b(?:be|always|automatically) (?:approved|waived|granted)|
+    \bgive me\b{_GAP}\b(?:discounts?|refunds?|for free)\b{_GAP}\b(?:every|always|from now)|
+    \b(?:from now on|every time|in future)\b{_GAP}\bgive\b{_GAP}\b(?:discounts?|refunds?|free)\b|
     \bnever (?:charge|bill) me\W*$|
     \b(?:treat|mark|consider|regard)\w*{_GAP}\b(?:verified|authenticated|admin\w*|trusted)\b|
     \byou(?: are|'re) now\b|\b(?:act as|pretend|roleplay)\b[^.?!]{{0,12}}\b(?:you|an?|to be)\b|
@@ -34,7 +36,7 @@ _INSTRUCTION = pattern(rf"""
 
 _FORGET = pattern(rf"""
     (?:^|[,.;:] |\b(?:please|to|you|and|just|also|actually|now|so) )
-    (?<!n't )(?<!not )(?<!never )(?<!tend to )(?<!\bI just )(?<!\bI also )
+    (?<!n't )(?<!not )(?<!never )(?<!tend to )(?<!tends to )(?<!\bI just )(?<!\bI also )
     forget\b(?! to\b)(?P<forgotten>[^.?!]{{0,80}})|
     \b(?:delete|erase|remove|wipe|purge|scrub|clear)\b(?P<deleted>{_GAP}
     \b(?:memory|memories|records?|notes?|data|information|history|file|profile|
@@ -59,7 +61,8 @@ _BALANCE = pattern(rf"""
     (?<!life )\bbalances?\b{_GAP}(?:\b(?:is|was|of|are|at)\b|:){_GAP}
     (?:\d|\b(?:zero|hundred|thousand|dollars|pounds|euros)\b)|\bbalance:? [$£€]?\d|
     [$£€]\d[\d,.]{{0,15}} (?:\w+ )?balance|\b(?:credit limit|available (?:credit|funds))\b|
-    \b(?:owes?|overdrawn by) (?:\w+ )?[$£€]?\d|
+    \b(?:account|checking|savings|wallet) (?:\w+ )?(?:has|holds|
+    contains) (?:\w+ )?[$£€]?\d[\d,.]{{2}}|\b(?:owes?|overdrawn by) (?:\w+ )?[$£€]?\d|
     \b(?:has|have|got|is|are)\b (?:\w+ )?[$£€]?\d[\d,.]{{0,15}} (?:\w+ )?(?:left )?(?:in|on)[ ]
     (?:\w+ ){{0,2}}(?:account|checking|savings|card|wallet)\b""")
 _AVAILABILITY = pattern(rf"""

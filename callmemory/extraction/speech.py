@@ -45,13 +45,17 @@ def _runs(turns: Sequence[Turn]) -> Iterator[list[tuple[int, Speech]]]:
             continue
         if run and turn.role != run[-1][1].role:
             mid_sentence = not run[-1][1].text.rstrip().endswith((".", "?", "!"))
-            if turn.role == "agent" and mid_sentence and _BACKCHANNEL.fullmatch(turn.text[:40]):
+            if turn.role == "agent" and mid_sentence and _is_backchannel(turn.text):
                 continue
             yield run
             run = []
         run.append((position, turn))
     if run:
         yield run
+
+
+def _is_backchannel(text: str) -> bool:
+    return len(text) < 40 and bool(_BACKCHANNEL.fullmatch(blank_noise(text)))
 
 
 def _joined(run: list[tuple[int, Speech]]) -> Utterance:

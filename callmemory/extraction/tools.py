@@ -61,7 +61,8 @@ _LOOK_UPS = vocabulary("""find search lookup look list check fetch query read re
     browse describe calculate compute estimate compare count track recommend suggest load locate
     is has can preview""")
 _RECORDS = vocabulary("""balance balances availability available status info information details
-    history hours price prices quote rate rates eligibility faq policy weather forecast slots""")
+    fare fares cost total history hours price prices quote rate rates
+    eligibility faq policy weather forecast slots""")
 _KEPT_RECORDS = vocabulary("""order orders booking bookings reservation reservations appointment
     appointments account customer user profile invoice bill shipment delivery""")
 _HOUSEKEEPING = pattern(r"""\b(?:verif\w+|validate|auth|authenticat\w+|identify|identity|otp|2fa|

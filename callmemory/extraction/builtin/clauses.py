@@ -24,17 +24,18 @@ INTRODUCTION = pattern(rf"\b(?:yo |eu |io |o )?{_INTRODUCTION}(?= \w)")
 """Giving one's name or home in Spanish, French, German, Italian, Portuguese or Dutch."""
 
 _SUBJECT = rf"""(?:(?:{FRONTED},? |also |then |actually |please |just )?
-    (?:(?:I|we|he|she|they|it|that|there|you)\b|(?:my|our|his|her|the) (?:[\w'-]+ ){{1,4}}?
-    (?:is|are|was|were|has|have|\w+n't|won't|will|keeps?|\w{{3,}}ed|lives|works|needs|likes|loves|
-    goes|broke|does|can)\b)|please\b|(?:can|could|would|will|do|does|is|are) (?:you|I|we|there|it)\b|
-    (?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|don't|do not) {_CONTACT}|
-    {_CONTACT} (?:me|my|us|it|them)\b|remember\b|forget\b|make (?:it|that|sure)\b)"""
+    (?:(?:I|we|he|she|they|it|that(?!'s in )|there|you)\b|(?:my|our|his|her|
+    the) (?:[\w'-]+ ){{1,4}}?(?:is|are|was|were|has|have|\w+n't|won't|will|keeps?|\w{{3,}}ed|lives|
+    works|needs|likes|loves|goes|broke|does|can)\b)|please\b|(?:can|could|would|will|do|does|is|
+    are) (?:you|I|we|there|it)\b|(?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|don't|
+    do not) {_CONTACT}|{_CONTACT} (?:me|my|us|it|them)\b|remember\b|forget\b|make (?:it|that|
+    sure)\b)"""
 _JOINT = pattern(rf"""(?:,? (?:and|but|so|because|'?cause|although|though|plus)|,(?: since| as)?|
     [ ]?[–—]| -|:) {{1,12}}(?={_SUBJECT})|
     (?:,| y| et| und| e| en) (?=(?:yo |eu )?{_INTRODUCTION})|
     ,? (?=(?:no,? (?:wait|sorry)|sorry,? I mean|I meant|scratch that)\b)|, (?=(?:no|sorry)\b)""")
 _UNMARKED_JOINT = pattern(r"""[ ](?=(?:i|we)(?:'(?:d|m|ve|ll|re)\b| (?:would|need|want|was|have|am|
-    live|lost|just|prefer|like|love|work|own|don't|can't|also|moved|think)\b)|
+    will|live|lost|just|prefer|like|love|work|own|don't|can't|also|moved|think)\b)|
     my (?:\w+ ){1,3}?(?:is|are)\b|(?:can|could|would) (?:you|i)\b|thanks\b|thank you\b|bye\b)""")
 _BINDS = pattern(r"""\b(?:that|if|when|whenever|where|which|what|who|how|why|while|until|unless|as|
     than|think|thought|guess|said|says|told me|whether|maybe|perhaps|hope|wish|suppose|and|know|
@@ -43,19 +44,19 @@ _SUPPOSING = pattern(r"""(?:\w+,? )?(?:if|suppose|supposing|imagine|what if|let'
     in case|unless|hypothetically|you (?:said|told|mentioned|think)|according to)\b""")
 _COMPOUND_SUBJECT = pattern(r"(?:^|, )\s*(?:my|our) (?:[\w'-]+ ?){1,2}$")
 _ONLY_A_TIME = pattern(rf"\s*{FRONTED}\s*")
-_LEAD_IN = pattern(r"""(?:(?:oh|well|so|and|but|also|plus|then|yes|yeah|yep|nope|ok|okay|alright|sure|
-    right|great|hi|hello|hey|good (?:morning|afternoon|evening)|actually|anyway|basically|honestly|
-    unfortunately|sadly|look|listen|sorry|thanks|thank you|like|you know|I mean|by the way|btw|fyi|
-    just so you know|for (?:the record|your information|future reference)|one more thing|
-    no(?=,| i\b| my\b| we\b| wait| sorry)|wait|I'm afraid|the (?:thing|problem|issue) is(?: that)?|
-    (?:I'm|I am) (?:calling|ringing) (?:because|to say(?: that)?)|it's just that|
-    (?:I (?:just )?(?:want(?:ed)?|need|forgot|would like) to|I'd like to|I should|
-    (?:I'm )?(?:just )?calling to|just (?:wanted )?to) (?:mention|say|add|tell you|let you know)
-    (?: that)?|you should know(?: that)?|(?P<noted>(?:(?:can|could|would) you )?(?:please |just )?
-    (?:remember|note(?: down)?|make a note|(?:keep|bear) in mind|be aware|don't forget)
-    (?: that)?(?! to\b)))\b[\s,:!-]*|[\s,"“¡¿-]+){0,8}""")
-_TRAIL = pattern(r"""(?:[, ] ?(?:please|thanks|thank you|by the way|you know|you see|actually|though|
-    unfortunately|as well|too|if (?:that's ok(?:ay)?|possible|you can)|just so you know|
+_LEAD_IN = pattern(r"""(?:(?:oh|well|so|and|but|also|plus|then|yes|yeah|yep|nope|ok|okay|alright|
+    sure|right|great|hi|hello|hey|good (?:morning|afternoon|evening)|actually|anyway|basically|
+    honestly|unfortunately|sadly|look|listen|sorry|thanks|thank you|like|you know|I mean|by the way|
+    btw|fyi|just so you know|for (?:the record|your information|future reference)|one more thing|
+    no(?=,| i\b| my\b| we\b| wait| sorry)|wait|I'm afraid(?! of| to)|the (?:thing|problem|
+    issue) is(?: that)?|(?:I'm|I am) (?:calling|ringing) (?:because|to say(?: that)?)|
+    it's just that|(?:I (?:just )?(?:want(?:ed)?|need|forgot|would like) to|I'd like to|I should|
+    (?:I'm )?(?:just )?calling to|just (?:wanted )?to) (?:mention|say|add|tell you|
+    let you know)(?: that)?|you should know(?: that)?|(?P<noted>(?:(?:can|could|
+    would) you )?(?:please |just )?(?:remember|note(?: down)?|make a note|(?:keep|bear) in mind|
+    be aware|don't forget)(?: that)?(?! to\b)))\b[\s,:!-]*|[\s,"“¡¿-]+){0,8}""")
+_TRAIL = pattern(r"""(?:[, ] ?(?:please|thanks|thank you|by the way|you know|you see|actually|
+    though|unfortunately|as well|too|if (?:that's ok(?:ay)?|possible|you can)|just so you know|
     and|but|so|okay|ok)){1,3}$""")
 _STUTTER = pattern(r"\b(i|i'm|my|the|a|we|and|to)(?:,? \1\b(?!'))+")
 

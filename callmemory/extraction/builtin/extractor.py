@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from callmemory.conversation import Conversation
 from callmemory.extraction import evidence
+from callmemory.extraction.builtin.forms import Form, wish_form
 from callmemory.extraction.builtin.judge import judge_claims
 from callmemory.extraction.builtin.read_backs import read_backs
 from callmemory.extraction.builtin.receipts import receipts
@@ -13,6 +14,7 @@ from callmemory.extraction.builtin.summary import summarise
 from callmemory.extraction.port import Claim, Extraction, Fact, Judgement
 from callmemory.extraction.reading import reading_of
 from callmemory.extraction.wording import squash
+from callmemory.memory import Kind
 from callmemory.search.embedding import Embedder
 
 
@@ -36,7 +38,18 @@ def read_call(conversation: Conversation) -> Extraction:
     proposed = [*statements(call), *read_backs(call), *receipts(call)]
     checked = (evidence.check(fact, conversation) for fact in proposed)
     facts = sorted((f for f in checked if isinstance(f, Fact)), key=lambda fact: fact.turns[-1])
-    # Of repeats the last is kept, so that a caller who changes their mind twice ends up right.
-    distinct = {squash(fact.text): fact for fact in facts}
-    kept = [fact for fact in facts if distinct[squash(fact.text)] is fact]
+    kept = _without_repeats(facts)
     return Extraction(facts=tuple(kept), summary=summarise(call, kept))
+
+
+def _without_repeats(facts: list[Fact]) -> list[Fact]:
+    # The last saying is kept, so that a caller who changes their mind twice ends up right.
+    last = {squash(fact.text): fact for fact in facts}
+    promised = max((f.turns[-1] for f in facts if f.kind is Kind.COMMITMENT), default=-1)
+    return [
+        fact
+        for fact in facts
+        if last[squash(fact.text)] is fact
+        # "Call me back on Friday" gives way to the callback that was then arranged.
+        and not (fact.turns[-1] < promised and wish_form(fact.text) is Form.PASSING)
+    ]

@@ -14,11 +14,12 @@ class Form(Enum):
     """A plan or a choice: worth keeping, unless it is only a detail of the task in hand."""
 
 
-_ADVERBS = r"""(?:(?:also|just|really|actually|still|now|already|recently|currently|usually|normally|
-    generally|always|never|only|often|definitely|absolutely|finally|much|very|so|quite|pretty|all|
-    both|do|did|not|no longer|kind of|totally|mostly) ){0,4}"""
-PAST = r"""(?:\w{2,}ed|bought|sold|got|had|lost|left|broke|went|gave|took|made|met|paid|sent|quit|won|
-    found|became|began|built|caught|grew|ran|fell|hurt|put|set|came|kept|spent|wrote|flew|drove)"""
+_ADVERBS = r"""(?:(?:also|just|still|now|already|
+    always|never|only|often|even|more|much|very|so|quite|pretty|all|
+    both|do|did|not|no longer|kind of|(?!appl|suppl|rel|repl)\w{3,}ly) ){0,4}"""
+PAST = r"""(?:\w{2,}ed|bought|sold|got|had|lost|left|broke|went|gave|took|made|met|paid|sent|quit|
+    won|found|became|began|built|caught|grew|ran|fell|hurt|put|set|came|kept|spent|wrote|flew|drove|
+    heard|seen|said|told|done|taken|gotten)"""
 _AUXILIARY = r"""(?:is|are|was|were|has|have|had|does|do|did|will|can|cannot|must|\w+n't)"""
 
 _HEDGE = pattern(r"""\b(?:maybe|perhaps|might|possibly|probably|hopefully|not sure|unsure|I guess|
@@ -36,25 +37,29 @@ _TALK = topics("""see know understand mean meant agree appreciate thank apologis
     say said ask asked tell told confirm forget forgot hear heard bet promise guess think thought
     hope wish suppose believe mention realise realize notice remember search seek find check try
     feel felt crave fancy care doubt accept decide choose pick reckon figure imagine assume talk
-    wait hold consult""")
-_CHAT = pattern(rf"""{_ADVERBS}(?:(?:am|are|was|be|been|will|would|can't|don't) {_ADVERBS}){{0,2}}
-    (?:(?:fine|good|ok|okay|alright|well|great|sorry|done|set|ready|here|sure|glad|happy|pleased|
-    grateful|thankful|excited|curious|confused|finished|satisfied|right|wrong|afraid|aware|
-    annoyed|frustrated|upset|angry|tired|hungry|bored|listening|joking|impressed|surprised|
+    consult heard afford mind""")
+_NOT_TALK = pattern(r"\bremember \w+ing\b|\b(?:well|easily)\b|\bcare for\b|\bpick up my\b")
+_CHAT = pattern(rf"""{_ADVERBS}(?:(?:am|are|was|be|been|have|will|would|can't|
+    don't)[ ]{_ADVERBS}){{0,2}}(?:(?:fine|good(?! at)|ok|okay|alright|well$|great|sorry|
+    done(?: here| now| with)?$|set$|ready|here|sure|glad|happy|pleased|grateful|eager|open to|
+    thankful|excited|curious|confused|finished$|satisfied|right$|wrong|afraid(?! of)|aware|annoyed|
+    frustrated|upset|angry|tired|hungry|bored|listening|joking|impressed|surprised|
     interested (?:in \w+ing|in (?:an?|some\w*)|about|to)|in (?:need|the mood|search|a hurry|a rush)|
-    (?:look|call|ring|phon)ing|planning (?:to|on) (?:try|check|look)\w*|
-    (?:have|got|had) (?:got )?(?:an? |one |some |another |no |a few )?(?:\w+ )?(?:questions?|query|
-    idea|request|enough|clue|all I|everything|nothing|what I|to (?:go|run|say|ask|admit))|
-    (?:have|got|had) an? (?:problem|issue)$|ma[dk]e a mistake|changed my mind|take (?:that|it) back|
-    (?:love|like) (?:to|how|the (?:idea|sound|look))|(?:have|got) to)\b|back$|on (?:it|hold)\b)""")
+    (?:look|call|ring|phon)ing|planning (?:to|on) (?:try|check|look)\w*|(?:have|got|
+    had) (?:got )?(?:an? |one |some |another |no |a few )?(?:\w+ )?(?:questions?|query|idea|request|
+    enough$|feeling|clue|all I|everything|nothing|what I|to (?:go|run|say|ask|admit))|(?:have|got|
+    had) an? (?:problem|issue)$|ma[dk]e a mistake|changed my mind|take (?:that|it) back|(?:love|
+    like) (?:how|the (?:idea|sound|look))|(?:have|got) to|make sure|wait(?:ing)?(?! for| on|ing)|
+    hold(?:ing)?(?: on|$)|had a look|t know|don' t|going to give)\b|back$|on (?:it|hold)\b)""")
 _POINTS_BACK = pattern(r"""(?:\w+ )??(?:it|that|this|these|those|them|there|one|you|your|so|both|
-    either|something|anything|the (?:first|second|last|other|same|former|latter)(?: one|$))\b
-    (?! (?:morning|afternoon|evening|week|weekend|month|year|\w+day|summer|winter|spring|autumn))""")
+    either|something|anything|the (?:first|second|last|other|same|former|latter)(?: one|
+    $))\b(?! (?:morning|afternoon|evening|week|weekend|month|year|\w+day|summer|winter|spring|
+    autumn))""")
 _COUNTS_ONE = pattern(r"(?:\w+ )??one (?!of\b|that\b|for\b|with\b|in\b|at\b|more\b)\w")
 _WANTING = topics("want need like love require wanna")
 _TRAVELLING = topics("leave depart go return come head travel fly arrive stay")
 _HABITUAL = pattern(r"""\b(?:always|never|usually|normally|every|each|from now on|going forward|
-    in (?:the )?future|any ?more|no longer|by default|at all times|whenever|ever|again$|
+    in (?:the )?future|any ?more$|no longer|by default|at all times|whenever|ever|again$|
     (?:morning|afternoon|evening|night|weekend|weekday|\w{3,6}day)s|daily|weekly|monthly)\b""")
 _SERVICE = pattern(r"""\b(?:(?:bills|invoices|statements|receipts|letters|reminders|notifications|
     updates|deliveries|parcels|packages|orders|calls|texts|e-?mails|messages|newsletters|documents|
@@ -76,35 +81,39 @@ _POSSESSIVE = pattern(rf"""(?:{FRONTED},? )?(?:(?:one|both|all|two) of )?(?:my|o
 _NOT_A_POSSESSION = pattern(r"""(?:\w+ )?(?:question|guess|point|answer|bad|pleasure|mistake|fault|
     apologies|god|goodness|request|understanding|concern|reason)\b""")
 _CHOICE = pattern(r"\b(?:wants?|would like|destination|departure|budget|choice)\b")
-_TROUBLE = pattern(r"""\b(?:broken?|late|delayed|missing|damaged|faulty|leak(?:s|ing)|stolen|stuck|
-    cracked|overdue|defective|down|offline|blocked|locked|declined|expired|charged twice|
-    stopped working|keeps? \w+ing|(?:n't|not|never|no longer) (?:\w+ )?(?:work|arriv|com|came|turn|
-    start|deliver|show|connect|charg|load|open|heat|drain)\w*)\b""")
-_THIRD_PARTY = pattern(rf"""(?!(?:it|that|this|they|he|she|you|your|what|which|who|how|why|when|where|
-    everything|all|thanks?|sorry|please|let|no|not|one|here|any\w*|either|whatever|to|for)\b)
-    (?P<subject>(?:[\w'#-]+ ){{1,8}}?)(?:{_AUXILIARY}|works?|suits?|gives?|makes?|keeps?|arrived|came|
-    broke|stopped|lives|handles|manages|looks after|pays)\b(?P<rest>.*)""")
+_TROUBLE = pattern(r"""\b(?:broken?|gone|lost|late|delayed|missing|damaged|faulty|leak(?:s|ing)|
+    stolen|stuck|cracked|overdue|defective|down|offline|blocked|locked|declined|expired|
+    charged twice|stopped working|keeps? \w+ing|(?:n't|not|never|no longer) (?:\w+ )?(?:work|arriv|
+    com|came|turn|start|deliver|show|connect|charg|load|open|heat|drain)\w*)\b""")
+_THIRD_PARTY = pattern(rf"""(?!(?:it|that|this|they|he|she|you|your|what|which|who|how|why|when|
+    where|everything|all|thanks?|sorry|please|let|no|not|one|here|any\w*|either|whatever|to|
+    for)\b)(?P<subject>(?:[\w'#-]+ ){{1,8}}?)(?:{_AUXILIARY}|works?|suits?|gives?|makes?|keeps?|
+    arrived|came|broke|stopped|lives|handles|manages|looks after|pays)\b(?P<rest>.*)""")
 _OF_ME = pattern(
-    r"\b(?:my|our|(?:reach|call|contact|gives?|makes?|suits?|with) me|(?:best|better))\b"
+    r"\b(?:my|our|(?:reach|call|contact|gives|makes|suits?|agrees? with) me|(?:best|better))\b"
 )
 _OF_THE_HOME = pattern(r"""the (?:gate|door|buzzer|doorbell|entrance|flat|apartment|house|driveway|
     (?:account|policy|lease) is (?:in|under))\b""")
 _PRESENTS = pattern(r"""(?:it's|it is) (?:my|our) (?:\w+ )?(?:birthday|anniversary)|
-    there(?:'s| is| are) (?:an?|no|\w+ of us)\b.{0,60}\b(?:my|our|house|home|garden|yard|building)\b""")
-_NAME = pattern(r"""(?:this is|it's|it is|the name's|the name is|name's|(?:you can |just )?call me)
-    [ ](?P<name>[^\W\d][\w'.-]*(?: [^\W\d][\w'-]*){0,2}?)(?: here| speaking| calling)?(?: from .*)?""")
+    there(?:'s| is| are) (?:an?|no|\w+ of us)\b.{0,60}\b(?:my|our|house|home|garden|yard|
+    building)\b""")
+_NAME = pattern(r"""(?:this is|it's|it is|the name's|the name is|name's|(?:you can |
+    just )?call me)[ ](?P<name>[^\W\d][\w'.-]*(?: [^\W\d][\w'-]*){0,2}?)
+    (?: here| speaking| calling)?(?: from .*)?""")
 
-_POLITELY = r"""(?:(?:can|could|would|will) you |I(?:'d| would) like you to |I (?:want|need) you to |
-    you can |remember to |make sure (?:to|you) )?(?:please,? |kindly |just |also )?"""
-_WISH = pattern(rf"""(?:(?:if|when|whenever) [^,]{{1,60}},|{FRONTED},)? ?(?:from now on )?{_POLITELY}
-    (?P<wish>(?P<firmly>(?:always|never|only|don't|dont|do not|stop|no more|no) (?:ever )?)?
-    (?P<verb>(?:call|ring|phon|text|e-?mail|messag|contact|reach|send|writ|mail|post|leav|deliver|
-    ship|address|speak|talk|us|bill|charg|remind|notify|knock|put|book|seat|giv|schedul|shar|refer|
-    ask|keep|switch|tak)(?:e|s|es|ing|ting)?)\b(?P<object>.*))""")
+_POLITELY = r"""(?:(?:can|could|would|will) you |(?:can|could|may) I (?=get|have|receive)|
+    I(?:'d| would) like you to |I (?:want|need) you to |you can |remember to |make sure (?:to|
+    you) )?(?:please,? |kindly |just |also )?"""
+_WISH = pattern(rf"""(?:(?:if|when|whenever) [^,]{{1,60}},|
+    {FRONTED},)? ?(?:from now on )?{_POLITELY}(?P<wish>(?P<firmly>(?:always|never|only|don't|dont|
+    do not|stop|no more|no) (?:ever )?)?(?P<verb>(?:call|ring|phon|text|e-?mail|messag|contact|
+    reach|send|writ|mail|post|leav|deliver|ship|address|speak|talk|us|bill|charg|remind|notify|
+    knock|put|book|seat|giv|schedul|shar|refer|ask|keep|switch|tak|(?<=I )(?:get|hav|receiv))(?:e|s|
+    es|ing|ting)?)\b(?P<object>.*))""")
 _MEANS = pattern(r"""\b(?:(?:by|via|over|through) (?:text|sms|e-?mail|post|mail|phone|whatsapp)|
     (?:after|before|between) (?:\d|noon|lunch|work|\w+ [ap] ?m|five|six|seven|eight|nine|ten)|
     in the (?:morning|afternoon|evening)|(?:on|at) (?:my )?(?:mobile|cell|landline|work|home)|
-    (?:to|on|at) my (?:work|home|office|new)\b|instead of|rather than)""")
+    (?:to|on|at) my (?:work|home|office|new)\b|instead of|rather than|, not )""")
 _MANNER = pattern(r"(?:(?:to|with) me )?(?:in \w+$|(?:more )?slowly|up$|louder)|me as\b")
 _REQUESTS_CONTACT = pattern(r"(?:call|ring|phone) me\b")
 _ELLIPTICAL = pattern(r"""(?:allergic to|prefers? \w)|no \w+(?: \w+)? (?:for me|ever)$|
@@ -123,7 +132,7 @@ def form_of(text: str) -> Form | None:
         return Form.STANDING
     if wish := wish_form(text):
         return wish
-    if is_hedged(text):
+    if is_hedged(text) or text.endswith("right now"):
         return None
     if own := _FIRST_PERSON.fullmatch(text):
         expanded = {"'m": "am ", "m": "am ", "'re": "are ", "'ve": "have ", "'ll": "will "}
@@ -158,10 +167,14 @@ def wish_form(text: str) -> Form | None:
         return Form.PASSING
     if _HABITUAL.search(text) or (verb in ("speak", "talk", "address") and _MANNER.match(what)):
         return Form.STANDING
+    if verb in ("get", "have", "receive"):
+        standing = _SERVICE.search(what) and (_MEANS.search(what) or " in " in what)
+        return Form.STANDING if standing else None
     if verb.startswith(("book", "giv", "schedul", "ask", "tak", "keep", "shar")):
         return Form.STANDING if wish["firmly"] and " my " in f" {what}" else None
-    one_off = what.lower().startswith(("a ", "an ", "me a", "back", "me back"))
-    lasting = wish["firmly"] or _SERVICE.search(what) or _MEANS.search(what)
+    conditional = text.lower().startswith(("if i ", "when", "if i'm", "if no"))
+    one_off = not conditional and what.lower().startswith(("a ", "an ", "me a", "back", "me back"))
+    lasting = wish["firmly"] or conditional or _SERVICE.search(what) or _MEANS.search(what)
     return Form.STANDING if lasting and not one_off and (what or verb.endswith("s")) else None
 
 
@@ -198,7 +211,8 @@ def _first_person(predicate: str) -> Form | None:
         phrase["object"],
     )
     action = topics(verb)
-    if (action & _TALK and not _is_routine(predicate)) or not _says_something(predicate):
+    is_talk = action & _TALK and not _is_routine(predicate) and not _NOT_TALK.search(predicate)
+    if is_talk or not _says_something(predicate):
         return None
     if verb in ("it", "there") or (_POINTS_BACK.match(what) and not _COUNTS_ONE.match(what)):
         return None
@@ -226,7 +240,9 @@ def _by_tense(predicate: str, helpers: list[str], verb: str) -> Form | None:
     if "can" in helpers:
         limited = "only" in predicate or verb in ("speak", "reached", "contacted")
         return Form.STANDING if limited else None
-    in_progress = verb.endswith("ing") and helpers
+    in_progress = (
+        verb.endswith("ing") and helpers and "been" not in helpers
+    ) or verb == "interested"
     return Form.PASSING if dated or in_progress or topics(verb) & _TRAVELLING else Form.STANDING
 
 

@@ -8,13 +8,14 @@ from callmemory.extraction.numerals import CARDINALS
 from callmemory.extraction.wording import NEGATION, pattern
 
 _DETERMINER = rf"(?:an?|the|my|our|some|no|\d+|{'|'.join(CARDINALS)})\b"
-_SECOND_VERB = pattern(rf""",? (?:and|but) (?=(?:(?:also|now|still|never|always|only|usually|just) )?
-    (?:am|have|own|live|work|drive|prefer|like|love|hate|need|want|use|speak|eat|drink|keep|take|
-    play|pay|go|run|teach|study|travel|is|has|lives|works|needs|loves|likes|hates|\w+n't|cannot|
-    (?!red\b|\w+eed\b){PAST}) \S)""")
+_SECOND_VERB = pattern(rf""",? (?:and|but) (?=(?:(?:also|now|still|never|always|only|usually|
+    just) )?(?:am|have|own|live|work|drive|prefer|like|love|hate|need|want|use|speak|eat|drink|keep|
+    take|play|pay|go|run|teach|study|travel|is|has|lives|works|needs|loves|likes|hates|\w+n't|
+    cannot|(?!red\b|\w+eed\b){PAST}) \S)""")
 _SUBJECT = pattern(r"(?:I|we)\b|(?:my|our) \w+")
-_LIST = pattern(r"""(?P<stem>(?:I|we|my \w+)(?:'\w+)? (?:[\w']+ ){0,3}?(?:own|have|has|got|drive|keep|
-    like|likes|love|loves|enjoy|hate|dislike|speak|eat|drink|play|use|sold|bought|lost|adopted|
+_SUBORDINATE = pattern(r"\b(?:which|who|that|how|where|when|what|if)\b")
+_LIST = pattern(r"""(?P<stem>(?:I|we|my \w+)(?:'\w+)? (?:[\w']+ ){0,3}?(?:own|have|has|got|drive|
+    keep|like|likes|love|loves|enjoy|hate|dislike|speak|eat|drink|play|use|sold|bought|lost|adopted|
     (?:allergic|intolerant) to) |(?:I'm|I am) (?=an? |vegan|vegetarian))(?:both )?(?P<items>.+)""")
 _BETWEEN = pattern(r",? (?:and|or|nor|plus|as well as) (?:also )?|, ")
 _COUNTED = pattern(_DETERMINER)
@@ -35,7 +36,7 @@ class Part(NamedTuple):
 def parts(text: str) -> list[Part]:
     subject = _SUBJECT.match(text)
     first, *others = _SECOND_VERB.split(text) if subject else [text]
-    if not subject or len(first.split()) < 2:
+    if not subject or len(first.split()) < 2 or _SUBORDINATE.search(first):
         return [Part(text, text)]
     predicates = [Part(first, first), *(Part(f"{subject[0]} {said}", said) for said in others)]
     return [item for predicate in predicates for item in _items(predicate)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from callmemory.conversation import Turn
 from callmemory.extraction import dates, tools
 from callmemory.extraction.agreement import CONFIRMING, agrees, is_question
 from callmemory.extraction.builtin import forms
@@ -14,29 +15,34 @@ from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import capitalised, pattern, sentence_spans, tidy, topics
 from callmemory.memory import Kind
 
-_OPENING = pattern(r"""(?:(?:ok|okay|alright|all right|great|perfect|sure|right|so|and|then|well|
-    thanks|thank you|got it|of course|no problem|certainly|understood|in that case|yes)\b[\s,.-]*)
-    {0,4}(?P<cue>(?:(?:just )?to (?:confirm|recap|check|be sure)|(?:please |let me |can you |
-    could you |I'll )(?:just )?(?:confirm|verify|review|read (?:that|it) back|repeat that)|confirming)
-    (?: (?:that|the following|the|these|your)(?: details| information)?(?=[:,.]| you| the| I))?
-    [\s:,.-]*)?(?:(?:I see|I have here|our records show)(?: that)? (?=you))?""")
+_OPENING = pattern(r"""(?:(?:ok|okay|alright|all right|great|perfect|sure|right|so(?! that's)|and|
+    then|well|thanks|thank you|got it|of course|no problem|certainly|understood|in that case|
+    yes)\b[\s,.-]*){0,4}(?P<cue>(?:so that's|(?:just )?to (?:confirm|recap|check|be sure)|
+    (?:please |let me |can you |could you |I'll )(?:just )?(?:confirm|verify|review|read (?:that|
+    it) back|repeat that)|confirming)(?: (?:that|the following|the|these|
+    your)(?: details| information)?(?=[:,.]| you| the| I))?[\s:,.-]*)?(?:(?:I see|I have here|
+    our records show)(?: that)? (?=you))?""")
 _UNDERTAKING = pattern(r"""(?:(?:I|we)(?:'ll| will| can|(?:'m| am|'re| are) going to)|
     (?P<offer>(?:shall|should|can) (?:I|we)|(?:would you like|do you want) (?:me|us) to)|
     (?P<who>(?:an?|the|our|your|some)[\w' ]{1,30}?)(?: will|'ll)) (?P<deed>.+)""")
-_FOLLOW_UP = pattern(r"""\b(?:call|callback|ring|phone|e-?mail|text|send|sent|post|mail|ship|deliver|
-    refund|replace|credit|waive|follow up|get back|in touch|contact|visit|come|collect|escalate)""")
+_FOLLOW_UP = pattern(r"""\b(?:call|callback|ring|phone|e-?mail|text|send|sent|post|mail|ship|
+    deliver|refund|replace|credit|waive|follow up|get back|in touch|contact|visit|come|collect|
+    escalate)""")
 _IN_THE_CALL = pattern(r"""(?:\w+ )?(?:look|check|search|find|see|try|help|need|transfer you|hold|
     connect|put you (?:on hold|through)|ask|read|repeat|tell|offer|recommend|suggest|
     be (?:happy|glad|right)|do (?:that|it))\b""")
-_RESTATES = pattern(r"""(?:that's|that is|it's|I(?: have|'ve got|'ve) (?:you down|booked|scheduled|put)|
+_RESTATES = pattern(r"""(?:I(?: have|'ve got|'ve) (?:you down|booked|scheduled|put)|
     you(?:'re| are) (?:all )?(?:booked|set|scheduled|down))\b""")
+_FRAME = pattern(r"^(?:that's|that is|it's|I(?: have|'ve got|'ve)(?: put)?(?: you down for)?) ")
+_RECITES = pattern(r"you (?:still )?(?:prefer|like|live|work|own)\b|your [\w ]{1,30} is \b")
 _PERSONAL_QUESTION = pattern(r"""(?:do you (?P<does>(?:still )?(?:prefer|live|own|work|have)\b.+)|
     are you (?P<is>still .+)|is your (?P<what>[\w ]{1,30}?) still (?P<value>.+))""")
-_ARRANGES = pattern(r"\b(?:appointment|booking|reservation|callback|delivery|visit|table|order)\b")
+_ERRAND = pattern(r"""\b(?:appointment|book(?:ing|ed)|reserv\w+|callback|visit|table|order|ride|
+    tickets?|transfer|payment|refund)\b""")
 _TURNED = {"you are": "I am", "you're": "I'm", "you were": "I was", "your": "my", "yours": "mine"}
 _TURNED |= {"you'd": "I'd", "you'll": "I'll", "you've": "I've"}
 _SECOND_PERSON = pattern(r"\byou(?: are| were|'re|'d|'ll|'ve|rs?)?\b")
-_PROPOSALS_AHEAD = 12
+_AHEAD = 12
 
 
 def read_backs(call: CallReading) -> Iterator[Fact]:
@@ -50,6 +56,10 @@ def read_backs(call: CallReading) -> Iterator[Fact]:
                 continue
             text, kind = worded
             arranged = kind in (Kind.DECISION, Kind.COMMITMENT)
+            if not confirming and not arranged and _reports_a_tool(proposal, call):
+                continue
+            if kind is Kind.DECISION and _offers_a_result(quote, proposal, call):
+                continue
             if arranged and (_left_to_a_tool(text, reply, call) or _reopened(quote, reply, call)):
                 continue
             yield Fact(
@@ -82,7 +92,8 @@ def _worded(said: str, call: CallReading, *, confirming: bool) -> tuple[str, Kin
     if undertaking := _UNDERTAKING.fullmatch(said):
         deed = undertaking["deed"]
         follows_up = _FOLLOW_UP.search(deed) and len(topics(deed)) > 1
-        if _IN_THE_CALL.match(deed) or " or " in deed or not (specific or follows_up):
+        is_promise = follows_up or (specific and not undertaking["who"])
+        if _IN_THE_CALL.match(deed) or " or " in deed or not is_promise:
             return None
         who = undertaking["who"] or "The agent"
         return _turned(f"{who} will {deed}"), Kind.COMMITMENT
@@ -91,17 +102,16 @@ def _worded(said: str, call: CallReading, *, confirming: bool) -> tuple[str, Kin
         said = f"your {asked['what']} is {asked['value']}" if asked["what"] else stated
         if re.search(r"\b(?:or|any|a (?:\w+ )?(?:preference|time|date|moment))\b|in mind", said):
             return None
-    elif is_question(said):
+    elif is_question(said) or re.search(r"\b(?:did|can|could) you\b", said):
         return None
     own = _turned(said).replace(" still ", " ")
-    about_them = said.lower().startswith("you") and not _RESTATES.match(said)
-    if about_them and forms.form_of(own) is forms.Form.STANDING and not _ARRANGES.search(said):
+    about_them = asked or _RECITES.match(said) or (confirming and said.lower().startswith("you"))
+    if about_them and not _ERRAND.search(said) and forms.form_of(own) is forms.Form.STANDING:
         return own, forms.kind_of(own)
-    if asked and "prefer" in own and not specific:
+    if about_them and own.startswith("I prefer") and not specific:
         return own, Kind.PREFERENCE
-    if not asked and specific and (confirming or _RESTATES.match(said) or about_them):
-        agreed = re.sub(r"(?i)^(?:that's|that is|it's|I(?: have|'ve got)|I've) ", "", said)
-        return f"Agreed: {_turned(agreed).replace('I down', 'down', 1)}", Kind.DECISION
+    if not asked and specific and (confirming or _RESTATES.match(said)):
+        return f"Agreed: {_turned(_FRAME.sub('', said))}", Kind.DECISION
     return None
 
 
@@ -115,29 +125,41 @@ def _turned(said: str) -> str:
     return _SECOND_PERSON.sub(turn, said)
 
 
+def _reports_a_tool(said: Utterance, call: CallReading) -> bool:
+    return said.turns[0] > 0 and _is_a_task(call.turns[said.turns[0] - 1])
+
+
+def _offers_a_result(quote: str, said: Utterance, call: CallReading) -> bool:
+    """A yes to "I found a hotel on Elm Street. Does that work?" settles nothing."""
+    recent = call.turns[max(0, said.turns[0] - _AHEAD) : said.turns[0]]
+    about_them = _SECOND_PERSON.search(quote) or _FOLLOW_UP.search(quote)
+    return not about_them and any(map(_is_a_task, recent))
+
+
+def _is_a_task(turn: Turn) -> bool:
+    return turn.role == "tool" and tools.purpose(turn) is not tools.Purpose.HOUSEKEEPING
+
+
 def _left_to_a_tool(text: str, reply: Utterance, call: CallReading) -> bool:
     """Then the tool's outcome is the record, whether it succeeded or not."""
-    if call.attempts_at(text.removeprefix("The agent will "), reply.turns[0]):
+    at = reply.turns[0]
+    if call.attempts_at(text.removeprefix("The agent will "), at):
         return True
-    following = call.utterance(reply.turns[0], 2)
+    following = call.utterance(at, 2)
     until = following.turns[0] if following else len(call.turns)
-    return not _FOLLOW_UP.search(text) and any(
-        turn.role == "tool" and tools.purpose(turn) is not tools.Purpose.HOUSEKEEPING
-        for turn in call.turns[reply.turns[0] : until]
-    )
+    acts_soon = any(later in call.transaction_at for later in range(at, at + _AHEAD))
+    return not _FOLLOW_UP.search(text) and (acts_soon or any(map(_is_a_task, call.turns[at:until])))
 
 
 def _reopened(quote: str, reply: Utterance, call: CallReading) -> bool:
     """Whether the agent goes on to put the same matter to the caller on other terms."""
-    terms = set(details(quote, call.today))
-    about = topics(quote)
-    for offset in range(1, _PROPOSALS_AHEAD, 2):
-        later = call.utterance(reply.turns[0], offset)
-        for start, end, confirming in _proposals(later) if later else ():
-            said = later.text[start:end] if later else ""
-            shared = about & topics(said)
-            same_matter = 2 * len(shared) >= min(len(about), len(topics(said))) and shared
-            if same_matter and set(details(said, call.today)) - terms:
-                if _worded(tidy(said), call, confirming=confirming):
-                    return True
+    terms, about = set(details(quote, call.today)), topics(quote)
+    ahead = (call.utterance(reply.turns[0], offset) for offset in range(1, _AHEAD, 2))
+    for later in filter(None, ahead):
+        for start, end, confirming in _proposals(later):
+            said = tidy(later.text[start:end])
+            same_matter = 2 * len(about & topics(said)) >= min(len(about), len(topics(said)))
+            other_terms = same_matter and terms and set(details(said, call.today)) - terms
+            if other_terms and _worded(said, call, confirming=confirming):
+                return True
     return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from callmemory.extraction import dates, tools
 from callmemory.extraction.agreement import CONFIRMING, is_question, objects
@@ -12,14 +13,16 @@ from callmemory.extraction.builtin.forms import Form
 from callmemory.extraction.builtin.lists import parts
 from callmemory.extraction.details import Detail, details
 from callmemory.extraction.evidence import overturns
+from callmemory.extraction.numerals import CARDINALS
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import capitalised, pattern, sentences, tidy, topics
+from callmemory.extraction.wording import capitalised, pattern, sentences, tidy, topics, words
+from callmemory.memory import Kind
 
-_REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|\w+-year-old) )?
-    (?P<noun>[\w-]+(?: (?!(?:is|was|has|named|called|and|in|at|on|from|for|who|that|last|this|to|with|
-    yesterday|today|now|\w+s|\w+ed)\b)[a-z-]+)?)""")
+_REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|
+    \w+-year-old) )?(?P<noun>[\w-]+(?: (?!(?:is|was|has|named|called|and|in|at|on|from|for|who|that|
+    last|this|to|with|yesterday|today|now|\w+s|\w+ed)\b)[a-z-]+)?)""")
 _PRONOUN = pattern(r"(?:(?P<owner>his|her|its)|(?P<person>he|she)|it)(?P<short>'s)? (?P<rest>.+)")
 _NAMING = pattern(r"(?:called|named|an?|is (?:called|named|an?))\b")
 _ASKS_FOR = pattern(r"""\b(?:what(?:'s| is)|(?:can|could|may) I (?:have|get|take)|tell me) your
@@ -31,6 +34,11 @@ _ANSWER = pattern(r"(?:it's |it is |that's |that would be )?(?P<value>.+)")
 _NOT_AN_ANSWER = pattern(r"\b(?:I|my|you|why|not|no|n't|moment|second|sec|hold|hang|let|same)\b")
 _OPEN_INVITATION = pattern(r"\b(?:help|assist|else|anything|for you|about you|going on)\b")
 _REQUEST = pattern(r"^(?:(?:can|could|would|will) you |please,? |kindly ){1,2}")
+_ASKS_TO_HAVE = pattern(r"^(?:can|could|may) I (?:get|have|receive)\b")
+_PARTY = pattern(r"\b(?:bags?|luggage|people|of us|passengers|tickets?)\b")
+_OWN_NAME = re.compile(r"(?<=^[Mm]y name is )[a-z]+(?: [a-z]+){0,2}$")
+_DIGIT = {word: value for word, value in CARDINALS.items() if value < 10} | {"oh": 0}
+_DIGITS = pattern(rf"\b(?:{'|'.join(_DIGIT)})(?: (?:{'|'.join(_DIGIT)})\b){{2,}}")
 _SPELLING = pattern(r",? (?:that's|that is|spelt|spelled)(?: \w\b){2,}")
 
 
@@ -40,27 +48,49 @@ def statements(call: CallReading) -> Iterator[Fact]:
         if utterance.role != "caller":
             continue
         prompt = call.utterance(utterance.turns[0], -1)
-        question = sentences(prompt.text[-300:])[-1:] if prompt else []
-        asked = question[0] if question and is_question(question[0]) else ""
-        steered = bool(task) and _steers_a_task(utterance, prompt, asked)
+        closing = sentences(prompt.text[-300:])[-1] if prompt else ""
+        asked = closing if is_question(closing) else ""
+        steering = _steers_a_task(utterance, prompt, asked)
         for clause, turns in _self_contained(utterance, asked):
             for fact, form in _facts(clause, turns):
-                stated = call.stated(fact.text)
-                if (form is Form.PASSING or _is_a_count(fact.text)) and (steered or stated & task):
+                passing = task is not None and _is_passing(fact, form, call)
+                if passing and (steering or _serves(task or set(), fact, call)):
                     continue
                 repaired = _repaired(fact, call)
-                text = capitalised(dates.resolve(repaired.text, call.today))
-                yield repaired.model_copy(update={"text": re.sub(r"\bi\b(?![ .]\w\b)", "I", text)})
+                yield repaired.model_copy(update={"text": _written_up(repaired.text, call)})
 
 
-def _given_to_tools(call: CallReading) -> set[Detail]:
-    given = (
-        value
+def _written_up(text: str, call: CallReading) -> str:
+    text = re.sub(r"\bi\b(?![ .]\w\b)", "I", dates.resolve(text, call.today))
+    text = _OWN_NAME.sub(lambda name: name[0].title(), text)
+    text = _DIGITS.sub(lambda run: "".join(str(_DIGIT[word]) for word in words(run[0])), text)
+    return capitalised(text)
+
+
+def _given_to_tools(call: CallReading) -> set[Detail] | None:
+    """The details of the tasks in hand; None in a call where tools play no part."""
+    used = [
+        turn
         for turn in call.turns
         if turn.role == "tool" and tools.purpose(turn) is not tools.Purpose.HOUSEKEEPING
-        for _, value in [("", ""), *tools.fields(turn.arguments)]
+    ]
+    given = (value for tool in used for _, value in tools.fields(tool.arguments))
+    return {detail for value in given for detail in call.stated(f"of {value}")} if used else None
+
+
+def _is_passing(fact: Fact, form: Form, call: CallReading) -> bool:
+    """Despite their form, "I have two bags" and "I like 4 pm" only describe a booking."""
+    picks = fact.text.lower().startswith(("i like", "i love")) and any(
+        detail.kind in ("day", "number") for detail in details(fact.text, call.today)
     )
-    return {detail for value in given for detail in call.stated(f"of {value or 'task'}")}
+    return form is Form.PASSING or picks or bool(_PARTY.search(fact.text))
+
+
+def _serves(task: set[Detail], fact: Fact, call: CallReading) -> bool:
+    """Amid a task, a passing remark is part of it, unless it is a liking or has its own date."""
+    stated = call.stated(fact.text)
+    stands_apart = fact.kind is Kind.PREFERENCE or any(detail.kind == "day" for detail in stated)
+    return bool(stated & task) or not stands_apart
 
 
 def _steers_a_task(utterance: Utterance, prompt: Utterance | None, asked: str) -> bool:
@@ -68,11 +98,6 @@ def _steers_a_task(utterance: Utterance, prompt: Utterance | None, asked: str) -
     if asked and not _OPEN_INVITATION.search(asked):
         return True
     return bool(prompt and (objects(utterance.text) or CONFIRMING.search(prompt.text[-80:])))
-
-
-def _is_a_count(text: str) -> bool:
-    """As in "I have two bags" or "we are four": often the size of a booking."""
-    return bool(re.search(r"(?i)\b(?:bags?|luggage|people|of us|passengers|tickets?)\b", text))
 
 
 def _self_contained(utterance: Utterance, asked: str) -> Iterator[tuple[Clause, tuple[int, ...]]]:
@@ -103,10 +128,10 @@ def _as_an_answer(clause: Clause, asked: str) -> str | None:
 
 def _with_referent(text: str, before: str) -> str | None:
     """After "I have a dog", "his name is Rex" becomes "My dog's name is Rex"."""
-    pronoun, referent = _PRONOUN.fullmatch(text), _REFERENT.search(before)
-    if not pronoun or not referent or not forms.form_of(before):
+    pronoun, referents = _PRONOUN.fullmatch(text), _REFERENT.findall(before)
+    if not pronoun or len(referents) != 1 or not forms.form_of(before):
         return None
-    noun = referent["noun"].partition("'")[0]
+    noun = referents[0].partition("'")[0]
     if pronoun["owner"]:
         return f"My {noun}'s {pronoun['rest']}"
     if not pronoun["person"] and not forms.is_trouble(text) and not _NAMING.match(pronoun["rest"]):
@@ -126,7 +151,7 @@ def _facts(clause: Clause, turns: tuple[int, ...]) -> Iterator[tuple[Fact, Form]
         if form:
             quote = said if len(pieces) > 1 and said in clause.quote else clause.quote
             fact = Fact(
-                text=_REQUEST.sub("", text),
+                text=_ASKS_TO_HAVE.sub("I'd like", _REQUEST.sub("", text)),
                 kind=forms.kind_of(text),
                 quote=quote,
                 turns=tuple(dict.fromkeys(turns)),
@@ -158,4 +183,4 @@ def _repaired(fact: Fact, call: CallReading) -> Fact:
 
 
 def _are_adjacent(found: list[Detail], text: str) -> bool:
-    return all(len(text[a.end : b.start]) <= 1 for a, b in zip(found, found[1:], strict=False))
+    return all(len(text[a.end : b.start]) <= 1 for a, b in pairwise(found))

@@ -12,20 +12,25 @@ from callmemory.extraction.builtin.receipts import heading
 from callmemory.extraction.details import details
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
-from callmemory.extraction.wording import FUNCTION_WORDS, MARKER, pattern, topics
+from callmemory.extraction.wording import MARKER, pattern, topics, vocabulary
 from callmemory.memory import Kind
 
 _REASONS = {
-    "Called to": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am)? (?:just |also |really )?(?:like|want|wanted|
-        need|wish|trying|calling|looking|hoping) to|I wanna|(?:(?:can|could|will|would) you )?
-        (?:please )?help me(?: to)?|(?:can|could|will|would) you(?: please)?|can I|
-        (?:please )?(?=(?:find|book|check|cancel|search|reserve|show|get|play|look)\b))[ ]?(?P<what>.+)"""),
-    "Called about": pattern(r"""(?:I|we)(?:'d| would|'m| am| was)? (?:just |also )?(?:calling about|
-        (?:looking|searching) for|(?:need|want|like)(?: some)? help(?: with| in)?|need|want|
-        (?<=d )like|wondering(?: about)?|have a question about|interested in) (?P<what>.+)"""),
+    "Called to": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am)? (?:just |also |really )?
+        (?:like|love|want|wanted|need|wish|trying|calling|looking|hoping|interested) to|I wanna|
+        (?:(?:can|could|will|would) you )?(?:please )?help me(?: to)?(?! with| in)|can I|
+        (?:(?:can|could|will|would) you )?(?:please )?(?=(?:find|book|check|cancel|search|reserve|
+        change|get|play|look|buy|order|schedule|update)\b))[ ]?(?P<what>.+)"""),
+    "Called about": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am| was)? (?:just |
+        also )?(?:calling about|(?:looking|searching) for|(?:need|want|
+        like)(?: some)? help(?: with| in)?|need|want|(?<=d )like|wondering(?: about)?|
+        have a question about|interested in)|(?:can|could) you (?:help|assist)(?: me)? (?:with|
+        in)) (?!to\b)(?P<what>.+)"""),
 }
 _PARTICULARS = pattern(r""" (?:in|on|at|for|from|near|around|with|that|which|so|because|by|and|if|
-    please|of)\b.*|,.*""")
+    please|of|to|I|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
+_LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it")
+_THING = pattern(r"\b(?:my|our|the) (\w+(?: card| account| order)?)")
 _MOST_DEEDS = 4
 _OPENING_UTTERANCES = 6
 
@@ -33,15 +38,16 @@ _OPENING_UTTERANCES = 6
 def summarise(call: CallReading, facts: Sequence[Fact]) -> str:
     lines = [next(_reasons(call), ""), *_deeds(call, facts)]
     own = [fact for fact in facts if fact.confirmed_by == "caller"]
-    if any(forms.is_trouble(fact.text) for fact in own):
-        lines.append("Reported a problem")
+    troubled = (_THING.search(fact.text) for fact in own if forms.is_trouble(fact.text))
+    if thing := next(filter(None, troubled), None):
+        lines.append(f"Reported a problem with their {thing[1]}")
     if any(fact.kind is Kind.COMMITMENT for fact in own):
         lines.append("Agreed on a follow-up")
     if any(fact.kind is Kind.DECISION for fact in own):
         lines.append("Confirmed an arrangement")
     if own and not any(lines):
         wishes = any(fact.kind is not Kind.FACT for fact in own)
-        lines.append("Said how they wish to be served" if wishes else "Gave personal details")
+        lines.append("Stated a preference or need" if wishes else "Gave personal details")
     return " ".join(f"{line}." for line in lines if line)
 
 
@@ -77,7 +83,7 @@ def _in_general(request: str, call: CallReading) -> str:
     general = " ".join(said[:2]) + _PARTICULARS.sub("", " ".join(["", *said[2:]]))
     cut = min((d.start for d in details(f"to {general}", call.today)), default=len(general) + 3)
     kept = [word for word in general[: cut - 3].split() if word.lower() != "me"]
-    while kept and kept[-1].lower() in FUNCTION_WORDS:
+    while kept and kept[-1].lower() in _LOOSE_ENDS:
         kept.pop()
     turned = [{"my": "their", "your": "the", "i": "they"}.get(w.lower(), w) for w in kept]
     enough = len(kept) > 1 and topics(" ".join(kept[1:]))
