@@ -1,0 +1,248 @@
+"""Follows a call to gather each number that was dictated, over however many turns it took."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from callmemory.redaction.cues import (
+    GOING_ON,
+    LINKING_WORDS,
+    NEW_QUESTION,
+    Cue,
+    Topic,
+    find_cues,
+)
+from callmemory.redaction.formats import LENGTHS, is_phone_number
+from callmemory.redaction.lines import Line, phrases
+from callmemory.redaction.markers import Kind
+from callmemory.redaction.runs import CORRECTIONS, Run, find_runs
+
+_PATIENCE = 6
+"""How many turns without a digit a question or a half-said number stays open for."""
+_NEARBY = 80
+"""How many characters around a run are read to place it."""
+
+_WORD = re.compile(r"[\w']+")
+_CLAUSE_BREAK = re.compile(r"[,.;?!](?=\s)")
+_ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
+_INTRODUCED = re.compile(r"(?:\b(?:is|was|are|be|to|as|it's|that's|use|try)|[:=])\W*$")
+_QUALIFIES = re.compile(r"\b(?:for|on|of|from|with|to) (?:my|the|your|this|that) (?:\w+ )?$")
+_NAMED_AFTER = re.compile(r"\W{0,3}(?:is|was|that's|that is|that was) (?:my |the )?(?:\w+ )?")
+_AND = re.compile(r"\band (?:\w+ ){0,2}$")
+_OTHER_EXPIRING = phrases("""
+    subscription; passport; warranty; plan; voucher; coupon; policy; membership; licen[sc]e; offer
+    contract; lease; points; trial; quote; booking; reservation
+""")
+
+
+@dataclass
+class Dictation:
+    """One number, with its corrections and read-backs, and what it was said to be."""
+
+    kinds: tuple[Kind, ...] = ()
+    is_reference: bool = False
+    """It was asked for or given as an order number or the like."""
+    is_named: bool = False
+    """The speaker said what it is, right before saying it."""
+    corrected: bool = False
+    runs: list[Run] = field(default_factory=list)
+    said: int = 0
+    """How many symbols it has from whoever began it."""
+    recent: str = ""
+    by_agent: bool = False
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.said < sum(LENGTHS[kind].usual for kind in self.kinds)
+
+    def add(self, run: Run, line: Line) -> None:
+        if not self.runs:
+            self.by_agent = line.by_agent
+        if line.by_agent == self.by_agent:
+            self.said += len(run.symbols)
+        self.recent = (self.recent + run.symbols)[-_NEARBY:]
+        self.corrected |= run.corrected
+        self.runs.append(run)
+
+
+def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
+    listener = _Listener()
+    for index, line in enumerate(lines):
+        listener.hear(index, line)
+    return [dictation for dictation in listener.dictations if dictation.runs]
+
+
+class _Listener:
+    def __init__(self) -> None:
+        self.dictations: list[Dictation] = []
+        self._open = self._begin()
+        self._line = Line.of("")
+        self._idle = 0
+        self._card_in_call = False
+        self._previous: Cue | Run | None = None
+        """The last cue or run of the sentence being heard."""
+
+    def hear(self, index: int, line: Line) -> None:
+        self._line = line
+        self._idle += 1
+        if self._idle > _PATIENCE:
+            self._open = self._begin()
+        cues = find_cues(line.folded)
+        events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
+        events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
+        for start, end in line.sentences():
+            self._previous, has_cue = None, False
+            while events and events[-1].start < end:
+                event = events.pop()
+                if isinstance(event, Run):
+                    self._hear_run(event)
+                elif self._hear_cue(event):
+                    has_cue = True
+                else:
+                    continue
+                self._previous = event
+            if line.by_agent and not has_cue and _changes_subject(line.folded[start:end]):
+                self._open = self._begin()
+
+    def _begin(self, *kinds: Kind, is_reference: bool = False) -> Dictation:
+        self._idle = 0
+        self.dictations.append(Dictation(kinds, is_reference))
+        return self.dictations[-1]
+
+    def _hear_cue(self, cue: Cue) -> bool:
+        """Returns whether the cue counts."""
+        previous, before = self._previous, self._before(cue.start)
+        follows_secret = isinstance(previous, Cue) and isinstance(previous.label, Kind)
+        self._card_in_call |= cue.label is Kind.CARD
+        if follows_secret and _QUALIFIES.search(before) and cue.label in _QUALIFIERS:
+            return False
+        if isinstance(previous, Run) and self._names_run_before(previous, cue):
+            return True
+        if cue.label is Topic.REDACTED:
+            self._open = self._begin()
+        elif cue.label is Topic.REFERENCE:
+            if not (follows_secret and self._line.by_agent and _AND.search(before)):
+                self._open = self._begin(is_reference=True)
+        elif cue.label is Topic.SOME_CODE:
+            if self._open.runs or not (self._open.is_reference or self._open.kinds):
+                self._open = self._begin(Kind.ONE_TIME_CODE)
+            elif self._open.kinds:
+                self._open.kinds = _with(self._open.kinds, Kind.ONE_TIME_CODE)
+        elif cue.label is Kind.EXPIRY and (
+            not self._card_in_call or _OTHER_EXPIRING.search(before)
+        ):
+            self._open = self._begin()
+        elif isinstance(cue.label, Kind):
+            self._expect(cue.label, besides=follows_secret)
+        return True
+
+    def _expect(self, kind: Kind, *, besides: bool) -> None:
+        current = self._open
+        if besides and not current.runs:
+            current.kinds = _with(current.kinds, kind)
+        elif kind in current.kinds and current.is_unfinished:
+            self._idle = 0
+        elif current.runs and self._asks_for_the_rest(current):
+            current.kinds = (kind,)
+        else:
+            self._open = self._begin(kind)
+
+    def _asks_for_the_rest(self, dictation: Dictation) -> bool:
+        is_unlabelled = not (dictation.kinds or dictation.is_reference)
+        return is_unlabelled and self._idle == 1 and bool(_THE_REST.search(self._line.folded[:200]))
+
+    def _names_run_before(self, run: Run, cue: Cue) -> bool:
+        """As in "4821 is my PIN"."""
+        current = self._open
+        if current.kinds or not current.runs or current.runs[-1] is not run or current.is_named:
+            return False
+        if not _NAMED_AFTER.fullmatch(self._line.folded, run.end, cue.start):
+            return False
+        if isinstance(cue.label, Kind):
+            current.kinds = (cue.label,)
+        current.is_reference = cue.label is Topic.REFERENCE
+        return True
+
+    def _hear_run(self, run: Run) -> None:
+        previous, symbols = self._previous, run.symbols
+        lead = self._before(run.start, since=previous.end if previous else 0)
+        words = _WORD.findall(_CLAUSE_BREAK.split(lead)[-1])
+        strays = sum(word not in LINKING_WORDS for word in words)
+        is_named = isinstance(previous, Cue) and not strays and not _CLAUSE_BREAK.search(lead)
+        if is_named and isinstance(previous, Cue) and previous.label is Topic.THING:
+            target = self._open = self._begin(is_reference=True)
+        elif self._continues(run, strays, lead):
+            target = self._open
+            target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(
+                _WORD.findall(lead)
+            )
+        else:
+            target = Dictation()
+            self.dictations.append(target)
+            if self._interrupts(run):
+                self._open = target
+        target.is_named |= is_named and not target.runs
+        target.add(run, self._line)
+        self._card_in_call |= target.said >= LENGTHS[Kind.CARD].usual
+        if target is self._open and symbols:
+            self._idle = 0
+
+    def _continues(self, run: Run, strays: int, lead: str) -> bool:
+        current, symbols = self._open, run.symbols
+        if current.runs and self._line.by_agent != current.by_agent:
+            return not strays or (len(symbols) > 1 and symbols in current.recent)
+        if current.runs and not current.is_unfinished and is_phone_number(run.pieces):
+            return False
+        if not strays:
+            return not (current.kinds and _IN_A_YEAR.search(lead) and _YEAR.fullmatch(symbols))
+        if not current.kinds:
+            return strays <= 2 and (not current.runs or self._previous is None)
+        if not current.is_unfinished:
+            return False
+        if current.runs:
+            return len(symbols) > 2 or self._ends_clause(run)
+        is_fresh = self._idle <= 1 or self._ends_clause(run)
+        return len(symbols) >= 9 or (is_fresh and _INTRODUCED.search(lead) is not None)
+
+    def _interrupts(self, run: Run) -> bool:
+        """Whether a number that has nothing to do with the open one takes its place."""
+        current = self._open
+        if current.runs and self._line.by_agent != current.by_agent and self._idle <= 1:
+            return len(run.symbols) >= 4 and not current.is_unfinished
+        return not current.is_unfinished or (len(run.symbols) >= 4 and self._ends_clause(run))
+
+    def _ends_clause(self, run: Run) -> bool:
+        return _ENDS_CLAUSE.match(self._line.folded, run.end) is not None
+
+    def _before(self, position: int, since: int = 0) -> str:
+        return self._line.folded[max(position - _NEARBY, since) : position]
+
+
+_QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
+_THE_REST = phrases("rest; next; remaining")
+_IN_A_YEAR = re.compile(r"\bin $")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def _with(kinds: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
+    return kinds if kind in kinds else (*kinds, kind)
+
+
+def _changes_subject(sentence: str) -> bool:
+    return bool(NEW_QUESTION.search(sentence)) and not GOING_ON.search(sentence)
+
+
+def _outside(cues: Sequence[Cue], runs: Sequence[Run]) -> list[Run]:
+    """The runs without the pieces that belong to a cue, as in "CVV" or "one-time code"."""
+    if not cues:
+        return list(runs)
+    covered = {position for cue in cues for position in range(cue.start, cue.end)}
+    parts: list[Run] = []
+    for run in runs:
+        parts.append(Run([], run.corrected))
+        for piece in run.pieces:
+            if piece.start in covered:
+                parts.append(Run([], run.corrected))
+            else:
+                parts[-1].pieces.append(piece)
+    return [part for part in parts if part.pieces]
