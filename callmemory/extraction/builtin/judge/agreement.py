@@ -3,6 +3,7 @@
 from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.alignment import (
     introduces,
+    is_derived,
     is_modifier_in,
     same_sense,
     same_subject,
@@ -11,12 +12,22 @@ from callmemory.extraction.builtin.judge.clauses import joined
 from callmemory.extraction.builtin.judge.cues import Cue
 from callmemory.extraction.builtin.judge.findings import Finding, Similarity
 from callmemory.extraction.builtin.judge.reading import Reading, Stance, keys_of
-from callmemory.extraction.builtin.judge.terms import NUMBER, PLAIN, Term
+from callmemory.extraction.builtin.judge.stems import keys
+from callmemory.extraction.builtin.judge.terms import NUMBER, PLAIN
 from callmemory.extraction.port import Action
 
 _REPEATED = Finding(Action.CONFIRM, "says the same")
-_PARAPHRASE = 0.8
-_SYNONYM = 0.72
+_PARAPHRASE = 0.68
+_CONTRASTS = (
+    keys("live work visit travel"),
+    keys("home work business"),
+    keys("read write speak listen"),
+    keys("play watch listen"),
+    keys("eat cook drink"),
+    keys("room seat table"),
+    keys("start end"),
+)
+"""Everyday words that still mean different things when one stands in the place of another."""
 
 
 def find_agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
@@ -26,13 +37,15 @@ def find_agreement(new: Reading, old: Reading, similarity: Similarity) -> Findin
         return None
     if not same_subject(new, old):
         return _description(new, old)
-    if not same_sense(new, old) or _is_reordered(new, old) or _differ_in_tense(new, old):
-        return _description(new, old)
+    if _is_reordered(new, old) or _differ_in_tense(new, old):
+        return None
     added, omitted = new.beyond(old), old.beyond(new)
-    if added and omitted:
-        return _paraphrase(new, old, similarity) or _description(new, old)
     if (added and is_modifier_in(old, new)) or (omitted and is_modifier_in(new, old)):
         return None
+    if (added or omitted) and not new.aside and _is_paraphrase(new, old, similarity):
+        return _repeat(new, old)
+    if (added and omitted) or not same_sense(new, old):
+        return _description(new, old)
     if new.is_negative and (added or omitted):
         return _wider_denial(new, old)
     return _detail(new, old) if added or new.aside - old.aside - old.keys else _repeat(new, old)
@@ -83,7 +96,9 @@ def _is_reordered(new: Reading, old: Reading) -> bool:
 def _differ_in_tense(new: Reading, old: Reading) -> bool:
     """Having lived somewhere is not living there, but having booked is having a booking."""
     past = new if new.is_past else old
-    is_state = past.verb is None or past.verb.key in {"live", "work", "studi"}
+    is_state = (past.verb is None and past.stance is not Stance.HAS) or bool(
+        past.keys & keys("live work study")
+    )
     return new.is_past != old.is_past and is_state
 
 
@@ -105,19 +120,27 @@ def _description(new: Reading, old: Reading) -> Finding | None:
     return Finding(Action.UPDATE, "adds detail", joined(old.text, new.text) if omitted else None)
 
 
-def _paraphrase(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
+def _is_paraphrase(new: Reading, old: Reading, similarity: Similarity) -> bool:
+    """Whether they differ only in everyday words, and the embeddings agree that little is lost.
+
+    Embeddings alone cannot decide it: to them, a peanut allergy is nearly a walnut allergy.
+    """
     added, omitted = new.beyond(old), old.beyond(new)
-    if any(map(_is_particular, (*added, *omitted))) or not new.keys & old.keys:
-        return None
-    if not all(any(_is_derived(one.word, other.word) for other in omitted) for one in added):
-        return None
-    return _REPEATED if similarity(new.text, old.text) >= _PARAPHRASE else None
+    related = {t for a in added for b in omitted if is_derived(a, b) for t in (a, b)}
+    shared = new.keys & old.keys
+    if not (related or shared - lexicon.GENERAL or len(shared) > 1):
+        return False
+    differing = [term for term in (*added, *omitted) if term not in related]
+    if any(term.kind != PLAIN or term.key not in lexicon.GENERAL for term in differing):
+        return False
+    if not omitted and any(term.link and term.key in lexicon.PURPOSES for term in added):
+        return False
+    contrasts = (keys_of(added) & group and keys_of(omitted) & group for group in _CONTRASTS)
+    if any(contrasts) or _is_owning_against_wishing(new, old):
+        return False
+    return similarity(new.text, old.text) >= _PARAPHRASE
 
 
-def _is_derived(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    return len(short) > 4 and long.startswith(short[:-1])
-
-
-def _is_particular(term: Term) -> bool:
-    return term.kind != PLAIN or term.key in lexicon.PEOPLE | lexicon.PURPOSES
+def _is_owning_against_wishing(new: Reading, old: Reading) -> bool:
+    stances = {new.stance, old.stance}
+    return Stance.HAS in stances and not stances.isdisjoint({Stance.WANTS, Stance.LIKES})

@@ -9,8 +9,9 @@ from callmemory.extraction.builtin.judge.stems import keys
 from callmemory.extraction.builtin.judge.terms import NAME, PLAIN, Term
 
 _CONDITIONS = frozenset({"for", "when", "if", "while", "during", "about"})
-_RELATIONS = keys("allergy intolerant afraid interested favourite born without except against")
-_OWNING = keys("drive use ride keep get buy wear take carry adopt hold member")
+_RELATIONS = keys("allergy intolerant afraid interested favourite born except against")
+_OWNING = keys("drive run use ride keep get buy wear take carry adopt hold member")
+_CONSUMING = keys("order fly travel")
 _OPEN_STANCES = ({Stance.LIKES, Stance.WANTS}, {Stance.IS, Stance.HAS})
 
 
@@ -18,18 +19,27 @@ def same_subject(one: Reading, other: Reading) -> bool:
     """True of "my son" and "my son Tom", and false of "Ann" and "Ann's son"."""
     if one.who == other.who:
         return True
-    if one.who <= keys_of(other.subject) and other.who <= keys_of(one.subject):
+    if _unshared(one, other) == _unshared(other, one) == frozenset():
         return True
     short, long = sorted((one, other), key=lambda reading: len(reading.who))
     in_apposition = all(term.joined for term in long.subject[1:])
     return bool(short.who) and short.who < long.who and in_apposition
 
 
+def _unshared(one: Reading, other: Reading) -> frozenset[str]:
+    """Its subject, less any word that proves to be a plain noun capitalised to open a sentence."""
+    nouns = keys_of(term for term in other.terms if term.kind == PLAIN) - lexicon.PEOPLE
+    return one.who - keys_of(other.subject) - nouns
+
+
 def introduces(owner: Reading, about: Reading) -> bool:
     """Whether one says that the caller has what the other describes."""
     has_it = owner.stance is Stance.HAS or (owner.verb is not None and owner.verb.key in _OWNING)
     return (
-        has_it and not owner.who and bool(about.subject) and keys_of(about.subject) <= owner.implied
+        has_it
+        and not owner.who
+        and bool(about.subject)
+        and keys_of(t for t in about.subject if t.kind != NAME or not t.joined) <= owner.implied
     )
 
 
@@ -41,7 +51,7 @@ def same_sense(one: Reading, other: Reading) -> bool:
     verbs = [(a.verb, b) for a, b in ((one, other), (other, one)) if a.verb]
     if stances == {Stance.DOES, Stance.HAS} and verbs[0][0].key in _OWNING:
         return True
-    if any(verb.key not in b.implied and not _is_light(verb, stances) for verb, b in verbs):
+    if any(not _is_said(verb, b) and not _is_light(verb, stances) for verb, b in verbs):
         return False
     if Stance.DOES in stances:
         return True
@@ -51,22 +61,48 @@ def same_sense(one: Reading, other: Reading) -> bool:
     return len(stances) == 1 or stances in _OPEN_STANCES
 
 
+def _is_said(verb: Term, reading: Reading) -> bool:
+    return verb.key in reading.implied or any(is_derived(verb, term) for term in reading.terms)
+
+
+def is_derived(one: Term, other: Term) -> bool:
+    """Whether one names the person who does the other: drums, drummer."""
+    short, long = sorted((one.key, other.key), key=len)
+    return (
+        long.startswith(short)
+        and long[len(short) :].endswith(("er", "or", "ist", "ian"))
+        and (len(long) - len(short) <= len("tist"))
+    )
+
+
 def _stance(reading: Reading) -> Stance:
     return Stance.LIKES if reading.keys & keys("favourite") else reading.stance
 
 
 def _is_light(verb: Term, stances: set[Stance]) -> bool:
-    return verb.is_weak or (stances == {Stance.WANTS} and verb.key in lexicon.REQUEST_VERBS)
+    return (
+        verb.is_weak
+        or (
+            verb.key in _CONSUMING
+            and Stance.DOES in stances
+            and not stances.isdisjoint({Stance.LIKES, Stance.WANTS})
+        )
+        or (stances == {Stance.WANTS} and verb.key in lexicon.REQUEST_VERBS)
+    )
 
 
 def is_modifier_in(short: Reading, long: Reading) -> bool:
     """Whether the short one's noun only qualifies another in the long one: car, car seat."""
     for term, following in zip(long.terms, long.terms[1:], strict=False):
-        is_noun = following.kind == PLAIN and not following.word.endswith(("ed", "ly", "ing"))
+        is_noun = (
+            following.kind == PLAIN
+            and term is not long.verb
+            and not following.word.endswith(("ed", "ly", "ing"))
+        )
         is_other = following.key not in short.implied | lexicon.CONTRACTS
         is_last = bool(short.terms) and term.key == short.terms[-1].key
         if is_last and term.kind != NAME and following.joined and is_noun and is_other:
-            return following.key not in keys("before after until next last")
+            return following.key not in keys("before after until next last near over under")
     return False
 
 

@@ -22,6 +22,7 @@ _CHANGED = Finding(Action.REPLACE, "gives a new value")
 _ALTERNATIVES = 0.4
 """The similarity above which two phrases are things of one sort, such as tea and coffee."""
 _ACCUMULATING = keys("allergy intolerant afraid speak play visit learn collect read")
+_CHOOSING = keys("favourite")
 _PLACES = (keys("address"), keys("city"), keys("country"))
 _BOUNDS = keys("before after until")
 
@@ -39,6 +40,7 @@ def find_change(new: Reading, old: Reading, similarity: Similarity) -> Finding |
         _rejects(new, old)
         or (not new.is_negative and _refills_slot(new, old, similarity))
         or _swaps_value(new, old)
+        or _adds_or_omits(new, old)
         or (not new.is_negative and _swaps_phrase(new, old, similarity))
     )
     return _CHANGED if changed else None
@@ -55,6 +57,14 @@ def _rejects(new: Reading, old: Reading) -> bool:
     return not confining(others) and (new.has(Cue.SWITCH) or same_sense(new, old))
 
 
+def _adds_or_omits(new: Reading, old: Reading) -> bool:
+    """Whether "with sugar" has become "without sugar", or the reverse."""
+    differing = sorted(
+        (term.word.casefold() for term in (*new.beyond(old), *old.beyond(new))), key=len
+    )
+    return len(differing) == 2 and differing[1] == f"non_{differing[0]}"
+
+
 def _refills_slot(new: Reading, old: Reading, similarity: Similarity) -> bool:
     new_slots, old_slots = slots_of(new), slots_of(old)
     valued = {
@@ -66,11 +76,19 @@ def _refills_slot(new: Reading, old: Reading, similarity: Similarity) -> bool:
         one, other = new_slots[attribute], old_slots[attribute]
         if not keys_of(one) - old.implied - lexicon.WEAK or not keys_of(other) - new.implied:
             continue
-        if (new.keys | old.keys) & keys("favourite") or not new.subject:
+        if attribute == keys("household") and not (
+            new.has(Cue.NOW) or keys("alone") <= new.keys | old.keys
+        ):
+            continue
+        if (
+            attribute == keys("commute")
+            or (new.keys | old.keys) & keys("favourite")
+            or not new.subject
+        ):
             return True
         if _same_sort(one, other, new, similarity):
             return True
-    has_moved = new.has(Cue.NOW) and all(
+    has_moved = new.has(Cue.CHANGE) and all(
         any(p in s for p in _PLACES) for s in (new_slots, old_slots)
     )
     return has_moved and not any(
@@ -81,9 +99,10 @@ def _refills_slot(new: Reading, old: Reading, similarity: Similarity) -> bool:
 def _same_sort(one: list[Term], other: list[Term], new: Reading, similarity: Similarity) -> bool:
     if shapes(one) & shapes(other) - {PLAIN}:
         return True
-    if shapes(one) != shapes(other) and not new.has(Cue.SWITCH):
-        return False
-    return new.has(Cue.CHANGE) or similarity(_phrase(one), _phrase(other)) >= _ALTERNATIVES
+    if new.has(Cue.SWITCH) or (new.has(Cue.CHANGE) and shapes(one) == shapes(other)):
+        return True
+    is_open = not (shapes(one) | shapes(other)) & {NAME, NUMBER, "date"}
+    return is_open and similarity(_phrase(one), _phrase(other)) >= _ALTERNATIVES
 
 
 def _swaps_value(new: Reading, old: Reading) -> bool:
@@ -96,8 +115,10 @@ def _swaps_value(new: Reading, old: Reading) -> bool:
         return _is_recounted(new, old)
     if kinds & CALENDAR and new.has(Cue.CHANGE):
         kinds |= CALENDAR
-    extra = [term for term in added if term.kind not in kinds]
-    missing = [term for term in omitted if term.kind not in kinds]
+    extra, missing = (
+        [term for term in terms if term.kind not in kinds and term.key not in _CHOOSING]
+        for terms in (added, omitted)
+    )
     if not _same_frame(new, old, extra, missing):
         return False
     if new.is_negative:
@@ -151,14 +172,14 @@ def _holds_one(new: Reading, old: Reading, kinds: set[str]) -> bool:
     if new.has(Cue.SWITCH):
         return True
     if shared & _ACCUMULATING and not kinds & {NUMBER, "period"} and Stance.WANTS not in stances:
-        return new.has(Cue.NOW) and kinds <= CALENDAR
+        return new.has(Cue.CHANGE) and kinds <= CALENDAR
     if stances == {Stance.LIKES} and not shared:
         return new.has(Cue.NOW) and not kinds & {"colour", "language"}
     if Stance.LIKES in stances and kinds & {"colour", "language", "spot"}:
         return False
     if NUMBER in kinds:
         return (
-            not _is_identifier(new)
+            (new.has(Cue.NOW) or not _is_identifier(new))
             and (kinds == {NUMBER} or not kinds & CALENDAR)
             and (same_sense(new, old) or bool(shared))
         )
@@ -170,21 +191,25 @@ def _holds_one(new: Reading, old: Reading, kinds: set[str]) -> bool:
             and "month" in {term.kind for term in new.terms}
         )
         is_habit = stances <= {Stance.DOES, Stance.IS} and not new.subject and "weekday" in kinds
-        return new.has(Cue.NOW) or not (is_habit or (is_one_off and new.stance is not Stance.WANTS))
+        return new.has(Cue.CHANGE) or not (
+            is_habit or (is_one_off and new.stance is not Stance.WANTS)
+        )
     if Stance.HAS in stances and not new.subject:
         return bool(kinds & {"tier", "rate", "system"})
     return (
-        bool(shared or kinds & EXCLUSIVE or new.has(Cue.NOW))
+        bool(shared or kinds & EXCLUSIVE or new.has(Cue.CHANGE))
         or len(stances) == 1
         or Stance.WANTS in stances
     )
 
 
 def _is_identifier(reading: Reading) -> bool:
-    """Whether its number says which one, as in "order 4411", and not how many."""
+    """Whether its number says which one, as in "order 4411" or "a son of 9", and not how many."""
+    if any(term.key in lexicon.PEOPLE and term.article in {"a", "an"} for term in reading.terms):
+        return True
     labels = keys("order flight ticket claim invoice case policy account route bus card ending")
     return any(
-        label.key in labels and number.kind == NUMBER and number.joined
+        label.key in labels and number.kind == NUMBER and (number.joined or label is reading.verb)
         for label, number in zip(reading.terms, reading.terms[1:], strict=False)
     )
 
@@ -192,32 +217,47 @@ def _is_identifier(reading: Reading) -> bool:
 def _swaps_phrase(new: Reading, old: Reading, similarity: Similarity) -> bool:
     """Whether a choice, or an announced change, puts one thing in the place of a like thing."""
     added, omitted = new.beyond(old), old.beyond(new)
-    if not added or not omitted or new.keys & _ACCUMULATING - keys("speak"):
+    if not added or not omitted or not _leaves_one(new, old):
         return False
     purposes = lexicon.PURPOSES | lexicon.PEOPLE
-    if keys_of(added) & purposes and keys_of(omitted) & purposes and not new.has(Cue.SWITCH):
+    if keys_of(added) & purposes and keys_of(omitted) & purposes:
+        return False
+    if _differ_twice(added, omitted):
         return False
     shared = new.keys & old.keys
-    alike = same_sense(new, old)
-    both_named = all(any(t.kind in {NAME, CODE} for t in terms) for terms in (added, omitted))
-    if new.has(Cue.SWITCH):
-        if shared and both_named:
-            return True
-    elif new.has(Cue.NOW):
-        gathers = new.stance in {Stance.HAS, Stance.LIKES} or (
-            new.stance is Stance.IS and not shared and not both_named
-        )
-        if not alike or (gathers and not shared & lexicon.SINGLE_VALUED):
-            return False
-        if shared and both_named:
-            return True
-    elif not (alike and _chooses(new) and _chooses(old)):
-        return False
-    elif shared and both_named:
+    if shared and all(any(t.kind in {NAME, CODE} for t in terms) for terms in (added, omitted)):
         return True
-    if {t.kind for t in added} != {t.kind for t in omitted} and not shared:
-        return False
+    does_the_same = new.verb and old.verb and new.verb.key == old.verb.key
+    if does_the_same and new.has(Cue.SWITCH | Cue.NOW) and _share_object(new, old):
+        return not confining(added)
     return similarity(_phrase(added), _phrase(omitted)) >= _ALTERNATIVES
+
+
+def _differ_twice(added: tuple[Term, ...], omitted: tuple[Term, ...]) -> bool:
+    """Morning flights and evening deliveries differ in the value and in what it is for."""
+    kinds = {term.kind for term in added} & {term.kind for term in omitted}
+    return PLAIN in kinds and bool(kinds - {PLAIN, NAME, NUMBER, CODE})
+
+
+def _share_object(new: Reading, old: Reading) -> bool:
+    return bool(keys_of(new.rest) & keys_of(old.rest) - lexicon.WEAK)
+
+
+def _leaves_one(new: Reading, old: Reading) -> bool:
+    """Whether the wording says that the new thing is the only one of its sort."""
+    if new.has(Cue.SWITCH):
+        return not new.keys & _ACCUMULATING or bool(new.keys & old.keys)
+    if not same_sense(new, old) or new.keys & _ACCUMULATING:
+        return False
+    if _chooses(new) and _chooses(old):
+        kinds = [{term.kind for term in a.beyond(b)} for a, b in ((new, old), (old, new))]
+        return kinds[0] == kinds[1] or not (kinds[0] | kinds[1]) - {PLAIN, NAME}
+    if not new.has(Cue.NOW):
+        return False
+    shared = new.keys & old.keys
+    if new.stance in {Stance.HAS, Stance.LIKES}:
+        return bool(shared & lexicon.SINGLE_VALUED)
+    return new.stance is not Stance.IS or bool(shared or (new.values(NAME) and old.values(NAME)))
 
 
 def _chooses(reading: Reading) -> bool:

@@ -26,7 +26,7 @@ _CLASSES = {
     "period": ("day week fortnight fortnightly month quarter year", "basis frequency"),
     "channel": (
         "call email text post whatsapp app online chat fax electronic digital portal",
-        "contact message channel talk speak touch",
+        "contact message channel talk speak touch write",
     ),
     "colour": (
         "red blue green yellow black white grey silver orange purple pink brown beige navy teal",
@@ -34,7 +34,7 @@ _CLASSES = {
     ),
     "size": ("small medium large xs xl xxl standard regular normal compact", "size"),
     "tier": (
-        "basic premium bronze gold platinum diamond pro plus unlimited essential enterprise lite",
+        "basic premium bronze silver-tier gold platinum diamond pro plus unlimited essential enterprise lite",
         "plan tier status member deliver",
     ),
     "seat": ("window aisle middle", "seat flight plane"),
@@ -48,21 +48,21 @@ _CLASSES = {
     "diet": ("vegetarian vegan pescatarian omnivore flexitarian carnivore", "food eat"),
     "marital": ("single married engaged divorced widowed widow widower separated", "status"),
     "dwelling": ("flat house bungalow cottage studio townhouse", "home"),
-    "tenure": ("rent homeowner", "home house flat"),
-    "hours": ("full-time part-time", "hour"),
+    "tenure": ("renter homeowner", "home house flat rent"),
+    "hours": ("full-time part-time", "hour work"),
     "workplace": ("remotely hybrid on-site in-office", ""),
     "language": (
         "english spanish french german italian portuguese polish dutch russian arabic mandarin "
         "cantonese chinese japanese korean hindi urdu punjabi bengali turkish greek welsh "
         "vietnamese romanian swedish ukrainian thai tagalog",
-        "language speak talk contact",
+        "language speak talk contact write",
     ),
     "spot": (
         "porch garage shed reception concierge doorstep mailbox letterbox locker gate door lobby",
         "leave",
     ),
     "side": ("front rear side", ""),
-    "height": ("high low ground top upper lower higher", ""),
+    "height": ("high low ground top", ""),
     "gearbox": ("automatic manual", "transmission"),
     "fuel": ("petrol diesel electric gas oil", "fuel"),
     "rate": ("fixed variable tracker", "rate"),
@@ -70,6 +70,7 @@ _CLASSES = {
     "heat": ("mild spicy hot cold iced warm", ""),
     "cooking": ("rare medium-rare well-done", "cook"),
     "setting": ("indoor outdoor inside outside", "seat table"),
+    "water": ("sparkling fizzy non-sparkling", ""),
     "gender": ("male female", ""),
     "hand": ("left-handed right-handed", ""),
     "speed": ("express next-day same-day", ""),
@@ -82,7 +83,7 @@ _CLASSES = {
         "manager director pharmacist dentist doctor surgeon paramedic firefighter pilot farmer "
         "journalist writer librarian receptionist cashier waiter waitress barista bartender "
         "professor lecturer scientist therapist midwife cleaner photographer artist officer "
-        "assistant administrator salesman realtor vet hairdresser unemployed retired freelancer",
+        "assistant administrator salesman realtor vet hairdresser freelancer",
         "work",
     ),
 }

@@ -11,11 +11,13 @@ from callmemory.extraction.builtin.judge.cues import Cue
 from callmemory.extraction.builtin.judge.endings import find_ending
 from callmemory.extraction.builtin.judge.findings import Finding, Similarity
 from callmemory.extraction.builtin.judge.reading import Reading, read
+from callmemory.extraction.builtin.judge.stems import key_of
+from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN
 from callmemory.extraction.port import Action
 
 _LONGEST_READ = 600
 """Characters. A longer text is no single fact, and only ever matches its own repetition."""
-_SAME_TOPIC = 0.4
+_SAME_TOPIC = 0.35
 _DOUBTED = Finding(Action.DISCARD, "contradicts what is known, but only vaguely")
 
 
@@ -111,10 +113,13 @@ def _weigh_doubt(new: Reading, old: Reading, similarity: Similarity) -> Finding 
     agreement = find_agreement(new, old, similarity)
     if agreement and agreement.action is Action.CONFIRM and not new.has(Cue.DOUBT):
         return agreement
-    wavers = new.is_negative != old.is_negative or new.has(Cue.CHANGE | Cue.DOUBT)
+    kinds = {term.kind for term in new.beyond(old)} & {term.kind for term in old.beyond(new)}
+    offers_other = bool(kinds - {PLAIN, NAME, NUMBER}) and new.verb is None
+    wavers = offers_other or new.is_negative != old.is_negative or new.has(Cue.CHANGE | Cue.DOUBT)
     if not wavers or not same_subject(new, old):
         return None
-    shares_words = bool(new.keys & old.implied)
-    if shares_words and not new.beyond(old):
+    shared = new.keys & old.implied
+    moves_house = key_of("move") in new.keys and key_of("live") in old.keys
+    if moves_house or (shared and (new.has(Cue.DOUBT) or not new.beyond(old))):
         return _DOUBTED
     return _DOUBTED if similarity(new.text, old.text) >= _SAME_TOPIC else None

@@ -20,6 +20,8 @@ from callmemory.extraction.port import Action
 _ENDED = Finding(Action.RETIRE, "has ended")
 _REVERSED = Finding(Action.REPLACE, "says the opposite")
 _CIRCUMSTANCES = frozenset({"to", "because", "when", "after", "in", "on"})
+_PASTIMES = keys("play drink eat rent watch practise study learn teach coach")
+_SKILLS = keys("play teach study learn work repair fix collect")
 _RULED_OUT = {"vegetarian": keys("meat chicken beef steak fish"), "vegan": keys("dairy cheese egg")}
 
 
@@ -33,7 +35,7 @@ def find_ending(new: Reading, old: Reading) -> Finding | None:
     if new.has(Cue.DISPOSED):
         return _ENDED if _is_about_what_went(new, old) else None
     if new.has(Cue.CEASED):
-        return _ENDED if _denies(new, old) or _lacks(new, old) else None
+        return _ENDED if _denies(new, old) or _lacks(new, old) or _has_left(new, old) else None
     if new.is_negative:
         return _REVERSED if _denies(new, old) or _lacks(new, old) else None
     return _REVERSED if _affirms(new, old) else None
@@ -54,7 +56,16 @@ def _denies(new: Reading, old: Reading) -> bool:
     if keys_of(new.beyond(old)) - lexicon.CONTRACTS or not new.keys & (old.keys | _broader(old)):
         return False
     if new.has(Cue.CEASED) and new.stance is not Stance.LIKES and old.stance is not Stance.LIKES:
-        return same_sense(new, old) or not old.beyond(new) or _is_named(new)
+        is_pastime = (
+            old.verb is not None and old.verb.key in _PASTIMES and new.stance is not Stance.WANTS
+        )
+        is_bare = new.verb is None or new.verb.key in old.implied
+        return (
+            same_sense(new, old)
+            or not old.beyond(new)
+            or _is_named(new)
+            or (is_pastime and is_bare)
+        )
     return same_sense(new, old)
 
 
@@ -67,12 +78,18 @@ def _lacks(new: Reading, old: Reading) -> bool:
     return new.stance is Stance.HAS and _is_about_what_went(new, old)
 
 
+def _has_left(new: Reading, old: Reading) -> bool:
+    """Whether "the lodger moved out" ends "I have a lodger". A son who moves out is still a son."""
+    is_resident = new.who and new.who <= keys("lodger roommate flatmate tenant")
+    return bool(is_resident) and new.keys - new.who == keys("live") and new.who <= old.keys
+
+
 def _affirms(new: Reading, old: Reading) -> bool:
     if not same_subject(new, old) or not same_sense(new, old) or new.is_past or not old.keys:
         return False
     if old.beyond(new) or is_modifier_in(old, new):
         return False
-    added = new.beyond(old)
+    added = [term for term in new.beyond(old) if lexicon.BROADER.get(term.key) not in old.keys]
     return not added or (not confining(added) and (new.has(Cue.CHANGE) or old.stance is Stance.HAS))
 
 
@@ -109,6 +126,10 @@ def _is_about_what_went(new: Reading, old: Reading) -> bool:
     if old.stance is Stance.LIKES or not old.who <= named or not new.who <= old.keys:
         return False
     if old.keys & keys("allergy afraid favourite") - named or not people <= old.implied:
+        return False
+    if old.verb and old.verb.key in _SKILLS - named and not new.values(NAME):
+        return False
+    if " old " in new.text and " new " in old.text:
         return False
     if _is_one_of_several(thing, old) or is_modifier_in(new, old) or is_modifier_in(old, new):
         return False

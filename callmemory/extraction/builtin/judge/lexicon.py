@@ -1,12 +1,13 @@
 """What the judge knows of English words, apart from their value classes."""
 
+from callmemory.extraction.builtin.judge.classes import CLASS_OF
 from callmemory.extraction.builtin.judge.stems import key_of, keys, spellings
 
 CALLER = spellings("i we caller customer user client he she they")
 ARTICLES = spellings("a an the my our his her their your its this that these those some any")
 LINKS = spellings(
-    "in at on for to from with by of about as into via through over than and or but when if while "
-    "during under per named like , ;"
+    "in at on for to from with by of about as into via through than and or but when if while "
+    "during per named like , ;"
 )
 AUXILIARIES = spellings("be am is are was were been being do does did will would can could should")
 COPULAS = spellings("am is are was were be")
@@ -14,9 +15,10 @@ FILLERS = spellings(
     "me us you him them it myself there here please just really very quite so much always usually "
     "normally generally typically mostly often regularly still actually currently definitely "
     "absolutely totally completely all both each every ever yes yeah yep ok okay well oh um uh "
-    "thanks thank kindly recently finally already up out off down back around approximately roughly "
+    "thanks thank kindly recently finally already up out down back around approximately roughly "
     "who which what where how lot lots bit too sadly unfortunately honestly basically possible "
-    "only must shall s own more most even then though yet such whenever either mine ones sorry"
+    "only must shall s own more most even then though yet such whenever either mine ones sorry someone "
+    "somebody anyone anything something everything anyway hmm personally pretty fully officially"
 )
 
 WEAK = keys(
@@ -25,9 +27,21 @@ WEAK = keys(
     "pound dollar euro quid buck gbp usd eur cent percent format copy version option method "
     "time said say mention tell note remember know let choose pick opt stick suit able sit stay "
     "carry hold wear follow diet suffer diagnosed sign enrol register total far right "
-    "person level order try little huge massive"
-) - keys("order")
+    "person level try little huge massive see easy easiest suitable idea chance place moment"
+)
 """Words that say little, so that two statements may differ in them and still agree."""
+
+GENERAL = keys(
+    "order run handle deal look sort care charge manage able trouble problem issue difficulty hour "
+    "day date spend visit travel trip arrange provide offer bring ensure allow accept help support "
+    "start continue remain become find feel seem mean turn show read write talk speak contact "
+    "message information detail update service system option setting programme program scheme "
+    "member account customer user regular normal main basis style way area location home place "
+    "house room seat table space side end front work business company item product stuff thing "
+    "food eat drink cook play practise practice listen watch book reserve pay bill cost money "
+    "automatic direct complete full whole extra special strict ask check call name go live own"
+)
+"""Everyday words of broad meaning. Only these may differ between two wordings of one fact."""
 
 REQUEST_VERBS = keys(
     "send call email text post contact leave deliver put use book give make keep address speak "
@@ -37,7 +51,8 @@ REQUEST_VERBS = keys(
 VERBS = REQUEST_VERBS | keys(
     "have like want own live work drive go play eat drink speak study get buy move run fly "
     "travel wear shop smoke teach handle manage come cost start end expire renew arrive need "
-    "visit look walk sleep support bank rent feel think know read watch collect open close"
+    "visit look walk sleep support bank rent feel think know read watch collect open close "
+    "weigh commute volunteer train cook ride cycle swim report manage earn spend subscribe order"
 )
 PAST_VERBS = spellings(
     "was were had did went bought paid sent took made gave flew met ran saw spent ate caught won "
@@ -62,7 +77,8 @@ SINGLE_VALUED = keys(
     "tutor teacher mechanic carer bank provider insurer network lender school university gym "
     "branch airport station office department team contact kin beneficiary method currency "
     "pronoun nationality car registration plate model brand goal target record location city "
-    "town home shift major type colour order spot seat desk room locker score"
+    "town home shift major type colour order spot seat desk room locker score "
+    "commute payday airline language mileage income pension network employer usual hours"
 )
 """Nouns of which a person, or a thing, has one at a time."""
 
@@ -108,8 +124,12 @@ _KINDS_OF = {
     "phone": keys("iphone android mobile pixel"),
     "laptop": keys("macbook thinkpad chromebook"),
     "card": keys("visa mastercard amex"),
-    "doctor": keys("surgeon cardiologist paediatrician pediatrician"),
     "weekend": keys("saturday sunday"),
+    "weekday": keys("monday tuesday wednesday thursday friday"),
+    "alcohol": keys("wine beer"),
+    "meat": keys("beef pork lamb steak chicken"),
+    "work": frozenset(key for key, kind in CLASS_OF.items() if kind == "occupation"),
+    "doctor": keys("surgeon cardiologist paediatrician pediatrician"),
 }
 BROADER = {kind: key_of(broad) for broad, kinds in _KINDS_OF.items() for kind in kinds}
 """The more general word that a word implies."""

@@ -39,7 +39,10 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _REJECTED = (
-    re.compile(r",? \b(?:instead of|rather than|(?:, |and |but )not) ([^,;]+)", re.IGNORECASE),
+    re.compile(
+        r",? \b(?:instead of|rather than|(?<=for me )than|(?<=better )than|(?:, |and |but )not) ([^,;]+)",
+        re.IGNORECASE,
+    ),
     re.compile(r", not ([^,;]+)", re.IGNORECASE),
     re.compile(r"(?:(?<=ed)|(?<=switch)|(?<=change)) from ([^,;]{1,40}?)(?= to )", re.IGNORECASE),
 )

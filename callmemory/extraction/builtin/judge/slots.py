@@ -55,6 +55,8 @@ def _attribute(verb: str, term: Term, reading: Reading) -> str | None:
     is_role = reading.stance is Stance.IS and not keys_of(reading.subject) - reading.who
     if is_role and reading.rest[0].article in {"a", "an"} and reading.values("occupation"):
         return {"": "occupation", "at": "employer", "for": "employer"}.get(term.link)
+    if verb == "live" and (term.link == "with" or term.word == "alone"):
+        return "household"
     name = _AFTER_VERB.get((verb, term.link))
     if name == "city" and term.kind not in {NAME, NUMBER, CODE} and term.article:
         return None

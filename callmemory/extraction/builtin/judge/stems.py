@@ -25,7 +25,7 @@ meet met
 leave left
 keep kept store
 live reside resident based
-work job employ employment employer employee
+work office job employ employment employer employee
 study student studies
 smoke smoker cigarette
 swim swimmer
@@ -62,6 +62,7 @@ doctor gp physician dr
 pharmacy chemist
 medication medicine meds
 child children kid
+grandchild grandchildren grandkid
 mother mum mom mummy mommy mam
 father dad daddy
 grandmother grandma granny nan gran
@@ -105,7 +106,46 @@ quarter quarterly
 salary income earn wage
 begin start began
 autumn fall
+handle manage
+high higher upper
+low lower
+kg kilo kilogram
+lb lbs
+weigh weight
+bell doorbell
+autopay auto-pay
+apply application
+renew renewal
+collect pickup
+laptop notebook
+glasses spectacles
+husband hubby
+teacher schoolteacher
+lawyer attorney
+veteran ex-military
+diner restaurant
+taxi cab
+medium mid
 """
+
+# The stemmer would merge these with unrelated words: officer with office, evening with even.
+_KEPT_WHOLE = frozenset(
+    [
+        "officer",
+        "manager",
+        "accountant",
+        "engineer",
+        "designer",
+        "developer",
+        "consultant",
+        "assistant",
+        "director",
+        "universal",
+        "organic",
+        "business",
+        "personal",
+    ]
+)
 
 
 def _stem(word: str) -> str:
@@ -119,7 +159,8 @@ _KEY_OF_STEM = {
 
 
 def key_of(word: str) -> str:
-    stem = _stem(word.casefold())
+    word = word.casefold()
+    stem = word if word in _KEPT_WHOLE else _stem(word)
     return _KEY_OF_STEM.get(stem, stem)
 
 
