@@ -14,8 +14,10 @@ PORTS = [
     f"{part}.port{kind}" for part in ("s3", "filer", "master", "volume") for kind in ("", ".grpc")
 ]
 
-# Each bucket has volumes of its own, so they are small and many.
-MASTER_SETTINGS = "[master.volume_growth]\ncopy_1 = 1\n"
+# For its first 15 seconds, a master that has one volume makes no more. So all buckets share one
+# collection, which grows a volume at a time.
+COLLECTION = "tests"
+FILER_RULES = {"locations": [{"locationPrefix": "/buckets/", "collection": COLLECTION}]}
 
 
 class S3Server(EmbeddedServer):
@@ -41,15 +43,18 @@ class S3Server(EmbeddedServer):
             (await client.post(f"{self._url('filer')}/buckets/{bucket}/")).raise_for_status()
         return bucket
 
+    async def stop(self):
+        """Its orderly shutdown can wait for ever on parts that have already gone."""
+        if self._process:
+            await self._process.stop(seconds=2)
+
     def _url(self, part):
         return f"http://{LOOPBACK}:{self._port(PORTS.index(f'{part}.port'))}"
 
     async def _prepare(self):
         (self.folder / "data").mkdir(exist_ok=True)
-        (self.folder / "master.toml").write_text(MASTER_SETTINGS)
         command = [
             await conda_program("seaweedfs", "weed", versions=">=4.18,<5"),
-            f"-config_dir={self.folder}",
             "-logtostderr=true",
             "server",
             f"-dir={self.folder / 'data'}",
@@ -57,15 +62,15 @@ class S3Server(EmbeddedServer):
             *(f"-{option}={self._port(index)}" for index, option in enumerate(PORTS)),
             "-master.telemetry=false",
             "-master.peers=none",
-            "-master.volumeSizeLimitMB=64",
-            "-volume.max=1000",
+            "-master.volumeSizeLimitMB=256",
+            "-volume.max=100",
             "-volume.minFreeSpace=200MiB",
             "-volume.preStopSeconds=0",
             "-s3",
             f"-s3.config={self._write_identities()}",
             "-s3.port.iceberg=0",
         ]
-        environment = {"HOME": str(self.folder)}
+        environment = {"HOME": str(self.folder), "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
         return ChildProcess(self.name, command, folder=self.folder, environment=environment)
 
     def _write_identities(self):
@@ -80,7 +85,9 @@ class S3Server(EmbeddedServer):
         return path
 
     async def _is_ready(self):
+        """Storing the rules also makes the first volume, and shows that writes work."""
+        rules = f"{self._url('filer')}/etc/seaweedfs/filer.conf?collection={COLLECTION}"
         return bool(
             await fetch(f"{self.endpoint}/healthz")
-            and await fetch(f"{self._url('master')}/dir/assign")
+            and await fetch(rules, method="PUT", json=FILER_RULES)
         )

@@ -202,7 +202,14 @@ class PidFile:
 async def _end(process: psutil.Process) -> None:
     process.terminate()
     deadline = time.monotonic() + STOP_SECONDS
-    while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+    while _holds_its_files(process):
         if time.monotonic() > deadline:
             os.killpg(process.pid, signal.SIGKILL)
         await asyncio.sleep(POLL_SECONDS)
+
+
+def _holds_its_files(process: psutil.Process) -> bool:
+    # A process shows as a zombie once its first thread has ended; its ports close with the last.
+    return process.is_running() and (
+        process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+    )
