@@ -24,7 +24,6 @@ _MAX_SOURCE_LENGTH = 32
 _SPARE_HITS = 20
 
 _COMMITMENT_OPEN_FOR = timedelta(days=30)
-_GREETING_SUMMARIES = 2
 
 # Braces make templates. Brackets stand in for them, which costs fewer tokens than entities.
 _ESCAPES = str.maketrans({"<": "&lt;", ">": "&gt;", "{": "(", "}": ")"})
@@ -77,8 +76,10 @@ def for_greeting(memories: Sequence[Memory], relevant: Sequence[Hit], at: dateti
     ordered = [*_in_turn(standing, [hit.memory for hit in relevant]), *newest]
 
     unique = list({memory.id: memory for memory in ordered}.values())
-    summaries = [memory.id for memory in unique if memory.kind is Kind.SUMMARY]
-    surplus = set(summaries[_GREETING_SUMMARIES:])
+    # The last call's summary, and one more: the most relevant, or else the next newest.
+    latest = next((m.id for m in newest if m.kind is Kind.SUMMARY), None)
+    others = [m.id for m in unique if m.kind is Kind.SUMMARY and m.id != latest]
+    surplus = set(others[1:])
     scores = {hit.memory.id: hit.score for hit in relevant}
     return [Hit(memory, scores.get(memory.id)) for memory in unique if memory.id not in surplus]
 
@@ -113,7 +114,7 @@ def _escaped(text: str) -> str:
 def _plain_if_markup(character: str) -> str:
     """A full-width "<" is a "<" to whatever normalises the prompt."""
     plain = unicodedata.normalize("NFKC", character)
-    return plain if plain in "<>{}" else character
+    return plain if plain in ("<", ">", "{", "}") else character
 
 
 def _fair_share(costs: Sequence[int], room: int) -> int:

@@ -1,4 +1,7 @@
-"""Run as a program, this writes the table of word costs that it tests."""
+"""Run as a program, this writes the table of word costs that it tests.
+
+That also needs the package bpe-openai, which ships OpenAI's encodings.
+"""
 
 import base64
 import random
@@ -110,19 +113,20 @@ def test_nothing_costs_nothing():
     assert count_tokens("") == 0
 
 
-def added_tokens(lead, form):
-    def count(tokenizer, text):
-        return len(tokenizer.encode(text, add_special_tokens=False))
-
-    return max(count(each, lead + form) - count(each, lead) for each in references())
-
-
 def write_table():
-    gpt2, bert = (tokenizer.get_vocab() for tokenizer in references()[:2])
+    from bpe_openai import get_encoding
+
+    encoders = [*references(), get_encoding("cl100k_base"), get_encoding("o200k_base")]
+
+    def added_tokens(lead, form):
+        return max(len(each.encode(lead + form)) - len(each.encode(lead)) for each in encoders)
+
+    gpt2, bert, *_, smol = (tokenizer.get_vocab() for tokenizer in references())
+    in_gpt2, in_smol = ({t[1:].lower() for t in each if t[0] == "Ġ"} for each in (gpt2, smol))
+    in_two = in_gpt2 & in_smol | (in_gpt2 | in_smol) & set(bert)
     by_costs = defaultdict(list)
-    for word in sorted(bert):
-        known = f"Ġ{word}" in gpt2 or f"Ġ{word.title()}" in gpt2
-        if known and word.isascii() and word.isalpha():
+    for word in sorted(in_two):
+        if word.isascii() and word.isalpha():
             after_sign = max(added_tokens(f"a{sign}", word) for sign in "</_(\n-")
             costs = added_tokens("a", f" {word}"), added_tokens("a", f" {word.title()}"), after_sign
             by_costs["".join(str(max(1, cost)) for cost in costs)].append(word)

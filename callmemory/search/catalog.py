@@ -8,8 +8,8 @@ import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
-from callmemory.memory import Memory
-from callmemory.search.dates import month_keyword, tells_when
+from callmemory.memory import Kind, Memory
+from callmemory.search.dates import day_keyword, month_keyword, tells_when
 from callmemory.search.keywords import content_stems, latest_quote, with_prefixes
 from callmemory.search.port import Corpus, Filter, Vector
 
@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 
 _MAX_CHARACTERS = 8000
 # Memories are short, and a longer one says more rather than the same at greater length.
-_BM25_K1, _BM25_B = 0.9, 0.3
+BM25_K1, BM25_B = 0.9, 0.3
 # Among a few memories, to resemble the others means nothing.
 _FEW_MEMORIES = 30
 
@@ -38,20 +38,30 @@ class Catalog:
         self.vectors = np.stack([entry.vector for entry in entries])
 
         centre = self.vectors.mean(axis=0)
-        weight = len(self) / (len(self) + _FEW_MEMORIES) / (np.linalg.norm(centre) or 1)
-        self.blandness = np.vecdot(self.vectors, centre) * weight
-        """How like all the others a memory is. Such a one is fairly near to any query."""
+        weight = len(self) / (len(self) + _FEW_MEMORIES) / (float(np.linalg.norm(centre)) or 1)
+        self.centre: Vector = centre * weight
+        """What all the memories have in common. One that lies near it is near to any query."""
+        self.blandness = np.vecdot(self.vectors, self.centre)
 
+        self.is_constraint = np.array([m.kind is Kind.CONSTRAINT for m in self.memories])
         self.times = np.array(
             [(m.said_at.timestamp(), m.confirmed_at.timestamp()) for m in self.memories]
         )
-        self.tells_when = np.array([tells_when(_wording(memory)) for memory in self.memories])
+        wordings = [_wording(memory) for memory in self.memories]
+        self.tells_when = np.array([tells_when(wording) for wording in wordings])
         self.occasions = np.unique([_occasion(m) for m in self.memories], return_inverse=True)[1]
 
-        documents = [keywords_of(memory) for memory in self.memories]
+        self.keywords: list[str] = []
+        """What a remote index is to match on, with spaces between."""
+        documents = []
+        for memory, wording in zip(self.memories, wordings, strict=True):
+            stems = content_stems(wording)
+            dates = day_keyword(memory.said_at), month_keyword(memory.said_at)
+            self.keywords.append(" ".join([*stems, *dates]))
+            documents.append([*with_prefixes(stems), *dates])
         self.frequency = Counter(keyword for document in documents for keyword in set(document))
         """How many memories have each keyword."""
-        self._bm25 = bm25s.BM25(k1=_BM25_K1, b=_BM25_B)
+        self._bm25 = bm25s.BM25(k1=BM25_K1, b=BM25_B)
         self._bm25.index(documents, show_progress=False)
 
     def __len__(self) -> int:
@@ -65,10 +75,6 @@ class Catalog:
     def keyword_scores(self, keywords: Sequence[str]) -> Vector:
         known = [keyword for keyword in keywords if keyword in self.frequency]
         return self._bm25.get_scores(known) if known else np.zeros(len(self), dtype=np.float32)
-
-
-def keywords_of(memory: Memory) -> list[str]:
-    return [*with_prefixes(content_stems(_wording(memory))), month_keyword(memory.said_at)]
 
 
 def _wording(memory: Memory) -> str:

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_WEEK = 7
 _YEARS_BACK = 6
 _MAX_PERIODS = 4 * _YEARS_BACK
 
@@ -43,12 +44,16 @@ class Period:
     start: datetime
     end: datetime
 
-    def months(self) -> Iterator[str]:
-        """The keywords of the months in which it, or talk about it just afterwards, falls."""
-        moment, end = self.start, self.end + timedelta(weeks=1)
-        while moment < end:
-            yield month_keyword(moment)
-            moment += timedelta(days=6)
+    def keywords(self) -> Iterator[str]:
+        """Its months. If it is short, its days, and those after, when it would be spoken of."""
+        length = (self.end - self.start).days
+        if length <= _WEEK:
+            return (day_keyword(self.start + timedelta(n)) for n in range(length + _WEEK // 2))
+        return (month_keyword(self.start + timedelta(n)) for n in range(_WEEK, length, 4 * _WEEK))
+
+
+def day_keyword(moment: datetime) -> str:
+    return f"@{moment.astimezone(UTC):%Y-%m-%d}"
 
 
 def month_keyword(moment: datetime) -> str:

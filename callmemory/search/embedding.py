@@ -104,10 +104,21 @@ def _from_hub(repository: str, choices: Sequence[str]) -> Path | None:
 def _open_session(weights: Path) -> "InferenceSession":
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library is imported
     import onnxruntime
+    from onnxruntime.capi.onnxruntime_pybind11_state import (
+        Fail,
+        InvalidArgument,
+        InvalidGraph,
+        InvalidProtobuf,
+    )
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # Texts are short and requests are many, so each runs on its caller's thread, with no pool.
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    try:
+        return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    except (Fail, InvalidArgument, InvalidGraph, InvalidProtobuf):
+        raise SetupError(
+            "embedding_model_damaged", f"{weights} is damaged. Delete it, and fetch it again."
+        ) from None

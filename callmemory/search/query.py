@@ -13,10 +13,10 @@ from callmemory.search.keywords import content_stems
 RECENT_TURNS = 10
 
 _MAX_CHARACTERS = 2000
-# A turn's handicap is taken from the scores of what it finds, which run to about 1.5.
-_PER_TURN_OF_AGE = 0.03
+# A turn's handicap is taken from the scores of what it finds, which run to about 1.
+_PER_TURN_OF_AGE = 0.05
 _SAID_BY_AGENT = 0.25
-_ASKS_NOTHING = 0.25
+_ASKS_NOTHING = 0.2
 
 _ASKS = re.compile(
     r"[?？؟]|^(?:what|when|where|which|who|why|how|do|does|did|is|are|was|can|could|would)\b"

@@ -13,22 +13,22 @@ from callmemory.search.port import Hit, Vector
 from callmemory.search.query import Need, Query
 
 # Each signal runs from 0 to 1, and is weighed against a cosine similarity of weight 1.
-_KEYWORDS = 0.45
-_BLANDNESS = 0.5
-_NAMED_PERIOD = 0.45
-_TELLS_WHEN = 0.2
-_SAME_OCCASION = 0.3
+_KEYWORDS = 0.4
+_BLANDNESS = 0.7
+_NAMED_PERIOD = 0.35
+_TELLS_WHEN = 0.15
+_SAME_OCCASION = 0.25
 _BEST_POSSIBLE = 1 + _KEYWORDS + _NAMED_PERIOD + _TELLS_WHEN
 
-_UNRELATED_BELOW = 0.1
+_UNRELATED_BELOW = 0.05
 """A cosine low enough to let a loose paraphrase through."""
 
 _DAY = 86_400
 # People tell of a day in the week after it, more often than just before.
 _FADE_BEFORE, _FADE_AFTER = 2 * _DAY, 7 * _DAY
 
-_LIKELIEST_NEEDS = 3
 _NEED_TEMPERATURE = 0.1
+_NEED_WEIGHT_FLOOR = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class Ranking:
         peaks = np.array([match.scores[self._admitted].max() for match in self._matches])
         weights = np.exp((peaks - peaks.max()) / _NEED_TEMPERATURE).astype(np.float32)
         keywords: list[str] = []
-        for place in np.argsort(-peaks)[:_LIKELIEST_NEEDS]:
-            need = self._matches[place].need
-            if weights[place] > 0.2:
-                keywords += with_prefixes(need.stems)
-                keywords += (month for period in need.periods for month in period.months())
-        vector = weights @ np.stack([match.vector for match in self._matches])
+        for match, weight in zip(self._matches, weights, strict=True):
+            if weight >= _NEED_WEIGHT_FLOOR:
+                keywords += match.need.stems
+                keywords += (key for period in match.need.periods for key in period.keywords())
+        blend = weights @ np.stack([match.vector for match in self._matches])
+        vector = blend / np.linalg.norm(blend) - _BLANDNESS * self._catalog.centre
         return Probe(vector, tuple(dict.fromkeys(keywords)), self._admitted, limit)
 
     def best(self, candidates: Mask, limit: int) -> list[Hit]:
@@ -68,7 +68,6 @@ class Ranking:
         related = np.any([match.related for match in self._matches], axis=0)
         rows = np.flatnonzero(candidates & related)
         rows = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
-        # The lowest that a related memory scores is about -0.5.
         scaled = np.clip((scores[rows] + _BLANDNESS) / (_BEST_POSSIBLE + _BLANDNESS), 0, 1)
         return [
             Hit(self._catalog.memories[row], score)
@@ -79,7 +78,8 @@ class Ranking:
 def _match(catalog: Catalog, need: Need, vector: Vector, admitted: Mask) -> _Match:
     cosine = np.vecdot(catalog.vectors, vector)
     keywords = catalog.keyword_scores(with_prefixes(need.stems))
-    related = (cosine >= _UNRELATED_BELOW) | (keywords > 0)
+    # The model sees nothing between "ordering dinner" and a nut allergy, so a constraint stays in.
+    related = (cosine >= _UNRELATED_BELOW) | (keywords > 0) | catalog.is_constraint
 
     scores = cosine - _BLANDNESS * catalog.blandness
     scores += _KEYWORDS * keywords / (keywords[admitted].max() or 1)

@@ -40,19 +40,22 @@ class Searcher:
         """The best hits first, by `deadline` on the loop's clock. An outage only degrades it."""
         if not corpus.entries or limit < 1:
             return Found([])
+        embedding = asyncio.get_running_loop().run_in_executor(
+            self._query_threads, self._embedder.embed, [need.text for need in query.needs]
+        )
         try:
             async with asyncio.timeout_at(deadline):
                 catalog = await self._catalog(corpus)
-                admitted = catalog.admitted(where)
-                if not admitted.any():
-                    return Found([])
                 self._index.warm(catalog)
-                vectors = await asyncio.get_running_loop().run_in_executor(
-                    self._query_threads, self._embedder.embed, [need.text for need in query.needs]
-                )
+                vectors = await embedding
         except TimeoutError:
             return Found([], degraded=True)
+        finally:
+            embedding.cancel()
 
+        admitted = catalog.admitted(where)
+        if not admitted.any():
+            return Found([])
         ranking = Ranking(catalog, query, vectors, admitted)
         probe = ranking.probe(limit)
         try:

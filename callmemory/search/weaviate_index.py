@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TypeVar
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
@@ -19,24 +18,22 @@ from prometheus_client import Counter
 
 from callmemory.errors import UnavailableError
 from callmemory.search.background import Background
-from callmemory.search.catalog import Catalog, Mask, keywords_of
+from callmemory.search.catalog import Catalog, Mask
 from callmemory.search.index import Probe
 from callmemory.search.port import ShardRegistry
 from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateStore
-
-T = TypeVar("T")
 
 FOREIGN_HITS = Counter(
     "callmemory_foreign_hits_total", "Search hits dropped because they belong to another caller."
 )
 
-_CANDIDATES = 40
+_CANDIDATES = 32
 _RECHECK_SECONDS = 60
 _SYNC_ATTEMPTS = 4
 _SETTLE_SECONDS = 0.05
 _STALE_ALLOWANCE = 16
 # The client encodes and decodes on the event loop, so a request is kept to a few milliseconds.
-_BATCH = 100
+_BATCH = 64
 # With BlockMax WAND on, Weaviate can drop a rare word's fresh matches once 100 objects match.
 _KEYWORD_MATCHES = 100 - _STALE_ALLOWANCE
 
@@ -51,7 +48,7 @@ class _Shard:
     """How many of its objects are not in the catalog."""
     name: str | None = None
     """Set while the shard is believed to hold the whole catalog."""
-    checked_at: float = 0
+    recheck_at: float = 0
     syncing: asyncio.Task[str | None] | None = None
 
 
@@ -76,7 +73,7 @@ class WeaviateIndex:
 
     def warm(self, catalog: Catalog) -> None:
         shard = self._shard(catalog)
-        if shard.name is None or time.monotonic() - shard.checked_at > _RECHECK_SECONDS:
+        if shard.name is None or time.monotonic() >= shard.recheck_at:
             self._start_sync(catalog)
 
     async def candidates(self, catalog: Catalog, probe: Probe) -> Mask:
@@ -135,7 +132,7 @@ class WeaviateIndex:
             shard.name = None
             raise
         except asyncio.CancelledError:
-            shard.checked_at = -_RECHECK_SECONDS
+            shard.recheck_at = 0  # too late, perhaps because Weaviate has crashed
             raise
         found = np.zeros(len(catalog), dtype=np.bool_)
         for object_id, owner in owners.items():
@@ -164,7 +161,7 @@ class WeaviateIndex:
         finally:
             # A failed task's traceback holds the catalog, which could then never be freed.
             shard.syncing = None
-        shard.checked_at = time.monotonic()
+        shard.recheck_at = time.monotonic() + _RECHECK_SECONDS
         return shard.name
 
     async def _converge(self, catalog: Catalog, shard: _Shard) -> str | None:
@@ -186,21 +183,22 @@ class WeaviateIndex:
         """Add what the shard lacks. False if it has to be replaced."""
         everything = range(len(catalog))
         try:
-            missing = await self._missing(name, catalog, shard, everything)
+            size = await self._store.size(name)
         except ShardMissingError:
             await self._store.create(name)
             shard.stale = 0
             return await self._fill(name, catalog, shard, everything)
+        missing = await self._missing(name, catalog, shard, everything)
+        shard.stale = max(0, size - (len(catalog) - len(missing)))
+        if shard.stale > _STALE_ALLOWANCE:
+            return False
         if missing and not await self._fill(name, catalog, shard, missing):
             return False
         # Writing an object again does not restore a vector that a crash lost. But a vector that
         # another process is writing just now will be there in a moment.
         if missing := await self._missing(name, catalog, shard, missing):
             await asyncio.sleep(_SETTLE_SECONDS)
-            if await self._missing(name, catalog, shard, missing):
-                return False
-        shard.stale = max(0, await self._store.size(name) - len(catalog))
-        return shard.stale <= _STALE_ALLOWANCE
+        return not await self._missing(name, catalog, shard, missing)
 
     async def _missing(
         self, name: str, catalog: Catalog, shard: _Shard, rows: Sequence[int]
@@ -216,7 +214,7 @@ class WeaviateIndex:
         if not await self._registry.is_live(name):
             return False
         for batch in _batches(rows):
-            await self._store.add(name, await asyncio.to_thread(_items, catalog, shard.ids, batch))
+            await self._store.add(name, _items(catalog, shard.ids, batch))
         return True
 
     async def _destroy(self, names: Sequence[str]) -> None:
@@ -227,9 +225,10 @@ class WeaviateIndex:
 
 def _object_ids(catalog: Catalog) -> list[UUID]:
     """A memory whose wording changes is a new object, and the old one is left as stale."""
+    key = catalog.keyword_key
     return [
-        UUID(bytes=_digest(memory.id.encode() + vector.tobytes(), catalog.keyword_key, 16))
-        for memory, vector in zip(catalog.memories, catalog.vectors, strict=True)
+        UUID(bytes=_digest(f"{memory.id} {memory.text} {words}".encode(errors="replace"), key, 16))
+        for memory, words in zip(catalog.memories, catalog.keywords, strict=True)
     ]
 
 
@@ -238,7 +237,7 @@ def _items(catalog: Catalog, ids: Sequence[UUID], rows: Sequence[int]) -> list[I
         Item(
             id=ids[row],
             owner=catalog.profile_id,
-            keywords=_hashed(keywords_of(catalog.memories[row]), catalog.keyword_key),
+            keywords=_hashed(catalog.keywords[row].split(), catalog.keyword_key),
             vector=catalog.vectors[row],
         )
         for row in rows
@@ -264,5 +263,5 @@ def _digest(data: bytes, key: bytes, size: int) -> bytes:
     return hashlib.blake2b(data, key=key, digest_size=size).digest()
 
 
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+def _batches(rows: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -22,6 +23,7 @@ from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError
 
 from callmemory.errors import SetupError, UnavailableError
 from callmemory.search.background import Background
+from callmemory.search.catalog import BM25_B, BM25_K1
 from callmemory.search.port import Vector
 
 logger = logging.getLogger(__name__)
@@ -31,7 +33,9 @@ _REQUEST_SECONDS = 5
 _RECONNECT_SECONDS = 0.25
 _VECTOR_SHARE = 0.5
 _DROP_BATCH = 100
+_CACHED_HANDLES = 512
 _DEFAULT_GRPC_PORT = 50051
+_CLOUD = ".weaviate.cloud"
 _FAILURES = (WeaviateBaseError, httpx.HTTPError, grpc.RpcError, OSError)
 
 
@@ -65,14 +69,29 @@ class WeaviateStore:
             skip_init_checks=True,  # one of them asks a package index for the latest version
         )
         self._name = collection
+        # A handle takes as long to make as a reply does to decode.
+        self._handle = lru_cache(_CACHED_HANDLES)(self._new_handle)
         self._background = Background()
         self._opening: asyncio.Task[None] | None = None
         self._opened_at = 0.0
         self._healthy = False
 
+    async def ready(self) -> None:
+        """Connected, with the collection made. All who wait share one attempt."""
+        if not self._healthy:
+            await self._look_over()
+
+    async def _look_over(self) -> None:
+        task = self._opening
+        if task is None or (task.done() and not self._has_just_failed(task)):
+            self._opened_at = time.monotonic()
+            task = self._opening = self._background.start(self._open())
+        await asyncio.shield(task)
+
     async def check(self) -> None:
-        self._healthy = False
-        await self.ready()
+        await self._look_over()
+        async with self._collection() as collection:
+            await collection.tenants.get_by_names(["nobody"])  # goes by gRPC, as searches do
 
     async def close(self) -> None:
         await self._background.close()
@@ -100,20 +119,20 @@ class WeaviateStore:
             DataObject({"owner": i.owner, "keywords": i.keywords}, i.id, i.vector.tolist())
             for i in items
         ]
-        async with self._collection() as collection:
-            result = await collection.with_tenant(shard).data.insert_many(objects)
+        async with self._collection(shard) as collection:
+            result = await collection.data.insert_many(objects)
         if result.has_errors:
             raise UnavailableError("index_unavailable", "Weaviate refused part of a write.")
 
     async def size(self, shard: str) -> int:
-        async with self._collection() as collection:
-            totals = await collection.with_tenant(shard).aggregate.over_all(total_count=True)
+        async with self._collection(shard) as collection:
+            totals = await collection.aggregate.over_all(total_count=True)
         return totals.total_count or 0
 
     async def with_vectors(self, shard: str, ids: Sequence[UUID], any_vector: Vector) -> set[UUID]:
         """Those that a vector search finds. After a crash, an object can be there without one."""
-        async with self._collection() as collection:
-            reply = await collection.with_tenant(shard).query.near_vector(
+        async with self._collection(shard) as collection:
+            reply = await collection.query.near_vector(
                 any_vector.tolist(),
                 filters=Filter.by_id().contains_any(ids),
                 limit=len(ids),
@@ -125,8 +144,8 @@ class WeaviateStore:
         self, shard: str, vector: Vector, keywords: str, among: Sequence[UUID] | None, limit: int
     ) -> dict[UUID, object]:
         """The stored owner of each hit of a hybrid search."""
-        async with self._collection() as collection:
-            reply = await collection.with_tenant(shard).query.hybrid(
+        async with self._collection(shard) as collection:
+            reply = await collection.query.hybrid(
                 keywords,
                 vector=vector.tolist(),
                 alpha=_VECTOR_SHARE,
@@ -139,30 +158,27 @@ class WeaviateStore:
         return {found.uuid: found.properties.get("owner") for found in reply.objects}
 
     @asynccontextmanager
-    async def _collection(self) -> AsyncIterator[CollectionAsync]:
+    async def _collection(self, shard: str | None = None) -> AsyncIterator[CollectionAsync]:
         await self.ready()
         try:
             async with asyncio.timeout(_REQUEST_SECONDS):
-                yield self._client.collections.use(self._name)
+                yield self._handle(shard)
         except _FAILURES as error:
-            # The client has no class for this.
+            # The client has no classes for these.
             if "tenant not found" in str(error):
                 raise ShardMissingError from None
             self._healthy = False
+            if f"could not find class {self._name}".lower() in str(error).lower():
+                raise ShardMissingError from None
             raise _unavailable(error) from None
         except asyncio.CancelledError:
             # Perhaps in the client's wait between retries. A look over HTTP fails at once.
             self._healthy = False
             raise
 
-    async def ready(self) -> None:
-        if self._healthy:
-            return
-        task = self._opening
-        if task is None or (task.done() and not self._has_just_failed(task)):
-            self._opened_at = time.monotonic()
-            task = self._opening = self._background.start(self._open())
-        await asyncio.shield(task)
+    def _new_handle(self, shard: str | None) -> CollectionAsync:
+        collection = self._client.collections.use(self._name, skip_argument_validation=True)
+        return collection.with_tenant(shard) if shard else collection
 
     def _has_just_failed(self, task: asyncio.Task[None]) -> bool:
         recent = time.monotonic() - self._opened_at < _RECONNECT_SECONDS
@@ -194,7 +210,7 @@ class WeaviateStore:
                     vector_index_config=Configure.VectorIndex.flat()
                 ),
                 inverted_index_config=Configure.inverted_index(
-                    stopwords_preset=StopwordsPreset.NONE
+                    bm25_k1=BM25_K1, bm25_b=BM25_B, stopwords_preset=StopwordsPreset.NONE
                 ),
                 # Or a late write would bring a dropped shard back.
                 multi_tenancy_config=Configure.multi_tenancy(auto_tenant_creation=False),
@@ -208,15 +224,18 @@ class WeaviateStore:
 def connection_params(url: str, grpc_address: str | None) -> ConnectionParams:
     """The gRPC address defaults to Weaviate Cloud's on its hosts, and else to the usual port."""
     try:
-        http = urlsplit(url)
+        # Weaviate Cloud's console shows its endpoint without a scheme.
+        http = urlsplit(f"https://{url}" if "//" not in url and url.endswith(_CLOUD) else url)
         host, secure = http.hostname or "", {"http": False, "https": True}[http.scheme]
-        rpc = urlsplit("//" + (grpc_address or _usual_grpc_address(host)).rpartition("//")[2])
+        address = grpc_address or _usual_grpc_address(host)
+        rpc = urlsplit(address if "//" in address else f"//{address}")
+        usual_port = 443 if secure else _DEFAULT_GRPC_PORT
         return ConnectionParams(
             http=ProtocolParams(
                 host=host, port=http.port or (443 if secure else 80), secure=secure
             ),
             grpc=ProtocolParams(
-                host=rpc.hostname or "", port=rpc.port or _DEFAULT_GRPC_PORT, secure=secure
+                host=rpc.hostname or "", port=rpc.port or usual_port, secure=secure
             ),
         )
     except (KeyError, ValueError):
@@ -228,11 +247,11 @@ def connection_params(url: str, grpc_address: str | None) -> ConnectionParams:
 
 
 def _usual_grpc_address(host: str) -> str:
-    if host.endswith(".weaviate.cloud"):
-        return f"grpc-{host}:443"
+    if host.endswith(_CLOUD):
+        return f"grpc-{host}"
     if host.endswith(".weaviate.network"):
-        return f"{host.replace('.', '.grpc.', 1)}:443"
-    return f"[{host}]" if ":" in host else host
+        return host.replace(".", ".grpc.", 1)
+    return f"{host}:{_DEFAULT_GRPC_PORT}"
 
 
 def _text_property(name: str, *, searchable: bool) -> Property:

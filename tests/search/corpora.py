@@ -1,0 +1,77 @@
+"""Memories, corpora and searchers for the tests of search."""
+
+import asyncio
+import secrets
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from callmemory.memory import Evidence, Kind, Memory
+from callmemory.search.embedding import Embedder
+from callmemory.search.port import Corpus, Entry, Filter
+from callmemory.search.query import Query
+from callmemory.search.searcher import Searcher
+from callmemory.search.weaviate_index import WeaviateIndex
+from callmemory.values import new_id
+
+NOW = datetime(2026, 3, 11, 15, tzinfo=UTC)
+COLLECTION = "SearchTests"
+EVERYDAY = (
+    "Is allergic to peanuts",
+    "Prefers an aisle seat on long flights",
+    "Wants invoices sent by email",
+    "Has a golden retriever called Biscuit",
+    "Drives a blue Volvo estate",
+    "Asked to be called only in the evening",
+    "Uses a wheelchair and needs step-free access",
+    "Moved to Leeds for a nursing job",
+)
+
+embedder = cache(Embedder.load)
+
+
+def memory(text, *, days_ago=1, kind=Kind.FACT, expires_at=None, source="voice", **evidence):
+    said = Evidence(
+        said_at=NOW - timedelta(days=days_ago), source=source, **{"call_ref": new_id(), **evidence}
+    )
+    return Memory(
+        id=new_id(), text=text, kind=kind, evidence=(said,), stored_at=NOW, expires_at=expires_at
+    )
+
+
+def entries(items):
+    memories = [memory(item) if isinstance(item, str) else item for item in items]
+    return list(map(Entry, memories, embedder().embed_statements(memories)))
+
+
+def corpus_of(*items):
+    return Corpus(new_id(), "1", secrets.token_bytes(32), entries(items))
+
+
+def revised(corpus, *added, keep=slice(None)):
+    kept = [*corpus.entries[keep], *entries(added)]
+    return Corpus(corpus.profile_id, new_id(), corpus.keyword_key, kept)
+
+
+def parcels(count):
+    return [f"The parcel for order {1000 + number} was delivered" for number in range(count)]
+
+
+def searcher_on(server, registry, collection=COLLECTION, **overrides):
+    address = {"url": server.url, "grpc_address": server.grpc_address, "api_key": server.api_key}
+    index = WeaviateIndex(
+        **address | overrides, collection=collection, registry=registry, model=embedder().name
+    )
+    return Searcher(embedder(), index)
+
+
+async def search(searcher, corpus, query, *, limit=6, seconds=20, **where):
+    query = Query.from_text(query, NOW) if isinstance(query, str) else query
+    deadline = asyncio.get_running_loop().time() + seconds
+    return await searcher.search(corpus, query, Filter(**where), limit, deadline=deadline)
+
+
+async def texts(searcher, corpus, query, **options):
+    """Of an answer that is not degraded."""
+    found = await search(searcher, corpus, query, **options)
+    assert not found.degraded
+    return [hit.memory.text for hit in found.hits]
