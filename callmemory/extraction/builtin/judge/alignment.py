@@ -97,7 +97,7 @@ def is_modifier_in(short: Reading, long: Reading) -> bool:
         is_noun = (
             following.kind == PLAIN
             and term is not long.verb
-            and not following.word.endswith(("ed", "ly", "ing"))
+            and not following.word.endswith(("ed", "ly"))
         )
         is_other = following.key not in short.implied | lexicon.CONTRACTS
         is_last = bool(short.terms) and term.key == short.terms[-1].key

@@ -34,7 +34,8 @@ _CLASSES = {
     ),
     "size": ("small medium large xs xl xxl standard regular normal compact", "size"),
     "tier": (
-        "basic premium bronze silver-tier gold platinum diamond pro plus unlimited essential enterprise lite",
+        "basic premium bronze silver-tier gold platinum diamond pro plus unlimited essential "
+        "enterprise lite",
         "plan tier status member deliver",
     ),
     "seat": ("window aisle middle", "seat flight plane"),

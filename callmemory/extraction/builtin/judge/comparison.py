@@ -13,6 +13,11 @@ from callmemory.extraction.builtin.judge.findings import Finding, Similarity
 from callmemory.extraction.builtin.judge.reading import Reading, read
 from callmemory.extraction.builtin.judge.stems import key_of
 from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN
+from callmemory.extraction.builtin.judge.transactions import (
+    Transaction,
+    compare_transactions,
+    read_transaction,
+)
 from callmemory.extraction.port import Action
 
 _LONGEST_READ = 600
@@ -28,6 +33,10 @@ class Statement:
     @cached_property
     def spelling(self) -> str:
         return " ".join(self.text.casefold().split()).rstrip(".!")
+
+    @cached_property
+    def transaction(self) -> Transaction | None:
+        return read_transaction(self.text)
 
     @cached_property
     def whole(self) -> Reading:
@@ -47,6 +56,8 @@ def compare(new: Statement, old: Statement, similarity: Similarity) -> Finding |
         return Finding(Action.CONFIRM, "says the same")
     if max(len(new.text), len(old.text)) > _LONGEST_READ:
         return None
+    if new.transaction and old.transaction:
+        return compare_transactions(new.transaction, old.transaction)
     conflict = _find_conflict(new, old, similarity)
     if new.whole.has(Cue.HEDGE) and not old.whole.has(Cue.HEDGE):
         return _DOUBTED if conflict else _weigh_doubt(new.whole, old.whole, similarity)
@@ -70,6 +81,8 @@ def _find_agreement(new: Statement, old: Statement, similarity: Similarity) -> F
 
 def _find_conflict(new: Statement, old: Statement, similarity: Similarity) -> Finding | None:
     if new.whole.has(Cue.TEMPORARY) != old.whole.has(Cue.TEMPORARY):
+        return None
+    if (new.transaction or old.transaction) and not new.whole.has(Cue.SWITCH | Cue.ENDING):
         return None
     findings: list[Finding] = []
     remains: list[str] = []

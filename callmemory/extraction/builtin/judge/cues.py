@@ -30,21 +30,26 @@ class Cue(Flag):
     ENDING = CEASED | DISPOSED | DIED
 
 
-# Each row: the cue, its pattern, and what is left in its place. Earlier rows take their words first.
+# Each row: the cue, its pattern, and what is left in its place. Earlier rows come first.
 _CUES = (
     (Cue.HEDGE | Cue.DOUBT,
-     r"(?:(?:I )?am )?(?:not (?:so |really |too |quite |entirely )?(?:sure|certain|convinced)|unsure)"
-     r"(?: if| whether| about| that)?|(?:I )?(?:do not know|dunno|wonder(?:ing)?) (?:if|whether|about)|"
+     r"(?:(?:I )?am )?(?:not (?:so |really |too |quite |entirely )?(?:sure|certain|convinced)|"
+     r"unsure)"
+     r"(?: if| whether| about| that)?|(?:I )?(?:do not know|dunno|wonder(?:ing)?) (?:if|whether|"
+     r"about)|"
      r"I do not know(?=,|$)|I doubt|second thoughts(?: about)?|reconsider\w*|rethink\w*|"
      r"something (?:else|different)|somewhere else|elsewhere", ""),
     (Cue.HEDGE,
      r"maybe|perhaps|possibly|probably|might|(?-i:may)(?= [a-z])|I think|(?<=do not )think|"
-     r"I (?:guess|suppose|heard|reckon|feel like)|(?:am |is |are |been )?(?:thinking|thought) (?:of|about)|"
+     r"I (?:guess|suppose|heard|reckon|feel like)|(?:am |is |are |been )?(?:thinking|"
+     r"thought) (?:of|about)|"
      r"consider(?:ing|s)|toying with|tempted to|leaning towards?|(?<!what )(?:kind|sort) of|kinda|"
-     r"apparently|supposedly|(?:someone|somebody) (?:said|told me)|my \w+ (?:thinks|reckons|(?:says|said) (?:I|we) should)|"
+     r"apparently|supposedly|(?:someone|somebody) (?:said|told me)|my \w+ (?:thinks|reckons|"
+     r"(?:says|said) (?:I|we) should)|"
      r"(?:it )?seems?(?: like| to)?|"
      r"could(?! not)|or something|some ?day|one day|at some point|who knows|we will see|"
-     r"(?:have )?not decided|undecided|rumou?r\w*|(?:there is )?a (?:chance|possibility)|debating|on the fence(?: about)?|"
+     r"(?:have )?not decided|undecided|rumou?r\w*|(?:there is )?a (?:chance|possibility)|"
+     r"debating|on the fence(?: about)?|"
      r"if I (?:remember|recall)|I believe|not necessarily|hopefully|"
      r"sometimes I (?:think|wonder|feel)", ""),
     (Cue.HEDGE | Cue.NOT,
@@ -58,7 +63,8 @@ _CUES = (
      r"almost|nearly(?= \w+ed| sold| quit)|(?:am|is|are)(?= (?:selling|moving|leaving))", ""),
     (Cue.TEMPORARY,
      r"(?:just |only )?(?:for )?(?:this (?:once|time|week|weekend|trip|order|one)|today|tonight)|"
-     r"temporarily|for (?:now|the time being|the next \w+ \w+|a few \w+)|sometimes|occasionally", ""),
+     r"temporarily|for (?:now|the time being|the next \w+ \w+|a few \w+)|sometimes|"
+     r"occasionally", ""),
     (Cue.ADDITION,
      r"also|as well(?! as)|too$|another|additional|in addition|an?(?= (?:second|third) )|an extra|"
      r"(?<=my )other", ""),
@@ -76,27 +82,32 @@ _CUES = (
     (Cue.CEASED,
      r"no longer|no more|(?<!am )(?<!is )(?<!get )used to|not(?=.{0,80}\banymore\b)|"
      r"(?:have |has )?(?:stopped|quit|quits|(?:gave|given) up|ceased|finished(?= with| \w+ing)|"
-     r"dropped out of|outgr[eo]wn?|grown out of|recovered from|came off|come off|cut out|done with)|"
+     r"dropped out of|outgr[eo]wn?|grown out of|recovered from|came off|come off|cut out|"
+     r"done with)|"
      r"^(?:please )?stop|no need (?:for|to)", ""),
     (Cue.CEASED,
      r"(?:lost|left) (?:my|his|her|their|the) job|resigned|(?:got |been |was )?(?:laid off|fired|"
-     r"made redundant|sacked)|(?:have |has |am |is )?(?:an? )?(?:retired|retiree|unemployed|out of work)", "work"),
-    (Cue.CEASED, r"moved (?:out|away)(?: of| from)?", "live"),
+     r"made redundant|sacked)|(?:have |has |am |is )?(?:an? )?(?:retired|retiree|unemployed|"
+     r"out of work)", "work"),
+    (Cue.CEASED, r"moved (?:out|away)(?: of| from)?|left$", "live"),
     (Cue.CEASED, r"graduated", "study"),
     (Cue.DIED,
-     r"died|passed away|lost(?= (?:my|our) (?:dog|cat|pet|hamster|rabbit|wife|husband|partner|m[ou]m|"
+     r"died|passed away|lost(?= (?:my|our) (?:dog|cat|pet|hamster|rabbit|wife|husband|partner|"
+     r"m[ou]m|"
      r"mother|dad|father))|passed$|(?:was|been) put (?:down|to sleep)|is (?:dead|deceased)|"
      r"(?:broke|broken|split) up(?: with)?|(?<=I )divorced(?= \w)", "is"),
     (Cue.DISPOSED,
      r"sold|cancell?ed|^(?:please )?(?:cancel|remove|delete|forget(?: about)?|drop(?= the| my))|"
      r"(?:got|gotten) (?:rid|out) of|thr[eo]wn?(?=.{1,40} (?:out|away)$)|(?:did|will) not renew|"
-     r"^.{0,30}(?:took|taken) me off|(?:gave|given|thrown|threw) (?:away|out|back)|gave(?=.{1,40} away| (?:the|my|our) .{1,30} to )|"
+     r"^.{0,30}(?:took|taken) me off|(?:gave|given|thrown|threw) (?:away|out|back)|"
+     r"gave(?=.{1,40} away| (?:the|my|our) .{1,30} to )|"
      r"away$(?<=\w away)(?<!am away)(?<!is away)(?<!be away)|paid off|paid(?=.{1,30} off$)|repaid|"
      r"closed(?! on)|ended|expired|lapsed|terminated|scrapped|returned(?! from| to)|ditched|"
      r"donated|rehomed|written off|totall?ed|(?:was|been|got) stolen|removed|disconnected|"
      r"unsubscribed?(?: me)?|called off|withdr[ae]wn?|(?:is|are) (?:over|gone|off)$|healed|"
      r"cleared(?: up)?|dropped(?! off)(?!.{1,30} off)|lapse$|ran out|run out|shut down|deleted|"
-     r"discontinued|settled|destroyed|wrecked|handed (?:back|in)|(?:fell|fallen) through|finished|resolved|take me off|never mind|(?<=I )(?:have )?left(?= (?-i:[A-Z])| "
+     r"discontinued|settled|destroyed|wrecked|handed (?:back|in)|(?:fell|fallen) through|"
+     r"finished|resolved|take me off|never mind|(?<=I )(?:have )?left(?= (?-i:[A-Z])| "
      r"the (?:\w+ )?(?:gym|club|company|team|band|union|choir|scheme))|^left(?= (?-i:[A-Z]))", ""),
     (Cue.NOT, r"not|never|no|neither|nor|none|nobody|off$", ""),
     (Cue.NONE, r"anymore|at all", ""),

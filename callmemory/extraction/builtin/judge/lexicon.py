@@ -17,7 +17,8 @@ FILLERS = spellings(
     "absolutely totally completely all both each every ever yes yeah yep ok okay well oh um uh "
     "thanks thank kindly recently finally already up out down back around approximately roughly "
     "who which what where how lot lots bit too sadly unfortunately honestly basically possible "
-    "only must shall s own more most even then though yet such whenever either mine ones sorry someone "
+    "only must shall s own more most even then though yet such whenever either mine ones sorry "
+    "someone "
     "somebody anyone anything something everything anyway hmm personally pretty fully officially"
 )
 

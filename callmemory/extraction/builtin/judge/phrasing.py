@@ -92,8 +92,10 @@ _REWRITES = (
     (r"\b(?:has |have )?(?:just )?turned(?= \d| \w+$)", "is now"),
     (r"\baged\b", ""),
     (r"^(?:my )?age(?: is|:)?(?= \d)", "I am"),
-    (r"\b(?:hard of hearing|(?:trouble|difficulty) hearing|hearing[- ](?:impair\w+|loss|problems?|difficult\w+))", "deaf"),
-    (r"\b(?:visually impaired|partially sighted|(?:poor|low|bad) (?:eyesight|vision))", "low-vision"),
+    (r"\b(?:hard of hearing|(?:trouble|difficulty) hearing|hearing[- ](?:impair\w+|loss|"
+     r"problems?|difficult\w+))", "deaf"),
+    (r"\b(?:visually impaired|partially sighted|(?:poor|low|bad) (?:eyesight|vision))",
+     "low-vision"),
     (r"\b(large|big|larger|bigger) (?:font|type|text|lettering)\b", "large print"),
     (r"\bget (?:in touch with|hold of)\b", "contact"),
     (r"\bon (?:my|his|her|their) own\b|\bby myself\b", "alone"),
@@ -116,9 +118,12 @@ _REWRITES = (
     (rf"^(?:{_MY} )?{_NOUN}(?:'s name is| is (?:called|named)) ", r"I have a \1 named "),
     (r"\bcalled (?=(?-i:[A-Z]))", "named "),
     (rf"^(?:please )?{_I}{_SWAP} {_MY} {_NOUN} (from .{{1,40}}? )?to ", r"my \1 is changed \2to "),
-    (rf"^(?!I |we |my ){_NOUN} (?:is|are) (now )?my ([\w' -]{{1,40}}?)( now)?$", r"my \3 is \1\2\4"),
-    (r"\b(?:has |have )?(?:gone|went) (?:up|down)\b|\b(?:rose|risen|dropped|fell)(?= to)", "changed"),
-    (rf"^(?!I |we ){_NOUN} (?:has |have |was |is |got )?(?:been )?(?:{_SWAP}(?<=ed)|pushed(?: back)?|"
+    (rf"^(?!I |we |my ){_NOUN} (?:is|are) (now )?my ([\w' -]{{1,40}}?)( now)?$",
+     r"my \3 is \1\2\4"),
+    (r"\b(?:has |have )?(?:gone|went) (?:up|down)\b|\b(?:rose|risen|dropped|fell)(?= to)",
+     "changed"),
+    (rf"^(?!I |we ){_NOUN} (?:has |have |was |is |got )?(?:been )?(?:{_SWAP}(?<=ed)|"
+     rf"pushed(?: back)?|"
      r"postponed|brought forward|extended) (?=to|from|until)", r"\1 is changed "),
     (rf"^{_I}(?:got |have |has )a new {_NOUN}[,:] (?:it is )?", r"my new \1 is "),
     (rf"^(?:please )?(?:make {_NOUN}|(?:use|put|list|set) {_NOUN} as) my {_NOUN}$",

@@ -40,7 +40,8 @@ _ASIDE = re.compile(
 )
 _REJECTED = (
     re.compile(
-        r",? \b(?:instead of|rather than|(?<=for me )than|(?<=better )than|(?:, |and |but )not) ([^,;]+)",
+        r",? \b(?:instead of|rather than|(?<=for me )than|(?<=better )than|(?:, |and |"
+        r"but )not) ([^,;]+)",
         re.IGNORECASE,
     ),
     re.compile(r", not ([^,;]+)", re.IGNORECASE),

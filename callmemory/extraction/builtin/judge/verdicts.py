@@ -55,7 +55,8 @@ def _judge(new: Statement, current: dict[int, Statement], similarity: Similarity
         return [position for position, finding in findings.items() if finding.action in actions]
 
     repeated, ended = having(Action.CONFIRM), having(Action.REPLACE, Action.RETIRE)
-    if _is_ambiguous(new, [current[position] for position in ended]):
+    affected = having(Action.REPLACE, Action.RETIRE, Action.UPDATE) if new.transaction else ended
+    if _is_ambiguous(new, [current[position] for position in affected]):
         return Verdict(action=Action.ADD, reason="could mean any of several")
     if ended and (not repeated or new.whole.has(Cue.CHANGE | Cue.ENDING)):
         replaced = having(Action.REPLACE)
@@ -74,6 +75,8 @@ def _judge(new: Statement, current: dict[int, Statement], similarity: Similarity
 
 def _is_ambiguous(new: Statement, ended: list[Statement]) -> bool:
     """Whether "my dog" or "the booking" fits two different ones."""
+    if new.transaction and sum(old.transaction is not None for old in ended) > 1:
+        return not new.transaction.references
     if len(ended) < 2 or any(
         term.word.endswith("s") and term.kind == PLAIN for term in new.whole.terms
     ):

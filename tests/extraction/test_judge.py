@@ -1,0 +1,134 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from callmemory.extraction.builtin.judge import judge_claims
+from callmemory.extraction.port import Action, Claim
+from callmemory.search.embedding import Embedder
+
+TABLE = "Booked restaurant: Sino, date 2019-03-05, time 19:00"
+
+PAIRS = {
+    Action.CONFIRM: [
+        ("Needs large-print bills", "Please send my bills in large print"),
+        ("Has two children", "I've got 2 kids"),
+        ("Has a golden retriever named Max", "I have a dog"),
+        ("私は寿司が好きです", "私は寿司が好きです"),
+        (TABLE, "Booked restaurant: Sino, time 19:00, date 2019-03-05"),
+    ],
+    Action.UPDATE: [
+        ("I'm vegetarian", "I've been vegetarian since 2020"),
+        ("I'm vegetarian", "I'm vegan"),
+        ("Has a daughter", "My daughter's name is Emma"),
+    ],
+    Action.REPLACE: [
+        ("Favourite dish is sushi", "My favourite dish is pizza"),
+        ("Call me in the mornings", "Only call me in the evenings from now on"),
+        ("The caller lives in Leeds", "I've moved to Bristol"),
+        ("Has two children", "I have three kids now"),
+        ("Likes spicy food", "I don't like spicy food"),
+        ("Banks with HSBC", "I switched from HSBC to Monzo"),
+        ("Booked visit: date 2026-03-05, id A1", "Rescheduled visit: date 2026-03-09, id A1"),
+    ],
+    Action.RETIRE: [
+        ("Drives a Ford Focus", "I got rid of my car"),
+        ("Works at Tesco", "I don't work at Tesco anymore"),
+        ("Has a cat named Luna", "Luna passed away last week"),
+        (TABLE, "Cancelled reservation: Sino, date 2019-03-05"),
+    ],
+    Action.DISCARD: [
+        ("Favourite dish is sushi", "Maybe I'm not that into sushi"),
+        ("Owns a van", "I'm thinking about selling the van"),
+    ],
+    Action.ADD: [
+        ("Allergic to peanuts", "I'm allergic to walnuts"),
+        ("Home address is 4 Elm Street", "My work address is 9 Oak Avenue"),
+        ("Email my invoices", "Text me my reminders"),
+        ("Caroline has a guinea pig", "Melanie has a guinea pig"),
+        ("Lives in Leeds", "My sister moved to York"),
+        ("Owns a van", "My brother sold his van"),
+        ("Owns a bike", "I sold my bike rack"),
+        ("Owns a boat", "I sold the van"),
+        ("Order 4411 arrived damaged", "Order 5522 arrived damaged"),
+        ("Call me in the mornings", "Call me in the evening just this once"),
+        (TABLE, "Booked restaurant: Sino, date 2019-03-12, time 19:00"),
+        (TABLE, "Cancelled reservation: Sino, date 2019-03-12"),
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def judge():
+    embedder = Embedder.load()
+
+    def verdicts(incoming, known):
+        return judge_claims(
+            [Claim(text=text) for text in incoming], [Claim(text=text) for text in known], embedder
+        )
+
+    return verdicts
+
+
+@pytest.mark.parametrize(
+    ("action", "known", "incoming"),
+    [(action, *pair) for action, pairs in PAIRS.items() for pair in pairs],
+)
+def test_a_pair_gets_its_action(judge, action, known, incoming):
+    (verdict,) = judge([incoming], [known])
+    assert verdict.action is action
+    assert action is Action.ADD or (verdict.targets == (0,) and verdict.reason)
+
+
+def test_an_ending_takes_all_that_was_true_of_the_thing_and_nothing_else(judge):
+    (verdict,) = judge(["I sold the van"], ["I own a van", "I own a trailer", "My van is blue"])
+    assert (verdict.action, verdict.targets) == (Action.RETIRE, (0, 2))
+
+
+def test_a_compound_memory_keeps_what_did_not_end(judge):
+    (verdict,) = judge(["I sold the van"], ["Owns a van and a trailer"])
+    assert (verdict.action, verdict.text) == (Action.UPDATE, "Owns a trailer")
+
+
+def test_an_update_keeps_detail_that_the_claim_leaves_out(judge):
+    (verdict,) = judge(["I'm vegan"], ["Vegetarian since 2020"])
+    assert verdict.action is Action.UPDATE
+    assert "2020" in verdict.text
+    assert "vegan" in verdict.text
+
+
+@pytest.mark.parametrize(
+    ("incoming", "known"),
+    [
+        ("My dog died", ["Has a dog named Max", "Has a dog named Bella"]),
+        ("Cancelled reservation: Sino", [TABLE, TABLE.replace("03-05", "03-12")]),
+    ],
+)
+def test_an_ending_that_fits_two_things_ends_neither(judge, incoming, known):
+    assert judge([incoming], known)[0].action is Action.ADD
+
+
+def test_a_batch_builds_on_its_own_earlier_verdicts(judge):
+    verdicts = judge(["I live in York", "I live in Hull", "I live in Hull"], ["I live in Leeds"])
+    assert [(verdict.action, verdict.targets) for verdict in verdicts] == [
+        (Action.REPLACE, (0,)),
+        (Action.REPLACE, (1,)),
+        (Action.CONFIRM, (2,)),
+    ]
+
+
+WORDS = "I my a not no sold van is live in Leeds York and , : maybe now two 5 dog died 's to of"
+TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join) | st.text(max_size=20)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(TEXTS, max_size=5), st.lists(TEXTS, max_size=5))
+def test_any_texts_get_verdicts_that_target_only_what_is_current(judge, incoming, known):
+    verdicts = judge(incoming, known)
+    assert len(verdicts) == len(incoming)
+    current = set(range(len(known)))
+    for position, verdict in enumerate(verdicts, len(known)):
+        assert set(verdict.targets) <= current
+        if verdict.action in {Action.REPLACE, Action.RETIRE}:
+            current -= set(verdict.targets)
+        if verdict.action in {Action.ADD, Action.REPLACE}:
+            current.add(position)
