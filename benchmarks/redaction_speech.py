@@ -5,14 +5,51 @@ from random import Random
 
 from callmemory.conversation import Speech
 
-_DIGITS = "zero one two three four five six seven eight nine".split()
-_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TEENS = [
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _HOMOPHONES = {"0": ["oh"], "1": ["won"], "2": ["to", "too"], "4": ["for"], "8": ["ate"]}
 _PHONETIC = {
     word[0]: word
-    for word in """alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike
-    november oscar papa quebec romeo sierra tango uniform victor whiskey x-ray yankee zulu""".split()
+    for word in [
+        "alpha",
+        "bravo",
+        "charlie",
+        "delta",
+        "echo",
+        "foxtrot",
+        "golf",
+        "hotel",
+        "india",
+        "juliet",
+        "kilo",
+        "lima",
+        "mike",
+        "november",
+        "oscar",
+        "papa",
+        "quebec",
+        "romeo",
+        "sierra",
+        "tango",
+        "uniform",
+        "victor",
+        "whiskey",
+        "x-ray",
+        "yankee",
+        "zulu",
+    ]
 }
 _QUESTIONS = {
     "CREDIT_CARD": [

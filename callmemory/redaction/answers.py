@@ -17,6 +17,8 @@ class Answer(NamedTuple):
     start: int
     end: int
     item: Item
+    lead_in: int = 0
+    """Words just before it go too, since "I am" may be a misheard "IM"."""
 
 
 _SMALL_TALK = any_of(r"""
@@ -32,8 +34,10 @@ _LEAD_IN = re.compile(
 )
 _MOVING_ON = any_of(r"""
     (?:i|we)(?:'d| would| just| also| really)* (?:want|wanted|need|like|prefer|love|ordered)
-    (?:i'm|i am|i was|we're) (?:just |also )?(?:calling|ringing|phoning|looking|trying|wondering|allergic)
-    (?:can|could|would|will) (?:you|i|we); why (?:do|is|would|are); what (?:do|is|for); how (?:do|long|much)
+    (?:i'm|i am|i was|we're) (?:just |also )?(?:calling|ringing|phoning|looking|trying|wondering)
+    (?:i'm|i am) allergic
+    (?:can|could|would) (?:you|i|we); why (?:do|is|would|are)
+    what (?:do|for|is th\w+); how (?:do|long|much)
     please (?:\w+ )(?:me|my|the|it|a|that); by the way; while i have you; do you; i have a question
 """)
 _NEW_CLAUSE = any_of(
@@ -45,15 +49,21 @@ _END_OF_ANSWER = re.compile(
 )
 _STILL_ANSWERING = phrases(rf"""
     spell\w*; spelt; born; mean; {questions.BIRTH_DATE}; {questions.SECURITY_ANSWER}
-    {questions.NAME}; post ?code; zip; {questions.PASSWORD}; year; letter; capital; first; second; last
+    {questions.NAME}; post ?code; zip; {questions.PASSWORD}
+    year; letter; capital; first; second; last
 """)
 _SENTENCE_END = re.compile(r"[.!?;](?=\s|$)|\n|$")
 _CLAUSE_END = re.compile(
-    r"[.!?;](?=\s|$)|, (?=[a-z']{2,} [a-z']{2,} )| (?:and|but|because) (?=\w\w|i )|[\n&]|$"
+    r"[.!?;](?=\s|$)|, (?=[a-z']{2,} [a-z']{2,} )"
+    r"| (?:and|but|because) (?=\w\w|i )|\n|&(?=\w+=)|$"
 )
+_PAUSE = re.compile(r"[,.!?;:>\]]\s+|\0")
 _LONGEST_STATED = 200
 
-_IS = r"(?: (?:for|on|to) (?:\w+ ){0,2}?\w+)?(?:,? (?:is|was|will be|should be|es)\b[:,]?|'s\b|\"? ?[:=])"
+_IS = (
+    r"(?: (?:for|on|to) (?:\w+ ){0,2}?\w+)?"
+    r"(?:,? (?:is|was|will be|should be|es)\b[:,]?|'s\b|\"? ?[:=])"
+)
 _STATED = {
     Item.PASSWORD: rf"{questions.PASSWORD}(?:{_IS}| to be\b| (?=\S*\d))"
     rf"|(?:change|set|reset|update|changed) (?:\w+ ){{1,2}}{questions.PASSWORD} (?:to|as)\b"
@@ -68,9 +78,11 @@ _STATEMENT = re.compile(
 _NOT_A_VALUE = re.compile(
     any_of(r"""
         not; no longer; wrong; incorrect; invalid; expired; expiring; locked; too; being; still; now
-        reset; changed; updated; required; needed; correct; right; fine; working; broken; lost; going
+        reset; changed; updated; required; needed
+        correct; right; fine; working; broken; lost; going
         (?:the|a) (?:same|one|problem|issue); something; what; on; in; case; different; rejected
-        accepted; supposed; about; at least; also; just; never; always; very; really; set; sent; saved
+        accepted; supposed; about; at least; also
+        just; never; always; very; really; set; sent; saved
         successfully; that; get; log; access; make; please
     """)
     + r"(?:\s|[.,!?]*$|[.,!?] )"
@@ -88,7 +100,9 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
             item, announced = item or announced, None
             spans = _answer(line, item) if item else iter(())
         if item is not None:
-            yield from (Answer(index, start, end, item) for start, end in spans)
+            for start, end in spans:
+                lead_in = 0 if line.by_agent else len(_PAUSE.split(line.folded[:start])[-1])
+                yield Answer(index, start, end, item, lead_in)
         for stated in _statements(index, line, context):
             if stated.start < stated.end:
                 yield stated
@@ -99,15 +113,12 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
 
 def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     """All of the turn but its small talk and any request: a recogniser may write anything."""
-    said, position, answered = line.folded, 0, False
+    said, position = line.folded, 0
     while (start := _skip_lead_in(said, position)) < len(said):
         end = _end_of_answer(said, start)
         if end > start:
-            answered = True
-            is_need = item is Item.HEALTH and SERVICE_NEED.search(said, start, end)
-            if not is_need:
+            if not (item is Item.HEALTH and SERVICE_NEED.search(said, start, end)):
                 yield from _without_punctuation(said, start, end)
-        if answered:
             return
         position = max(_search_end(_SENTENCE_END, said, start), start + 1)
 
@@ -187,10 +198,8 @@ def _birth_dates(index: int, line: Line) -> Iterator[Answer]:
         date = DATE.search(said, cue.end(), limit)
         if date is None or date.start() - cue.end() > 30:
             continue
-        needs_year = (
-            cue["birthday"]
-            or cue[0] == "born"
-            and not _I_WAS.search(said, max(cue.start() - 12, 0), cue.start())
+        needs_year = cue["birthday"] or (
+            cue[0] == "born" and not _I_WAS.search(said, max(cue.start() - 12, 0), cue.start())
         )
         if YEAR.search(date[0]) or (not needs_year and not date[0].isalpha() and len(date[0]) > 3):
             yield Answer(index, *date.span(), Item.BIRTH_DATE)

@@ -97,7 +97,7 @@ class _Listener:
                 if isinstance(event, Run):
                     self._hear_run(event)
                 elif self._hear_cue(event):
-                    has_cue = True
+                    has_cue |= event.label is not Topic.THING
                 else:
                     continue
                 self._previous = event
@@ -124,10 +124,7 @@ class _Listener:
             if not (follows_secret and self._line.by_agent and _AND.search(before)):
                 self._open = self._begin(is_reference=True)
         elif cue.label is Topic.SOME_CODE:
-            if self._open.runs or not (self._open.is_reference or self._open.kinds):
-                self._open = self._begin(Kind.ONE_TIME_CODE)
-            elif self._open.kinds:
-                self._open.kinds = _with(self._open.kinds, Kind.ONE_TIME_CODE)
+            self._expect_a_code()
         elif cue.label is Kind.EXPIRY and (
             not self._card_in_call or _OTHER_EXPIRING.search(before)
         ):
@@ -135,6 +132,12 @@ class _Listener:
         elif isinstance(cue.label, Kind):
             self._expect(cue.label, besides=follows_secret)
         return True
+
+    def _expect_a_code(self) -> None:
+        if self._open.runs or not (self._open.is_reference or self._open.kinds):
+            self._open = self._begin(Kind.ONE_TIME_CODE)
+        elif self._open.kinds:
+            self._open.kinds = _with(self._open.kinds, Kind.ONE_TIME_CODE)
 
     def _expect(self, kind: Kind, *, besides: bool) -> None:
         current = self._open
@@ -191,7 +194,10 @@ class _Listener:
         current, symbols = self._open, run.symbols
         if current.runs and self._line.by_agent != current.by_agent:
             return not strays or (len(symbols) > 1 and symbols in current.recent)
-        if current.runs and not current.is_unfinished and is_phone_number(run.pieces):
+        is_whole = current.said >= 10 or (current.kinds and not current.is_unfinished)
+        if is_whole and is_phone_number(run.pieces):
+            return False
+        if current.kinds and len(symbols) == 1 and self._line.folded.startswith(" of ", run.end):
             return False
         if not strays:
             return not (current.kinds and _IN_A_YEAR.search(lead) and _YEAR.fullmatch(symbols))

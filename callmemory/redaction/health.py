@@ -24,19 +24,22 @@ _STOP = any_of("""
     is; was; has; to; every; twice; once; daily; now; today; yesterday; recently; about; by; from; i
 """)
 _FILLING = rf"(?:an? |the |my )?((?!{_STOP}\b)[\w'-]+(?: (?!{_STOP}\b)[\w'-]+){{0,3}})"
+_NO_PERSON = r"(?! (?:me|you|him|her|the|my)\b)"
 _FRAME = re.compile(
     r"\b(?=\w)(?:"
-    + any_of(r"""
+    + any_of(rf"""
         diagnos(?:ed with|ed as|is of|is is|is was|is:); suffer(?:s|ing|ed)? from; positive for
-        (?:treated|treatment|medication|meds|medicine|pills|hospitali[sz]ed) for(?! (?:me|you|him|her|the|my)\b)
-        prescribed(?: me| him| her)?; (?:prescription|refill) (?:for|of)(?! (?:me|you|him|her|the|my)\b)
+        (?:treated|treatment|medication|meds|medicine|pills|hospitali[sz]ed) for{_NO_PERSON}
+        prescribed(?: me| him| her)?; (?:prescription|refill) (?:for|of){_NO_PERSON}
         (?:medication|medicine|condition) (?:called|named); (?:my medication|medical condition) is
-        (?:surgery|operation) on my; \d{1,4} ?(?:mg|milligrams?) of
+        (?:surgery|operation) on my; \d{{1,4}} ?(?:mg|milligrams?) of
     """)
     + rf" {_FILLING}|(?!(?:take|takes|taking|of|on|is|to|the|about)\b)([a-z]{{4,24}} {_DOSE})"
     r"|(?:had|having|have|has|need|needs|after|from|my|his|her|for|with|in) (?:an? |my |severe )?"
-    r"((?:stroke|surgery|anxiety|aids|ms|als|tb|lithium)\b(?! of| batter|[- ]ion|\.? [a-z]+'s)(?!\.\s\w))"
-    r"|(?:i'm|i am|been|feeling|is) (?:an? |recovering |clinically ){0,2}(depressed|alcoholic|addict)\b)"
+    r"((?:stroke|surgery|anxiety|aids|als|tb|lithium)\b"
+    r"(?! of| batter|[- ]ion|\.? [a-z]+'s)(?!\.\s\w))"
+    r"|(?:have|has) (ms)\b|(?:i'm|i am|been|feeling|is) (?:an? |recovering |clinically ){0,2}"
+    r"(depressed|alcoholic|addict)\b)"
 )
 _FRAME_CLUE = re.compile(
     r"diagnos|suffer|positive|treat|med|pills|hospital|prescri|refill|condition|surgery|operation"

@@ -34,25 +34,32 @@ WORDS = vocabulary(
     """
 )
 ENDING = any_of("""
-    itis; (?<!diagn)(?<!progn)(?<!osm)(?<!morph)(?<!symbi)(?<!hypn)osis; a?emia; ectomy; [ao]stomy
-    oplasty; [on]oscopy; (?<!home)(?<!oste)(?<!natur)opathy; algia; plegi[ac]; (?:carcin|sarc|lymph)oma
+    (?<!a)itis; (?<!diagn)(?<!progn)(?<!osm)(?<!morph)(?<!symbi)(?<!hypn)osis
+    a?emia; ectomy; [ao]stomy
+    oplasty; [on]oscopy; (?<!home)(?<!oste)(?<!natur)opathy
+    algia; plegi[ac]; (?:carcin|sarc|lymph)oma
     (?:melan|myel|blast|gli|aden)oma; [aio]statin; [aiol]pril; sartan; [aop]olol; [rn]olol; dipine
-    prazole; cillin; mycin; cycline; floxacin; conazole; oxetine; alopram; faxine; triptyline; azepam
-    azolam; [az]apine; codone; glutide; gliptin; gliflozin; [uix]mab; tinib; [oa]vir; thiazide; triptan
+    prazole; cillin; mycin; cycline; floxacin; conazole
+    oxetine; alopram; faxine; triptyline; azepam
+    azolam; [az]apine; codone; glutide; gliptin
+    gliflozin; [uix]mab; tinib; [oa]vir; thiazide; triptan
     [ax]aban
 """)
 LOOKALIKES = vocabulary("nostalgia bohemia academia")
 
 _BODY_PART = any_of("""
-    heart; kidney; renal; liver; lung; breast; prostate; skin; colon; bowel; brain; blood; bone; back
+    heart; kidney; renal; liver; lung; breast; prostate
+    skin; colon; bowel; brain; blood; bone; back
     knee; hip; shoulder; chest; eye; ear; stomach; thyroid; ovarian; cervical; pancreatic; bladder
     spinal; neck; leg; arm; ankle; wrist; sinus; urinary tract; joint; nerve; cardiac; bypass
 """)
 PHRASE = any_of(rf"""
-    {_BODY_PART} (?:cancer|disease|failure|attack|condition|surgery|transplant|infection|tumou?r|pain|injury|clots?|stones?|murmur|operation)
+    {_BODY_PART} (?:cancer|disease|failure|attack|condition|surgery|transplant)
+    {_BODY_PART} (?:infection|tumou?r|pain|injury|clots?|stones?|murmur|operation)
     (?:hip|knee|valve) replacement; (?:heart|kidney|liver|thyroid) (?:problems?|issues?)
     type (?:1|2|one|two|i|ii) diabet\w+; stage (?:\d|one|two|three|four|i+v?)(?: \w+)? cancer
-    (?:high|low) (?:blood (?:pressure|sugar)|cholesterol); blood pressure (?:medication|pills|tablets|meds)
+    (?:high|low) (?:blood (?:pressure|sugar)|cholesterol)
+    blood pressure (?:medication|pills|tablets|meds)
     (?:multiple sclerosis|sickle cell|atrial fibrillation|cystic fibrosis|hepatitis [abc]|covid-19)
     (?:panic|anxiety) attacks?; mental (?:illness|breakdown); chronic (?:pain|fatigue|illness)
     (?!the |an? |this |that |my |any )[\w']+ (?:disease|disorder|syndrome|infection|addiction)

@@ -10,7 +10,8 @@ _LONGEST_NAME = 100
 
 _SECRET_KEYS = {
     Kind.ONE_TIME_CODE: """
-        t?otp; (?:2 ?fa|mfa|one time|verification|authentication|auth|sms|login|reset) ?(?:code|token)
+        t?otp
+        (?:2 ?fa|mfa|one time|verification|authentication|auth|sms|login|reset) ?(?:code|token)
     """,
     Kind.SECURITY_CODE: "cv[vcn]2?; csc; security ?code; card code",
     Kind.EXPIRY: r"""
@@ -19,12 +20,15 @@ _SECRET_KEYS = {
     """,
     Kind.CARD: r"(?<!gift )(?<!loyalty )(?:card|cc) ?(?:number|num|no); pan",
     Kind.BANK_ACCOUNT: """
-        iban; routing ?(?:number|no); aba; sort ?code; bsb; (?:bank|checking|savings) acc(?:oun)?t number
+        iban; routing ?(?:number|no); aba; sort ?code
+        bsb; (?:bank|checking|savings) acc(?:oun)?t number
         (?<!customer )(?<!loyalty )acc(?:oun)?t ?(?:number|num|no)
     """,
     Kind.NATIONAL_ID: """
-        ssn(?: last ?(?:4|four))?; social (?:security|insurance); national (?:id|insurance); nino; itin
-        tax ?(?:payer )?id; passport (?:number|no); drivers? licen[sc]e; nhs number; aadhaar; dni; cpf
+        ssn(?: last ?(?:4|four))?; social (?:security|insurance)
+        national (?:id|insurance); nino; itin
+        tax ?(?:payer )?id; passport (?:number|no)
+        drivers? licen[sc]e; nhs number; aadhaar; dni; cpf
     """,
     Kind.PIN: "pin; pass ?code; access code",
     Kind.PASSWORD: "pass ?word; passwd; pwd; pass ?phrase; secret; api ?key; access token",

@@ -23,8 +23,11 @@ _REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4, "quad": 4}
 
 NUMBER_WORDS = frozenset({*_UNITS, *_TEENS, *_TENS, *_REPEATS, "hundred", "thousand"})
 HOMOPHONES = {
-    **{"oh": "0", "o": "0", "won": "1", "to": "2", "too": "2", "tree": "3", "free": "3"},
-    **{"for": "4", "fore": "4", "sex": "6", "sicks": "6", "ate": "8", "nein": "9"},
+    word: str(digit)
+    for digit, words in enumerate(
+        ("oh o", "won", "to too", "tree free", "for fore", "fife", "sex sicks", "", "ate", "nein")
+    )
+    for word in words.split()
 }
 MONTHS = _numbered(
     "january february march april may june july august september october november december", 1

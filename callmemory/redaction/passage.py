@@ -31,8 +31,8 @@ class Passage:
         self._findings = findings
         self._spans: defaultdict[int, list[Span]] = defaultdict(list)
         self._dictations = find_dictations(self._lines)
-        self._find_numbers()
         self._find_words()
+        self._find_numbers()
 
     def redacted(self, *, is_speech: bool = False) -> Iterator[str]:
         self._find_echoed_numbers()
@@ -68,10 +68,10 @@ class Passage:
 
     def _find_words(self) -> None:
         findings = self._findings
-        for index, start, end, item in find_answers(self._lines):
+        for index, start, end, item, lead_in in find_answers(self._lines):
             if item.kind is Kind.HEALTH and findings.keep_health:
                 continue
-            self._spans[index].append(Span(start, end, item.kind))
+            self._spans[index].append(Span(start - lead_in, end, item.kind))
             known = findings.identity if item.is_everyday else findings.secrets
             known.add_words(self._lines[index].text[start:end], item.kind)
         if not findings.keep_health:

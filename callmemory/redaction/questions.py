@@ -83,7 +83,9 @@ _PROVING = any_of(r"""
     (?:right|correct) (?:person|customer|caller|patient); account (?:holder|owner)
     data protection; gdpr; dpa; hipaa; kyc; id (?:check|purposes|you); prove; fraud prevention
     (?:protect|secure|safeguard) (?:you|your \w+); your (?:own )?(?:protection|safety|privacy)
-    keep your \w+ (?:safe|secure); get you verified; to be verified
+    (?:confirm|check|sure|establish) who; (?:few|some|quick|of) (?:\w+ )?checks; identify your?
+    (?:need|have|going) to verify(?! that| the| if| whether| with| this); (?:you're|be) verified
+    keep your \w+ (?:safe|secure); get you verified
 """)
 VERIFYING = phrases(_PROVING)
 _CHECKING = phrases(r"""
@@ -92,19 +94,25 @@ _CHECKING = phrases(r"""
     (?:associated with|linked to|attached to|tied to) (?:the|your|this)
     (?:confirm|check|double[- ]check)(?: me| for me)? (?:your|a few|a couple|some)
     confirm the (?:post|zip|first line|full name|spelling)\w*
-    (?:access|unlock|locate|find|pull up|bring up|look up|get into|discuss) (?:the|your) (?:\w+ )?(?:account|records?|file|details|profile|policy)
+    (?:access|unlock|locate|find|discuss) (?:the|your) (?:\w+ )?(?:account|records?|file|details)
+    (?:(?:pull|bring|look) up|get into|access) (?:the|your) (?:account|records?|profile|policy)
     look you up; before (?:i|we) (?:can )?(?:go|continue|proceed|share|discuss|access|make any)
 """)
 _VERIFIED = phrases(r"""
-    (?:you're|you are|you've been|you have been|is|been|now|all|successfully) (?:\w+ )?(?:verified|authenticated)
-    (?:thanks|thank you) for (?:verifying|confirming your identity); (?:passed|cleared) security
-    (?:that|everything|those|it) (?:all )?(?:match(?:es)?|checks? out); i've verified; i have verified
-    (?:verification|security|check) (?:is )?(?:complete|done|passed|successful); identity (?:is )?confirmed
+    (?<!once )(?<!until )(?<!after )(?<!so )you(?:'re| are|'ve been) (?:\w+ )?(?:verified|through)
+    you(?:'ve| have) (?:passed|cleared) security; i(?:'ve| have) verified (?:you|your identity)
+    (?:verification|security check) (?:is )?(?:complete|done|passed|successful)
+    identity (?:is|has been) (?:confirmed|verified); you have been (?:verified|authenticated)
+""")
+_ACCEPTED = phrases("""
+    (?:thanks|thank you) for verifying; (?:that|everything) (?:all )?(?:matches|checks out)
 """)
 _OTHER_PURPOSE = phrases(r"""
-    deliver\w*; ship\w*; send; sent; mail(?:ing)?; pick[- ]?up; drop[- ]?off; new (?:\w+ )?(?:address|name|postcode)
+    deliver\w*; ship\w*; send; sent; mail(?:ing)?; pick[- ]?up
+    drop[- ]?off; new (?:\w+ )?(?:address|name|postcode)
     (?:for|on|under) (?:the|this|your) (?:booking|reservation|order|table|ticket|label|quote|cake)
-    (?:book|put|reserve) \w+(?: \w+)? under; recipient; nearest; closest; moving to; engineer; technician
+    (?:book|put|reserve) \w+(?: \w+)? under; recipient
+    nearest; closest; moving to; engineer; technician
     name of (?:the|a|your) (?!account|policy|customer)\w+; call you; sign you up
 """)
 _REQUEST = re.compile(
@@ -118,16 +126,19 @@ _REQUEST = re.compile(
 )
 _ABOUT_A_PASSWORD = phrases(r"""
     (?:reset|resetting|change|changing|forgot|forgotten|update|recover) (?:\w+ ){0,2}password
-    password (?:reset|has|was|link|is now); never (?:ask|share); (?:not|don't) (?:share|tell|say|give)
+    password (?:reset|has|was|link|is now)
+    never (?:ask|share); (?:not|don't) (?:share|tell|say|give)
 """)
 _WANTS_A_PASSWORD = phrases("what(?! can| else| seems| happens); tell me; say; spell; give me")
 _AGAIN = phrases(r"""
     repeat; again; spell\w*; (?:more|last) time; once more; pardon; slow(?:ly|er); letter by letter
-    (?:didn't|did not|couldn't|could not|can't|don't think i) (?:quite )?(?:catch|get|got|hear|understand|find|make)
+    (?:\w+n't|not|think i) (?:quite )?(?:catch|get|getting|got|hear|understand|find|finding|make)
     (?:doesn't|does not|didn't|did not|don't|not) (?:seem to )?match\w*; missed that; phonetic\w*
     (?:broke|breaking|cut|cutting) (?:up|out); at a time; what was that; the rest; go on; continue
     (?:is|was) that; did you say; i heard; i (?:have|got) (?:that|it|you) (?:as|down)
-    (?:correct|right)(?=\?); (?:and|what) (?:the )?(?:year|month|day); trouble (?:hearing|understanding)
+    (?:correct|right)(?=\?); (?:and|what) (?:the )?(?:year|month|day)
+    trouble (?:hearing|understanding)
+    sorry(?! to| about| for); misheard; unclear; (?:say|confirm|try) (?:that|it); letters?
     another (?:try|go); louder; speak up; (?:second|other|last) (?:half|part); clarify
 """)
 _LISTENING = re.compile(
@@ -142,6 +153,7 @@ _LISTENING = re.compile(
 _OPEN_QUESTION = phrases("what(?:'s)?(?! can| else| would| do you need); which; who; where")
 _OFFER_OF_HELP = phrases(r"(?:how|what) (?:\w+ ){1,3}(?:help|assist|do for); anything else")
 _NUMBER_QUESTION = phrases("number; code; pin; e-?mail; digits")
+_OBJECTION = phrases("why; what for; do you (?:really )?need; is (?:that|this) necessary")
 _PATIENCE = 3
 """How many agent turns that ask for nothing end a verification."""
 
@@ -152,10 +164,11 @@ def follow(lines: Sequence[Line]) -> list[Context]:
     proven = _proven_by_what_follows(lines, asks)
     contexts: list[Context] = []
     asked: Item | None = None
-    patience = 0
+    patience, objected = 0, False
     for line, item, is_proven in zip(lines, asks, proven, strict=True):
         if not line.by_agent:
             contexts.append(Context(asked, patience > 0))
+            objected = asked is not None and _OBJECTION.search(line.folded) is not None
             continue
         said, previous = line.folded, asked
         patience = _patience_after(said, item, patience, is_proven)
@@ -163,7 +176,7 @@ def follow(lines: Sequence[Line]) -> list[Context]:
             asked = item if patience or not item.is_everyday else None
         elif patience == _PATIENCE and _asks_own_question(said):
             asked = Item.SECURITY_ANSWER
-        elif asked is not None and _holds_question_open(said):
+        elif asked is not None and (_holds_question_open(said) or (objected and "?" not in said)):
             patience = patience and _PATIENCE
         else:
             asked = None
@@ -202,9 +215,8 @@ def _asked_for(line: Line) -> Item | None:
         item = next((item for item, pattern in _ITEMS.items() if pattern.search(sentence)), None)
         if item is Item.PASSWORD and _ABOUT_A_PASSWORD.search(sentence):
             item = item if _WANTS_A_PASSWORD.search(sentence) else None
-        if item is not None and (_REQUEST.search(sentence) or _is_bare_prompt(sentence)):
-            asked = item
-        elif item is not None and _AGAIN.search(line.folded, end, end + 200):
+        is_request = _REQUEST.search(sentence) or _AGAIN.search(line.folded, end, end + 200)
+        if item is not None and (is_request or _is_bare_prompt(sentence)):
             asked = item
         elif _OFFER_OF_HELP.search(sentence):
             asked = None
@@ -239,7 +251,8 @@ def _proven_by_what_follows(lines: Sequence[Line], asks: Sequence[Item | None]) 
         if not line.by_agent:
             continue
         item = asks[index] if index < len(asks) else None
-        is_verified = bool(run) and _VERIFIED.search(line.folded) is not None
+        is_accepted = bool(run) and item is None and _ACCEPTED.search(line.folded)
+        is_verified = is_accepted or (run and _VERIFIED.search(line.folded))
         if not is_verified and (item or (run and _holds_question_open(line.folded))):
             run.append(index)
             continue

@@ -38,6 +38,7 @@ FILLERS = CORRECTIONS | vocabulary(
     """um umm uh uhh er erm ah eh hm hmm mm mhm like and then dash hyphen space slash dot stroke
     comma okay ok so yeah noise unk inaudible capital lowercase uppercase letter followed by"""
 )
+_RESUMING = FILLERS | {"it's"}
 _UNITS = vocabulary(
     """dollar dollars buck bucks pound pounds quid euro euros cent cents pence percent usd gbp eur
     am pm o'clock digit digits numbers characters moment sec second seconds minute minutes hour
@@ -100,7 +101,11 @@ def _is_dictated(run: Run, line: Line) -> bool:
     if len(run.pieces) > 2 or any(not piece.doubtful for piece in run.pieces):
         return True
     ends_line = len(line.text) - run.end <= 3
-    return ends_line and (run.start == 0 or len(run.symbols) > 1)
+    return ends_line and (len(run.symbols) > 1 or _RESUMING.issuperset(_words_before(run, line)))
+
+
+def _words_before(run: Run, line: Line) -> list[str]:
+    return re.findall(r"[\w']+", line.folded[: run.start])
 
 
 class _Reader:
@@ -203,6 +208,8 @@ class _Reader:
         if self._words[at] in _UNITS or self._words[at] in ORDINALS:
             pair = len(run.pieces) > 1 and run.pieces[-2].opens_group and not last.opens_group
             del run.pieces[-2 if pair else -1 :]
+        elif last.symbols in ("i", "a") and last.opens_group:
+            run.pieces.pop()
         elif len(run.pieces) > 1 and len(last.symbols) <= 2:
             previous = run.pieces[-2]
             is_written = self._line.folded[previous.start : previous.end].isdigit()

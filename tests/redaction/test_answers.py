@@ -20,7 +20,7 @@ from tests.redaction.calls import check
     ],
 )
 def test_a_postcode_asked_for_as_proof_goes(question):
-    check(f"A: {question} / C: It's {{SW1A 1AA|VERIFICATION}}.")
+    check(f"A: {question} / C: Sure, {{it's SW1A 1AA|VERIFICATION}}.")
 
 
 def test_a_run_of_questions_with_reasks_and_read_backs():
@@ -56,7 +56,9 @@ def test_a_run_of_questions_with_reasks_and_read_backs():
         "A: Your name? / C: {Ann Lee|VERIFICATION} / A: Thanks, you're verified.",
         "A: Please verify your name. / C: {Will I Am|VERIFICATION}",
         "A: Date of birth? / K: {03141980|VERIFICATION}",
-        "A: I have to verify you. / C: OK, my postcode is {N4 0DJ|VERIFICATION} and I need a refund.",
+        "A: I have to verify you. / C: My postcode is {N4 0DJ|VERIFICATION} and I need a refund.",
+        "A: For security, your postcode? / C: {N4 0DJ|VERIFICATION}"
+        " / A: That matches. And your name? / C: {Ann Lee|VERIFICATION}",
         "C: I was born on {14 March 1980|VERIFICATION} and I like tea.",
         "C: DOB: {03/14/1980|VERIFICATION}. Book me for 03/14/2027.",
         "A: Is your date of birth the {fourth of May 1961|VERIFICATION}? / C: Yes.",
@@ -77,7 +79,7 @@ def test_answers_go_and_the_rest_of_the_turn_stays(script):
         "C: Me llamo Paloma Blanco y vivo en Calle del Río.",
         "C: Deliver to 12 Elm Street, SW1A 1AA.",
         "A: Hello, my name is Sam. Can I take your name? / C: Paloma Blanco",
-        "A: What name should I put the booking under? / C: Blanco / A: Spell that? / C: B L A N C O",
+        "A: What name is the booking under? / C: Blanco / A: Spell that? / C: B L A N C O",
         "A: Can you confirm your postcode for the delivery? / C: SW1A 1AA",
         "A: Please verify: a table for 2 at 7 pm. Is that right? / C: Yes, by the window.",
         "A: I can reset your password. Shall I send the link by email? / C: By text, please.",

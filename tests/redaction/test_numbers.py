@@ -81,6 +81,7 @@ def test_a_card_goes_with_nothing_to_announce_it(card):
         "A: Read me the confirmation code we just sent. / C: {918227|ONE_TIME_CODE}",
         "A: Enter your PIN. / K: {4|PIN} / K: {8|PIN} / K: {2|PIN} / K: {1|PIN} / K: #",
         "K: {4111111111111111|CARD}#",
+        "C: Card {4111 1111 1111 111|CARD} / A: Yes? / C: um, {won|CARD}",
         "A: Go ahead. / K: {90817|PIN}",
     ],
 )

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import luhn
@@ -33,7 +35,7 @@ def test_a_card_goes_wherever_it_is_split(middle, cuts):
     card = f"4{middle}{luhn.calc_check_digit('4' + middle)}"
     edges = [0, *sorted(cuts), 16]
     call = []
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         call += Speech(role="caller", text=card[start:end]), Speech(role="agent", text="Mm-hm.")
     assert all(has_marker(turn.text) for turn in redact_turns(call)[::2])
 
