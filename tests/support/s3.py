@@ -14,13 +14,11 @@ PORTS = [
     f"{part}.port{kind}" for part in ("s3", "filer", "master", "volume") for kind in ("", ".grpc")
 ]
 
-# For its first 15 seconds, a master that has one volume makes no more. So all buckets share one
-# collection, which grows a volume at a time.
-COLLECTION = "tests"
-FILER_RULES = {"locations": [{"locationPrefix": "/buckets/", "collection": COLLECTION}]}
-
 
 class S3Server(EmbeddedServer):
+    """Each bucket has a volume of its own. For its first 15 seconds, a server that has one volume
+    makes no more, so a first write to a second bucket may wait that long."""
+
     name = "seaweedfs"
 
     @property
@@ -62,8 +60,8 @@ class S3Server(EmbeddedServer):
             *(f"-{option}={self._port(index)}" for index, option in enumerate(PORTS)),
             "-master.telemetry=false",
             "-master.peers=none",
-            "-master.volumeSizeLimitMB=256",
-            "-volume.max=100",
+            "-master.volumeSizeLimitMB=64",
+            "-volume.max=1000",
             "-volume.minFreeSpace=200MiB",
             "-volume.preStopSeconds=0",
             "-s3",
@@ -85,9 +83,6 @@ class S3Server(EmbeddedServer):
         return path
 
     async def _is_ready(self):
-        """Storing the rules also makes the first volume, and shows that writes work."""
-        rules = f"{self._url('filer')}/etc/seaweedfs/filer.conf?collection={COLLECTION}"
-        return bool(
-            await fetch(f"{self.endpoint}/healthz")
-            and await fetch(rules, method="PUT", json=FILER_RULES)
-        )
+        topology = await fetch(f"{self._url('master')}/dir/status")
+        has_volume_server = topology is not None and topology.json()["Topology"]["Max"] > 0
+        return has_volume_server and await fetch(f"{self.endpoint}/healthz") is not None
