@@ -16,8 +16,8 @@ PORTS = [
 
 
 class S3Server(EmbeddedServer):
-    """Each bucket has a volume of its own. For its first 15 seconds, a server that has one volume
-    makes no more, so a first write to a second bucket may wait that long."""
+    """Writes in the server's first 15 seconds may wait until those are over: its master takes
+    the first volume for a sign that others have yet to report."""
 
     name = "seaweedfs"
 
