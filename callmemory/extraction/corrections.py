@@ -97,7 +97,7 @@ def _passages(speech: Sequence[Utterance], today: date) -> Iterator[Passage]:
             cuts = [
                 cue.start()
                 for cue in cues
-                if cue[0].lower() != "actually" or utterance.text[: cue.start()][-2:] == ", "
+                if cue[0].lower() != "actually" or utterance.text.endswith(", ", 0, cue.start())
             ]
             for first, last in zip([start, *cuts], [*cuts, end], strict=True):
                 if first < last:

@@ -34,7 +34,7 @@ _FUTURE = pattern(r"""\b(?:will|won't|shall|going to|until|till|due|for|am|is|ar
 _HABIT = pattern(r"""\b(?:every|each|usually|always|never|normally|weekly|monthly|any|most|prefer|
     favou?rite|days? (?:off )?(?:is|are)|are \w+ed on)\b""")
 _LEADS_A_DATE = pattern(r"""\b(?:on|in|by|until|till|from|since|before|after|for|of|to|through|
-    than|at|over|during|between|starting|and|or|not)\s$|[:(]\s?$""")
+    than|all|at|over|during|between|starting|and|or|not)\s$|[:(]\s?$""")
 _DURATION = pattern(rf"\b(?P<count>{_COUNT}) (?:more )?(?:{_UNIT}|nights?)\b")
 _SPELL = pattern(r"\b(?:ha(?:ve|s|d)(?:n't| not)|times?|once|twice)\b")
 _CONTEXT = 80

@@ -15,6 +15,7 @@ from callmemory.extraction.wording import (
     pattern,
     sentence_spans,
     squash,
+    topics,
     vocabulary,
     words,
 )
@@ -22,6 +23,8 @@ from callmemory.extraction.wording import (
 _CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
 _CLOCK = pattern(r"(?<![\d:])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?[ap]\.? ?m\b)?| ?[ap]\.? ?m\b)")
 _PART_OF_DAY = pattern(r"\b(morning|afternoon|evening|night|weekday|weekend)s?\b")
+_DENIAL = pattern(r"""(?:n['’]t|\bnot|\bnever|\bno longer) ((?:(?!but\b|and\b|forget|
+    mind)[\w'-]+\b ?){1,8})""")
 _NOT_A_COUNT = vocabulary("one first second grand")
 _NOT_A_NAME = FUNCTION_WORDS - {"may", "will"} | vocabulary("""
     caller customer user agent assistant client am pm ok okay sms id tv usd eur gbp utc pdf
@@ -105,6 +108,8 @@ class Grounds:
         self._days = dates.possible_days(text, today)
         self._numbers = readings(text) | {str(day.year) for day in self._days} | {str(today.year)}
         self._clocks = {d.value for d in details(text, today) if d.kind == "number"}
+        self.denied = topics(" ".join(_DENIAL.findall(text))) - topics(_DENIAL.sub(" ", text))
+        """The topics that come up only after a "not"."""
 
     def bear_out(self, text: str) -> bool:
         """Whether every name, number and date of the text is here."""

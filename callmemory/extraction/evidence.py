@@ -60,8 +60,6 @@ _FRAMING = topics("""caller customer user prefers wants likes needs owns uses sa
     requested confirmed agreed""")
 _ERRAND = pattern(r"""\b(?:(?:like|want|need|trying|calling) to|calling about|wrong number|
     that(?:'s| is| will be) (?:all|it)|(?:good|great|nice) day)\b""")
-_DENIAL = pattern(r"""(?:n['’]t|\bnot|\bnever|\bno longer) ((?:(?!but\b|and\b|forget|
-    mind)[\w'-]+\b ?){1,8})""")
 _NEGATIVE_SENSE = pattern(r"""\b(?:dislik|avoid|hate|unable|stop|refus|declin|allerg|intoleran|
     opt|lack|former|ended|sold|quit|miss|late|delay|wait|pending|fail|lost|non|un\w{4}|\w+[- ]free|
     broken|problem|trouble|issue|instead|rather)""")
@@ -84,7 +82,7 @@ def check(fact: Fact, conversation: Conversation) -> Fact | Rejection:
         return basis
     if not by_system and (undone := _undone(fact, basis, call)):
         return undone
-    if not Grounds(basis.text, call.today).bear_out(fact.text):
+    if not call.grounds(basis.text).bear_out(fact.text):
         return Rejection.DETAIL_NOT_IN_EVIDENCE
     return fact.model_copy(update={"turns": tuple(sorted({*fact.turns, *basis.turns}))})
 
@@ -179,13 +177,13 @@ def _locate(quote: str, cited: list[int], call: CallReading) -> tuple[int, ...]:
     """The fewest consecutive segments around a cited turn that hold the quote."""
     wanted = squash(quote)
     for at in cited if wanted else ():
-        if wanted in squash(text_of(call.turns[at])):
+        if wanted in call.squash(text_of(call.turns[at])):
             return (at,)
     for at in cited if wanted else ():
         utterance = call.utterance(at)
         reach = range(at - _SEGMENTS, cited[-1] + _SEGMENTS + 1)
         run = [turn for turn in reach if utterance and call.utterance(turn) is utterance]
-        pieces = [squash(text_of(call.turns[turn])) for turn in run]
+        pieces = [call.squash(text_of(call.turns[turn])) for turn in run]
         owners = [turn for turn, piece in zip(run, pieces, strict=True) for _ in piece]
         if (start := "".join(pieces).find(wanted)) >= 0:
             return tuple(dict.fromkeys(owners[start : start + len(wanted)]))
@@ -207,10 +205,10 @@ def _own_words(
             return Rejection.UNSUPPORTED
         as_read_back = fact.model_copy(update={"quote": " ".join(proposal)})
         return _read_back(as_read_back, prompt.turns, list(turns), call)
-    if not _supports(fact, said):
+    if not _supports(fact, said, call):
         return Rejection.UNSUPPORTED
-    told = topics(prompt.text) - topics(" ".join(asked)) if prompt else frozenset()
-    if about and about <= told and about.isdisjoint(topics(said)):
+    told = call.topics(prompt.text) - topics(" ".join(asked)) if prompt else frozenset()
+    if about and about <= told and about.isdisjoint(call.topics(said)):
         return Rejection.NOT_AGREED
     accepted = [
         text_of(call.turns[at])
@@ -221,15 +219,14 @@ def _own_words(
     return _Basis(" ".join([said, *asked, *accepted]), turns)
 
 
-def _supports(fact: Fact, said: str) -> bool:
+def _supports(fact: Fact, said: str, call: CallReading) -> bool:
     """False if the words plainly say something else: nothing of the kind, or the opposite."""
     about = topics(fact.text) - _FRAMING
-    if about.isdisjoint(topics(said)):
+    if about.isdisjoint(call.topics(said)):
         return not _ERRAND.search(fact.quote) and not is_question(fact.quote)
     if NEGATION.search(fact.text) or _NEGATIVE_SENSE.search(fact.text):
         return True
-    denied = topics(" ".join(_DENIAL.findall(said)))
-    return not about <= denied - topics(_DENIAL.sub(" ", said))
+    return not about <= call.grounds(said).denied
 
 
 def _read_back(
@@ -263,17 +260,13 @@ def _undone(fact: Fact, basis: _Basis, call: CallReading) -> Rejection | None:
     attempts = [each for each in call.attempts_at(fact.text, last) if each.position > first]
     if attempts and attempts[0].failed:
         done = " ".join(_outcome(each.position, call) for each in attempts if not each.failed)
-        return (
-            None
-            if done and Grounds(done, call.today).bear_out(fact.text)
-            else (Rejection.TOOL_FAILED)
-        )
+        return None if done and call.grounds(done).bear_out(fact.text) else (Rejection.TOOL_FAILED)
     return Rejection.SUPERSEDED if attempts and attempts[0].superseded else None
 
 
 def overturns(correction: Correction, fact: Fact, call: CallReading) -> bool:
     """Whether the fact keeps a value that the correction took back."""
-    quoted, passage = squash(fact.quote), squash(correction.of.text)
+    quoted, passage = call.squash(fact.quote), call.squash(correction.of.text)
     if not correction.new and quoted not in passage and passage not in quoted:
         return False
     stated = call.stated(fact.text)

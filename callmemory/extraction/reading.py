@@ -3,16 +3,17 @@
 import weakref
 from bisect import bisect_left
 from collections import defaultdict
-from functools import cached_property
+from datetime import date
+from functools import cache, cached_property, partial
 
 from callmemory.conversation import Conversation, Speech, Turn
 from callmemory.extraction import tools
 from callmemory.extraction.corrections import Correction, corrections
-from callmemory.extraction.details import Detail, details
+from callmemory.extraction.details import Detail, Grounds, details
 from callmemory.extraction.ledger import Transaction, transactions
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.speech import Utterance, utterances
-from callmemory.extraction.wording import pattern, sentences, topics
+from callmemory.extraction.wording import pattern, sentences, squash, topics
 
 _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send)|
     do not (?:call|send))\b(?P<what>.{0,60})""")
@@ -39,6 +40,11 @@ def text_of(turn: Turn) -> str:
     return "; ".join([name, *(f"{label} {value}" for label, value in stated)])
 
 
+def _stated(text: str, today: date) -> frozenset[Detail]:
+    """The details of a text, and its topics as details of the kind `word`."""
+    return frozenset([*details(text, today), *(Detail("word", topic) for topic in topics(text))])
+
+
 class CallReading:
     def __init__(self, conversation: Conversation) -> None:
         self.turns = conversation.turns
@@ -48,16 +54,17 @@ class CallReading:
         self.transaction_at = {each.position: each for each in self.transactions}
         self._positions = list(self.transaction_at)
         self._spoken_in = {turn: at for at, said in enumerate(self.speech) for turn in said.turns}
+        # One long turn may hold hundreds of facts, and must not be read again for each.
+        self.grounds = cache(partial(Grounds, today=self.today))
+        self.stated = cache(partial(_stated, today=self.today))
+        self.squash = cache(squash)
+        self.topics = cache(topics)
 
     def utterance(self, turn: int, offset: int = 0) -> Utterance | None:
         """The utterance that holds a turn, or the one `offset` places after that."""
         at = self._spoken_in.get(turn)
         in_range = at is not None and 0 <= at + offset < len(self.speech)
         return self.speech[at + offset] if at is not None and in_range else None
-
-    def stated(self, text: str) -> set[Detail]:
-        """The details of a text, and its topics as details of the kind `word`."""
-        return {*details(text, self.today), *(Detail("word", topic) for topic in topics(text))}
 
     def corrections_of(self, turn: int) -> list[Correction]:
         return self._corrections.get(turn, [])
@@ -69,11 +76,13 @@ class CallReading:
         stated = self.stated(text)
         return [each for each in self.transactions[first:last] if self._matches(each, stated)]
 
-    def _matches(self, transaction: Transaction, stated: set[Detail]) -> bool:
+    def _matches(self, transaction: Transaction, stated: frozenset[Detail]) -> bool:
         name = f"{transaction.verb} {transaction.subject}".replace("callback", "callback call")
         if stated & self.stated(name):
             return True
-        shared = stated & self.stated(" ; x ".join(["", *transaction.values.values()]))
+        shared = stated & self.stated(
+            " ".join(f"of {value}" for value in transaction.values.values())
+        )
         return len({detail.value for detail in shared}) >= min(2, len(transaction.values) or 1)
 
     def is_forgotten(self, text: str, turn: int) -> bool:

@@ -139,7 +139,7 @@ def test_a_quote_may_run_over_segments_and_then_cites_them_all():
         ("A: Do you want paper bills?", "No.", "Does not want paper bills", "kept"),
         ("A: Do you want paper bills?", "No.", "Wants paper bills", "not_agreed"),
         ("A: Do you want paper bills?", "Yes.", "Wants paper bills", "kept"),
-        ("A: You're on Gold. Anything else?", "I like tea", "On Gold", "detail_not_in_evidence"),
+        ("A: You're on Gold. Anything else?", "I like tea", "On Gold", "not_agreed"),
     ],
 )
 def test_an_answer_is_read_with_its_question(question, answer, text, outcome):

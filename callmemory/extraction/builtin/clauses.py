@@ -58,6 +58,10 @@ _LEAD_IN = pattern(r"""(?:(?:oh|well|so|and|but|also|plus|then|yes|yeah|yep|nope
 _TRAIL = pattern(r"""(?:[, ] ?(?:please|thanks|thank you|by the way|you know|you see|actually|
     though|unfortunately|as well|too|if (?:that's ok(?:ay)?|possible|you can)|just so you know|
     and|but|so|okay|ok)){1,3}$""")
+_ABOUT_A_THING = pattern(
+    r"^I(?:'m| am) (?:calling|ringing) about ((?:my|our) [\w ]{1,30}?),? (?:which|that) "
+)
+_AS_A = pattern(r"^as (an? [\w -]{1,30}), I (?:need|want|would|can|was)\b.*")
 _STUTTER = pattern(r"\b(i|i'm|my|the|a|we|and|to)(?:,? \1\b(?!'))+")
 
 
@@ -92,6 +96,7 @@ def clauses(utterance: Utterance) -> Iterator[Clause]:
                 continue
             noted = bool(lead and lead["noted"])
             words = _STUTTER.sub(r"\1", tidy(_TRAIL.sub("", tidy(said))))
+            words = _AS_A.sub(r"I'm \1", _ABOUT_A_THING.sub(r"\1 ", words))
             asks = is_question(text[first:last]) and not noted
             yield Clause(utterance, first, first + len(said), words, asks, noted)
 

@@ -1,8 +1,10 @@
 """Tells a statement worth remembering from talk, by the form of the sentence."""
 
+import re
 from enum import Enum, auto
 
 from callmemory.extraction.builtin.clauses import FRONTED, INTRODUCTION
+from callmemory.extraction.numerals import numerals
 from callmemory.extraction.wording import FUNCTION_WORDS, pattern, topics, words
 from callmemory.memory import Kind
 
@@ -38,19 +40,22 @@ _TALK = topics("""see know understand mean meant agree appreciate thank apologis
     hope wish suppose believe mention realise realize notice remember search seek find check try
     feel felt crave fancy care doubt accept decide choose pick reckon figure imagine assume talk
     consult heard afford mind""")
-_NOT_TALK = pattern(r"\bremember \w+ing\b|\b(?:well|easily)\b|\bcare for\b|\bpick up my\b")
+_NOT_TALK = pattern(r"""\bremember \w+ing\b|\b(?:well|easily|care for|pick up my)\b|
+    \btrying to (?:cut|lose|quit|eat|avoid|stop|give up|save|learn)\b|
+    \bfeel \w+ (?:on|in|when|around|after)\b""")
 _CHAT = pattern(rf"""{_ADVERBS}(?:(?:am|are|was|be|been|have|will|would|can't|
-    don't)[ ]{_ADVERBS}){{0,2}}(?:(?:fine|good(?! at)|ok|okay|alright|well$|great|sorry|
-    done(?: here| now| with)?$|set$|ready|here|sure|glad|happy|pleased|grateful|eager|open to|
-    thankful|excited|curious|confused|finished$|satisfied|right$|wrong|afraid(?! of)|aware|annoyed|
-    frustrated|upset|angry|tired|hungry|bored|listening|joking|impressed|surprised|
-    interested (?:in \w+ing|in (?:an?|some\w*)|about|to)|in (?:need|the mood|search|a hurry|a rush)|
-    (?:look|call|ring|phon)ing|planning (?:to|on) (?:try|check|look)\w*|(?:have|got|
-    had) (?:got )?(?:an? |one |some |another |no |a few )?(?:\w+ )?(?:questions?|query|idea|request|
-    enough$|feeling|clue|all I|everything|nothing|what I|to (?:go|run|say|ask|admit))|(?:have|got|
-    had) an? (?:problem|issue)$|ma[dk]e a mistake|changed my mind|take (?:that|it) back|(?:love|
-    like) (?:how|the (?:idea|sound|look))|(?:have|got) to|make sure|wait(?:ing)?(?! for| on|ing)|
-    hold(?:ing)?(?: on|$)|had a look|t know|don' t|going to give)\b|back$|on (?:it|hold)\b)""")
+    don't)[ ]{_ADVERBS}){{0,2}}(?:(?:fine|good(?! at| with)|ok|okay|sorted|on my way|
+    having a \w+ (?:day|time)|interested$|alright|well$|great|sorry|done(?: here| now| with)?$|set$|
+    ready|here|sure|glad|happy|pleased|grateful|eager|open to|thankful|excited|curious|confused|
+    finished$|satisfied|right$|wrong|afraid(?! of)|aware|annoyed|frustrated|upset|angry|tired|
+    hungry|bored|listening|joking|impressed|surprised|interested (?:in \w+ing|in (?:an?|some\w*)|
+    about|to)|in (?:need|the mood|search|a hurry|a rush)|(?:look|call|ring|phon)ing|planning (?:to|
+    on) (?:try|check|look)\w*|(?:have|got|had) (?:got )?(?:an? |one |some |another |no |
+    a few )?(?:\w+ )?(?:questions?|query|idea|request|preference|pen|enough$|feeling|clue|all I|
+    everything|nothing|what I|to (?:go|run|say|ask|admit))|(?:have|got|had) an? (?:problem|issue)$|
+    ma[dk]e a (?:mistake|typo)|called (?:earlier|before|you)|changed my mind|take (?:that|it) back|
+    (?:love|like) (?:how|the (?:idea|sound|look))|(?:have|got) to|make sure|wait(?:ing)?(?! for| on|
+    ing)|hold(?:ing)?(?: on|$)|had a look|t know|don' t|going to give)\b|back$|on (?:it|hold)\b)""")
 _POINTS_BACK = pattern(r"""(?:\w+ )??(?:it|that|this|these|those|them|there|one|you|your|so|both|
     either|something|anything|the (?:first|second|last|other|same|former|latter)(?: one|
     $))\b(?! (?:morning|afternoon|evening|week|weekend|month|year|\w+day|summer|winter|spring|
@@ -59,16 +64,22 @@ _COUNTS_ONE = pattern(r"(?:\w+ )??one (?!of\b|that\b|for\b|with\b|in\b|at\b|more
 _WANTING = topics("want need like love require wanna")
 _TRAVELLING = topics("leave depart go return come head travel fly arrive stay")
 _HABITUAL = pattern(r"""\b(?:always|never|usually|normally|every|each|from now on|going forward|
-    in (?:the )?future|any ?more$|no longer|by default|at all times|whenever|ever|again$|
-    (?:morning|afternoon|evening|night|weekend|weekday|\w{3,6}day)s|daily|weekly|monthly)\b""")
-_SERVICE = pattern(r"""\b(?:(?:bills|invoices|statements|receipts|letters|reminders|notifications|
-    updates|deliveries|parcels|packages|orders|calls|texts|e-?mails|messages|newsletters|documents|
-    communications?|correspondence|appointments|confirmations|offers|voicemails?)|
-    (?:be|being) (?:called|contacted|addressed|texted|e-?mailed|phoned|reached|notified)|
-    paperless|marketing|large[- ]print|braille|wheelchair|interpreter|accessible|ground[- ]floor|
-    \w+-free|(?:step|gluten|nut|dairy) free|hearing loop|ramp|autopay|direct debit)\b""")
+    in (?:the )?future|any ?more$|no longer|by default|at all times|whenever|ever|again$|(?:morning|
+    afternoon|evening|night|weekend|weekday|\w{3,6}day)s|(?:once|twice) a|all (?:my|our)|daily|
+    weekly|monthly)\b""")
+_SERVICE = pattern(r"""\b(?:(?:doorbell|my (?:work|home|personal|new|mobile|cell) \w+|bills|
+    invoices|statements|receipts|letters|reminders|notifications|updates|deliveries|parcels|
+    packages|orders|calls|texts|e-?mails|messages|newsletters|documents|communications?|
+    correspondence|appointments|confirmations|offers|voicemails?)|(?:be|being) (?:called|contacted|
+    addressed|texted|e-?mailed|phoned|reached|notified)|paperless|marketing|large[- ]print|braille|
+    wheelchair|interpreter|accessible|ground[- ]floor|\w+-free|(?:step|gluten|nut|dairy) free|
+    hearing loop|ramp|autopay|direct debit)\b""")
 _ERRAND = pattern(r"""to (?!be\b|get\b|receive\b|have\b|go paperless|pay by|switch to|stop|opt)|
     (?:some )?(?:help|info)""")
+_TASK = pattern(
+    r"to (?:find|book|buy|get|know|check|make|see|reserve|rent|search|\w+ (?:it|that))\b"
+)
+_IN_GENERAL = pattern(r"(?!(?:to|some|more|an?|the|my|\d+|two|three|four)\b)[a-z-]+ [a-z]+[^s]s")
 _LIFE_EVENT = pattern(r"""\b(?:away|abroad|out of (?:town|the \w+)|on (?:holiday|vacation|leave)|
     (?:mov|relocat|retir|expect|graduat|marr|sell|renovat)(?:e|ing|ied|y)|pregnant|baby)\b""")
 _WHEN = pattern(r"""\b(?:today|tomorrow|tonight|\w{3,6}day|week|weekend|month|year|january|february|
@@ -81,22 +92,26 @@ _POSSESSIVE = pattern(rf"""(?:{FRONTED},? )?(?:(?:one|both|all|two) of )?(?:my|o
 _NOT_A_POSSESSION = pattern(r"""(?:\w+ )?(?:question|guess|point|answer|bad|pleasure|mistake|fault|
     apologies|god|goodness|request|understanding|concern|reason)\b""")
 _CHOICE = pattern(r"\b(?:wants?|would like|destination|departure|budget|choice)\b")
-_TROUBLE = pattern(r"""\b(?:broken?|gone|lost|late|delayed|missing|damaged|faulty|leak(?:s|ing)|
-    stolen|stuck|cracked|overdue|defective|down|offline|blocked|locked|declined|expired|
-    charged twice|stopped working|keeps? \w+ing|(?:n't|not|never|no longer) (?:\w+ )?(?:work|arriv|
-    com|came|turn|start|deliver|show|connect|charg|load|open|heat|drain)\w*)\b""")
+_TROUBLE = pattern(r"""\b(?:broken?|crash\w+|wrong|noise|flickering|dead|gone|lost|late|delayed|
+    missing|damaged|faulty|leak(?:s|ing)|stolen|stuck|cracked|overdue|defective|down|offline|
+    blocked|locked|declined|expired|charged twice|stopped working|keeps? \w+ing|(?:n't|not|never|
+    no longer) (?:\w+ )?(?:work|arriv|com|came|turn|start|deliver|show|connect|charg|load|open|heat|
+    drain)\w*)\b""")
 _THIRD_PARTY = pattern(rf"""(?!(?:it|that|this|they|he|she|you|your|what|which|who|how|why|when|
     where|everything|all|thanks?|sorry|please|let|no|not|one|here|any\w*|either|whatever|to|
     for)\b)(?P<subject>(?:[\w'#-]+ ){{1,8}}?)(?:{_AUXILIARY}|works?|suits?|gives?|makes?|keeps?|
-    arrived|came|broke|stopped|lives|handles|manages|looks after|pays)\b(?P<rest>.*)""")
+    arrived|came|never|crash\w+|leaks|broke|stopped|lives|handles|manages|looks after|
+    pays)\b(?P<rest>.*)""")
 _OF_ME = pattern(
     r"\b(?:my|our|(?:reach|call|contact|gives|makes|suits?|agrees? with) me|(?:best|better))\b"
 )
-_OF_THE_HOME = pattern(r"""the (?:gate|door|buzzer|doorbell|entrance|flat|apartment|house|driveway|
-    (?:account|policy|lease) is (?:in|under))\b""")
-_PRESENTS = pattern(r"""(?:it's|it is) (?:my|our) (?:\w+ )?(?:birthday|anniversary)|
-    there(?:'s| is| are) (?:an?|no|\w+ of us)\b.{0,60}\b(?:my|our|house|home|garden|yard|
-    building)\b""")
+_OF_THE_HOME = pattern(r"""the (?:name on|gate|door|buzzer|doorbell|entrance|flat|apartment|house|
+    driveway|(?:account|policy|lease) is (?:in|under))\b""")
+_PRESENTS = pattern(r"""(?:it's|it is) (?:best|better|easiest|easier) to (?:reach|call|text|e-?mail|
+    contact)|(?:every(?:one|body)|people|friends) calls? me \w|(?:nobody|no one|
+    someone)(?:'s| is) (?:\w+ )?(?:home|in)\b|(?:it's|it is) (?:my|our) (?:\w+ )?(?:birthday|
+    anniversary)|there(?:'s| is| are) (?:an?|no|\w+ of us)\b.{0,60}\b(?:my|our|house|home|garden|
+    yard|building)\b""")
 _NAME = pattern(r"""(?:this is|it's|it is|the name's|the name is|name's|(?:you can |
     just )?call me)[ ](?P<name>[^\W\d][\w'.-]*(?: [^\W\d][\w'-]*){0,2}?)
     (?: here| speaking| calling)?(?: from .*)?""")
@@ -112,12 +127,16 @@ _WISH = pattern(rf"""(?:(?:if|when|whenever) [^,]{{1,60}},|
     es|ing|ting)?)\b(?P<object>.*))""")
 _MEANS = pattern(r"""\b(?:(?:by|via|over|through) (?:text|sms|e-?mail|post|mail|phone|whatsapp)|
     (?:after|before|between) (?:\d|noon|lunch|work|\w+ [ap] ?m|five|six|seven|eight|nine|ten)|
-    in the (?:morning|afternoon|evening)|(?:on|at) (?:my )?(?:mobile|cell|landline|work|home)|
-    (?:to|on|at) my (?:work|home|office|new)\b|instead of|rather than|, not )""")
+    in the (?:morning|afternoon|evening)|(?:on|at) (?:my )?(?:mobile|cell|landline|work|home)|(?:to|
+    on|at) my (?:work|home|office|new)\b|instead of|rather than|, not )""")
 _MANNER = pattern(r"(?:(?:to|with) me )?(?:in \w+$|(?:more )?slowly|up$|louder)|me as\b")
 _REQUESTS_CONTACT = pattern(r"(?:call|ring|phone) me\b")
-_ELLIPTICAL = pattern(r"""(?:allergic to|prefers? \w)|no \w+(?: \w+)? (?:for me|ever)$|
-    (?:texts?|e-?mails?|sms|post) only$""")
+_ENSURES = pattern(
+    r"(?:please )?make sure (?:that )?(?:the \w+|they|my \w+) (?:\w+s|always|never)\b"
+)
+_PICKS = pattern(r"(?:the )?(?:first|second|third|last|other|cheaper|earlier|later)\b")
+_ELLIPTICAL = pattern(r"""(?:allergic to|prefers? \w)|no \w+(?: \w+)? (?:for me|ever)$|(?:texts?|
+    e-?mails?|sms|post) only$""")
 
 _CONSTRAINT = pattern(r"""\b(?:allerg\w+|intoleran\w+|can't|cannot|can only|unable|must|needs?|
     requires?|never|(?:don't|do not|doesn't) (?:eat|drink|drive|call|ring|text|contact)|vegetarian|
@@ -173,6 +192,8 @@ def wish_form(text: str) -> Form | None:
     if verb.startswith(("book", "giv", "schedul", "ask", "tak", "keep", "shar")):
         return Form.STANDING if wish["firmly"] and " my " in f" {what}" else None
     conditional = text.lower().startswith(("if i ", "when", "if i'm", "if no"))
+    if verb == "leave" and re.match(r"(?i)(?:after|before|between|in the)\b", what):
+        return None
     one_off = not conditional and what.lower().startswith(("a ", "an ", "me a", "back", "me back"))
     lasting = wish["firmly"] or conditional or _SERVICE.search(what) or _MEANS.search(what)
     return Form.STANDING if lasting and not one_off and (what or verb.endswith("s")) else None
@@ -218,10 +239,14 @@ def _first_person(predicate: str) -> Form | None:
         return None
     if verb in ("prefer", "rather"):
         return Form.STANDING if _is_routine(predicate) else Form.PASSING if what else None
-    liking = verb in ("like", "love") and "would" not in helpers
+    liking = verb in ("like", "love") and "would" not in helpers and not _TASK.match(what)
     if action & _WANTING and not liking:
         lasting = _HABITUAL.search(predicate) or (_SERVICE.search(what) and not _ERRAND.match(what))
-        return Form.STANDING if lasting else None
+        if lasting:
+            return Form.STANDING
+        return Form.PASSING if _IN_GENERAL.fullmatch(what) else None
+    if verb == "appreciate" and _is_routine(predicate):
+        return Form.STANDING
     if "would" in helpers or (liking and not what):
         return None
     return _by_tense(predicate, helpers, verb)
@@ -247,15 +272,16 @@ def _by_tense(predicate: str, helpers: list[str], verb: str) -> Form | None:
 
 
 def _about_the_caller(text: str) -> bool:
-    if _PRESENTS.match(text) or _ELLIPTICAL.match(text):
+    if _PRESENTS.match(text) or _ENSURES.match(text) or _ELLIPTICAL.match(text):
         return True
     statement = _THIRD_PARTY.fullmatch(text)
-    if not statement or not topics(statement["subject"]):
+    if not statement or not topics(statement["subject"]) or _PICKS.match(text):
         return False
     if FUNCTION_WORDS.intersection(words(statement["subject"])) & {"i", "i'm", "you", "that", "it"}:
         return False
     if _TROUBLE.search(text, len(statement["subject"])) or _OF_THE_HOME.match(text):
         return "too late" not in text
     suits = _HABITUAL.search(text) and text.endswith("for me")
-    dated = _WHEN.search(statement["subject"]) and not _HABITUAL.search(text)
+    is_a_slot = _WHEN.search(statement["subject"]) or any(numerals(statement["subject"]))
+    dated = is_a_slot and not _HABITUAL.search(text) and " my " not in text
     return bool(suits or (_OF_ME.search(text) and not dated and "fine with" not in text))

@@ -61,6 +61,7 @@ def statements(call: CallReading) -> Iterator[Fact]:
 
 
 def _written_up(text: str, call: CallReading) -> str:
+    text = re.sub(r"^im\b", "I'm", text)
     text = re.sub(r"\bi\b(?![ .]\w\b)", "I", dates.resolve(text, call.today))
     text = _OWN_NAME.sub(lambda name: name[0].title(), text)
     text = _DIGITS.sub(lambda run: "".join(str(_DIGIT[word]) for word in words(run[0])), text)
@@ -83,6 +84,7 @@ def _is_passing(fact: Fact, form: Form, call: CallReading) -> bool:
     picks = fact.text.lower().startswith(("i like", "i love")) and any(
         detail.kind in ("day", "number") for detail in details(fact.text, call.today)
     )
+    picks = picks or fact.text.lower().startswith("i like to ")
     return form is Form.PASSING or picks or bool(_PARTY.search(fact.text))
 
 
