@@ -4,7 +4,8 @@ The whole call is read before anything is replaced, since a number is said over 
 a secret that one turn gives away may stand unexplained in another.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from pydantic import JsonValue
 
@@ -16,10 +17,43 @@ from callmemory.redaction.payloads import read_payload
 
 __all__ = ["has_marker", "redact_json", "redact_text", "redact_turns"]
 
+_T = TypeVar("_T")
+_MOST_PASSES = 4
+
 
 def redact_turns(turns: Sequence[Turn], *, keep_health: bool = False) -> tuple[Turn, ...]:
     """The same turns in the same order, with a marker such as `[CARD]` for each secret."""
-    findings = Findings(keep_health=keep_health)
+    return _settle(tuple(turns), _redact_call, keep_health)
+
+
+def redact_text(text: str, *, keep_health: bool = False) -> str:
+    """Redact a text that stands alone, such as a memory or a summary."""
+    return _settle(text, _redact_line, keep_health)
+
+
+def redact_json(value: JsonValue, *, keep_health: bool = False) -> JsonValue:
+    """Redact a JSON value that stands alone, such as metadata."""
+    return _settle(value, _redact_payload, keep_health)
+
+
+def _settle(value: _T, redact: Callable[[_T, Findings], _T], keep_health: bool) -> _T:
+    """Taking one secret out can change how its neighbours read, so go on until nothing changes."""
+    for _ in range(_MOST_PASSES):
+        before, value = value, redact(value, Findings(keep_health=keep_health))
+        if value == before:
+            break
+    return value
+
+
+def _redact_line(text: str, findings: Findings) -> str:
+    return next(Passage([Line.of(text)], findings).redacted())
+
+
+def _redact_payload(value: JsonValue, findings: Findings) -> JsonValue:
+    return read_payload(value, findings)()
+
+
+def _redact_call(turns: tuple[Turn, ...], findings: Findings) -> tuple[Turn, ...]:
     lines = [
         Line.of(turn.text, by_agent=turn.role == "agent", keypad=turn.keypad)
         for turn in turns
@@ -43,13 +77,3 @@ def redact_turns(turns: Sequence[Turn], *, keep_health: bool = False) -> tuple[T
             arguments, result = payloads[index]
             redacted.append(turn.model_copy(update={"arguments": arguments(), "result": result()}))
     return tuple(redacted)
-
-
-def redact_text(text: str, *, keep_health: bool = False) -> str:
-    """Redact a text that stands alone, such as a memory or a summary."""
-    return next(Passage([Line.of(text)], Findings(keep_health=keep_health)).redacted())
-
-
-def redact_json(value: JsonValue, *, keep_health: bool = False) -> JsonValue:
-    """Redact a JSON value that stands alone, such as metadata."""
-    return read_payload(value, Findings(keep_health=keep_health))()

@@ -30,12 +30,13 @@ _SMALL_TALK = any_of(r"""
 """)
 _LEAD_IN = re.compile(
     rf"(?:[\s,.!?:;\[\]<>-]|{_SMALL_TALK}(?![\w'-])|(?:it|that)(?:'s| is| was| would be)\b"
-    r"|(?:my|the) (?:[\w']+ ){1,4}?(?:is|was)\b|this is\b|i'm\b|i am\b)*+"
+    r"|(?:my|the) (?!thing|problem|issue|reason|question)(?:[\w']+ ){1,4}?(?:is|was)\b"
+    r"|this is\b|i'm\b|i am\b)*+"
 )
 _MOVING_ON = any_of(r"""
     (?:i|we)(?:'d| would| just| also| really)* (?:want|wanted|need|like|prefer|love|ordered)
     (?:i'm|i am|i was|we're) (?:just |also )?(?:calling|ringing|phoning|looking|trying|wondering)
-    (?:i'm|i am) allergic
+    (?:i'm|i am) allergic; (?:the|my) (?:thing|problem|issue|reason|question) (?:is|i)
     (?:can|could|would) (?:you|i|we); why (?:do|is|would|are)
     what (?:do|for|is th\w+); how (?:do|long|much)
     please (?:\w+ )(?:me|my|the|it|a|that); by the way; while i have you; do you; i have a question
@@ -87,6 +88,9 @@ _NOT_A_VALUE = re.compile(
     """)
     + r"(?:\s|[.,!?]*$|[.,!?] )"
 )
+_VALUE_START = re.compile(r"\b(?!(?:um+|uh+|er+m?)\b)\w|[\0?#$@*!]|$")
+_BIRTH_CLAUSE_END = re.compile(r"[\0?!;]|\. (?=[a-z])|\b(?:and|but) (?:i|my|we|the)\b|$")
+_I_WAS = re.compile(r"\b(?:i was|you were) $")
 _BORN = phrases(rf"{questions.BIRTH_DATE}; born; naci; (?P<birthday>birthday)")
 
 
@@ -187,9 +191,6 @@ def _statements(index: int, line: Line, context: Context) -> Iterator[Answer]:
                 yield Answer(index, *span, item)
 
 
-_VALUE_START = re.compile(r"\b(?!(?:um+|uh+|er+m?)\b)\w|[\0?#$@*!]|$")
-
-
 def _birth_dates(index: int, line: Line) -> Iterator[Answer]:
     """A birthday without its year is kept: it is a thing to remember, and proves nothing."""
     said = line.folded
@@ -203,7 +204,3 @@ def _birth_dates(index: int, line: Line) -> Iterator[Answer]:
         )
         if YEAR.search(date[0]) or (not needs_year and not date[0].isalpha() and len(date[0]) > 3):
             yield Answer(index, *date.span(), Item.BIRTH_DATE)
-
-
-_BIRTH_CLAUSE_END = re.compile(r"[\0?!;]|\. (?=[a-z])|\b(?:and|but) (?:i|my|we|the)\b|$")
-_I_WAS = re.compile(r"\b(?:i was|you were) $")

@@ -61,7 +61,8 @@ _CUES: dict[Kind | Topic, str] = {
     """,
     Kind.NATIONAL_ID: r"""
         ssn; s s n; social (?:security|insurance)(?: number| card)?; (?:my|your|his|her) social
-        national (?:insurance|id|identity|identification)(?: number| card)?; ni number; nino
+        national (?:insurance|id|identity|identification)(?: number| card)?; ni number
+        (?:my|your) nino
         (?:tax|taxpayer)(?: file| identification)? (?:id|number); itin; (?:tin|sin) number
         passport (?:number|no|is); driv(?:er'?s?|ing) licen[sc]e; licen[sc]e number; nhs number
         medicare (?:number|id); (?:government|state) id; (?:id|identity) card; aadhaa?r

@@ -29,6 +29,10 @@ _INTRODUCED = re.compile(r"(?:\b(?:is|was|are|be|to|as|it's|that's|use|try)|[:=]
 _QUALIFIES = re.compile(r"\b(?:for|on|of|from|with|to) (?:my|the|your|this|that) (?:\w+ )?$")
 _NAMED_AFTER = re.compile(r"\W{0,3}(?:is|was|that's|that is|that was) (?:my |the )?(?:\w+ )?")
 _AND = re.compile(r"\band (?:\w+ ){0,2}$")
+_QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
+_THE_REST = phrases("rest; next; remaining")
+_IN_A_YEAR = re.compile(r"\bin $")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _OTHER_EXPIRING = phrases("""
     subscription; passport; warranty; plan; voucher; coupon; policy; membership; licen[sc]e; offer
     contract; lease; points; trial; quote; booking; reservation
@@ -87,7 +91,7 @@ class _Listener:
         self._idle += 1
         if self._idle > _PATIENCE:
             self._open = self._begin()
-        cues = find_cues(line.folded)
+        cues = [cue for cue in find_cues(line.folded) if not _is_health_marker(cue, line)]
         events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
         events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
         for start, end in line.sentences():
@@ -224,14 +228,13 @@ class _Listener:
         return self._line.folded[max(position - _NEARBY, since) : position]
 
 
-_QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
-_THE_REST = phrases("rest; next; remaining")
-_IN_A_YEAR = re.compile(r"\bin $")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-
-
 def _with(kinds: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
     return kinds if kind in kinds else (*kinds, kind)
+
+
+def _is_health_marker(cue: Cue, line: Line) -> bool:
+    """Any other marker may have been the number that was expected."""
+    return line.text.startswith(Kind.HEALTH.marker, cue.start)
 
 
 def _changes_subject(sentence: str) -> bool:

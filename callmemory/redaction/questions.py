@@ -48,8 +48,10 @@ SECURITY_ANSWER = any_of("""
     answer to (?:your|my|the) (?:security|secret) question; code ?word; place of birth; birthplace
     (?:first|childhood) (?:pet|school|car|teacher|best friend|nickname)(?:'s name)?
 """)
-ADDRESS = any_of(r"post(?:al)?[- ]?code; zip(?: ?code)?; eircode; (?<!email )(?<!e-mail )address")
-NAME = any_of("(?:sur|fore|first|last|full|family)?name")
+ADDRESS = any_of(r"""
+    post(?:al)?[- ]?code; zip(?: ?code)?; eircode; codigo postal; (?<!email )(?<!e-mail )address
+""")
+NAME = any_of("(?:sur|fore|first|last|full|family)?name; nombre; apellidos?")
 
 _ITEMS = {
     Item.PASSWORD: phrases(PASSWORD),
@@ -80,11 +82,12 @@ _PROVING = any_of(r"""
     verification(?! code); authenticat(?:e|ion)(?! code); identity; identification; identify you
     (?:verify|verifying|validate) (?:you|yourself|who|the (?:account|caller)|it's|that (?:it|you))
     (?:it's|it is|this is|that's) (?:really |actually |definitely )?you; who you (?:say you )?are
-    (?:right|correct) (?:person|customer|caller|patient); account (?:holder|owner)
+    (?:right|correct) (?:person|customer|caller|patient|account|record); account (?:holder|owner)
     data protection; gdpr; dpa; hipaa; kyc; id (?:check|purposes|you); prove; fraud prevention
     (?:protect|secure|safeguard) (?:you|your \w+); your (?:own )?(?:protection|safety|privacy)
     (?:confirm|check|sure|establish) who; (?:few|some|quick|of) (?:\w+ )?checks; identify your?
     (?:need|have|going) to verify(?! that| the| if| whether| with| this); (?:you're|be) verified
+    verificar su identidad; por seguridad
     keep your \w+ (?:safe|secure); get you verified
 """)
 VERIFYING = phrases(_PROVING)
@@ -93,7 +96,8 @@ _CHECKING = phrases(r"""
     on record; (?:our|my) (?:records|system); registered; we (?:have|hold) for you; to match
     (?:associated with|linked to|attached to|tied to) (?:the|your|this)
     (?:confirm|check|double[- ]check)(?: me| for me)? (?:your|a few|a couple|some)
-    confirm the (?:post|zip|first line|full name|spelling)\w*
+    confirm the (?:post|zip|first line|full name|name|surname|spelling)\w*
+    account (?:is )?under
     (?:access|unlock|locate|find|discuss) (?:the|your) (?:\w+ )?(?:account|records?|file|details)
     (?:(?:pull|bring|look) up|get into|access) (?:the|your) (?:account|records?|profile|policy)
     look you up; before (?:i|we) (?:can )?(?:go|continue|proceed|share|discuss|access|make any)
@@ -120,7 +124,7 @@ _REQUEST = re.compile(
     + phrases(r"""
         what(?:'s)?; which; when; where; who; (?:can|could|may|would|will|do) (?:you|i|we); please
         tell me; give me; provide; confirm; verify; state; say; spell; enter; type; key in; read
-        need; require; ask; let me (?:have|get|take); i'll take; (?:start|begin|starting) with
+        need(?:ed)?; required?; ask; let me (?:have|get|take); i'll take; (?:start|begin|starting) with
         (?:and|now|next|then|finally|lastly|also|first),? (?:is )?(?:your|the); go ahead
     """).pattern
 )
@@ -139,6 +143,7 @@ _AGAIN = phrases(r"""
     (?:correct|right)(?=\?); (?:and|what) (?:the )?(?:year|month|day)
     trouble (?:hearing|understanding)
     sorry(?! to| about| for); misheard; unclear; (?:say|confirm|try) (?:that|it); letters?
+    excuse me; not what (?:i|we)
     another (?:try|go); louder; speak up; (?:second|other|last) (?:half|part); clarify
 """)
 _LISTENING = re.compile(
@@ -153,6 +158,11 @@ _LISTENING = re.compile(
 _OPEN_QUESTION = phrases("what(?:'s)?(?! can| else| would| do you need); which; who; where")
 _OFFER_OF_HELP = phrases(r"(?:how|what) (?:\w+ ){1,3}(?:help|assist|do for); anything else")
 _NUMBER_QUESTION = phrases("number; code; pin; e-?mail; digits")
+_VERIFY = phrases("verify")
+_ANNOUNCES_CHECK = phrases(r"""
+    (?:verify|confirm|check) (?:a few|a couple of|some|your) (?:\w+ )?(?:details|things|information)
+    verify your account
+""")
 _OBJECTION = phrases("why; what for; do you (?:really )?need; is (?:that|this) necessary")
 _PATIENCE = 3
 """How many agent turns that ask for nothing end a verification."""
@@ -164,11 +174,11 @@ def follow(lines: Sequence[Line]) -> list[Context]:
     proven = _proven_by_what_follows(lines, asks)
     contexts: list[Context] = []
     asked: Item | None = None
-    patience, objected = 0, False
+    patience, reply = 0, ""
     for line, item, is_proven in zip(lines, asks, proven, strict=True):
         if not line.by_agent:
             contexts.append(Context(asked, patience > 0))
-            objected = asked is not None and _OBJECTION.search(line.folded) is not None
+            reply = line.folded
             continue
         said, previous = line.folded, asked
         patience = _patience_after(said, item, patience, is_proven)
@@ -176,7 +186,7 @@ def follow(lines: Sequence[Line]) -> list[Context]:
             asked = item if patience or not item.is_everyday else None
         elif patience == _PATIENCE and _asks_own_question(said):
             asked = Item.SECURITY_ANSWER
-        elif asked is not None and (_holds_question_open(said) or (objected and "?" not in said)):
+        elif asked is not None and (_holds_question_open(said) or _responds_to(reply, said)):
             patience = patience and _PATIENCE
         else:
             asked = None
@@ -196,13 +206,6 @@ def _patience_after(said: str, item: Item | None, patience: int, is_proven: bool
         return 0
     is_check = patience or is_proven or item is Item.SECURITY_ANSWER or _CHECKING.search(said)
     return _PATIENCE if is_check and not _VERIFIED.search(said) else 0
-
-
-_VERIFY = phrases("verify")
-_ANNOUNCES_CHECK = phrases(r"""
-    (?:verify|confirm|check) (?:a few|a couple of|some|your) (?:\w+ )?(?:details|things|information)
-    verify your account
-""")
 
 
 def _asked_for(line: Line) -> Item | None:
@@ -241,6 +244,15 @@ def _holds_question_open(said: str) -> bool:
         return False
     is_reask = _AGAIN.search(said) and not _NUMBER_QUESTION.search(said)
     return bool(is_reask or _LISTENING.fullmatch(said))
+
+
+def _responds_to(reply: str, said: str) -> bool:
+    """Whether the agent meets an objection to the question, or says the answer back."""
+    if "?" not in said:
+        return _OBJECTION.search(reply) is not None
+    words = re.findall(r"\w+", said)
+    repeated = set(words) & set(re.findall(r"\w+", reply))
+    return 2 * len(repeated) > len(words) or (not words and BLANK in said)
 
 
 def _proven_by_what_follows(lines: Sequence[Line], asks: Sequence[Item | None]) -> list[bool]:

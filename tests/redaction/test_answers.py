@@ -55,6 +55,8 @@ def test_a_run_of_questions_with_reasks_and_read_backs():
         "A: For security, which branch did you join at? / C: {Leeds|VERIFICATION}",
         "A: Your name? / C: {Ann Lee|VERIFICATION} / A: Thanks, you're verified.",
         "A: Please verify your name. / C: {Will I Am|VERIFICATION}",
+        "A: For security, your name? / C: {Ann Lee|VERIFICATION} / A: {Ann Lee|VERIFICATION}?"
+        " / C: No, {Anne Leigh|VERIFICATION} / A: Okay. / C: The thing is, my parcel is late.",
         "A: Date of birth? / K: {03141980|VERIFICATION}",
         "A: I have to verify you. / C: My postcode is {N4 0DJ|VERIFICATION} and I need a refund.",
         "A: For security, your postcode? / C: {N4 0DJ|VERIFICATION}"
