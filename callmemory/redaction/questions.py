@@ -124,7 +124,8 @@ _REQUEST = re.compile(
     + phrases(r"""
         what(?:'s)?; which; when; where; who; (?:can|could|may|would|will|do) (?:you|i|we); please
         tell me; give me; provide; confirm; verify; state; say; spell; enter; type; key in; read
-        need(?:ed)?; required?; ask; let me (?:have|get|take); i'll take; (?:start|begin|starting) with
+        need(?:ed)?; required?; ask; let me (?:have|get|take); i'll take
+    (?:start|begin|starting) with
         (?:and|now|next|then|finally|lastly|also|first),? (?:is )?(?:your|the); go ahead
     """).pattern
 )
