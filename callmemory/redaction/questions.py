@@ -125,7 +125,7 @@ _REQUEST = re.compile(
         what(?:'s)?; which; when; where; who; (?:can|could|may|would|will|do) (?:you|i|we); please
         tell me; give me; provide; confirm; verify; state; say; spell; enter; type; key in; read
         need(?:ed)?; required?; ask; let me (?:have|get|take); i'll take
-    (?:start|begin|starting) with
+        (?:start|begin|starting) with
         (?:and|now|next|then|finally|lastly|also|first),? (?:is )?(?:your|the); go ahead
     """).pattern
 )
