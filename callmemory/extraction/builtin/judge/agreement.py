@@ -18,6 +18,8 @@ from callmemory.extraction.port import Action
 
 _REPEATED = Finding(Action.CONFIRM, "says the same")
 _PARAPHRASE = 0.68
+_MOST_DETAIL = 6
+"""Terms. A statement that adds more is about something else."""
 _CONTRASTS = (
     keys("live work visit travel"),
     keys("home work business"),
@@ -31,7 +33,7 @@ _CONTRASTS = (
 
 
 def find_agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
-    if new.is_negative != old.is_negative or not new.keys or not old.keys:
+    if new.is_negative != old.is_negative or not new.keys - new.who or not old.keys - old.who:
         return None
     if any(new.has(cue) != old.has(cue) for cue in (Cue.PLAN, Cue.TEMPORARY)):
         return None
@@ -60,6 +62,8 @@ def _repeat(new: Reading, old: Reading) -> Finding | None:
 
 
 def _detail(new: Reading, old: Reading) -> Finding | None:
+    if len(new.beyond(old)) > _MOST_DETAIL:
+        return None
     if new.has(Cue.ADDITION) and new.stance is not Stance.LIKES:
         return None
     if new.aside and old.aside and any(key.isdigit() for key in old.aside - new.aside):

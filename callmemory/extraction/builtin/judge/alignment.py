@@ -6,7 +6,7 @@ from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.classes import CALENDAR
 from callmemory.extraction.builtin.judge.reading import Reading, Stance, keys_of
 from callmemory.extraction.builtin.judge.stems import keys
-from callmemory.extraction.builtin.judge.terms import NAME, PLAIN, Term
+from callmemory.extraction.builtin.judge.terms import CODE, NAME, PLAIN, Term
 
 _CONDITIONS = frozenset({"for", "when", "if", "while", "during", "about"})
 _RELATIONS = keys("allergy intolerant afraid interested favourite born except against")
@@ -30,6 +30,12 @@ def _unshared(one: Reading, other: Reading) -> frozenset[str]:
     """Its subject, less any word that proves to be a plain noun capitalised to open a sentence."""
     nouns = keys_of(term for term in other.terms if term.kind == PLAIN) - lexicon.PEOPLE
     return one.who - keys_of(other.subject) - nouns
+
+
+def share_topic(one: Reading, other: Reading) -> bool:
+    """Whether the thing that either has as its subject appears in the other."""
+    topics = ((keys_of(a.subject) & a.keys - a.who, b) for a, b in ((one, other), (other, one)))
+    return all(not topic or topic & reading.implied for topic, reading in topics)
 
 
 def introduces(owner: Reading, about: Reading) -> bool:
@@ -57,7 +63,7 @@ def same_sense(one: Reading, other: Reading) -> bool:
         return True
     is_described = any(r.subject and not r.who for r in (one, other))
     if is_described and stances == {Stance.IS, Stance.WANTS}:
-        return True
+        return one.values(CODE) == other.values(CODE)
     return len(stances) == 1 or stances in _OPEN_STANCES
 
 

@@ -8,6 +8,7 @@ from callmemory.extraction.builtin.judge.alignment import (
     introduces,
     same_sense,
     same_subject,
+    share_topic,
 )
 from callmemory.extraction.builtin.judge.classes import CALENDAR, EXCLUSIVE
 from callmemory.extraction.builtin.judge.cues import Cue
@@ -21,7 +22,7 @@ from callmemory.extraction.port import Action
 _CHANGED = Finding(Action.REPLACE, "gives a new value")
 _ALTERNATIVES = 0.4
 """The similarity above which two phrases are things of one sort, such as tea and coffee."""
-_ACCUMULATING = keys("allergy intolerant afraid speak play visit learn collect read")
+_ACCUMULATING = keys("allergy intolerant afraid speak play visit learn study teach collect read")
 _CHOOSING = keys("favourite")
 _PLACES = (keys("address"), keys("city"), keys("country"))
 _BOUNDS = keys("before after until")
@@ -36,10 +37,11 @@ def find_change(new: Reading, old: Reading, similarity: Similarity) -> Finding |
         return None
     if (new.is_past or old.is_past) and not new.has(Cue.CHANGE):
         return None
-    changed = (
-        _rejects(new, old)
-        or (not new.is_negative and _refills_slot(new, old, similarity))
-        or _swaps_value(new, old)
+    if _rejects(new, old) or (not new.is_negative and _refills_slot(new, old, similarity)):
+        return _CHANGED
+    changed = share_topic(new, old) and (
+        _swaps_value(new, old)
+        or _relaxes_diet(new, old)
         or _adds_or_omits(new, old)
         or (not new.is_negative and _swaps_phrase(new, old, similarity))
     )
@@ -55,6 +57,12 @@ def _rejects(new: Reading, old: Reading) -> bool:
     if not others:
         return not confining(term for term in new.beyond(old) if term.kind == PLAIN)
     return not confining(others) and (new.has(Cue.SWITCH) or same_sense(new, old))
+
+
+def _relaxes_diet(new: Reading, old: Reading) -> bool:
+    """Every vegan is a vegetarian, but none would say so."""
+    is_relaxed = (old.values("diet"), new.values("diet")) == (keys("vegan"), keys("vegetarian"))
+    return is_relaxed and not new.is_negative and not new.beyond(old)
 
 
 def _adds_or_omits(new: Reading, old: Reading) -> bool:
@@ -119,7 +127,8 @@ def _swaps_value(new: Reading, old: Reading) -> bool:
         [term for term in terms if term.kind not in kinds and term.key not in _CHOOSING]
         for terms in (added, omitted)
     )
-    if not _same_frame(new, old, extra, missing):
+    is_anchored = (new.keys & old.implied or old.keys & new.implied) or not (extra or missing)
+    if not _same_frame(new, old, extra, missing) or (NUMBER in kinds and not is_anchored):
         return False
     if new.is_negative:
         return kinds == {"clock"} and bool(new.keys & old.keys & _BOUNDS)
@@ -144,7 +153,7 @@ def _same_frame(new: Reading, old: Reading, extra: list[Term], missing: list[Ter
     if extra and missing:
         return False
     if new.has(Cue.CHANGE):
-        is_anchored = bool(new.keys & old.keys) or new.stance is old.stance
+        is_anchored = bool(new.implied & old.keys) or new.stance is old.stance
         return (
             not confining(extra)
             and is_anchored
@@ -152,7 +161,14 @@ def _same_frame(new: Reading, old: Reading, extra: list[Term], missing: list[Ter
         )
     return not confining([*extra, *missing]) and all(
         term.kind == PLAIN
-        and (term.key in lexicon.VERBS or (not term.joined and not _is_qualifier(term, new, old)))
+        and (
+            term.key in lexicon.REQUEST_VERBS
+            or (
+                term.key not in _ACCUMULATING
+                and not term.joined
+                and not _is_qualifier(term, new, old)
+            )
+        )
         for term in (*extra, *missing)
     )
 
@@ -227,6 +243,10 @@ def _swaps_phrase(new: Reading, old: Reading, similarity: Similarity) -> bool:
     shared = new.keys & old.keys
     if shared and all(any(t.kind in {NAME, CODE} for t in terms) for terms in (added, omitted)):
         return True
+    if not shared and confining(omitted):
+        return False
+    if shared and new.has(Cue.SWITCH) and added[0].link == omitted[0].link != "":
+        return not confining(omitted)
     does_the_same = new.verb and old.verb and new.verb.key == old.verb.key
     if does_the_same and new.has(Cue.SWITCH | Cue.NOW) and _share_object(new, old):
         return not confining(added)

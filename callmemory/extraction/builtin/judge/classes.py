@@ -56,7 +56,7 @@ _CLASSES = {
         "english spanish french german italian portuguese polish dutch russian arabic mandarin "
         "cantonese chinese japanese korean hindi urdu punjabi bengali turkish greek welsh "
         "vietnamese romanian swedish ukrainian thai tagalog",
-        "language speak talk contact write",
+        "language talk contact write",
     ),
     "spot": (
         "porch garage shed reception concierge doorstep mailbox letterbox locker gate door lobby",

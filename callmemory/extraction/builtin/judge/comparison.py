@@ -74,7 +74,7 @@ def _find_agreement(new: Statement, old: Statement, similarity: Similarity) -> F
 
     if all(is_said_in(part, old) for part in new.parts if part.keys):
         return Finding(Action.CONFIRM, "says the same") if new.whole.keys else None
-    if all(is_said_in(part, new) for part in old.parts):
+    if all(is_said_in(part, new) and not part.aside for part in old.parts):
         return Finding(Action.UPDATE, "adds detail")
     return None
 
@@ -94,6 +94,13 @@ def _find_conflict(new: Statement, old: Statement, similarity: Similarity) -> Fi
         return None
     only_ends = all(part.has(Cue.ENDING) or not part.keys for part in new.parts)
     retires = only_ends and all(finding.action is Action.RETIRE for finding in findings)
+    if (
+        remains
+        and not new.whole.is_negative
+        and not new.whole.has(Cue.CHANGE)
+        and len(new.parts) > 1
+    ):
+        return None
     if remains:
         rest = "; ".join(remains)
         return Finding(Action.UPDATE, "changes a part", rest if retires else joined(rest, new.text))

@@ -43,7 +43,8 @@ _CUES = (
      r"maybe|perhaps|possibly|probably|might|(?-i:may)(?= [a-z])|I think|(?<=do not )think|"
      r"I (?:guess|suppose|heard|reckon|feel like)|(?:am |is |are |been )?(?:thinking|"
      r"thought) (?:of|about)|"
-     r"consider(?:ing|s)|toying with|tempted to|leaning towards?|(?<!what )(?:kind|sort) of|kinda|"
+     r"(?<!, )consider(?:ing|s)|toying with|tempted to|leaning towards?|(?<!what )(?:kind|"
+     r"sort) of|kinda|"
      r"apparently|supposedly|(?:someone|somebody) (?:said|told me)|my \w+ (?:thinks|reckons|"
      r"(?:says|said) (?:I|we) should)|"
      r"(?:it )?seems?(?: like| to)?|"
@@ -98,7 +99,8 @@ _CUES = (
      r"(?:broke|broken|split) up(?: with)?|(?<=I )divorced(?= \w)", "is"),
     (Cue.DISPOSED,
      r"sold|cancell?ed|^(?:please )?(?:cancel|remove|delete|forget(?: about)?|drop(?= the| my))|"
-     r"(?:got|gotten) (?:rid|out) of|thr[eo]wn?(?=.{1,40} (?:out|away)$)|(?:did|will) not renew|"
+     r"let(?=.{1,30} go$)|(?:got|gotten) (?:rid|out) of|thr[eo]wn?(?=.{1,40} (?:out|"
+     r"away)$)|(?:did|will) not renew|"
      r"^.{0,30}(?:took|taken) me off|(?:gave|given|thrown|threw) (?:away|out|back)|"
      r"gave(?=.{1,40} away| (?:the|my|our) .{1,30} to )|"
      r"away$(?<=\w away)(?<!am away)(?<!is away)(?<!be away)|paid off|paid(?=.{1,30} off$)|repaid|"

@@ -8,6 +8,7 @@ from callmemory.extraction.builtin.judge.alignment import (
     is_modifier_in,
     same_sense,
     same_subject,
+    share_topic,
 )
 from callmemory.extraction.builtin.judge.classes import CALENDAR
 from callmemory.extraction.builtin.judge.cues import Cue
@@ -28,7 +29,12 @@ _RULED_OUT = {"vegetarian": keys("meat chicken beef steak fish"), "vegan": keys(
 def find_ending(new: Reading, old: Reading) -> Finding | None:
     if _breaks_diet(new, old):
         return _REVERSED
-    if new.is_negative == old.is_negative or not new.keys or old.has(Cue.PLAN) != new.has(Cue.PLAN):
+    if (
+        new.is_negative == old.is_negative
+        or not new.keys
+        or not old.keys
+        or old.has(Cue.PLAN) != new.has(Cue.PLAN)
+    ):
         return None
     if new.has(Cue.DIED):
         return _ENDED if _is_about_the_dead(new, old) else None
@@ -53,7 +59,9 @@ def _denies(new: Reading, old: Reading) -> bool:
     """Whether all that the new one denies is what the old one says."""
     if not same_subject(new, old) or old.is_past or is_modifier_in(new, old):
         return False
-    if keys_of(new.beyond(old)) - lexicon.CONTRACTS or not new.keys & (old.keys | _broader(old)):
+    if keys_of(new.beyond(old)) - lexicon.CONTRACTS or not share_topic(new, old):
+        return False
+    if not (new.keys - new.who) & (old.keys | _broader(old)) and not old.values("occupation"):
         return False
     if new.has(Cue.CEASED) and new.stance is not Stance.LIKES and old.stance is not Stance.LIKES:
         is_pastime = (
@@ -87,7 +95,7 @@ def _has_left(new: Reading, old: Reading) -> bool:
 def _affirms(new: Reading, old: Reading) -> bool:
     if not same_subject(new, old) or not same_sense(new, old) or new.is_past or not old.keys:
         return False
-    if old.beyond(new) or is_modifier_in(old, new):
+    if old.beyond(new) or is_modifier_in(old, new) or not share_topic(new, old):
         return False
     added = [term for term in new.beyond(old) if lexicon.BROADER.get(term.key) not in old.keys]
     return not added or (not confining(added) and (new.has(Cue.CHANGE) or old.stance is Stance.HAS))
@@ -122,6 +130,8 @@ def _topic(old: Reading) -> frozenset[str]:
 def _is_about_what_went(new: Reading, old: Reading) -> bool:
     thing = _thing(new, old)
     named = keys_of(thing)
+    if named <= new.who and not new.who & lexicon.PETS and new.rest:
+        return False
     people = keys_of(term for term in thing if term.key in lexicon.PEOPLE)
     if old.stance is Stance.LIKES or not old.who <= named or not new.who <= old.keys:
         return False

@@ -1,6 +1,5 @@
 """What the judge knows of English words, apart from their value classes."""
 
-from callmemory.extraction.builtin.judge.classes import CLASS_OF
 from callmemory.extraction.builtin.judge.stems import key_of, keys, spellings
 
 CALLER = spellings("i we caller customer user client he she they")
@@ -100,8 +99,14 @@ OCCASIONS = keys(
 )
 """Things that happen on a date, of which there may be several."""
 
-CONTRACTS = keys("member account plan contract policy service cover deal course class lesson")
+CONTRACTS = keys("member account plan contract policy service cover deal")
 """Nouns that stand for whatever they follow: to end a gym membership is to end the gym."""
+
+PROVIDERS = keys(
+    "ee o2 vodafone bt sky verizon comcast xfinity octopus monzo barclays hsbc lloyds natwest "
+    "santander chase aviva geico gmail android iphone"
+)
+"""Companies that people "move to" without moving house."""
 
 CAR_MAKES = keys(
     "ford toyota honda nissan bmw audi mercedes volkswagen vw tesla kia hyundai volvo mazda subaru "
@@ -115,6 +120,8 @@ _KINDS_OF = {
         "labrador retriever spaniel terrier poodle beagle collie bulldog dachshund pug husky "
         "greyhound shepherd corgi chihuahua rottweiler whippet cockapoo"
     ),
+    "instrument": keys("piano guitar violin cello flute drums saxophone trumpet clarinet"),
+    "sport": keys("football tennis golf rugby cricket basketball baseball hockey netball"),
     "cat": keys("tabby siamese"),
     "pet": PETS,
     "child": keys("son daughter baby twin boy girl toddler"),
@@ -129,7 +136,6 @@ _KINDS_OF = {
     "weekday": keys("monday tuesday wednesday thursday friday"),
     "alcohol": keys("wine beer"),
     "meat": keys("beef pork lamb steak chicken"),
-    "work": frozenset(key for key, kind in CLASS_OF.items() if kind == "occupation"),
     "doctor": keys("surgeon cardiologist paediatrician pediatrician"),
 }
 BROADER = {kind: key_of(broad) for broad, kinds in _KINDS_OF.items() for kind in kinds}

@@ -10,7 +10,7 @@ from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.classes import CLASS_OF, CLASS_WORDS
 from callmemory.extraction.builtin.judge.cues import Cue, take_cues
 from callmemory.extraction.builtin.judge.phrasing import rephrase
-from callmemory.extraction.builtin.judge.stems import key_of, keys
+from callmemory.extraction.builtin.judge.stems import key_of, keys, spellings
 from callmemory.extraction.builtin.judge.terms import NAME, PLAIN, Term, split_words, terms_of
 
 
@@ -25,6 +25,7 @@ class Stance(Enum):
 
 
 _STANCES = {"have": Stance.HAS, "own": Stance.HAS, "like": Stance.LIKES, "want": Stance.WANTS}
+_STATES = spellings("insured married based employed registered enrolled engaged subscribed")
 _LONGEST_SUBJECT = 6
 _KNOWN_WORDS = (
     lexicon.VERBS | lexicon.SINGLE_VALUED | lexicon.SINGLING | lexicon.PEOPLE | lexicon.PURPOSES
@@ -128,17 +129,23 @@ def read(text: str) -> Reading:
     subject = tuple(terms_of(words[:start]))
     if stance is Stance.IS and _says_wish(words[end:]):
         stance = Stance.WANTS
+    describes_job = stance is Stance.IS or (verb is not None and verb.key == key_of("work"))
     return Reading(
         text=text,
         cues=cues,
         stance=stance,
-        subject=subject,
+        subject=_without_occupations(subject),
         verb=verb,
-        rest=rest,
+        rest=rest if describes_job else _without_occupations(rest),
         aside=_keys_in(aside[0]) if aside else frozenset(),
         rejected=_keys_in(f"{rejected} {also_rejected}"),
         is_past=_is_past(words[start:end]),
     )
+
+
+def _without_occupations(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The dentist in "my dentist" is somebody else's job."""
+    return tuple(replace(t, kind=PLAIN) if t.kind == "occupation" else t for t in terms)
 
 
 def _take_rejected(text: str) -> tuple[str, str]:
@@ -161,7 +168,10 @@ def _with_plain_start(words: list[str]) -> list[str]:
         return words
     following = words[1] if len(words) > 1 else "is"
     acts = following in {"'s", "and"} or _is_finite(following) or following.istitle()
+    is_bare_noun = not words[0].endswith(("s", "ed", "ing", "ly"))
+    acts |= is_bare_noun and _could_be_verb(following) and not _precedes_copula(words, 1)
     is_name = acts and key_of(words[0]) not in _KNOWN_WORDS and not _opens_note(words[0], following)
+    is_name &= words[0].lower() not in _BEFORE_VERB | lexicon.ARTICLES | lexicon.LINKS
     return words if is_name else [words[0].lower(), *words[1:]]
 
 
@@ -259,5 +269,7 @@ def _says_wish(words: Sequence[str]) -> bool:
 
 def _is_past(lead: Sequence[str]) -> bool:
     if not lead or not {"am", "is", "are", "have", "has", "be"}.isdisjoint(lead):
+        return False
+    if lead[-1] in _STATES:
         return False
     return lead[-1] in lexicon.PAST_VERBS or re.search(r"[^e]ed$", lead[-1]) is not None

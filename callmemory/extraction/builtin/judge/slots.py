@@ -55,6 +55,8 @@ def _attribute(verb: str, term: Term, reading: Reading) -> str | None:
     is_role = reading.stance is Stance.IS and not keys_of(reading.subject) - reading.who
     if is_role and reading.rest[0].article in {"a", "an"} and reading.values("occupation"):
         return {"": "occupation", "at": "employer", "for": "employer"}.get(term.link)
+    if verb == "live" and term.key in lexicon.PROVIDERS:
+        return None
     if verb == "live" and (term.link == "with" or term.word == "alone"):
         return "household"
     name = _AFTER_VERB.get((verb, term.link))
@@ -62,7 +64,7 @@ def _attribute(verb: str, term: Term, reading: Reading) -> str | None:
         return None
     if term.link == "," and verb == "live":
         return "city"
-    return None if name == "car" and term.article not in {"a", "an"} else name
+    return None if name == "car" and (term.article not in {"a", "an"} or not reading.verb) else name
 
 
 def _is_single_valued(attribute: list[Term], reading: Reading) -> bool:

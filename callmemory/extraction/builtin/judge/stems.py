@@ -25,7 +25,7 @@ meet met
 leave left
 keep kept store
 live reside resident based
-work office job employ employment employer employee
+work worker office job employ employment employer
 study student studies
 smoke smoker cigarette
 swim swimmer
@@ -128,24 +128,11 @@ taxi cab
 medium mid
 """
 
-# The stemmer would merge these with unrelated words: officer with office, evening with even.
-_KEPT_WHOLE = frozenset(
-    [
-        "officer",
-        "manager",
-        "accountant",
-        "engineer",
-        "designer",
-        "developer",
-        "consultant",
-        "assistant",
-        "director",
-        "universal",
-        "organic",
-        "business",
-        "personal",
-    ]
-)
+# The stemmer would merge these with unrelated words: officer with office, for one.
+_KEPT_WHOLE = """
+officer manager accountant engineer designer developer consultant assistant director
+employee employees universal organic business personal
+"""
 
 
 def _stem(word: str) -> str:
@@ -156,11 +143,12 @@ def _stem(word: str) -> str:
 _KEY_OF_STEM = {
     _stem(word): _stem(line.split()[0]) for line in _SYNONYMS.splitlines() for word in line.split()
 }
+_WHOLE_WORDS = frozenset(_KEPT_WHOLE.split())
 
 
 def key_of(word: str) -> str:
     word = word.casefold()
-    stem = word if word in _KEPT_WHOLE else _stem(word)
+    stem = word if word in _WHOLE_WORDS else _stem(word)
     return _KEY_OF_STEM.get(stem, stem)
 
 
