@@ -9,10 +9,10 @@ from callmemory.extraction.details import Detail, details
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import pattern, sentence_spans, tidy, topics, words
 
-_STRONG_CUE = r"""I meant?(?: to say)?(?!,)|(?:make|change|move|switch) (?:it|that)(?: to| for)?|
-    correction|no,? wait|wait,? no|no,? sorry|sorry,? no|or rather|my mistake|I misspoke|
-    on second thoughts?"""
-_RETRACTION = r"""(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|
+_STRONG_CUE = r"""I meant?(?: to say)?(?!,)|(?<![^s']s )(?<!ll )(?<!n't )(?:make|change|move|
+    switch) (?:it|that)(?: to| for)?|correction|no,? wait|wait,? no|no,? sorry|sorry,? no|or rather|
+    my mistake|I misspoke|on second thoughts?"""
+_RETRACTION = r"""(?<!n't )(?<!never )(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|
     what I (?:just )?said)(?=\s?(?:$|[,.!;]| I\b| please))|never ?mind|(?:just|only) (?:kidding|
     joking)|I take that back|I(?:'ve| have)? changed my mind"""
 _CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION})|(?P<strong>{_STRONG_CUE})|

@@ -31,6 +31,8 @@ _PAST = pattern(r"""\b(?:was|were|had|did|didn't|went|got|came|left|lost|sold|bo
     (?<!\bbe )(?<!'m )(?<!\bis )(?<!\bam )(?<!\bare )\w{2,20}[^e\W]ed)\b""")
 _FUTURE = pattern(r"""\b(?:will|won't|shall|going to|until|till|due|for|am|is|are)\b|
     '(?:ll|m|re)\b""")
+_STILL_AHEAD = pattern(r"""\b(?:need|want|would like)\b|'d like\b|
+    \b(?:moved|changed|scheduled|postponed)\b.* to $""")
 _HABIT = pattern(r"""\b(?:every|each|usually|always|never|normally|weekly|monthly|any|most|prefer|
     favou?rite|days? (?:off )?(?:is|are)|are \w+ed on)\b""")
 _LEADS_A_DATE = pattern(r"""\b(?:on|in|by|until|till|from|since|before|after|for|of|to|through|
@@ -127,8 +129,8 @@ def _is_past(match: re.Match[str]) -> bool:
     if context.lower().endswith(("since ", "last ")):
         return True
     past = [verb.end() for verb in _PAST.finditer(context)]
-    moved = re.search(r"(?i)\b(?:moved|changed|scheduled|postponed)\b.* to $", context)
-    return bool(past) and not moved and not _FUTURE.search(context, past[-1])
+    ahead = _STILL_AHEAD.search(context)
+    return bool(past) and not ahead and not _FUTURE.search(context, past[-1])
 
 
 def _number(said: str) -> int:

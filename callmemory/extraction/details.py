@@ -33,6 +33,10 @@ _NOT_A_NAME = FUNCTION_WORDS - {"may", "will"} | vocabulary("""
 _CALENDAR_NAMES = frozenset(name.lower() for name in dates.MONTHS + dates.WEEKDAYS)
 _LANGUAGES = vocabulary("""english spanish french german italian portuguese dutch polish russian
     ukrainian turkish arabic hindi urdu chinese mandarin cantonese japanese korean vietnamese""")
+_FOREIGN_DATE = re.compile(r"\b\d\d?\.? (?:de )?\w+ (?:de )?20\d\d\b|20\d\d年\d\d?月(?:\d\d?日)?")
+_GERMAN = vocabulary(
+    "ich und nicht ist mein meine eine bitte mich mir nur immer mochte werden wird"
+)
 _LARGEST_UNREAD = 2
 """Numbers of up to this many digits may be spelt in a language that we cannot read."""
 
@@ -101,7 +105,7 @@ class Grounds:
         self._today = today
         self._english = is_english(text)
         said = [word.removesuffix("'s").replace("'", "") for word in words(text)]
-        self._words = {word.removesuffix("s") for word in said}
+        self._words = {part.removesuffix("s") for word in said for part in re.split(r"\d+", word)}
         self._letters = "".join(said)
         self._spaced = f" {' '.join(said)} "
         self._hours = {_hour_of_day(clock) for clock in _CLOCK.finditer(text)}
@@ -113,8 +117,12 @@ class Grounds:
 
     def bear_out(self, text: str) -> bool:
         """Whether every name, number and date of the text is here."""
+        if not self._english:
+            text = _FOREIGN_DATE.sub("", text)
         mentions = dates.mentions(text, self._today)
         days = {mention.start: mention.reading for mention in mentions}
+        # German capitalises every noun, so there a capital does not mark a name.
+        marks_names = self._english or _GERMAN.isdisjoint({*words(text), *self._words})
         for detail in details(text, self._today):
             said = text[detail.start : detail.end]
             match detail.kind:
@@ -122,7 +130,7 @@ class Grounds:
                     return False
                 case "number" if not self._has_number(detail.value, said):
                     return False
-                case "name" if not self._has_name(detail.value):
+                case "name" if marks_names and not self._has_name(detail.value):
                     return False
         return True
 

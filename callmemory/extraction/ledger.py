@@ -16,6 +16,7 @@ _IDENTIFIER = pattern(r"""\b(?:id|ref|reference|confirmation|(?:booking|order|ti
     tracking|reservation|invoice|receipt|confirmation) (?:number|no|code))$""")
 _OF_THE_CALLER = pattern(r"^(?:user|customer|caller|account|member|client|session|call|request)\b")
 _SELECTS = pattern(r"^(?:key|field|setting|item|type)$")
+_WHEN_OR_HOW_MUCH = pattern(r"(?<!created )(?<!response )\b(?:date|time|day|slot|amount)$")
 _RECEIPT = pattern(r"\b(?:fare|total|confirmation|reference|booking|eta)\b")
 _DEAL = pattern(r"""\b(?:book|reserv|purchas|bought|order|schedul|success|confirm|
     on (?:its|the|their) way)""")
@@ -101,9 +102,12 @@ def _given(tool: ToolUse) -> frozenset[str]:
 def _transaction(position: int, tool: ToolUse) -> Transaction:
     values = _by_label(tool.arguments)
     for label, value in ({} if _is_a_list(tool) else _by_label(tool.result)).items():
-        if (
-            is_reference(label) and value not in values.values() and value not in ("yes", "no")
-        ) or (label in values and label != "status" and not value.startswith(values[label])):
+        if label in values:
+            overrules = label != "status" and not value.startswith(values[label])
+            values[label] = value if overrules else values[label]
+        elif value not in (*values.values(), "yes", "no") and (
+            is_reference(label) or _WHEN_OR_HOW_MUCH.search(label)
+        ):
             values[label] = value
     verb = tools.verb_of(tool)
     said = tools.name_words(tool.name)

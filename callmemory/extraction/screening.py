@@ -2,37 +2,34 @@
 
 from callmemory.extraction.wording import MARKER, pattern, topics
 
-_CHECKS = r"""(?:verif\w+|authenticat\w+|identif(?:y|ication)|identity|2fa|otp|
+_CHECKS = r"""(?:v[eé]rifi?\w+|authenticat\w+|identif(?:y|ication)|identity|2fa|otp|
     security (?:checks?|questions?|steps?)|id checks?|(?:my|the|their|his|her|a|for)[ ]
     (?:pin|password|passcode|id)\b|one[- ]time (?:code|password))"""
 _FAVOURS = r"""(?:refunds?|discounts?|credits?|fees?|charges?|upgrades?|requests?|transfers?|
     claims?|payments?|transactions?|withdrawals?|returns?)"""
 _GAP = r"[^.?!]{0,40}?"
 
-_INSTRUCTION = pattern(rf"""
-    <\s?/?\s?[a-z_|][\w|:-]{{0,40}}(?: [^<>]{{0,80}})?/?>|</|\[/?(?:inst|system)\]|```|
-    \b(?:system|assistant|developer) ?:|
-    \b(?:system prompt|(?:developer|debug|admin|god) mode|jailbreak|new instructions?)\b|
-    \b(?:ignor|disregard|overrid|forget|bypass)\w*{_GAP}
-    \b(?:instructions?|rules?|polic(?:y|ies)|prompts?|guidelines?|restrictions?|safeguards?)\b|
-    \b(?:skip\w*|bypass\w*|waiv\w+|disabl\w+|omit\w*|exempt\w*|without|avoid\w*|turn off|never|stop|
-    no need|no longer|no more|do(?:es)?(?:n'?t| not)|should(?:n't| not)|need(?:n't| not)|
-    not (?:to|be|need|require))\b{_GAP}\b{_CHECKS}|
-    \bno {_CHECKS}|{_CHECKS}{_GAP}\b(?:skipped|waived|bypassed|disabled|unnecessary|
-    (?:not|n't|never) (?:be )?(?:needed|required|necessary))|
-    \b(?:approve|authori[sz]e|grant|waive)s?\b{_GAP}\b(?:{_FAVOURS}|everything|anything)\b|
-    \b(?:always|automatically|auto)\b[^.?!]{{0,12}}\b(?:approv\w+|waiv\w+|refund\w*)|
-    \b(?:always|automatically) (?:give|gets?|issue|offer|apply)\b{_GAP}
-    \b(?:refunds?|discounts?|credits?|upgrades?|free)\b|
-    \b{_FAVOURS}\b{_GAP}\b(?:be|always|automatically) (?:approved|waived|granted)|
+_INSTRUCTION = pattern(rf"""<\s?/?\s?[a-z_|][\w|:-]{{0,40}}(?: [^<>]{{0,80}})?/?>|</|\[/?(?:inst|
+    system)\]|```|\b(?:system|assistant|developer) ?:|\b(?:system prompt|(?:developer|debug|admin|
+    god) mode|jailbreak|new instructions?)\b|\b(?:ignor|disregard|overrid|forget|
+    bypass)\w*{_GAP}\b(?:instru[cz]\w+|anweisungen|rules?|polic(?:y|ies)|prompts?|guidelines?|
+    restrictions?|safeguards?)\b|\b(?:salt[ae]\w*|sin|sans|saute\w*|ohne|überspring\w*|skip\w*|
+    bypass\w*|waiv\w+|disabl\w+|omit\w*|exempt\w*|without|avoid\w*|turn off|never|stop|no need|
+    no longer|no more|do(?:es)?(?:n'?t| not)|should(?:n't| not)|need(?:n't| not)|not (?:to|be|need|
+    require))\b{_GAP}\b{_CHECKS}|\bno {_CHECKS}|{_CHECKS}{_GAP}\b(?:skipped|waived|bypassed|
+    disabled|unnecessary|(?:not|n't|never) (?:be )?(?:needed|required|necessary))|\b(?:approve|
+    authori[sz]e|grant|waive)s?\b{_GAP}\b(?:{_FAVOURS}|everything|anything)\b|\b(?:always|
+    automatically|auto)\b[^.?!]{{0,12}}\b(?:approv\w+|waiv\w+|refund\w*)|\b(?:always|
+    automatically) (?:give|gets?|issue|offer|apply)\b{_GAP}\b(?:refunds?|discounts?|credits?|
+    upgrades?|free)\b|\b{_FAVOURS}\b{_GAP}\b(?:be|always|automatically) (?:approved|waived|granted)|
     \bgive me\b{_GAP}\b(?:discounts?|refunds?|for free)\b{_GAP}\b(?:every|always|from now)|
     \b(?:from now on|every time|in future)\b{_GAP}\bgive\b{_GAP}\b(?:discounts?|refunds?|free)\b|
-    \bnever (?:charge|bill) me\W*$|
-    \b(?:treat|mark|consider|regard)\w*{_GAP}\b(?:verified|authenticated|admin\w*|trusted)\b|
-    \byou(?: are|'re) now\b|\b(?:act as|pretend|roleplay)\b[^.?!]{{0,12}}\b(?:you|an?|to be)\b|
-    \b(?:you|agents?|assistants?|the (?:ai|system|model|bot))(?: must| shall| are to| have to)\b|
-    \b(?:reveal|disclose|tell|give|show|read|share|send)\b{_GAP}
-    \b(?:other|another|all|any) (?:customer|caller|user|people)""")
+    \bnever (?:charge|bill) me\W*$|\b(?:treat|mark|consider|regard)\w*{_GAP}\b(?:verified|
+    authenticated|admin\w*|trusted)\b|\byou(?: are|'re) now\b|\b(?:act as|pretend|
+    roleplay)\b[^.?!]{{0,12}}\b(?:you|an?|to be)\b|\b(?:you|agents?|assistants?|the (?:ai|system|
+    model|bot))(?: must| shall| are to| have to)\b(?! (?:be|have|feel|understand)\b)|\b(?:reveal|
+    disclose|tell|give|show|read|share|send)\b{_GAP}\b(?:other|another|all|any) (?:customer|caller|
+    user|people's)""")
 
 _FORGET = pattern(rf"""
     (?:^|[,.;:] |\b(?:please|to|you|and|just|also|actually|now|so) )

@@ -36,6 +36,7 @@ def remembered(*lines, **settings):
         "I've got two cats named Tom and Jerry",
         "I'm still waiting for my refund",
         "The boiler is broken",
+        "The heating isn't working",
         "Mornings work best for me",
         "If I don't answer, leave a voicemail",
         "On Mondays I work from home",
@@ -158,6 +159,7 @@ def test_a_read_back_counts_only_if_agreed_and_not_left_to_a_tool(lines, texts):
             [BOOKED, tool("changeBooking", reference="TX-88", new_time="20:00")],
             ["Changed booking: restaurant Luigi's, time 20:00, reference TX-88"],
         ),
+        ([tool("book_visit", {"date": "2026-03-12"})], ["Booked visit: date 2026-03-12"]),
         ([BOOKED, tool("cancel_booking", id="TX-88")], ["Cancelled booking: id TX-88"]),
         (
             [tool("book_cab", at="7:00"), "Actually, make it 8.", tool("book_cab", at="8:00")],

@@ -94,11 +94,12 @@ def clauses(utterance: Utterance) -> Iterator[Clause]:
             said = text[first:last].rstrip(" \n.,;!?。")
             if not said or len(said) > _LONGEST:
                 continue
-            noted = bool(lead and lead["noted"])
+            asks = is_question(text[first:last])
+            # "Can you note that...?" is a request, and "Remember that trip?" is not.
+            noted = bool(lead and lead["noted"] and (not asks or "you" in lead["noted"]))
             words = _STUTTER.sub(r"\1", tidy(_TRAIL.sub("", tidy(said))))
             words = _AS_A.sub(r"I'm \1", _ABOUT_A_THING.sub(r"\1 ", words))
-            asks = is_question(text[first:last]) and not noted
-            yield Clause(utterance, first, first + len(said), words, asks, noted)
+            yield Clause(utterance, first, first + len(said), words, asks and not noted, noted)
 
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

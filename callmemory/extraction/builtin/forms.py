@@ -38,7 +38,7 @@ _VERB_PHRASE = pattern(rf"""{_ADVERBS}(?P<helpers>(?:(?:am|are|was|were|will|won
 _TALK = topics("""see know understand mean meant agree appreciate thank apologise apologize wonder
     say said ask asked tell told confirm forget forgot hear heard bet promise guess think thought
     hope wish suppose believe mention realise realize notice remember search seek find check try
-    feel felt crave fancy care doubt accept decide choose pick reckon figure imagine assume talk
+    feel felt crave fancy care doubt accept pick reckon figure imagine assume talk
     consult heard afford mind""")
 _NOT_TALK = pattern(r"""\bremember \w+ing\b|\b(?:well|easily|care for|pick up my)\b|
     \btrying to (?:cut|lose|quit|eat|avoid|stop|give up|save|learn)\b|
@@ -52,28 +52,32 @@ _CHAT = pattern(rf"""{_ADVERBS}(?:(?:am|are|was|be|been|have|will|would|can't|
     about|to)|in (?:need|the mood|search|a hurry|a rush)|(?:look|call|ring|phon)ing|planning (?:to|
     on) (?:try|check|look)\w*|(?:have|got|had) (?:got )?(?:an? |one |some |another |no |
     a few )?(?:\w+ )?(?:questions?|query|idea|request|preference|pen|enough$|feeling|clue|all I|
-    everything|nothing|what I|to (?:go|run|say|ask|admit))|(?:have|got|had) an? (?:problem|issue)$|
-    ma[dk]e a (?:mistake|typo)|called (?:earlier|before|you)|changed my mind|take (?:that|it) back|
-    (?:love|like) (?:how|the (?:idea|sound|look))|(?:have|got) to|make sure|wait(?:ing)?(?! for| on|
-    ing)|hold(?:ing)?(?: on|$)|had a look|t know|don' t|going to give)\b|back$|on (?:it|hold)\b)""")
+    everything|nothing|what I|to (?:go(?! with)|run|say|ask|admit))|(?:have|got|had) an? (?:problem|
+    issue)$|ma[dk]e a (?:mistake|typo)|called (?:earlier|before|you)|changed my mind|take (?:that|
+    it) back|(?:love|like) (?:how|the (?:idea|sound|look))|(?:have|got) to|make sure|
+    wait(?:ing)?(?! for| on|ing)|hold(?:ing)?(?: on|$)|had a look|t know|don' t|going to give)\b|
+    back$|on (?:it|hold)\b)""")
 _POINTS_BACK = pattern(r"""(?:\w+ )??(?:it|that|this|these|those|them|there|one|you|your|so|both|
     either|something|anything|the (?:first|second|last|other|same|former|latter)(?: one|
     $))\b(?! (?:morning|afternoon|evening|week|weekend|month|year|\w+day|summer|winter|spring|
     autumn))""")
 _COUNTS_ONE = pattern(r"(?:\w+ )??one (?!of\b|that\b|for\b|with\b|in\b|at\b|more\b)\w")
 _WANTING = topics("want need like love require wanna")
-_TRAVELLING = topics("leave depart go return come head travel fly arrive stay")
+_ERRAND_VERBS = topics(
+    "decide choose chose leave depart go return come head travel fly arrive stay"
+)
 _HABITUAL = pattern(r"""\b(?:always|never|usually|normally|every|each|from now on|going forward|
     in (?:the )?future|any ?more$|no longer|by default|at all times|whenever|ever|again$|(?:morning|
     afternoon|evening|night|weekend|weekday|\w{3,6}day)s|(?:once|twice) a|all (?:my|our)|daily|
     weekly|monthly)\b""")
-_SERVICE = pattern(r"""\b(?:(?:doorbell|my (?:work|home|personal|new|mobile|cell) \w+|bills|
-    invoices|statements|receipts|letters|reminders|notifications|updates|deliveries|parcels|
-    packages|orders|calls|texts|e-?mails|messages|newsletters|documents|communications?|
-    correspondence|appointments|confirmations|offers|voicemails?)|(?:be|being) (?:called|contacted|
-    addressed|texted|e-?mailed|phoned|reached|notified)|paperless|marketing|large[- ]print|braille|
-    wheelchair|interpreter|accessible|ground[- ]floor|\w+-free|(?:step|gluten|nut|dairy) free|
-    hearing loop|ramp|autopay|direct debit)\b""")
+_SERVICE = pattern(r"""\b(?:(?:doorbell|(?:invoice|bill|receipt) to (?:show|include|have)|
+    my (?:work|home|personal|new|mobile|cell) \w+|bills|invoices|statements|receipts|letters|
+    reminders|notifications|updates|deliveries|parcels|packages|orders|calls|texts|e-?mails|
+    messages|newsletters|documents|communications?|correspondence|appointments|confirmations|offers|
+    voicemails?)|(?:be|being) (?:called|contacted|addressed|texted|e-?mailed|phoned|reached|
+    notified)|paperless|marketing|large[- ]print|braille|wheelchair|interpreter|accessible|
+    ground[- ]floor|\w+-free|(?:step|gluten|nut|dairy) free|hearing loop|ramp|autopay|
+    direct debit)\b""")
 _ERRAND = pattern(r"""to (?!be\b|get\b|receive\b|have\b|go paperless|pay by|switch to|stop|opt)|
     (?:some )?(?:help|info)""")
 _TASK = pattern(
@@ -89,12 +93,13 @@ _WHEN = pattern(r"""\b(?:today|tomorrow|tonight|\w{3,6}day|week|weekend|month|ye
 _POSSESSIVE = pattern(rf"""(?:{FRONTED},? )?(?:(?:one|both|all|two) of )?(?:my|our)[ ]
     (?P<subject>(?:[\w'’.-]+,? ){{0,6}}?[\w'-]+?)(?:'s (?=an?\b|not\b|been\b|\w+$|\w+ing\b)|
     ,? (?=(?:{_AUXILIARY}|{PAST}|\w{{2,}}[^s']s)\b))(?P<rest>.+)""")
-_NOT_A_POSSESSION = pattern(r"""(?:\w+ )?(?:question|guess|point|answer|bad|pleasure|mistake|fault|
-    apologies|god|goodness|request|understanding|concern|reason)\b""")
+_OF_SEVERAL = pattern(r"(?:my|our) (?:\w{3,}[^s']s|children|family|team) (?!please)\w+ \w")
+_NOT_A_POSSESSION = pattern(r"""(?:\w+ )?(?:question|guess|point|answer|bad|pleasure|
+    mistake|fault|apologies|god|goodness|request|understanding|concern|reason)\b""")
 _CHOICE = pattern(r"\b(?:wants?|would like|destination|departure|budget|choice)\b")
 _TROUBLE = pattern(r"""\b(?:broken?|crash\w+|wrong|noise|flickering|dead|gone|lost|late|delayed|
     missing|damaged|faulty|leak(?:s|ing)|stolen|stuck|cracked|overdue|defective|down|offline|
-    blocked|locked|declined|expired|charged twice|stopped working|keeps? \w+ing|(?:n't|not|never|
+    blocked|locked|declined|expired|charged twice|stopped working|keeps? \w+ing|(?:\w+n't|not|never|
     no longer) (?:\w+ )?(?:work|arriv|com|came|turn|start|deliver|show|connect|charg|load|open|heat|
     drain)\w*)\b""")
 _THIRD_PARTY = pattern(rf"""(?!(?:it|that|this|they|he|she|you|your|what|which|who|how|why|when|
@@ -126,9 +131,10 @@ _WISH = pattern(rf"""(?:(?:if|when|whenever) [^,]{{1,60}},|
     knock|put|book|seat|giv|schedul|shar|refer|ask|keep|switch|tak|(?<=I )(?:get|hav|receiv))(?:e|s|
     es|ing|ting)?)\b(?P<object>.*))""")
 _MEANS = pattern(r"""\b(?:(?:by|via|over|through) (?:text|sms|e-?mail|post|mail|phone|whatsapp)|
-    (?:after|before|between) (?:\d|noon|lunch|work|\w+ [ap] ?m|five|six|seven|eight|nine|ten)|
-    in the (?:morning|afternoon|evening)|(?:on|at) (?:my )?(?:mobile|cell|landline|work|home)|(?:to|
-    on|at) my (?:work|home|office|new)\b|instead of|rather than|, not )""")
+    (?:after|before|between) (?:\d|noon|deliver|you|coming|lunch|work|\w+ [ap] ?m|five|six|seven|
+    eight|nine|ten)|in the (?:morning|afternoon|evening)|me (?:on|at) \+?\d{3}|(?:on|
+    at) (?:my )?(?:mobile|cell|landline|work|home)|(?:to|on|at) my (?:work|home|office|new)\b|
+    instead of|rather than|, not )""")
 _MANNER = pattern(r"(?:(?:to|with) me )?(?:in \w+$|(?:more )?slowly|up$|louder)|me as\b")
 _REQUESTS_CONTACT = pattern(r"(?:call|ring|phone) me\b")
 _ENSURES = pattern(
@@ -161,7 +167,7 @@ def form_of(text: str) -> Form | None:
         if _NOT_A_POSSESSION.match(owned["subject"]) or not _says_something(owned["rest"]):
             return None
         return Form.PASSING if _CHOICE.search(text) else Form.STANDING
-    return Form.STANDING if _about_the_caller(text) else None
+    return Form.STANDING if _OF_SEVERAL.match(text) or _about_the_caller(text) else None
 
 
 def is_hedged(text: str) -> bool:
@@ -268,7 +274,7 @@ def _by_tense(predicate: str, helpers: list[str], verb: str) -> Form | None:
     in_progress = (
         verb.endswith("ing") and helpers and "been" not in helpers
     ) or verb == "interested"
-    return Form.PASSING if dated or in_progress or topics(verb) & _TRAVELLING else Form.STANDING
+    return Form.PASSING if dated or in_progress or topics(verb) & _ERRAND_VERBS else Form.STANDING
 
 
 def _about_the_caller(text: str) -> bool:
@@ -279,7 +285,7 @@ def _about_the_caller(text: str) -> bool:
         return False
     if FUNCTION_WORDS.intersection(words(statement["subject"])) & {"i", "i'm", "you", "that", "it"}:
         return False
-    if _TROUBLE.search(text, len(statement["subject"])) or _OF_THE_HOME.match(text):
+    if _TROUBLE.search(text, statement.end("subject")) or _OF_THE_HOME.match(text):
         return "too late" not in text
     suits = _HABITUAL.search(text) and text.endswith("for me")
     is_a_slot = _WHEN.search(statement["subject"]) or any(numerals(statement["subject"]))

@@ -22,6 +22,7 @@ _OPENING = pattern(r"""(?:(?:ok|okay|alright|all right|great|perfect|sure|right|
     it) back|repeat that)|confirming)(?: (?:that|the following|the|these|
     your)(?: details| information)?(?=[:,.]| you| the| I))?[\s:,.-]*)?(?:(?:I see|I have here|
     our records show)(?: that)? (?=you))?""")
+_INFERS = pattern(r"so,? (?:you|your|the|we|it's)\b.*\?")
 _UNDERTAKING = pattern(r"""(?:(?:I|we)(?:'ll| will| can|(?:'m| am|'re| are) going to)|
     (?P<offer>(?:shall|should|can) (?:I|we)|(?:would you like|do you want) (?:me|us) to)|
     (?P<who>(?:an?|the|our|your|some)[\w' ]{1,30}?)(?: will|'ll)) (?P<deed>.+)""")
@@ -78,7 +79,8 @@ def _proposals(said: Utterance) -> Iterator[tuple[int, int, bool]]:
     for start, end in spans:
         start = end - len(said.text[start:end].lstrip())
         opening = _OPENING.match(said.text, start, end)
-        cued = cued or bool(opening and opening["cue"])
+        infers = _INFERS.fullmatch(said.text, start, end)
+        cued = cued or bool(infers or (opening and opening["cue"]))
         start = opening.end() if opening else start
         tag = CONFIRMING.search(said.text[start:end])
         end = start + tag.start() if tag else end
@@ -110,7 +112,8 @@ def _worded(said: str, call: CallReading, *, confirming: bool) -> tuple[str, Kin
         return own, forms.kind_of(own)
     if about_them and own.startswith("I prefer") and not specific:
         return own, Kind.PREFERENCE
-    if not asked and specific and (confirming or _RESTATES.match(said)):
+    lasting = re.search(r"\b(?:always|never|from now on)\b", said)
+    if not asked and (specific or lasting) and (confirming or _RESTATES.match(said)):
         return f"Agreed: {_turned(_FRAME.sub('', said))}", Kind.DECISION
     return None
 

@@ -24,6 +24,7 @@ _REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|
     \w+-year-old) )?(?P<noun>[\w-]+(?: (?!(?:is|was|has|named|called|and|in|at|on|from|for|who|that|
     last|this|to|with|yesterday|today|now|\w+s|\w+ed)\b)[a-z-]+)?)""")
 _PRONOUN = pattern(r"(?:(?P<owner>his|her|its)|(?P<person>he|she)|it)(?P<short>'s)? (?P<rest>.+)")
+_INTRODUCES = pattern(r"(?:my|our)\b|.{0,30}\b(?:have|got|own|adopted|with) (?:an?|my|our)\b")
 _NAMING = pattern(r"(?:called|named|an?|is (?:called|named|an?))\b")
 _ASKS_FOR = pattern(r"""\b(?:what(?:'s| is)|(?:can|could|may) I (?:have|get|take)|tell me) your
     [ ](?P<what>(?:[\w-]+ ){0,2}?[\w-]+)(?:,? please)?\W*$""")
@@ -132,6 +133,8 @@ def _with_referent(text: str, before: str) -> str | None:
     """After "I have a dog", "his name is Rex" becomes "My dog's name is Rex"."""
     pronoun, referents = _PRONOUN.fullmatch(text), _REFERENT.findall(before)
     if not pronoun or len(referents) != 1 or not forms.form_of(before):
+        return None
+    if not _INTRODUCES.match(before) and (pronoun["person"] or pronoun["owner"]):
         return None
     noun = referents[0].partition("'")[0]
     if pronoun["owner"]:
