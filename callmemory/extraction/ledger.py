@@ -101,12 +101,13 @@ def _given(tool: ToolUse) -> frozenset[str]:
 
 def _transaction(position: int, tool: ToolUse) -> Transaction:
     values = _by_label(tool.arguments)
+    says_when = any(map(_WHEN_OR_HOW_MUCH.search, values))
     for label, value in ({} if _is_a_list(tool) else _by_label(tool.result)).items():
         if label in values:
             overrules = label != "status" and not value.startswith(values[label])
             values[label] = value if overrules else values[label]
         elif value not in (*values.values(), "yes", "no") and (
-            is_reference(label) or _WHEN_OR_HOW_MUCH.search(label)
+            is_reference(label) or (not says_when and _WHEN_OR_HOW_MUCH.search(label))
         ):
             values[label] = value
     verb = tools.verb_of(tool)
