@@ -86,7 +86,4 @@ class ShardRegistry(Protocol):
     async def remove(self, names: Sequence[str]) -> None:
         """Strike off shards that have been dropped."""
 
-    async def names_of(self, profile_id: str) -> list[str]:
-        """The caller's shards that are not yet removed, live or retired. Changes nothing."""
-
     async def names(self) -> set[str]: ...

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from callmemory.background import Background
 from callmemory.errors import UnavailableError
-from callmemory.search.background import Background
 from callmemory.search.catalog import Catalog
 from callmemory.search.embedding import Embedder
 from callmemory.search.index import Index, LocalIndex
@@ -74,9 +74,9 @@ class Searcher:
         """Destroy the caller's shards, and name them. Raises `UnavailableError`."""
         return await self._remote.drop(profile_id) if self._remote else []
 
-    async def count_shards(self, profile_id: str, also: Sequence[str] = ()) -> int:
-        """How many of the caller's recorded shards, and of those in `also`, Weaviate still has."""
-        return await self._remote.count_shards(profile_id, also) if self._remote else 0
+    async def count_shards(self, names: Sequence[str]) -> int:
+        """How many of these shards Weaviate still has."""
+        return await self._remote.count_shards(names) if self._remote else 0
 
     async def sweep(self, unused_since: datetime) -> int:
         """Drop idle shards and those that no record names, and count them."""

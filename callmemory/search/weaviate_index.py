@@ -16,8 +16,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from prometheus_client import Counter
 
+from callmemory.background import Background
 from callmemory.errors import UnavailableError
-from callmemory.search.background import Background
 from callmemory.search.catalog import Catalog, Mask
 from callmemory.search.index import Probe
 from callmemory.search.port import ShardRegistry
@@ -90,8 +90,7 @@ class WeaviateIndex:
         await self._destroy(names)
         return names
 
-    async def count_shards(self, profile_id: str, also: Sequence[str]) -> int:
-        names = {*await self._registry.names_of(profile_id), *also}
+    async def count_shards(self, names: Sequence[str]) -> int:
         return sum([await self._store.exists(name) for name in names])
 
     async def sweep(self, unused_since: datetime) -> int:

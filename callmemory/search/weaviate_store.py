@@ -21,8 +21,8 @@ from weaviate.collections import CollectionAsync
 from weaviate.connect import ConnectionParams, ProtocolParams
 from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError
 
+from callmemory.background import Background
 from callmemory.errors import SetupError, UnavailableError
-from callmemory.search.background import Background
 from callmemory.search.catalog import BM25_B, BM25_K1
 from callmemory.search.port import Vector
 

@@ -69,7 +69,7 @@ async def test_stopped_then_back_without_its_data(server, searcher):
     for operation in (
         searcher.check(),
         searcher.sync(corpus),
-        searcher.count_shards(corpus.profile_id),
+        searcher.count_shards(["any-shard"]),
         searcher.sweep(now()),
     ):
         with pytest.raises(UnavailableError):
@@ -108,7 +108,7 @@ async def test_a_drop_that_failed_is_finished_later_and_leaves_no_bytes(server, 
     await server.start()
     names = await searcher.drop(corpus.profile_id)
     assert len(names) == 1
-    assert await searcher.count_shards(corpus.profile_id, also=names) == 0
+    assert await searcher.count_shards(names) == 0
     assert vector not in on_disk()
 
 

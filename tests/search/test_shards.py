@@ -187,18 +187,18 @@ async def test_a_build_cannot_outrun_a_deletion(searcher, new_searcher, registry
     assert await registry.names() == set()
 
 
-async def test_a_drop_can_be_proven(searcher, collection):
+async def test_a_drop_can_be_proven(searcher, collection, registry):
     gone, kept = corpus_of(*EVERYDAY), corpus_of(*EVERYDAY)
     await asyncio.gather(searcher.sync(gone), searcher.sync(kept))
-    assert await searcher.count_shards(gone.profile_id) == 1
+    assert await searcher.count_shards(await registry.names_of(gone.profile_id)) == 1
 
     names = await searcher.drop(gone.profile_id)
-    assert await searcher.count_shards(gone.profile_id, also=names) == 0
-    assert await searcher.count_shards(kept.profile_id) == 1
+    assert await searcher.count_shards(names) == 0
+    assert await searcher.count_shards(await registry.names_of(kept.profile_id)) == 1
     assert await searcher.drop(gone.profile_id) == []
 
     await collection.tenants.create(names)
-    assert await searcher.count_shards(gone.profile_id, also=names) == 1
+    assert await searcher.count_shards(names) == 1
 
 
 async def test_a_sweep_takes_idle_and_unrecorded_shards(searcher, registry, collection):

@@ -33,4 +33,4 @@ class Background:
         self._tasks.discard(task)
         error = None if task.cancelled() else task.exception()
         if error is not None and not isinstance(error, UnavailableError):
-            logger.error("Background work for search failed with %s", type(error).__name__)
+            logger.error("Background work failed", exc_info=error)

@@ -1,0 +1,266 @@
+"""The life of a call in the records: opened, spoken in, ended, and perhaps imported again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from callmemory import limits, metrics
+from callmemory.access import Access
+from callmemory.call import (
+    Arrival,
+    Call,
+    CallDetails,
+    CallerStatus,
+    CallStatus,
+    Credential,
+    Opening,
+    Vault,
+)
+from callmemory.consent import Answers
+from callmemory.conversation import Turn
+from callmemory.crypto import Key
+from callmemory.errors import ConflictError, InvalidError
+from callmemory.records.call_content import encode_turn
+from callmemory.records.database import Database, Records
+from callmemory.tenant import Tenant
+from callmemory.values import new_id, now
+
+TURNS_EXPIRED = "turns_expired"
+NUDGE_AFTER = timedelta(seconds=3)
+"""How long a workflow has to act on news before the gateway sends it again."""
+LONG_NUDGE = timedelta(minutes=2)
+"""The same once it has been heard, in case Temporal loses the workflow."""
+
+
+@dataclass(frozen=True)
+class NewTurn:
+    turn: Turn
+    id: str | None = None
+    cuts_earlier: bool = False
+    """It is what was heard of an interrupted turn, and replaces one of the same id."""
+
+
+def call_ended() -> ConflictError:
+    return ConflictError("call_ended", "The call has already ended.", field="call_id")
+
+
+class CallLog:
+    def __init__(self, database: Database, access: Access) -> None:
+        self._database = database
+        self._keyring = database.keyring
+        self._access = access
+
+    def ref(self, tenant: Tenant, call_id: str) -> str:
+        return self._keyring.call_ref(tenant.id, call_id)
+
+    async def get(self, ref: str) -> Call:
+        async with self._database.read() as records:
+            return await records.calls.require(ref)
+
+    async def open(self, tenant: Tenant, opening: Opening) -> tuple[Call, bool]:
+        """The call, and whether it is new."""
+        call = self._new_call(tenant, opening)
+        async with self._database.write() as records:
+            if await records.calls.add(call, nudge_at=now() + NUDGE_AFTER):
+                return call, True
+            call = await records.calls.require(call.ref)
+        self._require_same_caller(call, opening)
+        return call, False
+
+    async def present(self, ref: str, credential: Credential) -> Call:
+        """Leave a credential with the call, for the verifier."""
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is not CallStatus.LIVE:
+                raise call_ended()
+            arrival = (call.arrival or Arrival(mid_call=True)).model_copy(
+                update={"credential": credential}
+            )
+            return await records.calls.save(
+                replace(call, active_at=now()).with_details(arrival=arrival)
+            )
+
+    async def add_turns(self, ref: str, turns: Sequence[NewTurn]) -> int:
+        """How many of them were new."""
+        async with self._database.write() as records:
+            call, added = await self._append(records, ref, turns)
+            if call.status is not CallStatus.LIVE:
+                raise call_ended()
+            return added
+
+    async def end(
+        self, ref: str, turns: Sequence[NewTurn] = (), resolved: bool | None = None
+    ) -> Call:
+        closing = self._closing_fingerprint(turns)
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is not CallStatus.LIVE:
+                if turns and call.details and call.details.closing_fingerprint != closing:
+                    raise call_ended()
+                return call
+            if turns:
+                call, _ = await self._append(records, ref, turns)
+            return await _close(records, call.with_details(closing_fingerprint=closing), resolved)
+
+    async def end_if_idle(self, ref: str) -> timedelta:
+        """How long until the call would be idle; zero once it has ended."""
+        call = await self.get(ref)
+        idle = timedelta(minutes=(await self._access.tenant(call.tenant_id)).policy.idle_minutes)
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is CallStatus.LIVE:
+                if (left := call.active_at + idle - now()) > timedelta():
+                    return left
+                await _close(records, call)
+        return timedelta()
+
+    async def submit(
+        self,
+        tenant: Tenant,
+        opening: Opening,
+        turns: Sequence[NewTurn],
+        resolved: bool | None = None,
+    ) -> tuple[Call, bool]:
+        """Take a whole, finished call, and say whether it differs from what was taken before."""
+        fresh = replace(self._new_call(tenant, opening), imported=True)
+        closing = self._closing_fingerprint(turns, opening)
+        async with self._database.write() as records:
+            await records.calls.add(fresh, nudge_at=now())
+            call = await records.calls.lock(fresh.ref)
+            if opening.arrival.credential or opening.arrival.guest_token:
+                self._require_same_caller(call, opening)
+            if call.details is None and call.status is CallStatus.LIVE:
+                return await _close(records, call), False
+            if call.details is None or call.details.closing_fingerprint == closing:
+                return call, False
+            if call.status is not CallStatus.LIVE:
+                call = await _reopened(records, call)
+            await records.turns.clear(call.ref)
+            call = _amended(replace(call, turn_count=0, byte_count=0), opening)
+            await records.calls.save(call.with_details(closing_fingerprint=closing))
+            call, _ = await self._append(records, call.ref, turns)
+            return await _close(records, call, resolved), True
+
+    async def record_answers(self, records: Records, ref: str, answers: Answers) -> Call:
+        call = await records.calls.lock(ref)
+        return await records.calls.save(_answered(call, answers))
+
+    async def retry(self, ref: str) -> Call:
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is not CallStatus.FAILED:
+                return call
+            if call.failure == TURNS_EXPIRED:
+                raise ConflictError(TURNS_EXPIRED, "The call's turns are gone. Import it again.")
+            call = replace(call, status=CallStatus.CONSOLIDATING)
+            return await records.calls.save(call, nudge_at=now() + NUDGE_AFTER)
+
+    async def _append(
+        self, records: Records, ref: str, turns: Sequence[NewTurn]
+    ) -> tuple[Call, int]:
+        by_id: dict[str, NewTurn] = {}
+        for turn in turns:
+            turn_id = self._keyring.fingerprint("turn", ref, turn.id) if turn.id else new_id()
+            if turn.cuts_earlier or turn_id not in by_id:
+                by_id[turn_id] = turn
+        encoded = {turn_id: encode_turn(new.turn) for turn_id, new in by_id.items()}
+        call = await records.calls.grow(ref, len(encoded), sum(map(len, encoded.values())))
+        added = await records.turns.add(call, encoded, call.turn_count - len(encoded))
+        if repeats := encoded.keys() - added:
+            cuts = {
+                turn_id: by_id[turn_id].turn for turn_id in repeats if by_id[turn_id].cuts_earlier
+            }
+            await records.turns.rewrite(call, cuts)
+            call = await records.calls.grow(
+                ref, -len(repeats), -sum(len(encoded[i]) for i in repeats)
+            )
+        if call.turn_count > limits.TURNS_PER_CALL or call.byte_count > limits.CALL_BYTES:
+            most = f"{limits.TURNS_PER_CALL:,} turns and {limits.CALL_BYTES // 2**20} MiB"
+            raise InvalidError("call_too_long", f"A call holds at most {most}.", field="turns")
+        return call, len(added)
+
+    def _new_call(self, tenant: Tenant, opening: Opening) -> Call:
+        at = now()
+        started_at = opening.started_at or at
+        # An offset in started_at tells the caller's day, unless it is only UTC.
+        zone = opening.timezone or (None if started_at.utcoffset() else tenant.policy.timezone)
+        details = CallDetails(
+            call_id=opening.call_id,
+            channel=opening.channel,
+            agent_id=opening.agent_id,
+            local_start=started_at,
+            timezone=zone,
+            jurisdiction=opening.jurisdiction,
+            answers=opening.answers,
+            consent=tenant.policy.consent.rule_for(opening.jurisdiction).assumed.after(
+                opening.answers
+            ),
+            budget=opening.budget,
+            intent=opening.intent,
+            arrival=opening.arrival,
+            arrival_fingerprint=self._arrival_fingerprint(opening),
+        )
+        return Call(
+            ref=self.ref(tenant, opening.call_id),
+            tenant_id=tenant.id,
+            profile_id=None,
+            caller=CallerStatus.ANONYMOUS,
+            status=CallStatus.LIVE,
+            started_at=started_at,
+            created_at=at,
+            active_at=at,
+            vault=Vault(Key(), details),
+        )
+
+    def _require_same_caller(self, call: Call, opening: Opening) -> None:
+        if call.details is None or call.details.arrival_fingerprint == self._arrival_fingerprint(
+            opening
+        ):
+            return
+        user_id = opening.arrival.credential and opening.arrival.credential.user_id
+        if not user_id or call.profile_id != self._keyring.user_profile(call.tenant_id, user_id):
+            message = "This call_id belongs to a call from someone else."
+            raise ConflictError("call_id_in_use", message, field="call_id")
+
+    def _arrival_fingerprint(self, opening: Opening) -> str:
+        arrival = opening.arrival.model_dump_json(exclude_defaults=True)
+        return self._keyring.fingerprint("arrival", opening.call_id, arrival)
+
+    def _closing_fingerprint(self, turns: Sequence[NewTurn], opening: Opening | None = None) -> str:
+        about = {"started_at", "timezone", "answers", "channel", "agent_id"}
+        told = opening.model_dump_json(include=about, exclude_defaults=True) if opening else ""
+        return self._keyring.fingerprint(
+            "closing", told, *(encode_turn(t.turn).decode() for t in turns)
+        )
+
+
+async def _close(records: Records, call: Call, resolved: bool | None = None) -> Call:
+    if resolved is not None:
+        metrics.calls_reported.labels(str(resolved).lower()).inc()
+    call = replace(call, status=CallStatus.CONSOLIDATING, ended_at=now(), resolved=resolved)
+    return await records.calls.save(call, nudge_at=now() + NUDGE_AFTER)
+
+
+async def _reopened(records: Records, call: Call) -> Call:
+    if call.profile_id and await records.holds.since(call.profile_id):
+        raise ConflictError(
+            "legal_hold", "The caller is on legal hold, so no call may be replaced."
+        )
+    return replace(call, revision=call.revision + 1)
+
+
+def _amended(call: Call, opening: Opening) -> Call:
+    """What the whole call says of itself overrides what was known as it began."""
+    if opening.started_at:
+        call = replace(call, started_at=opening.started_at)
+        call = call.with_details(local_start=opening.started_at)
+    if opening.timezone:
+        call = call.with_details(timezone=opening.timezone)
+    return _answered(call, opening.answers)
+
+
+def _answered(call: Call, answers: Answers) -> Call:
+    if call.details is None:
+        return call
+    every_answer = call.details.answers.model_copy(update=answers.given)
+    return call.with_details(answers=every_answer, consent=call.consent.after(answers))

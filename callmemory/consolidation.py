@@ -1,0 +1,171 @@
+"""Turning an ended call into what is kept of it. Every step is safe to repeat."""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from callmemory import metrics, usefulness
+from callmemory.access import Access
+from callmemory.audio import AudioStore
+from callmemory.call import Call, CallDetails, CallStatus, Draft, Recording, Report, Transcript
+from callmemory.calls import TURNS_EXPIRED
+from callmemory.drafting import Standing, make_draft
+from callmemory.extraction.port import Extractor, Fact
+from callmemory.identity.verifier import Verifier
+from callmemory.learning import Learned, Learner, Lesson, changed_meanwhile
+from callmemory.memory import DataClass, Evidence, Kind, Statement
+from callmemory.reconciliation import Incoming
+from callmemory.records.database import Database, Records
+from callmemory.values import now
+
+
+class Consolidation:
+    def __init__(
+        self,
+        database: Database,
+        access: Access,
+        verifier: Verifier,
+        extractor: Extractor,
+        learner: Learner,
+        audio: AudioStore,
+    ) -> None:
+        self._database = database
+        self._access = access
+        self._verifier = verifier
+        self._extractor = extractor
+        self._learner = learner
+        self._audio = audio
+
+    async def extract(self, ref: str) -> tuple[Standing, Draft | None]:
+        """Make the call's draft, unless one is stored that still holds. None: nothing to keep."""
+        call = await self._verifier.settle(ref)
+        async with self._database.read() as records:
+            standing = await Standing.of(records, call)
+            if (
+                call.status is not CallStatus.CONSOLIDATING
+                or not standing.allowed
+                or not call.details
+            ):
+                return standing, None
+            draft = await records.parts.get(call, Draft)
+            if draft and draft.basis == standing.basis:
+                return standing, draft
+            turns = list((await records.turns.of(call)).values())
+        policy = (await self._access.tenant(call.tenant_id)).policy
+        draft = await make_draft(standing, call.details, turns, policy, self._extractor)
+        async with self._database.write(lock=call.profile_id) as records:
+            await records.parts.put(await _lock_unchanged(records, standing), draft)
+        return standing, draft
+
+    async def commit(self, ref: str) -> Report:
+        """Reconcile the draft, and store all that the call leaves in one transaction."""
+        standing, draft = await self.extract(ref)
+        call = standing.call
+        if call.status is not CallStatus.CONSOLIDATING:
+            return Report()
+        await self._drop_barred_audio(call, draft)
+        if draft is None or call.details is None or call.profile_id is None:
+            async with self._database.write(lock=call.profile_id) as records:
+                await _finish(records, await _lock_unchanged(records, standing))
+            return Report()
+
+        async def keep(records: Records, learned: Learned) -> None:
+            await _keep(records, standing, draft, learned)
+
+        tenant = await self._access.tenant(call.tenant_id)
+        lesson = _lesson(call, call.details, draft)
+        report = _report(draft, await self._learner.learn(tenant, call.profile_id, lesson, keep))
+        for decision in report.decisions:
+            metrics.facts.labels(decision.action).inc()
+        return report
+
+    async def fail(self, ref: str, code: str) -> None:
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is CallStatus.CONSOLIDATING:
+                failed = replace(call, status=CallStatus.FAILED, failure=code)
+                await records.calls.save(failed, nudge_at=None)
+                metrics.calls_finished.labels(CallStatus.FAILED).inc()
+
+    async def abandon(self, ref: str) -> None:
+        """Destroy the unredacted turns of a failed call that was never put right."""
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is CallStatus.FAILED:
+                await _clear_session(records, replace(call, failure=TURNS_EXPIRED))
+
+    async def _drop_barred_audio(self, call: Call, draft: Draft | None) -> None:
+        if call.vault is None or (draft and draft.mentions_forgotten and call.consent.audio):
+            await self._audio.delete(call.ref)
+
+
+async def _lock_unchanged(records: Records, standing: Standing) -> Call:
+    """Refuses a write that began before a deletion, a withdrawal, or another worker's commit."""
+    call = await records.calls.lock(standing.call.ref)
+    is_ours = (
+        call.status is CallStatus.CONSOLIDATING and call.profile_id == standing.call.profile_id
+    )
+    if not is_ours or (await Standing.of(records, call)).basis != standing.basis:
+        raise changed_meanwhile()
+    return call
+
+
+async def _keep(records: Records, standing: Standing, draft: Draft, learned: Learned) -> None:
+    call = await _lock_unchanged(records, standing)
+    if draft.transcript:
+        await records.parts.put(call, draft.transcript)
+    elif call.revision:
+        await records.parts.remove(call.ref, Transcript)
+    if DataClass.MEMORY in standing.allowed:
+        await records.parts.put(call, _report(draft, learned))
+    if draft.mentions_forgotten:
+        # Audio cannot be edited, so a call that spoke of a forgotten fact keeps none.
+        await records.parts.remove(call.ref, Recording)
+        call = call.with_details(consent=call.consent.model_copy(update={"audio": False}))
+    measures = usefulness.measure(await records.servings.of(call.ref), draft.questions, learned)
+    await records.servings.save_measures(call.ref, measures)
+    await _finish(records, call)
+    usefulness.count(measures)
+
+
+async def _finish(records: Records, call: Call) -> None:
+    await _clear_session(records, replace(call, status=CallStatus.DONE, failure=None))
+    metrics.calls_finished.labels(CallStatus.DONE).inc()
+    metrics.consolidation_seconds.observe((now() - (call.ended_at or now())).total_seconds())
+
+
+async def _clear_session(records: Records, call: Call) -> None:
+    await records.turns.clear(call.ref)
+    await records.parts.remove(call.ref, Draft)
+    await records.calls.save(call.with_details(intent=None), nudge_at=None)
+
+
+def _report(draft: Draft, learned: Learned) -> Report:
+    decisions = (*learned.decisions[: len(draft.facts)], *draft.rejected.decisions)
+    return Report(decisions=decisions, usage=draft.rejected.usage + learned.usage)
+
+
+def _lesson(call: Call, details: CallDetails, draft: Draft) -> Lesson:
+    source = Evidence(
+        said_at=call.started_at,
+        source=details.channel,
+        call_ref=call.ref,
+        call_id=details.call_id,
+        agent_id=details.agent_id,
+    )
+
+    def incoming(fact: Fact) -> Incoming:
+        cited = source.model_copy(
+            update=fact.model_dump(include={"confirmed_by", "quote", "turns"})
+        )
+        last_day = fact.expires_on and datetime.combine(fact.expires_on, time(), details.zone)
+        expires_at = last_day and last_day + timedelta(days=1)
+        return Incoming(
+            Statement(text=fact.text, kind=fact.kind, evidence=(cited,), expires_at=expires_at)
+        )
+
+    summary = Statement(text=draft.summary, kind=Kind.SUMMARY, evidence=(source,))
+    return Lesson(
+        facts=[incoming(fact) for fact in draft.facts],
+        additions=[Incoming(summary)] if draft.summary else [],
+        unlearn_call=call.ref if call.revision else None,
+    )

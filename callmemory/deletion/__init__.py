@@ -1,0 +1,1 @@
+"""Forgetting: what a deletion covers, how it is carried out, and the proof."""

@@ -1,0 +1,151 @@
+"""What one deletion takes away, as pure functions from what is stored to what may remain.
+
+The same functions serve three times. While the deletion is open they are its fence, applied to
+everything that is read. The destroy steps store their results, and the verify step counts what
+they would still change. Afterwards they keep an earlier call from bringing anything back.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import TypeVar
+
+from pydantic import Field
+
+from callmemory.call import Call, Report
+from callmemory.conversation import Turn
+from callmemory.deletion.trace import Trace, blank
+from callmemory.memory import DataClass, Evidence, Kind, Memory, Statement
+from callmemory.reconciliation import without_call
+from callmemory.values import Value
+
+ALL_CLASSES = frozenset(DataClass)
+AnyStatement = TypeVar("AnyStatement", bound=Statement)
+
+
+class Scope(StrEnum):
+    USER = "user"
+    CALL = "call"
+    MEMORIES = "memories"
+    TOPIC = "topic"
+
+
+class Erasure(Value):
+    """Stored with the deletion and in the ledger, so fields are only ever added."""
+
+    scope: Scope
+    cutoff: datetime
+    """Calls that began after this, and memories written after it, are out of reach."""
+    classes: frozenset[DataClass] = ALL_CLASSES
+    call_refs: frozenset[str] = frozenset()
+    memory_ids: frozenset[str] = frozenset()
+    cited_turns: dict[str, frozenset[int]] = Field(default_factory=dict)
+    trace: Trace | None = None
+
+    @property
+    def is_of_facts(self) -> bool:
+        return self.scope in {Scope.MEMORIES, Scope.TOPIC}
+
+    @property
+    def is_of_whole_user(self) -> bool:
+        return self.scope is Scope.USER and self.classes == ALL_CLASSES
+
+    def takes_from(self, call: Call) -> frozenset[DataClass]:
+        """The classes of which nothing from this call may remain."""
+        if self.scope is Scope.USER and call.began_at <= self.cutoff:
+            return self.classes
+        if call.ref not in self.call_refs:
+            return frozenset()
+        return frozenset({DataClass.AUDIO}) if self.is_of_facts else self.classes
+
+    def trace_in(self, call: Call, turns: Sequence[Turn]) -> Trace | None:
+        """The trace, if this call came before the deletion and spoke of what it forgot."""
+        if self.trace is None or call.began_at > self.cutoff:
+            return None
+        known_to = self.is_of_facts and call.ref in self.call_refs
+        return self.trace if known_to or self.trace.came_up_in(turns) else None
+
+    def transcript(self, call: Call, turns: tuple[Turn, ...]) -> tuple[Turn, ...] | None:
+        if DataClass.TRANSCRIPT in self.takes_from(call):
+            return None
+        if self.is_of_facts and (trace := self.trace_in(call, turns)):
+            cited = self.cited_turns.get(call.ref, frozenset())
+            return trace.blank_turns([blank(t) if i in cited else t for i, t in enumerate(turns)])
+        return turns
+
+    def buffer(self, call: Call, turns: Mapping[str, Turn]) -> Mapping[str, Turn]:
+        """The turns of a call that is not yet consolidated."""
+        if self.takes_from(call) >= {DataClass.TRANSCRIPT, DataClass.MEMORY}:
+            return {}
+        if self.is_of_facts and (trace := self.trace_in(call, list(turns.values()))):
+            return {turn_id: trace.cut_clauses(turn) for turn_id, turn in turns.items()}
+        return turns
+
+    def report(self, call: Call, report: Report) -> Report | None:
+        if DataClass.MEMORY in self.takes_from(call):
+            return None
+        if not self.is_of_facts or call.began_at > self.cutoff:
+            return report
+        kept = tuple(
+            decision
+            for decision in report.decisions
+            if decision.memory_id not in self.memory_ids
+            and not self._speaks_of_it(f"{decision.text or ''} {decision.reason}", call.ref)
+        )
+        return report.model_copy(update={"decisions": kept})
+
+    def memory(self, memory: Memory) -> Memory | None:
+        """A memory or a summary."""
+        if memory.stored_at > self.cutoff or memory.data_class not in self.classes:
+            return memory
+        if self.scope is Scope.USER or memory.id in self.memory_ids:
+            return None
+        if self.scope is Scope.CALL:
+            return without_call(memory, self.call_refs)
+        if memory.kind is Kind.SUMMARY:
+            of_its_call = memory.evidence[0].call_ref in self.call_refs
+            return None if of_its_call or self._speaks_of_it(memory.text) else memory
+        return self._without_mentions(memory)
+
+    def _without_mentions(self, memory: Memory) -> Memory:
+        """Another fact stays, less whatever its quotes, history and metadata say of this one."""
+        revisions = (r for r in memory.revisions if not self._speaks_of_it(r.text))
+        return self._unquoted(memory).model_copy(
+            update={
+                "revisions": tuple(map(self._unquoted, revisions)),
+                "retired_by": memory.retired_by and self._unquoted_evidence(memory.retired_by),
+                "metadata": {
+                    name: value
+                    for name, value in memory.metadata.items()
+                    if not self._speaks_of_it(f"{name} {value}")
+                },
+            }
+        )
+
+    def _unquoted(self, statement: AnyStatement) -> AnyStatement:
+        evidence = tuple(map(self._unquoted_evidence, statement.evidence))
+        return statement.model_copy(update={"evidence": evidence})
+
+    def _unquoted_evidence(self, evidence: Evidence) -> Evidence:
+        if self._speaks_of_it(evidence.quote, evidence.call_ref):
+            return evidence.model_copy(update={"quote": ""})
+        return evidence
+
+    def _speaks_of_it(self, text: str, call_ref: str | None = None) -> bool:
+        if self.trace is None:
+            return False
+        if call_ref in self.call_refs:
+            return self.trace.is_hinted_at_in(text)
+        return self.trace.is_mentioned_in(text)
+
+
+def remaining(memory: Memory, erasures: Sequence[Erasure]) -> Memory | None:
+    for erasure in erasures:
+        if (left := erasure.memory(memory)) is None:
+            return None
+        memory = left
+    return memory
+
+
+def taken_from(call: Call, erasures: Sequence[Erasure]) -> frozenset[DataClass]:
+    return frozenset().union(*(erasure.takes_from(call) for erasure in erasures))

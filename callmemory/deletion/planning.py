@@ -1,0 +1,165 @@
+"""From a request to forget to the erasure that serves it."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import model_validator
+
+from callmemory.call import Call, Transcript
+from callmemory.conversation import Speech, Turn
+from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
+from callmemory.deletion.trace import Trace, asks_to_forget, topic_words
+from callmemory.editing import unknown_memory
+from callmemory.errors import InvalidError
+from callmemory.memory import DataClass, Kind, Memory
+from callmemory.records.calls import unknown_call
+from callmemory.records.database import Records
+from callmemory.records.memories import StoredEntry
+from callmemory.search.embedding import Embedder
+from callmemory.values import Value, now
+
+# A wrong deletion cannot be undone, so the bar is high: a paraphrase, or most of the same words.
+_SAME_MEANING = 0.65
+_RELATED = 0.4
+
+
+class Wish(Value):
+    """What is to be forgotten about one caller."""
+
+    profile_id: str
+    scope: Scope
+    classes: frozenset[DataClass] = ALL_CLASSES
+    call_ref: str | None = None
+    memory_ids: tuple[str, ...] = ()
+    about: str | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if bool(self.memory_ids) != (self.scope is Scope.MEMORIES):
+            raise ValueError("memory_ids go with the scope `memories`, and only with it")
+        if self.classes != ALL_CLASSES and self.scope not in {Scope.USER, Scope.CALL}:
+            raise ValueError("classes go only with the scopes `user` and `call`")
+        return self
+
+
+@dataclass(frozen=True)
+class Planned:
+    erasure: Erasure
+    affected: Sequence[Memory]
+    """The memories and summaries that it removes whole."""
+    probe: str | None
+    """A query that finds them."""
+
+
+async def plan(records: Records, wish: Wish, embedder: Embedder) -> Planned:
+    entries = await records.memories.of(wish.profile_id)
+    stored = [entry.memory for entry in entries]
+    calls = await records.calls.of_profile(wish.profile_id)
+    # Another gateway's clock may run ahead of this one's.
+    cutoff = max([now(), *(m.stored_at for m in stored), *(call.created_at for call in calls)])
+    erasure = Erasure(scope=wish.scope, cutoff=cutoff, classes=wish.classes)
+    match wish.scope:
+        case Scope.USER:
+            erasure = erasure.model_copy(update={"call_refs": frozenset(c.ref for c in calls)})
+        case Scope.CALL:
+            erasure = _of_call(erasure, wish, stored, calls)
+        case Scope.MEMORIES:
+            if not set(wish.memory_ids) <= {memory.id for memory in stored}:
+                raise unknown_memory("memory_ids")
+            chosen = [memory for memory in stored if memory.id in wish.memory_ids]
+            erasure = await _of_facts(records, erasure, chosen, [], stored, calls)
+        case Scope.TOPIC:
+            about = _about(wish)
+            chosen = await asyncio.to_thread(_matching, about, entries, embedder)
+            erasure = await _of_facts(records, erasure, chosen, [about], stored, calls)
+    affected = await asyncio.to_thread(lambda: [m for m in stored if erasure.memory(m) is None])
+    return Planned(erasure, affected, wish.about or next((m.text for m in affected), None))
+
+
+def last_statement(turns: Sequence[Turn]) -> str | None:
+    """What "forget that" means: the last thing of substance that the caller said."""
+    said = (t.text for t in reversed(turns) if isinstance(t, Speech) and t.role == "caller")
+    return next((text for text in said if topic_words(text) and not asks_to_forget(text)), None)
+
+
+def _about(wish: Wish) -> str:
+    if not wish.about or not topic_words(wish.about):
+        raise InvalidError(
+            "vague_topic", "Say what is to be forgotten, such as 'the cabin'.", field="about"
+        )
+    return wish.about
+
+
+def _of_call(
+    erasure: Erasure, wish: Wish, stored: Sequence[Memory], calls: Sequence[Call]
+) -> Erasure:
+    # Memories outlive the rows of the calls that they came from.
+    cited = (e.call_ref for m in stored for s in (m, *m.revisions) for e in s.evidence)
+    if wish.call_ref is None or wish.call_ref not in {*cited, *(call.ref for call in calls)}:
+        raise unknown_call()
+    erasure = erasure.model_copy(update={"call_refs": frozenset({wish.call_ref})})
+    facts = [memory for memory in stored if memory.kind is not Kind.SUMMARY]
+    before = {text for memory in facts for text in _wordings(memory)}
+    after = {
+        text for memory in filter(None, map(erasure.memory, facts)) for text in _wordings(memory)
+    }
+    return erasure.model_copy(update={"trace": Trace.of(before - after, after)})
+
+
+async def _of_facts(
+    records: Records,
+    erasure: Erasure,
+    chosen: Sequence[Memory],
+    topics: Sequence[str],
+    stored: Sequence[Memory],
+    calls: Sequence[Call],
+) -> Erasure:
+    ids = frozenset(memory.id for memory in chosen)
+    facts = [memory for memory in chosen if memory.kind is not Kind.SUMMARY]
+    surviving = (m.text for m in stored if m.id not in ids and m.kind is not Kind.SUMMARY)
+    forgotten = [*topics, *(text for memory in facts for text in _wordings(memory))]
+    trace = await asyncio.to_thread(Trace.of, forgotten, surviving)
+
+    cited: defaultdict[str, frozenset[int]] = defaultdict(frozenset)
+    for memory in facts:
+        sources = [e for statement in (memory, *memory.revisions) for e in statement.evidence]
+        for source in filter(None, [*sources, memory.retired_by]):
+            if source.call_ref:
+                cited[source.call_ref] |= frozenset(source.turns)
+    spoke_of_it = {call.ref for call in calls if await _spoke_of(records, call, trace)}
+    return erasure.model_copy(
+        update={
+            "memory_ids": ids,
+            "trace": trace,
+            "cited_turns": dict(cited),
+            "call_refs": frozenset({*cited, *spoke_of_it}),
+        }
+    )
+
+
+async def _spoke_of(records: Records, call: Call, trace: Trace) -> bool:
+    transcript = await records.parts.get(call, Transcript)
+    turns = [*(transcript.turns if transcript else ()), *(await records.turns.of(call)).values()]
+    return bool(turns) and await asyncio.to_thread(trace.came_up_in, turns)
+
+
+def _matching(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> list[Memory]:
+    wanted, (query,) = topic_words(about), embedder.embed([about])
+
+    def matches(memory: Memory, entry: StoredEntry) -> bool:
+        shared = len(wanted & topic_words(memory.text))
+        if shared == len(wanted):
+            return True
+        # The stored vector leans towards the quote, which may be about something else too.
+        is_near = entry.model != embedder.name or float(entry.vector @ query) >= _RELATED / 2
+        similarity = float(embedder.embed([memory.text])[0] @ query) if is_near else 0.0
+        return similarity >= (_RELATED if 2 * shared > len(wanted) else _SAME_MEANING)
+
+    return [e.memory for e in entries if e.memory.kind is not Kind.SUMMARY and matches(e.memory, e)]
+
+
+def _wordings(memory: Memory) -> list[str]:
+    return [statement.text for statement in (memory, *memory.revisions)]

@@ -1,0 +1,172 @@
+"""What a compliance team asks for: previews, deletions, cancellations and legal holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from callmemory.calls import NUDGE_AFTER
+from callmemory.deletion.destroyer import Destroyer, Target
+from callmemory.deletion.planning import Wish, plan
+from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Plan, Step
+from callmemory.errors import ConflictError, NotFoundError
+from callmemory.memory import Memory
+from callmemory.records.database import Database, Records
+from callmemory.records.requests import key_reused
+from callmemory.search.embedding import Embedder
+from callmemory.snapshots import Snapshots
+from callmemory.tenant import Actor
+from callmemory.values import new_id, now
+
+
+@dataclass(frozen=True)
+class Preview:
+    memories: Sequence[Memory]
+    """The memories and summaries that would go whole."""
+    counts: Counts
+    held: bool
+
+
+async def raise_fence(records: Records, deletion: Deletion) -> Deletion:
+    """Store an open deletion. When this commits, caches and commits in the making are outdated."""
+    await records.profiles.advance(deletion.profile_id)
+    shards = await records.shards.retire_all(deletion.profile_id)
+    fenced = replace(
+        deletion,
+        status=DeletionStatus.HELD
+        if await records.holds.since(deletion.profile_id)
+        else DeletionStatus.RUNNING,
+        step=Step.HOLD,
+        plan=deletion.plan.model_copy(update={"shards": (*deletion.plan.shards, *shards)}),
+    )
+    return await records.deletions.save(fenced, nudge_at=now() + NUDGE_AFTER)
+
+
+async def set_probe(records: Records, deletion: Deletion, query: str | None) -> None:
+    """Probes are content, so they are kept under the caller's own key."""
+    if profile := await records.profiles.get(deletion.profile_id):
+        probes = {
+            i: text for i, text in (profile.details.probes | {deletion.id: query}).items() if text
+        }
+        await records.profiles.save_details(
+            profile, profile.details.model_copy(update={"probes": probes})
+        )
+
+
+class DeletionRequests:
+    def __init__(
+        self, database: Database, snapshots: Snapshots, destroyer: Destroyer, embedder: Embedder
+    ) -> None:
+        self._database = database
+        self._snapshots = snapshots
+        self._destroyer = destroyer
+        self._embedder = embedder
+
+    async def preview(self, actor: Actor, wish: Wish) -> Preview:
+        async with self._database.read() as records:
+            planned = await plan(records, wish, self._embedder)
+            held = bool(await records.holds.since(wish.profile_id))
+        counts = await self._destroyer.survey(Target(wish.profile_id, planned.erasure))
+        snapshot = await self._snapshots.get(actor.tenant, wish.profile_id)
+        visible = snapshot.entries if snapshot else {}
+        async with self._database.write() as records:
+            await records.audit.record(actor, "deletion.previewed", wish.profile_id)
+        return Preview(
+            [visible[m.id].memory for m in planned.affected if m.id in visible], counts, held
+        )
+
+    async def begin(
+        self,
+        actor: Actor,
+        wish: Wish,
+        *,
+        idempotency_key: str | None = None,
+        workflow_id: str | None = None,
+    ) -> Deletion:
+        """The saga's first step, the fence. It is up when this returns."""
+        async with self._database.write(lock=wish.profile_id) as records:
+            return await self.begin_in(records, actor, wish, idempotency_key, workflow_id)
+
+    async def begin_in(
+        self,
+        records: Records,
+        actor: Actor,
+        wish: Wish,
+        idempotency_key: str | None = None,
+        workflow_id: str | None = None,
+    ) -> Deletion:
+        """As `begin`, in a transaction that already holds the profile's lock."""
+        fingerprint = self._database.keyring.fingerprint
+        deletion_id = (
+            fingerprint("deletion", actor.tenant.id, idempotency_key)
+            if idempotency_key
+            else new_id()
+        )
+        asked = fingerprint(
+            "wish", wish.model_dump_json(exclude={"classes"}), *sorted(wish.classes)
+        )
+        if earlier := await records.deletions.get(deletion_id):
+            if earlier.plan.request_fingerprint != asked:
+                raise key_reused()
+            return earlier
+        planned = await plan(records, wish, self._embedder)
+        deletion = Deletion(
+            id=deletion_id,
+            tenant_id=actor.tenant.id,
+            profile_id=wish.profile_id,
+            status=DeletionStatus.RUNNING,
+            step=Step.FENCE,
+            plan=Plan(erasure=planned.erasure, request_fingerprint=asked, workflow_id=workflow_id),
+            created_at=now(),
+        )
+        await set_probe(records, deletion, planned.probe)
+        deletion = await raise_fence(records, deletion)
+        await records.audit.record(actor, "deletion.requested", wish.profile_id, deletion_id)
+        return deletion
+
+    async def get(self, deletion_id: str, actor: Actor | None = None) -> Deletion:
+        async with self._database.read() as records:
+            deletion = await records.deletions.get(deletion_id) if deletion_id.isalnum() else None
+        if deletion is None or (actor and deletion.tenant_id != actor.tenant.id):
+            raise NotFoundError(
+                "unknown_deletion", "There is no such deletion.", field="deletion_id"
+            )
+        return deletion
+
+    async def cancel(self, actor: Actor, deletion_id: str) -> Deletion:
+        """The saga's compensation: lift the fence, if nothing has been destroyed yet."""
+        deletion = await self.get(deletion_id, actor)
+        async with self._database.write(lock=deletion.profile_id) as records:
+            deletion = await records.deletions.get(deletion_id) or deletion
+            if deletion.status is DeletionStatus.CANCELLED:
+                return deletion
+            if not deletion.can_be_cancelled:
+                raise ConflictError(
+                    "too_late_to_cancel", "Destruction has begun, and cannot be undone."
+                )
+            await records.profiles.advance(deletion.profile_id)
+            await set_probe(records, deletion, None)
+            cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
+            await records.deletions.save(cancelled, nudge_at=now() + NUDGE_AFTER)
+            await records.audit.record(
+                actor, "deletion.cancelled", deletion.profile_id, deletion_id
+            )
+        return cancelled
+
+    async def place_hold(self, actor: Actor, profile_id: str) -> None:
+        async with self._database.write(lock=profile_id) as records:
+            if await records.holds.place(actor.tenant.id, profile_id):
+                await records.audit.record(actor, "hold.placed", profile_id)
+
+    async def release_hold(self, actor: Actor, profile_id: str) -> list[Deletion]:
+        """The deletions that may now go on."""
+        async with self._database.write(lock=profile_id) as records:
+            if not await records.holds.release(profile_id):
+                return []
+            resumed = [
+                await records.deletions.save(
+                    replace(d, status=DeletionStatus.RUNNING), nudge_at=now() + NUDGE_AFTER
+                )
+                for d in await records.deletions.of_profile(profile_id)
+                if d.status is DeletionStatus.HELD
+            ]
+            await records.audit.record(actor, "hold.released", profile_id)
+        return resumed

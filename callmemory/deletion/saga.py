@@ -1,0 +1,177 @@
+"""The steps of a deletion after its fence: hold, destroy, verify, receipt."""
+
+from dataclasses import dataclass, replace
+
+from callmemory import limits, metrics
+from callmemory.access import Access
+from callmemory.calls import LONG_NUDGE
+from callmemory.context import for_greeting
+from callmemory.deletion import receipt
+from callmemory.deletion.destroyer import Destroyer, Target
+from callmemory.deletion.ledger import Ledger
+from callmemory.deletion.requests import DeletionRequests, set_probe
+from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Step
+from callmemory.errors import ConflictError, UnavailableError
+from callmemory.recall import deadline_in
+from callmemory.records.database import Database
+from callmemory.search.port import Filter
+from callmemory.search.query import Query
+from callmemory.search.searcher import Searcher
+from callmemory.snapshots import Snapshots
+from callmemory.tenant import Actor
+from callmemory.values import now
+
+SAGA = "saga"
+_ANY_QUERY = "What do we know about this caller?"
+_PROBE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    stored: Counts
+    retrieved: int
+
+    @property
+    def total(self) -> int:
+        return self.stored.total + self.retrieved
+
+
+class Saga:
+    def __init__(
+        self,
+        database: Database,
+        access: Access,
+        requests: DeletionRequests,
+        destroyer: Destroyer,
+        snapshots: Snapshots,
+        searcher: Searcher,
+        ledger: Ledger,
+    ) -> None:
+        self._database = database
+        self._access = access
+        self._requests = requests
+        self._destroyer = destroyer
+        self._snapshots = snapshots
+        self._searcher = searcher
+        self._ledger = ledger
+
+    async def pass_hold(self, deletion_id: str) -> DeletionStatus:
+        """`running` means that it has passed, and can no longer be held or cancelled."""
+        deletion = await self._requests.get(deletion_id)
+        found = await self._destroyer.survey(_target(deletion))
+        async with self._database.write(lock=deletion.profile_id) as records:
+            deletion = await records.deletions.get(deletion_id) or deletion
+            if not deletion.is_open:
+                await records.deletions.save(deletion, nudge_at=None)
+            elif deletion.step is Step.HOLD and await records.holds.since(deletion.profile_id):
+                deletion = await records.deletions.save(
+                    replace(deletion, status=DeletionStatus.HELD), nudge_at=None
+                )
+            elif deletion.step is Step.HOLD:
+                plan = deletion.plan.model_copy(update={"found": found})
+                deletion = replace(
+                    deletion, status=DeletionStatus.RUNNING, step=Step.AUDIO, plan=plan
+                )
+                await records.deletions.save(deletion, nudge_at=now() + LONG_NUDGE)
+        return deletion.status
+
+    async def destroy(self, deletion_id: str, step: Step) -> None:
+        await self._destroyer.destroy(step, _target(await self._enter(deletion_id, step)))
+
+    async def verify(self, deletion_id: str) -> Leftovers:
+        """Recount every store, then try to get it back as an agent would."""
+        deletion = await self._enter(deletion_id, Step.VERIFY)
+        await self._searcher.check()
+        stored = await self._destroyer.recount(_target(deletion), deletion.plan.shards)
+        # Retrieval would copy leftovers into a new shard, so it waits for a clean count.
+        leftovers = Leftovers(stored, 0 if stored.total else await self._retrievable(deletion))
+        if leftovers.total:
+            metrics.deletion_rechecks.inc()
+        else:
+            await self._enter(deletion_id, Step.RECEIPT)
+        return leftovers
+
+    async def issue_receipt(self, deletion_id: str) -> None:
+        deletion = await self._requests.get(deletion_id)
+        if deletion.step is not Step.RECEIPT:
+            raise ConflictError(
+                "not_verified", "A receipt follows a verification that found nothing."
+            )
+        tenant = await self._access.tenant(deletion.tenant_id)
+        async with self._database.write(lock=deletion.profile_id) as records:
+            await set_probe(records, deletion, None)
+        if deletion.plan.erasure.is_of_whole_user:
+            await self._drop_earlier_traces(deletion)
+        await self._database.engine.flush_log()
+        await self._ledger.write(deletion)
+        async with self._database.write(lock=deletion.profile_id) as records:
+            deletion = await records.deletions.get(deletion_id) or deletion
+            if not deletion.is_open:
+                return
+            entry = await records.audit.record(
+                Actor(tenant, SAGA), "deletion.completed", deletion.profile_id, deletion_id
+            )
+            signed = receipt.issue(deletion, tenant.name, entry, self._database.keyring.receipts)
+            await records.deletions.save(
+                replace(deletion, status=DeletionStatus.DONE, receipt=signed), nudge_at=None
+            )
+        metrics.deletion_seconds.observe((now() - deletion.created_at).total_seconds())
+
+    async def _enter(self, deletion_id: str, step: Step) -> Deletion:
+        deletion = await self._requests.get(deletion_id)
+        if deletion.step is Step.HOLD:
+            raise ConflictError(
+                "not_past_hold", "The deletion has not passed the check for a hold."
+            )
+        async with self._database.write() as records:
+            await records.deletions.mark_step(deletion_id, step)
+        return deletion
+
+    async def _retrievable(self, deletion: Deletion) -> int:
+        erasure = deletion.plan.erasure
+        async with self._database.read() as records:
+            profile = await records.profiles.get(deletion.profile_id)
+            others = [
+                f for f in await records.deletions.fences(deletion.profile_id) if f != erasure
+            ]
+        if profile is None:
+            return 0
+        snapshot = await self._snapshots.build(
+            await self._access.tenant(deletion.tenant_id), profile, others
+        )
+        query = Query.from_text(profile.details.probes.get(deletion.id, _ANY_QUERY), now())
+        by_text = await self._searcher.search(
+            snapshot.corpus,
+            query,
+            Filter(),
+            limits.RECALL_ITEMS,
+            deadline=deadline_in(_PROBE_SECONDS),
+        )
+        if by_text.degraded:
+            raise UnavailableError("index_unavailable", "The index did not answer the check.")
+        by_voice = for_greeting(snapshot.memories, [], now())
+        return sum(erasure.memory(hit.memory) != hit.memory for hit in (*by_text.hits, *by_voice))
+
+    async def _drop_earlier_traces(self, whole: Deletion) -> None:
+        """Even hashed words go with the user. This deletion's cutoff now does their work."""
+        async with self._database.read() as records:
+            every = await records.deletions.of_profile(whole.profile_id)
+        for deletion in every:
+            erasure = deletion.plan.erasure
+            if (
+                erasure.trace
+                and not deletion.is_open
+                and erasure.cutoff <= whole.plan.erasure.cutoff
+            ):
+                bare = erasure.model_copy(update={"trace": None})
+                deletion = replace(
+                    deletion, plan=deletion.plan.model_copy(update={"erasure": bare})
+                )
+                if deletion.status is DeletionStatus.DONE:
+                    await self._ledger.write(deletion)
+                async with self._database.write(lock=whole.profile_id) as records:
+                    await records.deletions.save(deletion, nudge_at=None)
+
+
+def _target(deletion: Deletion) -> Target:
+    return Target(deletion.profile_id, deletion.plan.erasure)

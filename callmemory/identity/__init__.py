@@ -1,0 +1,1 @@
+"""Who is calling. It is settled outside the conversation, and never by a phone number."""

@@ -1,0 +1,115 @@
+"""Settling whose call it is: a verified user's, a guest's, or nobody's."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from callmemory.access import Access
+from callmemory.call import Arrival, Call, CallerStatus, Credential
+from callmemory.identity.codes import Codes
+from callmemory.identity.credentials import Refusal, user_of
+from callmemory.identity.phone import phone_number
+from callmemory.profile import Profile, ProfileDetails
+from callmemory.records.database import Database, Records
+from callmemory.tenant import Tenant
+from callmemory.values import now
+
+GUEST_PHONE = "guest_phone"
+
+
+class Verifier:
+    def __init__(self, database: Database, access: Access, codes: Codes) -> None:
+        self._database = database
+        self._keyring = database.keyring
+        self._access = access
+        self._codes = codes
+
+    async def settle(self, ref: str) -> Call:
+        """Check whatever the call has presented and not yet had checked. Safe to repeat."""
+        async with self._database.read() as records:
+            call = await records.calls.require(ref)
+        while arrival := call.arrival:
+            tenant = await self._access.tenant(call.tenant_id)
+            if arrival.credential:
+                call = await self._verify(tenant, call, arrival, arrival.credential)
+            else:
+                call = await self._admit_guest(tenant, call, arrival)
+        return call
+
+    async def _verify(
+        self, tenant: Tenant, call: Call, arrival: Arrival, credential: Credential
+    ) -> Call:
+        user: str | Refusal = Refusal.NO_CODE_SENT
+        profile_id = None
+        if credential.code is not None:
+            async with self._database.read() as records:
+                profile_id = await records.challenges.profile_asked_in(call.ref)
+        elif not isinstance(user := user_of(credential, tenant.policy.identity), Refusal):
+            profile_id = self._keyring.user_profile(tenant.id, user)
+
+        async with self._database.write(lock=profile_id) as records:
+            call = await records.calls.lock(call.ref)
+            if call.arrival != arrival:
+                return call
+            if call.caller is CallerStatus.VERIFIED and profile_id not in {None, call.profile_id}:
+                user = Refusal.ANOTHER_USER
+            elif credential.code is not None and profile_id:
+                user = await self._codes.check(records, tenant, call, profile_id, credential.code)
+            if isinstance(user, Refusal):
+                # An opening call goes on as if it had come without the credential.
+                rest = None if arrival.mid_call else arrival.model_copy(update={"credential": None})
+                return await records.calls.save(call.with_details(arrival=rest, refusal=user))
+            return await self._bind_user(records, call, user)
+
+    async def _bind_user(self, records: Records, call: Call, user_id: str) -> Call:
+        profile_id = self._keyring.user_profile(call.tenant_id, user_id)
+        call = replace(call, caller=CallerStatus.VERIFIED, profile_id=profile_id)
+        erasures = await records.deletions.in_force(profile_id)
+        if any(erasure.is_of_whole_user and erasure.takes_from(call) for erasure in erasures):
+            return await records.calls.erase(call)
+        if await records.profiles.get(profile_id) is None:
+            await records.profiles.create(
+                profile_id, call.tenant_id, ProfileDetails(user_id=user_id)
+            )
+        return await records.calls.save(
+            call.with_details(arrival=None, refusal=None, guest_token=None)
+        )
+
+    async def _admit_guest(self, tenant: Tenant, call: Call, arrival: Arrival) -> Call:
+        guests = tenant.policy.guests
+        phone = arrival.phone and phone_number(arrival.phone, tenant.policy.phone_region)
+        key_phone = phone if guests.by_phone else None
+        known = await self._returning_guest(tenant, arrival.guest_token, key_phone)
+        new_token = f"cmg_{self._keyring.tokens.hash('guest', call.ref)}"
+        profile_id = known.id if known else self._keyring.guest_profile(tenant.id, new_token)
+
+        async with self._database.write(lock=profile_id) as records:
+            call = await records.calls.lock(call.ref)
+            if call.arrival != arrival:
+                return call
+            may_keep = arrival.phone is None and bool(call.consent.classes)
+            if not guests.enabled or not (known or phone or may_keep):
+                return await records.calls.save(call.with_details(arrival=None))
+            guest = await records.profiles.get(profile_id)
+            if known and guest is None:
+                return call  # Erased a moment ago, so the next round makes a new guest.
+            if guest is None:
+                expiry = now() + timedelta(hours=guests.hours)
+                details = ProfileDetails(guest_token=new_token)
+                guest = await records.profiles.create(profile_id, tenant.id, details, expiry)
+                if key_phone:
+                    await records.identifiers.point(tenant.id, GUEST_PHONE, key_phone, profile_id)
+            call = replace(call, caller=CallerStatus.GUEST, profile_id=profile_id)
+            token = guest.details.guest_token
+            return await records.calls.save(call.with_details(arrival=None, guest_token=token))
+
+    async def _returning_guest(
+        self, tenant: Tenant, token: str | None, phone: str | None
+    ) -> Profile | None:
+        async with self._database.read() as records:
+            by_token = token and self._keyring.guest_profile(tenant.id, token)
+            by_phone = phone and await records.identifiers.find(tenant.id, GUEST_PHONE, phone)
+            for profile_id in filter(None, (by_token, by_phone)):
+                guest = await records.profiles.get(profile_id)
+                if guest and not guest.has_expired(now()):
+                    return guest
+        return None

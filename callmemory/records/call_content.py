@@ -1,0 +1,116 @@
+"""What is sealed under a call's key: the live turns, and the parts that follow from them."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import bindparam, delete, select, update
+
+from callmemory.call import Call, Draft, Recording, Report, Transcript
+from callmemory.conversation import Turn
+from callmemory.records.store import AnyRow, Store
+from callmemory.records.tables import call_parts, turns
+from callmemory.values import now
+
+Part = TypeVar("Part", Draft, Transcript, Report, Recording)
+PART_NAMES: dict[type, str] = {
+    Draft: "draft",
+    Transcript: "transcript",
+    Report: "report",
+    Recording: "recording",
+}
+_TURN: TypeAdapter[Turn] = TypeAdapter(Turn)
+_LATEST_TURNS = (
+    select(turns.c.id, turns.c.sealed)
+    .where(turns.c.call_ref == bindparam("ref"))
+    .order_by(turns.c.position.desc())
+)
+_OPENED_INLINE = 100
+
+
+def encode_turn(turn: Turn) -> bytes:
+    return _TURN.dump_json(turn)
+
+
+class Turns(Store):
+    """The buffer of a call that is not yet consolidated: unredacted, and keyed by hashed id."""
+
+    async def add(self, call: Call, encoded: Mapping[str, bytes], first_position: int) -> set[str]:
+        """Add those that are new, and name them."""
+        if call.vault is None or not encoded:
+            return set()
+        rows = [
+            {
+                "call_ref": call.ref,
+                "id": turn_id,
+                "position": position,
+                "sealed": call.vault.key.seal(turn, turn_id),
+            }
+            for position, (turn_id, turn) in enumerate(encoded.items(), first_position)
+        ]
+        adding = self._insert(turns).on_conflict_do_nothing().returning(turns.c.id)
+        return set(await self._connection.scalars(adding, rows))
+
+    async def rewrite(self, call: Call, changed: Mapping[str, Turn]) -> None:
+        if call.vault is None:
+            return
+        one = update(turns).where(turns.c.call_ref == call.ref, turns.c.id == bindparam("turn_id"))
+        rows = [
+            {"turn_id": turn_id, "sealed": call.vault.key.seal(encode_turn(turn), turn_id)}
+            for turn_id, turn in changed.items()
+        ]
+        await self._run(one, rows)
+
+    async def of(self, call: Call, *, last: int | None = None) -> dict[str, Turn]:
+        """In the order in which they were spoken."""
+        if call.vault is None:
+            return {}
+        key = call.vault.key
+        rows = await self._rows(_LATEST_TURNS.limit(last), ref=call.ref)
+
+        def unseal(rows: Sequence[AnyRow]) -> dict[str, Turn]:
+            return {r.id: _TURN.validate_json(key.open(r.sealed, r.id)) for r in reversed(rows)}
+
+        return (
+            unseal(rows) if len(rows) <= _OPENED_INLINE else await asyncio.to_thread(unseal, rows)
+        )
+
+    async def clear(self, ref: str) -> None:
+        await self._run(delete(turns).where(turns.c.call_ref == ref))
+
+
+class Parts(Store):
+    """At most one of each kind for a call."""
+
+    async def get(self, call: Call, kind: type[Part], since: datetime | None = None) -> Part | None:
+        """None also if it was stored before `since`."""
+        name = PART_NAMES[kind]
+        row = await self._row(select(call_parts).filter_by(call_ref=call.ref, part=name))
+        if row is None or call.vault is None or (since and row.stored_at < since):
+            return None
+        return kind.model_validate_json(call.vault.key.open(row.sealed, name))
+
+    async def put(self, call: Call, part: Part) -> None:
+        if sealed := _seal(call, part):
+            row = {
+                "call_ref": call.ref,
+                "part": PART_NAMES[type(part)],
+                "tenant_id": call.tenant_id,
+            }
+            await self._upsert(call_parts, {**row, "sealed": sealed, "stored_at": now()})
+
+    async def rewrite(self, call: Call, part: Part) -> None:
+        """Change it without restarting its retention."""
+        one = update(call_parts).filter_by(call_ref=call.ref, part=PART_NAMES[type(part)])
+        await self._run(one.values(sealed=_seal(call, part)))
+
+    async def remove(self, ref: str, *kinds: type) -> None:
+        named = call_parts.c.part.in_([PART_NAMES[kind] for kind in kinds])
+        await self._run(delete(call_parts).where(call_parts.c.call_ref == ref, named))
+
+
+def _seal(call: Call, part: Part) -> bytes | None:
+    plain = part.model_dump_json().encode()
+    return call.vault.key.seal(plain, PART_NAMES[type(part)]) if call.vault else None

@@ -1,0 +1,128 @@
+"""The row of each call."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, delete, select, union, update
+
+from callmemory.call import Call, CallDetails, CallerStatus, CallStatus, Vault
+from callmemory.errors import NotFoundError
+from callmemory.records.outbox import Outbox
+from callmemory.records.store import AnyRow
+from callmemory.records.tables import call_measures, call_parts, calls, servings, turns
+from callmemory.values import now
+
+_PLAIN_FIELDS = [field.name for field in fields(Call) if field.name not in {"ref", "vault"}]
+_BY_REF = select(calls).where(calls.c.id == bindparam("ref"))
+_BY_REF_LOCKED = _BY_REF.with_for_update()
+_GROW = (
+    update(calls)
+    .where(calls.c.id == bindparam("ref"))
+    .values(
+        active_at=bindparam("at"),
+        turn_count=calls.c.turn_count + bindparam("more_turns"),
+        byte_count=calls.c.byte_count + bindparam("more_bytes"),
+    )
+    .returning(calls)
+)
+
+
+def unknown_call() -> NotFoundError:
+    return NotFoundError("unknown_call", "There is no such call.", field="call_id")
+
+
+class Calls(Outbox):
+    async def get(self, ref: str) -> Call | None:
+        row = await self._row(_BY_REF, ref=ref)
+        return self._call(row) if row else None
+
+    async def require(self, ref: str) -> Call:
+        return self._known(await self._row(_BY_REF, ref=ref))
+
+    async def lock(self, ref: str) -> Call:
+        """Get it, and keep other writers out until the transaction ends."""
+        return self._known(await self._row(_BY_REF_LOCKED, ref=ref))
+
+    async def grow(self, ref: str, turn_count: int, byte_count: int) -> Call:
+        """Lock it and count new turns, in one statement."""
+        growth = {"more_turns": turn_count, "more_bytes": byte_count}
+        return self._known(await self._row(_GROW, ref=ref, at=now(), **growth))
+
+    async def of_profile(self, profile_id: str) -> list[Call]:
+        return await self._newest(calls.c.profile_id == profile_id)
+
+    async def of_tenant(self, tenant_id: str, status: CallStatus | None, limit: int) -> list[Call]:
+        matching = [calls.c.status == status] if status else []
+        return await self._newest(calls.c.tenant_id == tenant_id, *matching, limit=limit)
+
+    async def add(self, call: Call, *, nudge_at: datetime) -> bool:
+        """False if it was there already."""
+        row = self._insert(calls).on_conflict_do_nothing().returning(calls.c.id)
+        return bool(await self._row(row, id=call.ref, nudge_at=nudge_at, **self._columns(call)))
+
+    async def save(self, call: Call, **outbox: datetime | None) -> Call:
+        """Write back a call that this transaction has locked, with `nudge_at` if it is given."""
+        changed = update(calls).where(calls.c.id == bindparam("ref"))
+        await self._run(changed, [{"ref": call.ref, **self._columns(call), **outbox}])
+        return call
+
+    async def erase(self, call: Call) -> Call:
+        """Leave only a stub, without key or owner, by which a repeat of the call is recognised."""
+        await self._remove_content(call.ref)
+        return await self.save(
+            replace(call, vault=None, profile_id=None, turn_count=0, byte_count=0)
+        )
+
+    async def has_content(self, ref: str) -> bool:
+        """Rows, whether or not a key could still open them."""
+        either = union(*(select(t.c.call_ref).filter_by(call_ref=ref) for t in (turns, call_parts)))
+        return bool(await self._column(either))
+
+    async def remove(self, ref: str) -> None:
+        await self._remove_content(ref)
+        await self._run(delete(call_measures).where(call_measures.c.call_ref == ref))
+        await self._run(delete(calls).where(calls.c.id == ref))
+
+    async def take_nudges(self, again_at: datetime, limit: int) -> list[Call]:
+        return [self._call(row) for row in await self._take_nudges(calls, again_at, limit)]
+
+    async def postpone_nudges(
+        self, heard: Sequence[Call], taken: datetime, until: datetime
+    ) -> None:
+        await self._postpone_nudges(calls, [call.ref for call in heard], taken, until)
+
+    async def _remove_content(self, ref: str) -> None:
+        for table in (turns, call_parts, servings):
+            await self._run(delete(table).where(table.c.call_ref == ref))
+
+    async def _newest(self, *where: ColumnElement[bool], limit: int | None = None) -> list[Call]:
+        newest = select(calls).where(*where).order_by(calls.c.created_at.desc()).limit(limit)
+        rows: Sequence[AnyRow] = await self._rows(newest)
+        return [self._call(row) for row in rows]
+
+    def _columns(self, call: Call) -> dict[str, Any]:
+        columns = {name: getattr(call, name) for name in _PLAIN_FIELDS}
+        if call.vault is None:
+            return {**columns, "wrapped_key": None, "sealed": None}
+        key, details = call.vault.key, call.vault.details
+        return {
+            **columns,
+            "wrapped_key": self._keyring.master.wrap(key, call.ref),
+            "sealed": key.seal(details.model_dump_json().encode(), call.ref),
+        }
+
+    def _known(self, row: AnyRow | None) -> Call:
+        if row is None:
+            raise unknown_call()
+        return self._call(row)
+
+    def _call(self, row: AnyRow) -> Call:
+        vault = None
+        if row.wrapped_key is not None:
+            key = self._keyring.master.unwrap(row.wrapped_key, row.id)
+            vault = Vault(key, CallDetails.model_validate_json(key.open(row.sealed, row.id)))
+        plain = {name: getattr(row, name) for name in _PLAIN_FIELDS}
+        plain |= {"caller": CallerStatus(row.caller), "status": CallStatus(row.status)}
+        return Call(ref=row.id, vault=vault, **plain)

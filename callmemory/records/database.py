@@ -1,0 +1,97 @@
+"""The way to the records: `async with database.read() as records`, or `.write()`."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from callmemory.crypto import Key, Keyring
+from callmemory.errors import SetupError
+from callmemory.records.audit import Audit
+from callmemory.records.call_content import Parts, Turns
+from callmemory.records.calls import Calls
+from callmemory.records.challenges import Challenges
+from callmemory.records.deletions import Deletions
+from callmemory.records.engine import Engine
+from callmemory.records.master_keys import load_master_keys
+from callmemory.records.memories import Memories
+from callmemory.records.overdue import Overdue
+from callmemory.records.profiles import Holds, Identifiers, Profiles
+from callmemory.records.requests import Requests
+from callmemory.records.servings import Servings
+from callmemory.records.shards import Shards
+from callmemory.records.tables import root_keys
+from callmemory.records.tenants import ApiKeys, Tenants
+from callmemory.settings import Settings
+
+_ROOT = "root"
+
+
+class Records:
+    """Every store, on one connection."""
+
+    def __init__(self, connection: AsyncConnection, keyring: Keyring) -> None:
+        shared = (connection, keyring)
+        self.api_keys = ApiKeys(*shared)
+        self.audit = Audit(*shared)
+        self.calls = Calls(*shared)
+        self.challenges = Challenges(*shared)
+        self.deletions = Deletions(*shared)
+        self.holds = Holds(*shared)
+        self.identifiers = Identifiers(*shared)
+        self.memories = Memories(*shared)
+        self.overdue = Overdue(*shared)
+        self.parts = Parts(*shared)
+        self.profiles = Profiles(*shared)
+        self.requests = Requests(*shared)
+        self.servings = Servings(*shared)
+        self.shards = Shards(*shared)
+        self.tenants = Tenants(*shared)
+        self.turns = Turns(*shared)
+
+
+class Database:
+    def __init__(self, engine: Engine, keyring: Keyring) -> None:
+        self.engine = engine
+        self.keyring = keyring
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[Records]:
+        async with self.engine.reading() as connection:
+            yield Records(connection, self.keyring)
+
+    @asynccontextmanager
+    async def write(self, lock: str | None = None) -> AsyncIterator[Records]:
+        """One transaction. Locks are taken in one order: profile (`lock`), call, audit log."""
+        async with self.engine.writing(lock) as connection:
+            yield Records(connection, self.keyring)
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Bring the schema up to date and unlock the keyring. Many processes may do so at once."""
+    async with aclosing(Engine(settings)) as engine:
+        async with engine.writing(lock="setup") as connection:
+            await connection.run_sync(_migrate)
+            wrapped = await connection.scalar(select(root_keys.c.wrapped_key))
+            master = load_master_keys(settings, may_create=wrapped is None)
+            if wrapped is None:
+                wrapped = master.wrap(Key(), _ROOT)
+                await connection.execute(insert(root_keys).values(id=_ROOT, wrapped_key=wrapped))
+        yield Database(engine, Keyring(master, master.unwrap(wrapped, _ROOT)))
+
+
+def _migrate(connection: Connection) -> None:
+    config = Config(attributes={"connection": connection})
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError:
+        message = "A later release of callmemory wrote these records. Upgrade this one."
+        raise SetupError("records_too_new", message) from None

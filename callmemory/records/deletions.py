@@ -1,0 +1,87 @@
+"""Deletions. Their rows outlive what they destroy, so that it cannot come back."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import bindparam, select, update
+
+from callmemory.deletion.erasure import Erasure
+from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
+from callmemory.records.outbox import Outbox
+from callmemory.records.store import AnyRow
+from callmemory.records.tables import deletions
+
+_OF_PROFILE = (
+    select(deletions)
+    .where(deletions.c.profile_id == bindparam("profile_id"))
+    .order_by(deletions.c.created_at)
+)
+_OPEN_OF_PROFILE = _OF_PROFILE.where(
+    (deletions.c.status == DeletionStatus.RUNNING) | (deletions.c.status == DeletionStatus.HELD)
+)
+
+
+class Deletions(Outbox):
+    async def get(self, deletion_id: str) -> Deletion | None:
+        row = await self._row(select(deletions).where(deletions.c.id == deletion_id))
+        return self._deletion(row) if row else None
+
+    async def of_profile(self, profile_id: str) -> list[Deletion]:
+        return [self._deletion(r) for r in await self._rows(_OF_PROFILE, profile_id=profile_id)]
+
+    async def of_tenant(self, tenant_id: str, limit: int) -> list[Deletion]:
+        newest = select(deletions).filter_by(tenant_id=tenant_id).limit(limit)
+        rows = await self._rows(newest.order_by(deletions.c.created_at.desc()))
+        return [self._deletion(row) for row in rows]
+
+    async def fences(self, profile_id: str | None) -> list[Erasure]:
+        """What must be hidden because it may not have been destroyed yet."""
+        rows = await self._rows(_OPEN_OF_PROFILE, profile_id=profile_id)
+        return [self._deletion(row).plan.erasure for row in rows]
+
+    async def in_force(self, profile_id: str | None) -> list[Erasure]:
+        """What a write has to respect: the finished deletions as well as the open ones."""
+        every = await self.of_profile(profile_id) if profile_id else []
+        return [d.plan.erasure for d in every if d.status is not DeletionStatus.CANCELLED]
+
+    async def save(self, deletion: Deletion, *, nudge_at: datetime | None) -> Deletion:
+        plan = deletion.plan.model_dump_json().encode()
+        await self._upsert(
+            deletions,
+            {
+                "id": deletion.id,
+                "tenant_id": deletion.tenant_id,
+                "profile_id": deletion.profile_id,
+                "status": deletion.status,
+                "step": deletion.step,
+                "sealed": self._keyring.records.seal(plan, deletion.id),
+                "receipt": deletion.receipt,
+                "created_at": deletion.created_at,
+                "nudge_at": nudge_at,
+            },
+        )
+        return deletion
+
+    async def mark_step(self, deletion_id: str, step: Step) -> None:
+        running = update(deletions).filter_by(id=deletion_id, status=DeletionStatus.RUNNING)
+        await self._run(running.values(step=step))
+
+    async def take_nudges(self, again_at: datetime, limit: int) -> list[Deletion]:
+        return [self._deletion(row) for row in await self._take_nudges(deletions, again_at, limit)]
+
+    async def postpone_nudges(
+        self, heard: Sequence[Deletion], taken: datetime, until: datetime
+    ) -> None:
+        await self._postpone_nudges(deletions, [deletion.id for deletion in heard], taken, until)
+
+    def _deletion(self, row: AnyRow) -> Deletion:
+        return Deletion(
+            id=row.id,
+            tenant_id=row.tenant_id,
+            profile_id=row.profile_id,
+            status=DeletionStatus(row.status),
+            step=Step(row.step),
+            plan=Plan.model_validate_json(self._keyring.records.open(row.sealed, row.id)),
+            created_at=row.created_at,
+            receipt=row.receipt,
+        )

@@ -1,0 +1,80 @@
+"""Memories and summaries, each sealed with its history and beside its sealed vector."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from sqlalchemy import bindparam, delete, func, select
+
+from callmemory.memory import Memory
+from callmemory.profile import Profile
+from callmemory.records.store import AnyRow, Store
+from callmemory.records.tables import memories, profiles
+from callmemory.search.port import Entry
+
+# The key comes in the same statement, because an erasure may change it between two.
+_OF_PROFILE = (
+    select(memories, profiles.c.wrapped_key)
+    .join(profiles, profiles.c.id == memories.c.profile_id)
+    .where(memories.c.profile_id == bindparam("profile_id"))
+    .order_by(memories.c.id)
+)
+_OPENED_INLINE = 50
+
+
+@dataclass(frozen=True)
+class StoredEntry(Entry):
+    model: str
+    """The embedding model that made the vector."""
+
+
+class Memories(Store):
+    async def of(self, profile_id: str) -> list[StoredEntry]:
+        """Everything stored, whether or not it is fenced, retired or past due."""
+        rows = await self._rows(_OF_PROFILE, profile_id=profile_id)
+        if len(rows) <= _OPENED_INLINE:
+            return self._open(rows) if rows else []
+        return await asyncio.to_thread(self._open, rows)
+
+    def _open(self, rows: Sequence[AnyRow]) -> list[StoredEntry]:
+        key = self._keyring.master.unwrap(rows[0].wrapped_key, rows[0].profile_id)
+        return [
+            StoredEntry(
+                Memory.model_validate_json(key.open(row.sealed, row.id)),
+                np.frombuffer(key.open(row.sealed_vector, f"{row.id}/vector"), dtype="<f4"),
+                row.model,
+            )
+            for row in rows
+        ]
+
+    async def save(self, profile: Profile, entries: Iterable[StoredEntry]) -> None:
+        rows = (
+            {
+                "id": entry.memory.id,
+                "tenant_id": profile.tenant_id,
+                "profile_id": profile.id,
+                "data_class": entry.memory.data_class,
+                "sealed": profile.key.seal(
+                    entry.memory.model_dump_json(exclude_defaults=True).encode(), entry.memory.id
+                ),
+                "sealed_vector": profile.key.seal(
+                    entry.vector.astype("<f4").tobytes(), f"{entry.memory.id}/vector"
+                ),
+                "model": entry.model,
+                "stored_at": entry.memory.stored_at,
+                "expires_at": entry.memory.expires_at,
+            }
+            for entry in entries
+        )
+        await self._upsert(memories, *rows)
+
+    async def count(self, profile_id: str, stored_until: datetime) -> int:
+        """Rows, whether or not a key could still open them."""
+        rows = select(func.count()).where(memories.c.profile_id == profile_id)
+        return int((await self._column(rows.where(memories.c.stored_at <= stored_until)))[0])
+
+    async def remove(self, memory_ids: Iterable[str]) -> None:
+        gone = delete(memories).where(memories.c.id == bindparam("memory_id"))
+        await self._run(gone, [{"memory_id": memory_id} for memory_id in memory_ids])

@@ -1,0 +1,98 @@
+"""Profiles, the identifiers that lead to them, and legal holds on them."""
+
+from datetime import datetime
+
+from sqlalchemy import bindparam, delete, select, update
+
+from callmemory.crypto import Key
+from callmemory.profile import Profile, ProfileDetails
+from callmemory.records.store import Store
+from callmemory.records.tables import holds, identifiers, profiles
+from callmemory.values import new_id, now
+
+_BY_ID = select(profiles).where(profiles.c.id == bindparam("id"))
+
+
+class Profiles(Store):
+    """Write to a profile only in a transaction that holds its id as the lock."""
+
+    async def get(self, profile_id: str) -> Profile | None:
+        row = await self._row(_BY_ID, id=profile_id)
+        if row is None:
+            return None
+        key = self._keyring.master.unwrap(row.wrapped_key, row.id)
+        details = ProfileDetails.model_validate_json(key.open(row.sealed, row.id))
+        return Profile(
+            row.id, row.tenant_id, row.version, key, details, row.created_at, row.expires_at
+        )
+
+    async def create(
+        self,
+        profile_id: str,
+        tenant_id: str,
+        details: ProfileDetails,
+        expires_at: datetime | None = None,
+    ) -> Profile:
+        """Make it afresh, under a new key."""
+        profile = Profile(profile_id, tenant_id, new_id(), Key(), details, now(), expires_at)
+        await self._upsert(
+            profiles,
+            {
+                "id": profile_id,
+                "tenant_id": tenant_id,
+                "version": profile.version,
+                "wrapped_key": self._keyring.master.wrap(profile.key, profile_id),
+                "sealed": _seal(profile, details),
+                "created_at": profile.created_at,
+                "expires_at": expires_at,
+            },
+        )
+        return profile
+
+    async def save_details(self, profile: Profile, details: ProfileDetails) -> None:
+        changed = update(profiles).where(profiles.c.id == profile.id)
+        await self._run(changed.values(sealed=_seal(profile, details)))
+
+    async def advance(self, profile_id: str, *, only_from: str | None = None) -> bool:
+        """Give it a new version, which outdates every cache and every commit in the making."""
+        changed = update(profiles).where(profiles.c.id == profile_id).values(version=new_id())
+        if only_from is not None:
+            changed = changed.where(profiles.c.version == only_from)
+        return bool(await self._run(changed))
+
+    async def remove(self, profile_id: str) -> None:
+        await self._run(delete(profiles).where(profiles.c.id == profile_id))
+
+
+def _seal(profile: Profile, details: ProfileDetails) -> bytes:
+    return profile.key.seal(details.model_dump_json().encode(), profile.id)
+
+
+class Identifiers(Store):
+    """Phone numbers and the like, by keyed hash. Each leads to one profile."""
+
+    async def find(self, tenant_id: str, kind: str, value: str) -> str | None:
+        match = identifiers.c.fingerprint == self._keyring.fingerprint(kind, tenant_id, value)
+        return next(iter(await self._column(select(identifiers.c.profile_id).where(match))), None)
+
+    async def point(self, tenant_id: str, kind: str, value: str, profile_id: str) -> None:
+        fingerprint = self._keyring.fingerprint(kind, tenant_id, value)
+        await self._upsert(identifiers, {"fingerprint": fingerprint, "profile_id": profile_id})
+
+    async def remove_all(self, profile_id: str) -> None:
+        await self._run(delete(identifiers).where(identifiers.c.profile_id == profile_id))
+
+
+class Holds(Store):
+    async def since(self, profile_id: str) -> datetime | None:
+        placed = select(holds.c.created_at).where(holds.c.profile_id == profile_id)
+        return next(iter(await self._column(placed)), None)
+
+    async def place(self, tenant_id: str, profile_id: str) -> bool:
+        hold = self._insert(holds).values(
+            profile_id=profile_id, tenant_id=tenant_id, created_at=now()
+        )
+        return bool(await self._run(hold.on_conflict_do_nothing()))
+
+    async def release(self, profile_id: str) -> bool:
+        return bool(await self._run(delete(holds).where(holds.c.profile_id == profile_id)))

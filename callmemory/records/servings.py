@@ -1,0 +1,42 @@
+"""Which memories each call was given, and how well that served it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+from sqlalchemy import insert, select
+
+from callmemory.records.store import Store
+from callmemory.records.tables import call_measures, servings
+from callmemory.values import new_id, now
+
+
+@dataclass(frozen=True)
+class Serving:
+    call_ref: str
+    memory_ids: list[str]
+    degraded: bool
+    at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Measures:
+    recalled: int
+    stale: int
+    """Recalled facts that the same call then replaced or ended."""
+    questions: int
+    repeated_questions: int
+    """Questions that the agent asked although the answer was in its context."""
+    degraded: bool
+
+
+class Servings(Store):
+    async def add(self, served: Sequence[Serving]) -> None:
+        await self._run(insert(servings), [{"id": new_id(), **asdict(one)} for one in served])
+
+    async def of(self, call_ref: str) -> list[Serving]:
+        rows = await self._rows(select(servings).filter_by(call_ref=call_ref).order_by("at"))
+        return [Serving(row.call_ref, row.memory_ids, row.degraded, row.at) for row in rows]
+
+    async def save_measures(self, call_ref: str, measures: Measures) -> None:
+        await self._upsert(call_measures, {"call_ref": call_ref, **asdict(measures)})

@@ -1,0 +1,238 @@
+"""The schema. Ids are random or keyed hashes; whatever a person said or gave is in `sealed`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    TypeDecorator,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite would otherwise drop the offset without applying it."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _required(name: str, kind: Any, *, index: bool = False) -> Column[Any]:
+    return Column(name, kind, nullable=False, index=index)
+
+
+metadata = MetaData()
+
+root_keys = Table(
+    "root_keys",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("wrapped_key", LargeBinary),
+)
+
+tenants = Table(
+    "tenants",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+    _required("sealed", LargeBinary),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    Column("secret_hash", String, nullable=False, unique=True),
+    _required("roles", JSON),
+    _required("created_at", Moment),
+    Column("revoked_at", Moment),
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("version", String),
+    _required("wrapped_key", LargeBinary),
+    _required("sealed", LargeBinary),
+    _required("created_at", Moment),
+    Column("expires_at", Moment, index=True),
+)
+
+identifiers = Table(
+    "identifiers",
+    metadata,
+    Column("fingerprint", String, primary_key=True),
+    _required("profile_id", String, index=True),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("profile_id", String, index=True),
+    _required("data_class", String),
+    _required("sealed", LargeBinary),
+    _required("sealed_vector", LargeBinary),
+    _required("model", String),
+    _required("stored_at", Moment),
+    Column("expires_at", Moment, index=True),
+    Index("ix_memories_age", "tenant_id", "data_class", "stored_at"),
+)
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    Column("profile_id", String, index=True),
+    _required("caller", String),
+    _required("status", String),
+    Column("wrapped_key", LargeBinary),
+    Column("sealed", LargeBinary),
+    _required("started_at", Moment),
+    _required("created_at", Moment),
+    _required("active_at", Moment),
+    Column("ended_at", Moment),
+    _required("imported", Boolean),
+    _required("revision", Integer),
+    _required("turn_count", Integer),
+    _required("byte_count", Integer),
+    Column("failure", String),
+    Column("resolved", Boolean),
+    Column("nudge_at", Moment, index=True),
+    Index("ix_calls_age", "tenant_id", "created_at"),
+    Index("ix_calls_status", "tenant_id", "status"),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("call_ref", String, primary_key=True),
+    Column("id", String, primary_key=True),
+    _required("position", Integer),
+    _required("sealed", LargeBinary),
+)
+
+call_parts = Table(
+    "call_parts",
+    metadata,
+    Column("call_ref", String, primary_key=True),
+    Column("part", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("sealed", LargeBinary),
+    _required("stored_at", Moment),
+    Index("ix_call_parts_age", "tenant_id", "part", "stored_at"),
+)
+
+servings = Table(
+    "servings",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("call_ref", String, index=True),
+    _required("at", Moment),
+    _required("memory_ids", JSON),
+    _required("degraded", Boolean),
+)
+
+call_measures = Table(
+    "call_measures",
+    metadata,
+    Column("call_ref", String, primary_key=True),
+    _required("recalled", Integer),
+    _required("stale", Integer),
+    _required("questions", Integer),
+    _required("repeated_questions", Integer),
+    _required("degraded", Boolean),
+)
+
+challenges = Table(
+    "challenges",
+    metadata,
+    Column("profile_id", String, primary_key=True),
+    _required("call_ref", String, index=True),
+    _required("sealed", LargeBinary),
+    _required("forget_at", Moment),
+)
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("fingerprint", String),
+    _required("result_ids", JSON),
+    _required("created_at", Moment, index=True),
+)
+
+shards = Table(
+    "shards",
+    metadata,
+    Column("name", String, primary_key=True),
+    _required("profile_id", String, index=True),
+    _required("model", String),
+    _required("live", Boolean),
+    _required("used_at", Moment),
+)
+
+holds = Table(
+    "holds",
+    metadata,
+    Column("profile_id", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("created_at", Moment),
+)
+
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("profile_id", String, index=True),
+    _required("status", String),
+    _required("step", String),
+    _required("sealed", LargeBinary),
+    Column("receipt", JSON(none_as_null=True)),
+    _required("created_at", Moment),
+    Column("nudge_at", Moment, index=True),
+    Index("ix_deletions_age", "tenant_id", "created_at"),
+)
+
+audit_entries = Table(
+    "audit_entries",
+    metadata,
+    Column("tenant_id", String, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    _required("at", Moment),
+    _required("actor", String),
+    _required("action", String),
+    Column("subject", String),
+    Column("target", String),
+    _required("hash", String),
+)
+
+audit_heads = Table(
+    "audit_heads",
+    metadata,
+    Column("tenant_id", String, primary_key=True),
+    _required("number", Integer),
+    _required("hash", String),
+    _required("seal", String),
+)

@@ -1,0 +1,124 @@
+"""The sweep that removes what is past due. Reads never wait for it: they check dates themselves."""
+
+from datetime import datetime, timedelta
+
+from callmemory.audio import AudioStore
+from callmemory.call import Recording, Report, Transcript
+from callmemory.deletion.destroyer import Destroyer, Target
+from callmemory.deletion.erasure import Erasure, Scope
+from callmemory.deletion.state import DESTROY_STEPS, Step
+from callmemory.memory import DataClass
+from callmemory.records.database import Database, Records
+from callmemory.search.searcher import Searcher
+from callmemory.snapshots import due_at
+from callmemory.tenant import Tenant
+from callmemory.values import now
+
+_REQUESTS_KEPT = timedelta(days=7)
+_PART_CLASSES: dict[type, DataClass] = {
+    Transcript: DataClass.TRANSCRIPT,
+    Report: DataClass.MEMORY,
+    Recording: DataClass.AUDIO,
+}
+
+
+class Retention:
+    def __init__(
+        self,
+        database: Database,
+        destroyer: Destroyer,
+        audio: AudioStore,
+        searcher: Searcher,
+        shard_idle: timedelta,
+    ) -> None:
+        self._database = database
+        self._destroyer = destroyer
+        self._audio = audio
+        self._searcher = searcher
+        self._shard_idle = shard_idle
+
+    async def sweep_records(self) -> int:
+        """How many things went."""
+        at, removed = now(), 0
+        async with self._database.write() as records:
+            await records.overdue.remove_spent_codes_and_requests(at, at - _REQUESTS_KEPT)
+            tenants = await records.tenants.all()
+        for tenant in tenants:
+            for sweep in (self._guests, self._memories, self._parts, self._calls, self._profiles):
+                while count := await sweep(tenant, at):
+                    removed += count
+        if removed:
+            await self._database.engine.flush_log()
+        return removed
+
+    async def sweep_shards(self) -> int:
+        """Those that are idle, that no record names, or that held something now removed."""
+        return await self._searcher.sweep(now() - self._shard_idle)
+
+    async def _guests(self, tenant: Tenant, at: datetime) -> int:
+        async with self._database.read() as records:
+            guests = await records.overdue.guests(tenant.id, at)
+        for profile_id in guests:
+            async with self._database.write(lock=profile_id) as records:
+                if await records.holds.since(profile_id):
+                    continue
+                await records.profiles.advance(profile_id)
+                await records.shards.retire_all(profile_id)
+            target = Target(profile_id, Erasure(scope=Scope.USER, cutoff=now()))
+            # The shards go in their own sweep, so that Weaviate being down holds up nothing else.
+            for step in (step for step in DESTROY_STEPS if step is not Step.EMBEDDINGS):
+                await self._destroyer.destroy(step, target)
+        return len(guests)
+
+    async def _memories(self, tenant: Tenant, at: datetime) -> int:
+        keep, removed = tenant.policy.retention_days, 0
+        async with self._database.read() as records:
+            owners = await records.overdue.memory_owners(tenant.id, keep, at)
+        for profile_id in owners:
+            async with self._database.write(lock=profile_id) as records:
+                if await records.holds.since(profile_id):
+                    continue
+                stored = (entry.memory for entry in await records.memories.of(profile_id))
+                due = [memory.id for memory in stored if due_at(memory, keep) <= at]
+                await records.memories.remove(due)
+                await records.profiles.advance(profile_id)
+                await records.shards.retire_all(profile_id)
+                removed += len(due)
+        return removed
+
+    async def _parts(self, tenant: Tenant, at: datetime) -> int:
+        removed = 0
+        for kind, data_class in _PART_CLASSES.items():
+            before = at - tenant.policy.retention_days.of(data_class)
+            async with self._database.read() as records:
+                refs = await records.overdue.parts(tenant.id, kind, before)
+            for ref in refs:
+                if kind is Recording:
+                    await self._audio.delete(ref)
+                async with self._database.write() as records:
+                    await records.parts.remove(ref, kind)
+            removed += len(refs)
+        return removed
+
+    async def _calls(self, tenant: Tenant, at: datetime) -> int:
+        async with self._database.write() as records:
+            refs = await records.overdue.spent_calls(
+                tenant.id, at - tenant.policy.retention_days.longest
+            )
+            for ref in refs:
+                await records.calls.remove(ref)
+        return len(refs)
+
+    async def _profiles(self, tenant: Tenant, at: datetime) -> int:
+        async def empty(records: Records, only: str | None = None) -> list[str]:
+            return await records.overdue.empty_profiles(
+                tenant.id, at - tenant.policy.retention_days.longest, only
+            )
+
+        async with self._database.read() as records:
+            profile_ids = await empty(records)
+        for profile_id in profile_ids:
+            async with self._database.write(lock=profile_id) as records:
+                if await empty(records, profile_id):
+                    await records.profiles.remove(profile_id)
+        return len(profile_ids)

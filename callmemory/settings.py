@@ -1,0 +1,81 @@
+"""The CALLMEMORY_* variables. docs/configuration.md describes each."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from callmemory.errors import SetupError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="CALLMEMORY_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        validate_by_name=True,
+    )
+
+    data: Path | None = None
+    """Holds whichever of the records, master key, audio and ledger is not given an address."""
+    database_url: SecretStr | None = None
+    database_connections: int = Field(10, ge=1)
+    master_key: SecretStr | None = None
+    audio_url: str | None = None
+    ledger_url: str | None = None
+
+    temporal_address: str | None = None
+    temporal_namespace: str = "default"
+    temporal_api_key: SecretStr | None = None
+    temporal_tls: bool = False
+    temporal_tls_ca: Path | None = None
+    temporal_tls_cert: Path | None = None
+    temporal_tls_key: Path | None = None
+    temporal_ui_url: str | None = None
+    temporal_program: Path | None = None
+    task_queue: str = "callmemory"
+
+    index: Literal["local", "weaviate"] = "local"
+    weaviate_url: str | None = None
+    weaviate_grpc_address: str | None = None
+    weaviate_api_key: SecretStr | None = None
+    weaviate_collection: str = "CallMemory"
+    weaviate_program: Path | None = None
+    shard_idle_minutes: float = Field(60, gt=0)
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+
+    extractor: Literal["claude", "builtin"] | None = None
+    """Claude if there is a key, unless this says otherwise."""
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
+    anthropic_base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
+    claude_model: str = "claude-haiku-5-5"
+    claude_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
+    claude_requests_per_minute: int = Field(1000, ge=1)
+
+    prepare_deadline_ms: int = Field(1000, ge=1)
+    recall_deadline_ms: int = Field(500, ge=1)
+    requests_per_second: int = Field(1000, ge=1)
+    sweep_minutes: float = Field(15, gt=0)
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+
+    @classmethod
+    def load(cls, data: Path | None = None, **given: Any) -> Self:
+        """Read the environment; `data` is the command line's --data."""
+        try:
+            return cls(data=data.resolve(), **given) if data else cls(**given)
+        except ValidationError as error:
+            faults = (f"CALLMEMORY_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+            raise SetupError("bad_setting", "; ".join(faults)) from None
+
+    @property
+    def uses_claude(self) -> bool:
+        return self.extractor == "claude" or (not self.extractor and bool(self.anthropic_api_key))
+
+    def in_data(self, name: str, *, instead_of: str) -> Path:
+        """Where a store lives when the setting `instead_of` gives it no address."""
+        if self.data is None:
+            raise SetupError("missing_setting", f"Set CALLMEMORY_{instead_of}, or give --data DIR.")
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.data / name
