@@ -1,0 +1,35 @@
+"""Extraction and reconciliation. The facts pass between them through the records."""
+
+from collections import Counter
+
+from temporalio import activity
+
+from activities.messages import CallRef, Extracted, Failure, Reconciled
+from callmemory.service import Service
+
+
+class ConsolidationActivities:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    @activity.defn
+    async def extract_facts(self, call: CallRef) -> Extracted:
+        _, draft = await self._service.consolidation.extract(call.call_ref)
+        return Extracted(len(draft.facts), len(draft.rejected.decisions)) if draft else Extracted()
+
+    @activity.defn
+    async def reconcile_facts(self, call: CallRef) -> Reconciled:
+        report = await self._service.consolidation.commit(call.call_ref)
+        return Reconciled(dict(Counter(decision.action.value for decision in report.decisions)))
+
+    @activity.defn
+    async def record_failure(self, failure: Failure) -> None:
+        await self._service.consolidation.fail(failure.call_ref, failure.code)
+
+    @activity.defn
+    async def reopen_call(self, call: CallRef) -> None:
+        await self._service.calls.retry(call.call_ref)
+
+    @activity.defn
+    async def abandon_call(self, call: CallRef) -> None:
+        await self._service.consolidation.abandon(call.call_ref)

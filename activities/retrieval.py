@@ -1,0 +1,29 @@
+"""The context that a call opens with, and the index behind it."""
+
+from temporalio import activity
+
+from activities.messages import CallRef, Retrieval, Selection
+from callmemory.recall import deadline_in
+from callmemory.service import Service
+
+
+class RetrievalActivities:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    @activity.defn
+    async def retrieve_context(self, request: Retrieval) -> Selection:
+        deadline = deadline_in(request.seconds)
+        call = await self._service.calls.get(request.call_ref)
+        tenant = await self._service.access.tenant(call.tenant_id)
+        context = await self._service.recall.for_greeting(tenant, call, deadline)
+        return Selection(context.memory_ids, context.degraded)
+
+    @activity.defn
+    async def index_memories(self, request: CallRef) -> None:
+        if self._service.settings.index == "local":
+            return
+        call = await self._service.calls.get(request.call_ref)
+        tenant = await self._service.access.tenant(call.tenant_id)
+        if snapshot := await self._service.snapshots.get(tenant, call.profile_id):
+            await self._service.searcher.sync(snapshot.corpus)

@@ -1,0 +1,225 @@
+"""One call: prepare, converse, consolidate."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError
+
+with workflow.unsafe.imports_passed_through():
+    from activities.consolidation import ConsolidationActivities
+    from activities.identity import IdentityActivities
+    from activities.messages import CallRef, Failure, Reconciled, Retrieval, Selection
+    from activities.retrieval import RetrievalActivities
+    from workflows.names import show_phase
+    from workflows.timing import HEARTBEAT, QUICK_STEP, SLOW_STEP, UNTIL_IT_WORKS
+
+# About a minute and a half of trying. After that the failure is shown, and tried again by timer.
+_MODEL_RETRIES = RetryPolicy(maximum_interval=timedelta(seconds=30), maximum_attempts=8)
+# Search builds a missing shard by itself, so indexing is worth little insistence.
+_INDEX_RETRIES = RetryPolicy(maximum_attempts=3)
+_RETRY_AFTER = (
+    timedelta(minutes=1),
+    timedelta(minutes=5),
+    timedelta(minutes=30),
+    timedelta(hours=3),
+    timedelta(hours=12),
+)
+_ABANDON_AFTER = timedelta(days=7)
+
+
+class Phase(StrEnum):
+    PREPARE = "prepare"
+    CONVERSE = "converse"
+    CONSOLIDATE = "consolidate"
+    FAILED = "failed"
+    DONE = "done"
+
+
+@dataclass(frozen=True)
+class CallInput:
+    call_ref: str
+    model_queue: str
+    idle_seconds: float
+    retrieval_seconds: float
+
+
+@dataclass(frozen=True)
+class ConsentChange:
+    granted: list[str]
+    withdrawn: list[str]
+
+
+@workflow.defn
+class CallWorkflow:
+    @workflow.init
+    def __init__(self, call: CallInput) -> None:
+        self._input = call
+        self._call = CallRef(call.call_ref)
+        self._selection: Selection | None = None
+        self._ended = False
+        self._retry_asked = False
+
+    @workflow.run
+    async def run(self, call: CallInput) -> Reconciled:
+        await self._prepare()
+        await self._converse()
+        return await self._consolidate()
+
+    @workflow.update
+    async def prepare(self) -> Selection:
+        """The memories to greet the caller with."""
+        await workflow.wait_condition(lambda: self._selection is not None)
+        return self._selection or Selection()
+
+    @workflow.update
+    async def verify(self) -> Selection:
+        """Check the credential that was left with the call, and choose memories again."""
+        return await self._identify_and_retrieve()
+
+    @workflow.signal
+    def consent_changed(self, change: ConsentChange) -> None:
+        """For people to read. Consolidation takes consent from the records."""
+        workflow.set_current_details(
+            f"Consent granted: {change.granted}, withdrawn: {change.withdrawn}"
+        )
+
+    @workflow.signal
+    def end(self) -> None:
+        self._ended = True
+
+    @workflow.signal
+    def retry(self) -> None:
+        """Try a failed consolidation again."""
+        self._ended = self._retry_asked = True
+
+    async def _prepare(self) -> None:
+        # A call that was over before its workflow began has nobody to greet.
+        self._selection = Selection() if self._ended else await self._identify_and_retrieve()
+
+    async def _identify_and_retrieve(self) -> Selection:
+        await workflow.execute_local_activity_method(
+            IdentityActivities.verify_identity,
+            self._call,
+            summary="Verify who is calling",
+            start_to_close_timeout=QUICK_STEP,
+            retry_policy=UNTIL_IT_WORKS,
+        )
+        return await workflow.execute_local_activity_method(
+            RetrievalActivities.retrieve_context,
+            Retrieval(self._call.call_ref, self._input.retrieval_seconds),
+            summary="Retrieve a small context",
+            start_to_close_timeout=QUICK_STEP,
+            retry_policy=UNTIL_IT_WORKS,
+        )
+
+    async def _converse(self) -> None:
+        """Turns go straight to the records, so only they can say whether the call is idle."""
+        seconds_left = self._input.idle_seconds
+        if not self._ended:
+            show_phase(Phase.CONVERSE)
+        while seconds_left > 0 and not self._ended:
+            try:
+                await workflow.wait_condition(
+                    lambda: self._ended, timeout=seconds_left, timeout_summary="Idle timer"
+                )
+            except TimeoutError:
+                seconds_left = await workflow.execute_local_activity_method(
+                    IdentityActivities.end_if_idle,
+                    self._call,
+                    summary="End the call if it is idle",
+                    start_to_close_timeout=QUICK_STEP,
+                    retry_policy=UNTIL_IT_WORKS,
+                )
+
+    async def _consolidate(self) -> Reconciled:
+        waits = iter(_RETRY_AFTER)
+        while True:
+            show_phase(Phase.CONSOLIDATE)
+            try:
+                outcome = await self._learn()
+                break
+            except ActivityError as error:
+                await self._wait_for_retry(_code(error), next(waits, None))
+        await self._index()
+        show_phase(Phase.DONE)
+        await workflow.wait_condition(workflow.all_handlers_finished)
+        return outcome
+
+    async def _learn(self) -> Reconciled:
+        if self._retry_asked:
+            self._retry_asked = False
+            await workflow.execute_local_activity_method(
+                ConsolidationActivities.reopen_call,
+                self._call,
+                summary="Try again",
+                start_to_close_timeout=QUICK_STEP,
+                retry_policy=UNTIL_IT_WORKS,
+            )
+        await workflow.execute_activity_method(
+            ConsolidationActivities.extract_facts,
+            self._call,
+            summary="Redact, extract facts and check their evidence",
+            task_queue=self._input.model_queue,
+            start_to_close_timeout=SLOW_STEP,
+            heartbeat_timeout=HEARTBEAT,
+            retry_policy=_MODEL_RETRIES,
+        )
+        return await workflow.execute_activity_method(
+            ConsolidationActivities.reconcile_facts,
+            self._call,
+            summary="Reconcile with what is known, and commit",
+            task_queue=self._input.model_queue,
+            start_to_close_timeout=SLOW_STEP,
+            heartbeat_timeout=HEARTBEAT,
+            retry_policy=_MODEL_RETRIES,
+        )
+
+    async def _index(self) -> None:
+        with suppress(ActivityError, ApplicationError):
+            await workflow.execute_local_activity_method(
+                RetrievalActivities.index_memories,
+                self._call,
+                summary="Index",
+                start_to_close_timeout=QUICK_STEP,
+                retry_policy=_INDEX_RETRIES,
+            )
+
+    async def _wait_for_retry(self, code: str, wait: timedelta | None) -> None:
+        """Until someone asks, or for `wait`. Without one, this is the call's last chance."""
+        self._retry_asked = False
+        show_phase(
+            Phase.FAILED, f"Consolidation failed with `{code}`. Signal `retry` to try again."
+        )
+        await workflow.execute_local_activity_method(
+            ConsolidationActivities.record_failure,
+            Failure(self._call.call_ref, code),
+            summary="Show the failure",
+            start_to_close_timeout=QUICK_STEP,
+            retry_policy=UNTIL_IT_WORKS,
+        )
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self._retry_asked,
+                timeout=wait or _ABANDON_AFTER,
+                timeout_summary="Wait to retry",
+            )
+        if wait is None and not self._retry_asked:
+            await workflow.execute_local_activity_method(
+                ConsolidationActivities.abandon_call,
+                self._call,
+                summary="Destroy the unredacted turns",
+                start_to_close_timeout=QUICK_STEP,
+                retry_policy=UNTIL_IT_WORKS,
+            )
+            raise ApplicationError("The call could not be consolidated.", type=code)
+        self._retry_asked = True
+
+
+def _code(error: ActivityError) -> str:
+    return (
+        (error.cause.type or "failed") if isinstance(error.cause, ApplicationError) else "timed_out"
+    )

@@ -1,0 +1,47 @@
+"""The names by which workflows, queues and search attributes are known. Stored, so they stay."""
+
+from dataclasses import dataclass
+
+from temporalio import workflow
+from temporalio.common import SearchAttributeKey
+
+PHASE = SearchAttributeKey.for_keyword("Phase")
+TENANT = SearchAttributeKey.for_keyword("Tenant")
+SEARCH_ATTRIBUTES = (PHASE.name, TENANT.name)
+
+
+@dataclass(frozen=True)
+class Queues:
+    """Separate, so that an import or a slow model never delays a greeting or a deletion."""
+
+    prefix: str
+
+    @property
+    def calls(self) -> str:
+        return f"{self.prefix}-calls"
+
+    @property
+    def model(self) -> str:
+        return f"{self.prefix}-model"
+
+    @property
+    def deletions(self) -> str:
+        return f"{self.prefix}-deletions"
+
+    @property
+    def retention_schedule(self) -> str:
+        return f"{self.prefix}-retention"
+
+
+def call_workflow_id(call_ref: str) -> str:
+    return f"call-{call_ref}"
+
+
+def deletion_workflow_id(deletion_id: str) -> str:
+    return f"deletion-{deletion_id}"
+
+
+def show_phase(phase: str, details: str = "") -> None:
+    """In the Temporal UI's list, and on the workflow's own page."""
+    workflow.upsert_search_attributes([PHASE.value_set(phase)])
+    workflow.set_current_details(details)
