@@ -1,0 +1,141 @@
+"""The routes of a compliance team: deletions, holds, exports and the audit log."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import PlainTextResponse
+
+from callmemory.deletion.erasure import ALL_CLASSES
+from callmemory.deletion.planning import Wish
+from callmemory.deletion.receipt import public_key_pem
+from callmemory.errors import NotFoundError
+from callmemory.identity.phone import phone_number
+from callmemory.identity.verifier import GUEST_PHONE
+from callmemory.memory import Kind
+from gateway.api import requests, responses
+from gateway.api.export import export_of
+from gateway.api.fields import IdempotencyKey, IdInPath
+from gateway.auth import Asker, Compliance
+from gateway.bodies import JsonRoute
+
+router = APIRouter(prefix="/v1", tags=["Compliance"], route_class=JsonRoute)
+
+_AUDIT_PAGE = 1_000
+
+
+@router.post("/deletions", status_code=202)
+async def start_deletion(
+    asker: Compliance, body: requests.DeletionRequest, key: IdempotencyKey = None
+) -> responses.DeletionState:
+    """From this answer on, nothing in scope is recalled. The receipt follows the proof."""
+    return responses.DeletionState.of(
+        await asker.desk.delete(asker.actor, await _wish(asker, body), key)
+    )
+
+
+@router.post("/deletions/preview")
+async def preview_deletion(
+    asker: Compliance, body: requests.DeletionRequest
+) -> responses.DeletionPreview:
+    """What the same request would delete. Nothing is changed."""
+    preview = await asker.service.deletions.preview(asker.actor, await _wish(asker, body))
+    items = [
+        responses.StoredItem.of(memory, asker.actor.tenant.policy) for memory in preview.memories
+    ]
+    return responses.DeletionPreview(
+        memories=[item for item in items if item.kind is not Kind.SUMMARY],
+        summaries=[item for item in items if item.kind is Kind.SUMMARY],
+        counts=preview.counts,
+        held=preview.held,
+    )
+
+
+@router.get("/deletions/{deletion_id}")
+async def get_deletion(asker: Compliance, deletion_id: IdInPath) -> responses.DeletionState:
+    return responses.DeletionState.of(await asker.service.deletions.get(deletion_id, asker.actor))
+
+
+@router.post("/deletions/{deletion_id}/cancel")
+async def cancel_deletion(asker: Compliance, deletion_id: IdInPath) -> responses.DeletionState:
+    """Lift the fence. Possible until destruction begins, so in practice while it is held."""
+    return responses.DeletionState.of(await asker.desk.cancel_deletion(asker.actor, deletion_id))
+
+
+@router.get("/receipt-key", response_class=PlainTextResponse)
+async def get_receipt_key(asker: Compliance) -> str:
+    """The public key that checks receipts, in PEM form."""
+    return public_key_pem(asker.service.database.keyring.receipts.public_key())
+
+
+@router.put("/users/{user_id:path}/hold")
+async def place_hold(asker: Compliance, user_id: IdInPath) -> responses.Hold:
+    """Suspend this user's deletions and retention."""
+    await asker.service.deletions.place_hold(asker.actor, asker.profile_id(user_id))
+    return responses.Hold(held=True)
+
+
+@router.delete("/users/{user_id:path}/hold")
+async def release_hold(asker: Compliance, user_id: IdInPath) -> responses.Hold:
+    """Release the hold. Deletions that it parked go on."""
+    await asker.desk.release_hold(asker.actor, asker.profile_id(user_id))
+    return responses.Hold(held=False)
+
+
+@router.get("/users/{user_id:path}/export")
+async def export_user(asker: Compliance, user_id: IdInPath) -> responses.Export:
+    """Everything held on the user. Recordings are listed, and fetched one by one."""
+    dossier = await asker.service.archive.dossier(
+        asker.actor, asker.profile_id(user_id), audited_as="user.exported"
+    )
+    return export_of(user_id, dossier, asker.actor.tenant.policy)
+
+
+@router.get("/audit")
+async def read_audit_log(
+    asker: Compliance,
+    after: Annotated[int, Query(ge=0, lt=2**31, description="The last entry already seen.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=_AUDIT_PAGE)] = _AUDIT_PAGE,
+) -> responses.AuditPage:
+    await asker.service.journal.flush()
+    async with asker.service.database.read() as records:
+        entries = await records.audit.page(asker.actor.tenant.id, after, limit)
+    return responses.AuditPage(
+        entries=[
+            responses.AuditEntry(number=e.number, hash=e.hash, **asdict(e.event)) for e in entries
+        ]
+    )
+
+
+async def _wish(asker: Asker, body: requests.DeletionRequest) -> Wish:
+    return Wish(
+        profile_id=await _whose(asker, body),
+        scope=body.scope,
+        classes=frozenset(body.classes or ALL_CLASSES),
+        call_ref=asker.call_ref(body.call_id) if body.call_id else None,
+        memory_ids=tuple(body.memory_ids or ()),
+        about=body.about,
+    )
+
+
+async def _whose(asker: Asker, body: requests.DeletionRequest) -> str:
+    tenant, database = asker.actor.tenant, asker.service.database
+    if body.user_id:
+        return asker.profile_id(body.user_id)
+    if body.guest_token:
+        return database.keyring.guest_profile(tenant.id, body.guest_token)
+    if body.phone:
+        number = phone_number(body.phone, tenant.policy.phone_region) or ""
+        async with database.read() as records:
+            profile_id = await records.identifiers.find(tenant.id, GUEST_PHONE, number)
+    else:
+        profile_id = (
+            await asker.service.verifier.settle(asker.call_ref(body.call_id or ""))
+        ).profile_id
+    if profile_id is None:
+        raise NotFoundError(
+            "nothing_kept",
+            "Nothing is kept of this caller.",
+            field="phone" if body.phone else "call_id",
+        )
+    return profile_id

@@ -1,0 +1,263 @@
+"""The bodies of requests, and their meaning in the core's terms."""
+
+from collections.abc import Sequence
+from datetime import time
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StrictBool, model_validator
+
+from callmemory import limits
+from callmemory.call import Arrival, Budget, Credential, Opening
+from callmemory.calls import NewTurn
+from callmemory.consent import Answers
+from callmemory.conversation import Speech, ToolUse
+from callmemory.deletion.erasure import Scope
+from callmemory.editing import Note
+from callmemory.errors import InvalidError
+from callmemory.memory import DataClass, Kind
+from callmemory.policy import Jurisdiction, Policy
+from callmemory.recall import Ask, deadline_in
+from callmemory.search.port import Filter
+from callmemory.settings import Settings
+from gateway.api import fields
+from gateway.api.fields import Body
+
+MemoryKind = Literal["preference", "constraint", "decision", "commitment", "fact"]
+
+
+class Identity(Body):
+    """`user_id` with `method`, or a JWT as `token`, or in mid-call a one-time `code`."""
+
+    user_id: fields.Id | None = None
+    method: fields.Id | None = None
+    token: str | None = Field(None, min_length=1, max_length=16_384)
+    code: str | None = Field(None, min_length=1, max_length=32)
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if set(self.model_dump(exclude_none=True)) not in (
+            {"user_id", "method"},
+            {"token"},
+            {"code"},
+        ):
+            raise ValueError("give user_id with method, or token, or code")
+        return self
+
+    def credential(self) -> Credential:
+        return Credential(**self.model_dump())
+
+
+class SpeechTurn(Body):
+    id: fields.Id | None = None
+    role: Literal["caller", "agent"]
+    text: fields.TurnText
+    final: StrictBool = Field(True, description="A partial utterance is dropped.")
+    keypad: StrictBool = Field(False, description="The text is keys that the caller pressed.")
+    heard: fields.TurnText | None = Field(
+        None,
+        description="What was said before an interruption. It cuts an earlier turn of this id too.",
+    )
+
+
+class ToolTurn(Body):
+    id: fields.Id | None = None
+    role: Literal["tool"]
+    name: fields.Id
+    status: Literal["ok", "error"]
+    arguments: fields.ToolPayload = None
+    result: fields.ToolPayload = None
+
+
+Turns = Annotated[
+    Sequence[Annotated[SpeechTurn | ToolTurn, Field(discriminator="role")]],
+    Field(max_length=limits.TURNS_PER_CALL),
+]
+
+
+def new_turns(turns: Turns, idempotency_key: str | None = None) -> list[NewTurn]:
+    kept = []
+    for position, turn in enumerate(turns):
+        turn_id = turn.id or (idempotency_key and f"{idempotency_key}\n{position}")
+        if isinstance(turn, ToolTurn):
+            kept.append(NewTurn(ToolUse(**turn.model_dump(exclude={"id"})), turn_id))
+        elif turn.final and turn.text.strip():
+            text = turn.text if turn.heard is None else turn.heard
+            speech = Speech(role=turn.role, text=text, keypad=turn.keypad)
+            kept.append(NewTurn(speech, turn_id, cuts_earlier=turn.heard is not None))
+    return kept
+
+
+class _Sized(Body):
+    limit: fields.Limit | None = Field(None, description="Most items in the context; 6 by default.")
+    token_budget: fields.TokenBudget | None = Field(None, description="300 by default.")
+    deadline_ms: fields.DeadlineMs | None = None
+
+    def budget(self) -> Budget:
+        given = {"limit": self.limit, "tokens": self.token_budget}
+        return Budget(**{name: value for name, value in given.items() if value is not None})
+
+
+class StartCall(_Sized):
+    call_id: fields.CallId | None = None
+    channel: fields.Label | None = Field(None, description="`voice` by default; `chat`, `sms`...")
+    agent_id: fields.Id | None = None
+    phone: fields.Phone | None = Field(None, description="A hint. It verifies nobody.")
+    guest_token: fields.Id | None = None
+    identity: Identity | None = None
+    consent: Answers | None = None
+    jurisdiction: Jurisdiction | None = Field(None, description="Such as `DE` or `US-CA`.")
+    intent: fields.QueryText | None = Field(None, description="Why they are calling, if known.")
+    started_at: fields.LocalMoment | None = None
+    timezone: fields.ZoneName | None = None
+
+    def opening(self, call_id: str, policy: Policy) -> Opening:
+        zone, started_at = fields.zone_named(self.timezone), self.started_at
+        if started_at and started_at.tzinfo is None:
+            if zone is None and started_at.time() != time():
+                message = "started_at needs an offset such as Z or -07:00, or a timezone beside it."
+                raise InvalidError("invalid_request", message, field="started_at")
+            started_at = started_at.replace(tzinfo=zone or policy.timezone)
+        credential = self.identity.credential() if self.identity else None
+        return Opening(
+            call_id=call_id,
+            arrival=Arrival(credential=credential, phone=self.phone, guest_token=self.guest_token),
+            channel=(self.channel or "voice").lower(),
+            agent_id=self.agent_id,
+            answers=self.consent or Answers(),
+            jurisdiction=self.jurisdiction,
+            intent=self.intent,
+            started_at=started_at,
+            timezone=zone,
+            budget=self.budget(),
+        )
+
+
+class WholeCall(StartCall):
+    turns: Turns
+    resolved: StrictBool | None = None
+
+
+class AddTurns(Body):
+    turns: Turns
+
+
+class EndCall(Body):
+    turns: Turns | None = None
+    resolved: StrictBool | None = Field(
+        None, description="Whether the caller got what they rang for."
+    )
+
+
+class Verify(Body):
+    identity: Identity
+    deadline_ms: fields.DeadlineMs | None = None
+
+
+class SendCode(Body):
+    user_id: fields.Id
+
+
+class ChangeConsent(Body):
+    consent: Answers
+    scope: Literal["call", "user"] = Field("call", description="How far a withdrawal reaches.")
+
+
+class Forget(Body):
+    about: fields.QueryText | None = Field(
+        None, description="By default, what the caller last said."
+    )
+
+
+class CallRecall(_Sized):
+    query: fields.QueryText | None = None
+    since: fields.Moment | None = Field(None, description="Last confirmed at or after this.")
+    until: fields.Moment | None = Field(None, description="Last confirmed before this.")
+    agent_id: fields.Id | None = Field(None, description="Only what was said to this agent.")
+
+    @model_validator(mode="after")
+    def _range_runs_forwards(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is after until")
+        return self
+
+    def ask(self, settings: Settings) -> Ask:
+        deadline = deadline_in((self.deadline_ms or settings.recall_deadline_ms) / 1000)
+        return Ask(
+            deadline, self.query, Filter(self.since, self.until, self.agent_id), self.budget()
+        )
+
+
+class UserRecall(CallRecall):
+    call_id: fields.CallId | None = Field(
+        None, description="A call of this user, to infer the query from."
+    )
+
+
+class NewMemory(Body):
+    text: fields.MemoryText
+    kind: MemoryKind | None = None
+    quote: fields.TurnText | None = None
+    occurred_at: fields.Moment | None = None
+    expires_at: fields.Moment | None = None
+    agent_id: fields.Id | None = None
+    metadata: fields.Metadata | None = None
+
+    def note(self) -> Note:
+        return Note(**self.model_dump(exclude_none=True))
+
+
+class AddMemories(Body):
+    memories: Sequence[NewMemory] = Field(min_length=1, max_length=limits.MEMORIES_PER_REQUEST)
+    reconcile: StrictBool = True
+
+
+class Correction(Body):
+    text: fields.MemoryText | None = None
+    kind: MemoryKind | None = None
+    expires_at: fields.Moment | None = None
+    metadata: fields.Metadata | None = Field(None, description="Merged into what is there.")
+
+    def note(self) -> Note:
+        kind = Kind(self.kind) if self.kind else None
+        return Note(
+            text=self.text or "",
+            kind=kind,
+            expires_at=self.expires_at,
+            metadata=self.metadata or {},
+        )
+
+
+class DeletionRequest(Body):
+    """Whose: one of `user_id`, `guest_token` and `phone`. For a call, `call_id` alone will do."""
+
+    user_id: fields.Id | None = None
+    guest_token: fields.Id | None = None
+    phone: fields.Id | None = Field(None, description="Of a guest who is known by phone number.")
+    scope: Scope
+    call_id: fields.CallId | None = None
+    memory_ids: Sequence[fields.Id] | None = Field(
+        None, min_length=1, max_length=limits.MEMORIES_PER_USER
+    )
+    about: fields.QueryText | None = None
+    classes: Sequence[DataClass] | None = Field(
+        None, min_length=1, description="All of them by default."
+    )
+
+    @model_validator(mode="after")
+    def _says_exactly_what(self) -> Self:
+        # A field that the scope would ignore is refused: the sender meant something narrower.
+        for name, scope in (
+            ("call_id", Scope.CALL),
+            ("memory_ids", Scope.MEMORIES),
+            ("about", Scope.TOPIC),
+        ):
+            if (getattr(self, name) is not None) != (self.scope is scope):
+                raise ValueError(
+                    f"{name} is needed with the scope {scope}, and refused with any other"
+                )
+        if self.classes and self.scope not in {Scope.USER, Scope.CALL}:
+            raise ValueError("classes go only with the scopes user and call")
+        owners = sum(owner is not None for owner in (self.user_id, self.guest_token, self.phone))
+        if owners > 1 or (owners == 0 and self.scope is not Scope.CALL):
+            raise ValueError("give one of user_id, guest_token and phone")
+        return self

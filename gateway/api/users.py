@@ -1,0 +1,89 @@
+"""The routes of a user's memories. A user id may hold slashes."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from callmemory.archive import newest_first_key
+from callmemory.extraction.port import Action
+from callmemory.memory import Kind, Memory
+from gateway.api import requests, responses
+from gateway.api.fields import IdempotencyKey, IdInPath
+from gateway.auth import Data, DataOrCompliance
+from gateway.bodies import JsonRoute
+
+router = APIRouter(prefix="/v1/users/{user_id:path}", tags=["Memories"], route_class=JsonRoute)
+
+_PAGE = 1_000
+_TICK = timedelta(microseconds=1)
+_ORIGIN = datetime(1900, 1, 1, tzinfo=UTC)
+
+
+@router.post("/recall")
+async def recall_for_user(
+    asker: Data, user_id: IdInPath, body: requests.UserRecall | None = None
+) -> responses.Context:
+    """Search a user's memory. With neither a query nor a call, the newest come first."""
+    body = body or requests.UserRecall()
+    ref = asker.call_ref(body.call_id) if body.call_id else None
+    ask = body.ask(asker.service.settings)
+    return responses.Context.of(
+        await asker.service.recall.for_user(asker.actor, asker.profile_id(user_id), ask, ref)
+    )
+
+
+@router.get("/memories")
+async def list_memories(
+    asker: Data,
+    user_id: IdInPath,
+    limit: Annotated[int, Query(ge=1, le=_PAGE)] = _PAGE,
+    cursor: Annotated[str | None, Query(pattern=r"^[0-9a-f]{48}$")] = None,
+) -> responses.MemoryPage:
+    """The current memories, newest first, with their evidence and earlier values."""
+    every = await asker.service.archive.memories(asker.actor, asker.profile_id(user_id))
+    current = (m for m in every if m.kind is not Kind.SUMMARY and m.retired_by is None)
+    rest = [memory for memory in current if cursor is None or _cursor(memory) < cursor]
+    return responses.MemoryPage(
+        memories=[
+            responses.StoredItem.of(memory, asker.actor.tenant.policy) for memory in rest[:limit]
+        ],
+        next=_cursor(rest[limit - 1]) if len(rest) > limit else None,
+    )
+
+
+@router.post("/memories")
+async def add_memories(
+    asker: Data, user_id: IdInPath, body: requests.AddMemories, key: IdempotencyKey = None
+) -> responses.MemoriesAdded:
+    """Write memories directly. They are redacted, and can be recalled as soon as this returns."""
+    memories, decisions = await asker.service.editor.add(
+        asker.actor,
+        await asker.service.editor.ensure_user(asker.actor, user_id),
+        [memory.note() for memory in body.memories],
+        reconcile=body.reconcile,
+        idempotency_key=key,
+    )
+    return responses.MemoriesAdded(
+        memories=[
+            responses.StoredItem.of(memory, asker.actor.tenant.policy) for memory in memories
+        ],
+        discarded=responses.outcomes(decisions, Action.DISCARD),
+    )
+
+
+@router.patch("/memories/{memory_id}")
+async def correct_memory(
+    asker: DataOrCompliance, user_id: IdInPath, memory_id: IdInPath, body: requests.Correction
+) -> responses.StoredItem:
+    """Correct one memory. Its old text goes to its history."""
+    memory = await asker.service.editor.correct(
+        asker.actor, asker.profile_id(user_id), memory_id, body.note()
+    )
+    return responses.StoredItem.of(memory, asker.actor.tenant.policy)
+
+
+def _cursor(memory: Memory) -> str:
+    """Sorts as the list does, so a page follows on even if its last memory has since gone."""
+    confirmed_at, memory_id = newest_first_key(memory)
+    return f"{(confirmed_at - _ORIGIN) // _TICK:016x}{memory_id}"

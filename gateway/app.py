@@ -1,0 +1,67 @@
+"""The gateway as an ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request
+
+from callmemory.service import Service
+from gateway import console, twilio, webhooks
+from gateway.api import calls, compliance, users
+from gateway.auth import desk_of
+from gateway.desk import Desk
+from gateway.dispatch import Dispatch
+from gateway.problems import DOCUMENTED, Problem, answer_errors_as_problems
+from gateway.rate_limit import RateLimit
+from workers.connection import connect
+
+
+class Gateway(FastAPI):
+    def __init__(self) -> None:
+        super().__init__(
+            title="callmemory",
+            version=version("callmemory"),
+            summary="Durable caller memory for voice agents, with deletion that can be proven.",
+            redoc_url=None,
+            redirect_slashes=False,
+            generate_unique_id_function=lambda route: route.name,
+            # FastAPI's own spans and logs hold paths and exception texts, and so personal data.
+            telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        )
+        answer_errors_as_problems(self)
+        for api in (calls, users, compliance):
+            self.include_router(api.router, responses=DOCUMENTED)
+        for way_in in (webhooks, twilio, console):
+            way_in.install(self)
+        self.add_api_route("/healthz", _is_alive, include_in_schema=False)
+        self.add_api_route("/readyz", _is_ready, include_in_schema=False)
+
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+        document["components"]["schemas"] |= {**problem.pop("$defs"), "Problem": problem}
+        return document
+
+
+@asynccontextmanager
+async def open_gateway(service: Service) -> AsyncIterator[Gateway]:
+    """It starts, and answers, whether or not Temporal is up."""
+    app = Gateway()
+    async with aclosing(Dispatch(service, await connect(service.settings, lazy=True))) as dispatch:
+        dispatch.start()
+        app.state.desk = Desk(service, dispatch)
+        app.state.rate_limit = RateLimit(service.settings.requests_per_second)
+        yield app
+
+
+async def _is_alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+async def _is_ready(request: Request) -> dict[str, str]:
+    """Only the database counts: without Temporal or Weaviate a gateway is degraded, not useless."""
+    async with desk_of(request).service.database.read() as records:
+        await records.profiles.get("")
+    return {"status": "ready"}

@@ -1,0 +1,1 @@
+"""The command line. Commands import the heavy parts when they run, so that it starts quickly."""
