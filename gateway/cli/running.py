@@ -23,7 +23,7 @@ DataOption = Annotated[
         "--data",
         metavar="DIR",
         file_okay=False,
-        help="The folder of `callmemory dev`. Without it, CALLMEMORY_* variables say where the records are.",
+        help="The folder of `callmemory dev`. Otherwise CALLMEMORY_* variables name the stores.",
     ),
 ]
 TenantOption = Annotated[str, typer.Option("--tenant", metavar="NAME")]
