@@ -1,5 +1,38 @@
+"""callmemory demo"""
+
+from typing import Annotated
+
 import typer
+
+from callmemory.logs import configure_logging
+from callmemory.settings import Settings
+from gateway.cli.running import run
 
 
 def install(app: typer.Typer) -> None:
-    pass
+    app.command()(demo)
+
+
+def demo(
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Add sample callers, and leave the stack running.")
+    ] = False,
+    port: Annotated[
+        int,
+        typer.Option(min=0, max=65_535, show_default=False, help="By default, any free one."),
+    ] = 0,
+) -> None:
+    """Watch a caller be remembered and then forgotten, on a real, temporary stack."""
+    from gateway.demo.sandbox import isolate_environment, temporary_folder
+    from gateway.demo.show import Show
+
+    isolate_environment()
+    settings = Settings.load()
+    with temporary_folder() as folder, (folder / "gateway.log").open("a") as log:
+        configure_logging(settings.log_level, log)
+        show = Show(folder, port, keep=keep)
+        try:
+            run(show.run())
+        except typer.Exit:
+            if not show.is_over:
+                raise

@@ -1,0 +1,1 @@
+"""Sample calls through a real, temporary stack."""
