@@ -1,0 +1,1 @@
+"""Past calls, from transcript files to a running service."""

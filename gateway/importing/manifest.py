@@ -1,0 +1,74 @@
+"""The CSV that says of each transcript whose call it is, when it was, and what was agreed."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from gateway.importing.calls import Cell, Details, Transcript
+from gateway.importing.source import InputError, Place, quoted
+from gateway.importing.tables import CALL_HEADINGS, Headings, Row, read_table
+
+NAME = "manifest.csv"
+HEADINGS: Headings = {
+    **CALL_HEADINGS,
+    "file": "file file_name path file_path transcript_file",
+    "time": "time start_time call_time",
+    "caller": "caller_speaker caller customer_speaker caller_channel",
+    "agent": "agent_speaker agent agent_channel",
+}
+
+
+class Manifest:
+    def __init__(self, path: Path, columns: Mapping[str, str]) -> None:
+        self._path = path
+        # By file, where "" is any, and then by call id.
+        self._rows: dict[str, dict[str | None, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        for row in read_table(path, HEADINGS, columns, needed=[("file", "call_id")]).rows:
+            file, call_id = row.value("file"), row.value("call_id")
+            if file or call_id:
+                self._rows[self._file_key(file) if file else ""][call_id].append(row)
+
+    def details_of(self, transcript: Transcript) -> Details:
+        rows = self._rows_of(transcript)
+        for row in rows:
+            if row.fault:
+                raise row.fault
+            if _values(row) != _values(rows[0]):
+                reason = f"This row and line {rows[0].place.line} differ about the same call."
+                raise InputError(row.place, reason)
+        details = dict(rows[0].cells) if rows else {}
+        if clock := details.pop("time", None):
+            day = details.get("started_at")
+            details["started_at"] = Cell(f"{day.value} {clock.value}", day.place) if day else clock
+        return details
+
+    def _rows_of(self, transcript: Transcript) -> list[Row]:
+        path = transcript.place.path
+        of_file = self._rows.get(os.path.realpath(path)) or self._rows.get(_folded(path.name), {})
+        own_id = transcript.details.get("call_id")
+        if own_id is None:
+            return [row for rows in of_file.values() for row in rows]
+        of_any_file = self._rows.get("", {})
+        rows = of_file.get(own_id.value) or of_any_file.get(own_id.value) or of_file.get(None, [])
+        if of_file and not rows:
+            reason = (
+                f"{self._path} lists this file, but not with the call_id {quoted(own_id.value)}."
+            )
+            raise InputError(Place(path, own_id.place.line), reason)
+        return rows
+
+    def _file_key(self, written: str) -> str:
+        """A path from the manifest's folder. A name that is not there may be in any folder."""
+        relative = written.replace("\\", "/")
+        path = self._path.parent / relative
+        return os.path.realpath(path) if os.path.exists(path) else _folded(relative)  # noqa: PTH110 - never raises
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _values(row: Row) -> dict[str, str]:
+    return {column: cell.value for column, cell in row.cells.items()}

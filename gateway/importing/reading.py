@@ -1,0 +1,163 @@
+"""From the files and folders named to the calls in them, and a reason for all that is left out."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import JsonValue, ValidationError
+
+from gateway.importing import manifest
+from gateway.importing.assembly import assemble
+from gateway.importing.calls import Options, PastCall, Transcript
+from gateway.importing.readers import amazon, assemblyai, deepgram, turn_rows, webvtt
+from gateway.importing.source import InputError, Place, misshapen, parse_json, quoted, read_text
+
+_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".vtt", ".json")
+_VENDORS: Mapping[str, Callable[[JsonValue, Place], Transcript]] = {
+    "Transcript": amazon.read,
+    "results": deepgram.read,
+    "utterances": assemblyai.read,
+    "audio_url": assemblyai.read,
+}
+"""By a key that only that vendor's documents have at the top."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    calls: Sequence[PastCall]
+    """Oldest first, and those with no date last."""
+    faults: Sequence[InputError]
+    passed_over: Sequence[Path]
+    """Files in the folders that are of no kind that is read."""
+
+
+def read_batch(paths: Sequence[Path], manifest_path: Path | None, options: Options) -> Batch:
+    reader = _Reader(manifest_path, options)
+    found = [item for path in paths for item in reader.read(path)]
+    calls, clashes = _without_clashes([item for item in found if isinstance(item, PastCall)])
+    faults = [item for item in found if isinstance(item, InputError)]
+    if not found:
+        faults = [InputError(Place(path), "There is no transcript here.") for path in paths]
+    last = datetime.max.replace(tzinfo=UTC)
+    calls.sort(key=lambda call: call.instant or last)
+    return Batch(calls, faults + clashes, reader.passed_over)
+
+
+class _Reader:
+    def __init__(self, manifest_path: Path | None, options: Options) -> None:
+        self.passed_over: list[Path] = []
+        self._named_manifest = manifest_path
+        self._options = options
+        self._manifests: dict[Path, manifest.Manifest | InputError] = {}
+        self._seen = {os.path.realpath(manifest_path)} if manifest_path else set()
+
+    def read(self, path: Path, listing: Path | None = None) -> Iterator[PastCall | InputError]:
+        """`listing` is the manifest of the nearest folder above that has one."""
+        real = os.path.realpath(path)
+        if real in self._seen or path.name.lower() == manifest.NAME:
+            return
+        self._seen.add(real)
+        try:
+            if path.is_dir():
+                yield from self._folder(path, _manifest_in(path) or listing)
+            else:
+                listing = self._named_manifest or listing or _manifest_in(path.parent)
+                for item in _contents(path, self._options):
+                    yield self._completed(item, listing) if isinstance(item, Transcript) else item
+        except OSError as error:
+            yield InputError(Place(path), f"{error.strerror}.")
+        except InputError as fault:
+            yield fault
+
+    def _folder(self, folder: Path, listing: Path | None) -> Iterator[PastCall | InputError]:
+        for path in sorted(folder.iterdir()):
+            if path.name.startswith((".", "~$")):
+                continue
+            if path.suffix.lower() in _SUFFIXES or path.is_dir():
+                yield from self.read(path, listing)
+            else:
+                self.passed_over.append(path)
+
+    def _completed(self, transcript: Transcript, listing: Path | None) -> PastCall | InputError:
+        try:
+            listed = self._manifest(listing).details_of(transcript) if listing else {}
+            return assemble(transcript, listed, self._options)
+        except InputError as fault:
+            if fault.place.path == transcript.place.path:
+                return fault
+            return InputError(fault.place, f"{fault.reason} Left out: {transcript.place}.")
+
+    def _manifest(self, path: Path) -> manifest.Manifest:
+        if path not in self._manifests:
+            try:
+                self._manifests[path] = manifest.Manifest(path, self._options.columns)
+            except InputError as fault:
+                self._manifests[path] = fault
+        if isinstance(outcome := self._manifests[path], InputError):
+            raise InputError(outcome.place, outcome.reason)
+        return outcome
+
+
+def _manifest_in(folder: Path) -> Path | None:
+    spellings = (manifest.NAME, manifest.NAME.capitalize(), manifest.NAME.upper())
+    return next((folder / name for name in spellings if (folder / name).is_file()), None)
+
+
+def _contents(path: Path, options: Options) -> Iterator[Transcript | PastCall | InputError]:
+    match path.suffix.lower():
+        case ".jsonl" | ".ndjson":
+            # Late, since the API's models bring the whole service with them.
+            from gateway.importing.readers import native
+
+            yield from native.read(path)
+        case ".csv" | ".tsv":
+            yield from turn_rows.read(path, options)
+        case ".vtt":
+            yield webvtt.read(path)
+        case ".json":
+            yield _from_vendor(Place(path))
+        case _:
+            path.stat()
+            raise InputError(Place(path), f"The name must end in one of {', '.join(_SUFFIXES)}.")
+
+
+def _from_vendor(place: Place) -> Transcript:
+    document = parse_json(read_text(place.path), place)
+    for key, read in _VENDORS.items():
+        if isinstance(document, dict) and key in document:
+            try:
+                return read(document, place)
+            except ValidationError as error:
+                raise misshapen(place, error) from None
+    reason = (
+        "This is not from Contact Lens, Call Analytics, Deepgram or AssemblyAI: it has no key "
+        '"Transcript", "results" or "utterances". Native calls go in a .jsonl file, one a line.'
+    )
+    raise InputError(place, reason)
+
+
+def _without_clashes(calls: Sequence[PastCall]) -> tuple[list[PastCall], list[InputError]]:
+    """Copies of a call count once. Of calls that differ under one id, none is taken."""
+    by_id = defaultdict(list)
+    for call in calls:
+        by_id[call.id].append(call)
+    kept, clashes = [], []
+    for first, *others in by_id.values():
+        if rival := next((other for other in others if other.body != first.body), None):
+            clashes.append(_clash(first, rival))
+            clashes += [_clash(o, rival if o.body == first.body else first) for o in others]
+        else:
+            kept.append(first)
+    return kept, clashes
+
+
+def _clash(call: PastCall, rival: PastCall) -> InputError:
+    shared = f"call_id, {quoted(call.id)}" if call.has_own_id else "user and start"
+    reason = (
+        f"A different call, at {rival.place}, has the same {shared}. "
+        "Give each its own call_id, or leave out the one that is superseded."
+    )
+    return InputError(call.place, reason)

@@ -1,0 +1,68 @@
+"""A file as text, and what can be wrong with it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import JsonValue, ValidationError
+from pydantic_core import from_json
+
+FILE_BYTES = 100 * 2**20
+
+
+@dataclass(frozen=True)
+class Place:
+    path: Path
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else str(self.path)
+
+
+class InputError(Exception):
+    """Why something cannot be imported. It may quote the file, so it is shown and never logged."""
+
+    def __init__(self, place: Place, reason: str) -> None:
+        super().__init__()
+        self.place = place
+        self.reason = reason
+
+
+def quoted(value: str) -> str:
+    return f'"{value[:60]}…"' if len(value) > 60 else f'"{value}"'
+
+
+def read_text(path: Path) -> str:
+    """With every kind of line ending as a line feed."""
+    try:
+        if path.stat().st_size > FILE_BYTES:
+            raise InputError(
+                Place(path), f"The limit is {FILE_BYTES // 2**20} MiB. Split the file."
+            )
+        if not path.is_file():
+            raise InputError(Place(path), "This is not a regular file.")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(Place(path), f"{error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        place = Place(path, error.object.count(b"\n", 0, error.start) + 1)
+        raise InputError(place, "The encoding is not UTF-8. Save the file as UTF-8.") from None
+    if not text.strip():
+        raise InputError(Place(path), "The file is empty.")
+    return text
+
+
+def parse_json(text: str, place: Place) -> JsonValue:
+    try:
+        document: JsonValue = from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        reason = str(error).replace("line 1 column", "column") if place.line else error
+        raise InputError(place, f"This is not JSON: {reason}.") from None
+    return document
+
+
+def misshapen(place: Place, error: ValidationError) -> InputError:
+    faults = (
+        f"{'.'.join(map(str, fault['loc']))[:100]}: {fault['msg'].removeprefix('Value error, ')}"
+        for fault in error.errors()[:3]
+    )
+    return InputError(place, f"{'; '.join(faults)}.")
