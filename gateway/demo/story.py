@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pydantic import JsonValue
 
 from callmemory.call import CallerStatus
-from callmemory.conversation import Speech
+from callmemory.conversation import Speech, Turn
 from callmemory.deletion import receipt
 from callmemory.errors import InvalidError
 from gateway.api.responses import CallState, DeletionState, Started
@@ -34,7 +34,7 @@ async def tell(backend: Backend) -> None:
 
 async def _first_call(backend: Backend) -> None:
     screen.heading("1. A week ago, Ana rings a hotel for the first time")
-    turns = [
+    turns: list[Turn] = [
         agent("Harbour Hotels, how can I help?"),
         caller("I'd like to book a room in Lisbon. I'm vegetarian, and I have a cabin in Tahoe."),
         agent("Noted. What's the card number?"),
@@ -67,7 +67,7 @@ async def _first_call(backend: Backend) -> None:
 
 async def _second_call(backend: Backend) -> None:
     screen.heading("2. Today she rings again, and the agent knows her")
-    turns = [
+    turns: list[Turn] = [
         agent("Welcome back. Is this about your stay in Lisbon?"),
         caller("No, just a change. Only call me in the evenings from now on."),
     ]
