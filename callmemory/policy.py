@@ -1,7 +1,7 @@
 """A tenant's policy. Stored with the tenant, so fields are only ever added."""
 
 from datetime import timedelta
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
 import phonenumbers
@@ -114,6 +114,26 @@ class PlatformPolicy(Section):
     """How a hosted voice platform's webhooks are authenticated and answered."""
 
     secret: Secret
+    jurisdiction: Jurisdiction | None = None
+    """Chooses the consent rule, since a platform names none."""
+
+
+class VapiPolicy(PlatformPolicy):
+    assistant_id: str | None = Field(None, min_length=1, max_length=255)
+    """Vapi asks for the caller's memory and for the assistant in one request."""
+
+
+class ElevenLabsPolicy(PlatformPolicy):
+    header_secret: str | None = Field(None, min_length=16, repr=False)
+    """For the requests that ElevenLabs does not sign: the initiation webhook and tools."""
+    variables: dict[str, str | bool | int | float] = Field(default_factory=dict)
+    """The agent's other dynamic variables. ElevenLabs wants all of them in the answer."""
+
+
+class Platforms(Section):
+    vapi: VapiPolicy | None = None
+    retell: PlatformPolicy | None = None
+    elevenlabs: ElevenLabsPolicy | None = None
 
 
 class Policy(Section):
@@ -127,9 +147,7 @@ class Policy(Section):
     timezone: ZoneInfo = ZoneInfo("UTC")
     phone_region: Annotated[str, AfterValidator(str.upper)] = "US"
     """The country of phone numbers that come without a country code."""
-    platforms: dict[Literal["vapi", "retell", "elevenlabs"], PlatformPolicy] = Field(
-        default_factory=dict
-    )
+    platforms: Platforms = Platforms()
 
     @field_validator("phone_region")
     @classmethod

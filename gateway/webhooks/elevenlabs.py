@@ -1,0 +1,179 @@
+"""ElevenLabs Agents. Only its post-call webhook is signed; the rest carries a secret header."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Header
+from pydantic import AliasPath, BaseModel, Field, JsonValue
+
+from callmemory.errors import InvalidError
+from callmemory.policy import ElevenLabsPolicy
+from gateway.api import fields
+from gateway.webhooks import signatures
+from gateway.webhooks.delivery import Delivery, Door
+from gateway.webhooks.payloads import (
+    Acknowledgement,
+    MaybeId,
+    MaybeMoment,
+    MaybePhone,
+    Payload,
+    PlatformCall,
+    documented_body,
+    read_as,
+)
+from gateway.webhooks.tools import ToolAnswer, use_tool
+from gateway.webhooks.transcript import Transcript
+
+router = APIRouter(prefix="/elevenlabs/{tenant}")
+_SIGNED = Door[ElevenLabsPolicy](
+    "elevenlabs", lambda platforms: platforms.elevenlabs, signatures.elevenlabs
+)
+_BY_HEADER = Door[ElevenLabsPolicy](
+    "elevenlabs",
+    lambda platforms: platforms.elevenlabs,
+    signatures.bearer,
+    lambda settings: settings.header_secret,
+)
+Signed = Annotated[Delivery[ElevenLabsPolicy], Depends(_SIGNED)]
+ByHeader = Annotated[Delivery[ElevenLabsPolicy], Depends(_BY_HEADER)]
+
+
+class _Initiation(Payload):
+    call_sid: MaybeId = None
+    conversation_id: MaybeId = None
+    caller_id: MaybePhone = None
+    agent_id: MaybeId = None
+
+    def call(self) -> PlatformCall | None:
+        if call_id := self.call_sid or self.conversation_id:
+            return PlatformCall(id=call_id, phone=self.caller_id, agent_id=self.agent_id)
+        return None
+
+
+class _Event(Payload):
+    type: str
+
+
+class _ToolCall(Payload):
+    request_id: str | None = None
+    tool_name: str | None = None
+    params_as_json: JsonValue = None
+
+
+class _ToolResult(Payload):
+    request_id: str | None = None
+    result_value: JsonValue = None
+    is_error: bool | None = None
+    is_blocked: bool | None = None
+    tool_has_been_called: bool | None = None
+
+    @property
+    def succeeded(self) -> bool | None:
+        if self.is_error or self.is_blocked or self.tool_has_been_called is False:
+            return False
+        return None if self.is_error is None else True
+
+
+class _Entry(Payload):
+    role: str | None = None
+    message: str | None = None
+    """Of an interrupted turn, what was heard. The rest is in `original_message`."""
+    source_medium: str | None = None
+    ignored_as_backchannel: bool | None = None
+    contextual_update_info: JsonValue = None
+    tool_calls: Sequence[_ToolCall] | None = None
+    tool_results: Sequence[_ToolResult] | None = None
+
+    def add_to(self, transcript: Transcript) -> None:
+        # Neither a murmur nor injected context may pass for the caller's agreement.
+        is_said = not self.ignored_as_backchannel and self.contextual_update_info is None
+        if self.role == "user" and self.source_medium == "dtmf":
+            transcript.press(self.message)
+        elif is_said and self.role in {"user", "agent"}:
+            transcript.say("caller" if self.role == "user" else "agent", self.message)
+        for tool in self.tool_calls or ():
+            transcript.call_tool(tool.request_id, tool.tool_name, tool.params_as_json)
+        for answer in self.tool_results or ():
+            flag = answer.succeeded
+            transcript.answer_tool(answer.request_id, answer.result_value, succeeded=flag)
+
+
+class _Conversation(Payload):
+    conversation_id: fields.CallId
+    agent_id: MaybeId = None
+    call_sid: MaybeId = Field(
+        None, validation_alias=AliasPath("metadata", "phone_call", "call_sid")
+    )
+    number: MaybePhone = Field(
+        None, validation_alias=AliasPath("metadata", "phone_call", "external_number")
+    )
+    started_at: MaybeMoment = Field(
+        None, validation_alias=AliasPath("metadata", "start_time_unix_secs")
+    )
+    entries: Sequence[_Entry] | None = Field(None, validation_alias="transcript")
+
+    def call(self) -> PlatformCall:
+        return PlatformCall(
+            id=self.call_sid or self.conversation_id,
+            phone=self.number,
+            agent_id=self.agent_id,
+            started_at=self.started_at,
+        )
+
+    def transcript(self) -> Transcript:
+        transcript = Transcript()
+        for entry in self.entries or ():
+            entry.add_to(transcript)
+        return transcript
+
+
+class _Transcription(Payload):
+    data: _Conversation
+
+
+class ElevenLabsClientData(BaseModel):
+    type: Literal["conversation_initiation_client_data"] = "conversation_initiation_client_data"
+    dynamic_variables: dict[str, str | bool | int | float]
+
+
+@router.post(
+    "",
+    response_model_exclude_none=True,
+    openapi_extra=documented_body("A post-call event, as ElevenLabs sends it."),
+)
+async def elevenlabs_event(delivery: Signed) -> Acknowledgement:
+    """Takes `post_call_transcription`, and ignores the rest."""
+    if read_as(_Event, delivery.document).type != "post_call_transcription":
+        return delivery.ignore()
+    conversation = read_as(_Transcription, delivery.document).data
+    return await delivery.store(conversation.call(), conversation.transcript())
+
+
+@router.post("/initiation", openapi_extra=documented_body("`caller_id`, `call_sid`, `agent_id`."))
+async def elevenlabs_initiation(delivery: ByHeader) -> ElevenLabsClientData:
+    """Gives the caller's memory and the disclosure as dynamic variables."""
+    variables = await delivery.greet(read_as(_Initiation, delivery.document).call())
+    return ElevenLabsClientData(dynamic_variables={**delivery.settings.variables, **variables})
+
+
+@router.post(
+    "/tools/{name}",
+    response_model_exclude_none=True,
+    openapi_extra=documented_body("The tool's arguments."),
+)
+async def elevenlabs_tool(
+    delivery: ByHeader,
+    name: str,
+    x_conversation_id: Annotated[fields.CallId, Header(description="`system__conversation_id`")],
+    x_call_sid: Annotated[str, Header(description="`system__call_sid`, on a phone call.")] = "",
+) -> ToolAnswer:
+    """The call is named in headers, because the body is the model's to write."""
+    # A variable without a value may be written out as one. Calls must not share that as their id.
+    has_sid = x_call_sid.lower() not in {"", "none", "null", "undefined"}
+    call_id = x_call_sid if has_sid else x_conversation_id
+    if "system__" in call_id:
+        message = "The header holds a variable's name. Set it as a dynamic variable."
+        raise InvalidError(
+            "no_call", message, field="x-call-sid" if has_sid else "x-conversation-id"
+        )
+    return await use_tool(delivery, PlatformCall(id=call_id), name, delivery.document)

@@ -1,0 +1,146 @@
+"""The tools of a platform's agent. The platform names the call; the model gives only arguments."""
+
+import logging
+from abc import abstractmethod
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, JsonValue
+
+from callmemory.call import Call, CallerStatus, CallStatus, Credential
+from callmemory.calls import call_ended
+from callmemory.consent import Answers
+from callmemory.deletion.erasure import Scope
+from callmemory.errors import CallMemoryError, ForbiddenError, InvalidError, RetryableError
+from callmemory.identity.credentials import Refusal
+from callmemory.recall import Ask, Context, deadline_in
+from gateway.api import fields
+from gateway.api.responses import disclosure
+from gateway.auth import Asker, desk_of
+from gateway.problems import faults_of
+from gateway.webhooks.delivery import Delivery
+from gateway.webhooks.payloads import Payload, PlatformCall, read_as
+from gateway.webhooks.transcript import OUR_TOOLS
+
+logger = logging.getLogger(__name__)
+
+
+class ToolAnswer(BaseModel):
+    """A refusal is an answer too, so that the agent can tell the caller why."""
+
+    ok: bool
+    message: str = Field(description="For the model to read.")
+    caller_memory: str | None = None
+
+
+class Tool(Payload):
+    """Its fields are its arguments."""
+
+    @abstractmethod
+    async def run(self, asker: Asker, call: Call) -> ToolAnswer: ...
+
+
+class Recall(Tool):
+    query: fields.QueryText | None = None
+
+    async def run(self, asker: Asker, call: Call) -> ToolAnswer:
+        # The idle timer may end a call in which people are still talking. Its transcript may not.
+        if call.details is None or call.details.closing_fingerprint:
+            raise call_ended()
+        ask = Ask(deadline_in(asker.service.settings.recall_deadline_ms / 1000), self.query)
+        return _with_memory(call, await asker.service.recall.in_call(asker.actor, call.ref, ask))
+
+
+class RecordConsent(Tool):
+    memory: bool | None = None
+    transcript: bool | None = None
+
+    async def run(self, asker: Asker, call: Call) -> ToolAnswer:
+        answers = Answers(memory=self.memory, transcript=self.transcript)
+        if not answers.given:
+            raise InvalidError("no_answer", "Give memory or transcript, as true or false.")
+        call, _ = await asker.desk.change_consent(asker.actor, call.ref, answers)
+        if call.profile_id is None:
+            return ToolAnswer(ok=True, message="Noted. Nothing is kept until they are verified.")
+        return ToolAnswer(ok=True, message=f"Noted. {call.consent.disclosure}")
+
+
+class Forget(Tool):
+    about: fields.QueryText | None = None
+    everything: bool | None = None
+
+    async def run(self, asker: Asker, call: Call) -> ToolAnswer:
+        if bool(self.about) == bool(self.everything):
+            raise InvalidError("vague_topic", "Give either about, or everything as true.")
+        if self.about:
+            await asker.desk.forget_in_call(asker.actor, call.ref, self.about)
+        else:
+            nothing = Answers(memory=False, transcript=False, audio=False)
+            await asker.desk.change_consent(asker.actor, call.ref, nothing, Scope.USER)
+        message = "It is being deleted. Do not use it again in this call."
+        if call.caller is not CallerStatus.VERIFIED:
+            message += " What an account holds is untouched, since the caller is not verified."
+        return ToolAnswer(ok=True, message=message)
+
+
+class SendCode(Tool):
+    user_id: fields.Id
+    """Only a claim. The code goes to the number on file, not to the one that is calling."""
+
+    async def run(self, asker: Asker, call: Call) -> ToolAnswer:
+        if call.status is not CallStatus.LIVE:
+            raise call_ended()
+        await asker.service.codes.send(asker.actor.tenant, call, self.user_id.strip())
+        message = "If there is such an account, a code is on its way. Ask the caller for it."
+        return ToolAnswer(ok=True, message=message)
+
+
+class CheckCode(Tool):
+    code: str = Field(min_length=1, max_length=32)
+
+    async def run(self, asker: Asker, call: Call) -> ToolAnswer:
+        try:
+            greeting = await asker.desk.verify(asker.actor, call.ref, Credential(code=self.code))
+        except ForbiddenError as refusal:
+            # A repeated request finds the code spent.
+            if refusal.code == Refusal.NO_CODE_SENT and call.caller is CallerStatus.VERIFIED:
+                return await Recall().run(asker, call)
+            raise
+        told = disclosure(greeting.call, asker.actor.tenant.policy)
+        return _with_memory(greeting.call, greeting.context, f"Their disclosure is: {told}")
+
+
+TOOLS: dict[str, type[Tool]] = {
+    f"{OUR_TOOLS}recall": Recall,
+    f"{OUR_TOOLS}record_consent": RecordConsent,
+    f"{OUR_TOOLS}forget": Forget,
+    f"{OUR_TOOLS}send_code": SendCode,
+    f"{OUR_TOOLS}check_code": CheckCode,
+}
+
+
+async def use_tool(
+    delivery: Delivery[Any], call: PlatformCall, name: str | None, arguments: JsonValue
+) -> ToolAnswer:
+    if name not in TOOLS:
+        return ToolAnswer(ok=False, message=f"No such tool. There are {', '.join(TOOLS)}.")
+    try:
+        tool = read_as(TOOLS[name], arguments or {})
+        found = await delivery.find(call)
+        return await tool.run(Asker(delivery.actor, desk_of(delivery.request)), found)
+    except RequestValidationError as error:
+        faults = "; ".join(f"{fault.field}: {fault.detail}" for fault in faults_of(error))
+        return ToolAnswer(ok=False, message=faults)
+    except CallMemoryError as error:
+        if isinstance(error, RetryableError):
+            logger.warning("A platform's tool failed", exc_info=error)
+        return ToolAnswer(ok=False, message=str(error))
+
+
+def _with_memory(call: Call, context: Context, *more: str) -> ToolAnswer:
+    said = [f"The caller is {'' if call.caller is CallerStatus.VERIFIED else 'not '}verified."]
+    if context.degraded:
+        said.append("Memory was slow to answer, so there may be more.")
+    elif not context.block.text:
+        said.append("Nothing was found in memory.")
+    return ToolAnswer(ok=True, message=" ".join([*said, *more]), caller_memory=context.block.text)
