@@ -21,6 +21,7 @@ from callmemory.records.engine import Engine
 from callmemory.records.master_keys import load_master_keys
 from callmemory.records.memories import Memories
 from callmemory.records.overdue import Overdue
+from callmemory.records.overview import Overview
 from callmemory.records.profiles import Holds, Identifiers, Profiles
 from callmemory.records.requests import Requests
 from callmemory.records.servings import Servings
@@ -46,6 +47,7 @@ class Records:
         self.identifiers = Identifiers(*shared)
         self.memories = Memories(*shared)
         self.overdue = Overdue(*shared)
+        self.overview = Overview(*shared)
         self.parts = Parts(*shared)
         self.profiles = Profiles(*shared)
         self.requests = Requests(*shared)

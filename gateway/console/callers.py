@@ -1,0 +1,150 @@
+"""A caller's page, and what is done from it: correct, try a recall, export, hold."""
+
+from typing import get_args
+
+from fastapi import Response
+
+from callmemory import limits
+from callmemory.call import Budget
+from callmemory.editing import Note, unknown_memory
+from callmemory.errors import ConflictError, InvalidError
+from callmemory.memory import Kind, Memory
+from gateway.api import fields
+from gateway.api.export import export_of
+from gateway.api.requests import CallRecall, MemoryKind
+from gateway.console.expiry import expiries
+from gateway.console.forms import validated
+from gateway.console.rendering import Slice, as_file, go_to
+from gateway.console.routing import console_router
+from gateway.console.visits import Anyone, Compliance, Data, OpaqueId, OwnCaller, Visit
+from gateway.problems import status_of
+
+router = console_router()
+
+
+class _Correction(fields.Body):
+    text: fields.MemoryText
+    kind: MemoryKind
+
+
+@router.get("/callers/{profile_id}")
+async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
+    dossier = await visit.service.archive.dossier(visit.actor, profile_id, audited_as="user.read")
+    async with visit.service.database.read() as records:
+        due = await expiries(records, dossier, visit.actor.tenant.policy.retention_days)
+    lists = {
+        "current": [memory for memory in dossier.memories if _is_current(memory)],
+        "ended": [memory for memory in dossier.memories if memory.retired_by],
+        "summaries": [memory for memory in dossier.memories if memory.kind is Kind.SUMMARY],
+    }
+    calls = sorted(dossier.calls, key=lambda view: view.call.started_at, reverse=True)
+    return await visit.page(
+        "caller",
+        profile_id=profile_id,
+        dossier=dossier,
+        due=due,
+        latest_call=calls[0].call if calls else None,
+        calls=Slice.of(visit.request, "calls", calls),
+        **{name: Slice.of(visit.request, name, items) for name, items in lists.items()},
+    )
+
+
+@router.get("/callers/{profile_id}/memories/{memory_id}")
+async def correction_form(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
+    memory = await _current_memory(visit, profile_id, memory_id)
+    return await _correction_page(visit, profile_id, memory, memory.text, memory.kind)
+
+
+@router.post("/callers/{profile_id}/memories/{memory_id}")
+async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
+    memory = await _current_memory(visit, profile_id, memory_id)
+    try:
+        given = validated(visit.form, _Correction)
+        note = Note(text=given.text.strip(), kind=Kind(given.kind), source="console")
+        await visit.service.editor.correct(visit.actor, profile_id, memory_id, note)
+    except (InvalidError, ConflictError) as error:
+        text, kind = visit.form.get("text", ""), visit.form.get("kind", "")
+        return await _correction_page(visit, profile_id, memory, text, kind, error)
+    return go_to(f"/callers/{profile_id}?done=corrected")
+
+
+@router.api_route("/callers/{profile_id}/recall", methods=["GET", "POST"])
+async def try_recall(visit: Data, profile_id: OwnCaller) -> Response:
+    typed, context, problem = {}, None, None
+    if visit.request.method == "POST":
+        typed = dict(visit.form)
+        try:
+            ask = validated(visit.form, CallRecall).ask(visit.service.settings)
+        except InvalidError as error:
+            problem = error
+        else:
+            context = await visit.service.recall.for_user(visit.actor, profile_id, ask)
+    return await visit.page(
+        "recall",
+        status_of(problem) if problem else 200,
+        profile_id=profile_id,
+        typed=typed,
+        context=context,
+        problem=problem,
+        usual=Budget(),
+        limits=limits,
+    )
+
+
+@router.post("/callers/{profile_id}/export")
+async def export(visit: Compliance, profile_id: OwnCaller) -> Response:
+    actor = visit.actor
+    dossier = await visit.service.archive.dossier(actor, profile_id, audited_as="user.exported")
+    user_id = dossier.profile.details.user_id if dossier.profile else None
+    return Response(
+        export_of(user_id or "", dossier, actor.tenant.policy).model_dump_json(indent=2),
+        headers=as_file(f"caller-{profile_id}.json"),
+        media_type="application/json",
+    )
+
+
+@router.post("/callers/{profile_id}/hold")
+async def place_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
+    await visit.service.deletions.place_hold(visit.actor, profile_id)
+    return go_to(f"/callers/{profile_id}?done=held")
+
+
+@router.post("/callers/{profile_id}/release")
+async def release_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
+    await visit.desk.release_hold(visit.actor, profile_id)
+    async with visit.service.database.read() as records:
+        # The hold may have been all that there was of this caller.
+        remains = await records.overview.has_caller(visit.actor.tenant.id, profile_id)
+    return go_to(f"/callers/{profile_id}?done=released" if remains else "/callers?done=released")
+
+
+def _is_current(memory: Memory) -> bool:
+    return memory.kind is not Kind.SUMMARY and memory.retired_by is None
+
+
+async def _current_memory(visit: Visit, profile_id: str, memory_id: str) -> Memory:
+    for memory in await visit.service.archive.memories(visit.actor, profile_id):
+        if memory.id == memory_id and _is_current(memory):
+            return memory
+    raise unknown_memory()
+
+
+async def _correction_page(
+    visit: Visit,
+    profile_id: str,
+    memory: Memory,
+    text: str,
+    kind: str,
+    problem: InvalidError | ConflictError | None = None,
+) -> Response:
+    return await visit.page(
+        "correct",
+        status_of(problem) if problem else 200,
+        profile_id=profile_id,
+        memory=memory,
+        text=text,
+        kind=kind,
+        kinds=get_args(MemoryKind),
+        problem=problem,
+        limits=limits,
+    )

@@ -1,0 +1,59 @@
+"""A call's page: why the agent said what it said, and what was learned."""
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from callmemory.call import Call, CallStatus, Report
+from callmemory.calls import TURNS_EXPIRED
+from callmemory.identity.credentials import Refusal
+from callmemory.records.servings import Serving
+from gateway.console.hindsight import Given, given_in
+from gateway.console.rendering import Slice, as_file, go_to
+from gateway.console.routing import console_router
+from gateway.console.visits import Anyone, Compliance, Data, OpaqueId, Visit
+from workflows.names import call_workflow_id
+
+router = console_router()
+
+
+@router.get("/calls/{ref}")
+async def show_call(visit: Anyone, ref: OpaqueId) -> Response:
+    view = await visit.service.archive.call(visit.actor, ref)
+    call = view.call
+    refusal = call.details.refusal if call.details else None
+    return await visit.page(
+        "call",
+        view=view,
+        contexts=Slice.of(visit.request, "contexts", await _contexts(visit, call)),
+        refusal=Refusal(refusal).explanation if refusal else None,
+        can_be_retried=call.status is CallStatus.FAILED and call.failure != TURNS_EXPIRED,
+        workflow_id=call_workflow_id(ref),
+        workflow_url=visit.workflow_url(call_workflow_id(ref)),
+    )
+
+
+@router.post("/calls/{ref}/retry")
+async def retry(visit: Data, ref: OpaqueId) -> Response:
+    await visit.service.archive.call(visit.actor, ref, audited_as=None)  # Checks the tenant.
+    await visit.desk.retry(visit.actor, ref)
+    return go_to(f"/calls/{ref}?done=retried")
+
+
+@router.get("/calls/{ref}/recording")
+async def recording(visit: Compliance, ref: OpaqueId) -> Response:
+    kept, frames = await visit.service.recordings.download(visit.actor, ref)
+    headers = {"Content-Length": str(kept.size), **as_file(f"call-{ref}")}
+    return StreamingResponse(frames, headers=headers, media_type=kept.content_type)
+
+
+async def _contexts(visit: Visit, call: Call) -> list[tuple[Serving, list[Given | None]]]:
+    if call.details is None or call.profile_id is None:
+        return []
+    await visit.service.journal.flush_for(call.ref)
+    async with visit.service.database.read() as records:
+        servings = await records.servings.of(call.ref)
+        committed_at = await records.overview.stored_at(call.profile_id, Report)
+    if not servings:
+        return []
+    memories = {m.id: m for m in await visit.service.archive.memories(visit.actor, call.profile_id)}
+    return [(serving, given_in(serving, memories, committed_at)) for serving in servings]

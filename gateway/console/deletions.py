@@ -1,0 +1,141 @@
+"""Deletions: the preview, its confirmation, the saga's steps and the receipt."""
+
+import json
+from collections.abc import Sequence
+from typing import Self
+
+from fastapi import Response
+from fastapi.responses import PlainTextResponse
+from pydantic import Field, model_validator
+
+from callmemory.deletion.erasure import ALL_CLASSES, Scope
+from callmemory.deletion.planning import Wish
+from callmemory.deletion.receipt import public_key_pem
+from callmemory.deletion.state import DeletionStatus
+from callmemory.errors import NotFoundError
+from callmemory.memory import DataClass
+from callmemory.values import new_id
+from gateway.api import fields
+from gateway.console.forms import validated
+from gateway.console.rendering import Slice, as_file, go_to
+from gateway.console.routing import console_router
+from gateway.console.visits import OPAQUE_ID, Compliance, OpaqueId, OwnCaller, Visit
+from workflows.names import deletion_workflow_id
+
+router = console_router()
+
+_LISTED = 1_000
+_PREVIEWED = 200
+_REFRESH_SECONDS = 2
+
+
+class _Asked(fields.Body):
+    scope: Scope
+    classes: Sequence[DataClass]
+    call_ref: str | None = Field(None, pattern=OPAQUE_ID)
+    memory_id: str | None = Field(None, pattern=OPAQUE_ID)
+    about: fields.QueryText | None = None
+
+    @model_validator(mode="after")
+    def _says_exactly_what(self) -> Self:
+        # Above all, no box ticked must not pass for every class.
+        needs = (
+            (self.classes, {Scope.USER, Scope.CALL}),
+            (self.call_ref, {Scope.CALL}),
+            (self.memory_id, {Scope.MEMORIES}),
+            (self.about, {Scope.TOPIC}),
+        )
+        if any(bool(given) != (self.scope in scopes) for given, scopes in needs):
+            raise ValueError("choose what is to be forgotten")
+        return self
+
+
+class _Confirmed(fields.Body):
+    once: str = Field(pattern=OPAQUE_ID)
+    """New with each preview, so that a confirmation sent twice makes one deletion."""
+
+
+@router.post("/callers/{profile_id}/preview")
+async def preview(visit: Compliance, profile_id: OwnCaller) -> Response:
+    wish = _wish(visit, profile_id)
+    return await visit.page(
+        "preview",
+        wish=wish,
+        is_everything=wish.scope is Scope.USER and wish.classes == ALL_CLASSES,
+        preview=await visit.service.deletions.preview(visit.actor, wish),
+        user_id=await _user_id(visit, profile_id),
+        fields=[(n, v) for n, v in visit.form.multi_items() if n in _Asked.model_fields],
+        once=new_id(),
+        most=_PREVIEWED,
+    )
+
+
+@router.post("/callers/{profile_id}/forget")
+async def forget(visit: Compliance, profile_id: OwnCaller) -> Response:
+    once = validated(visit.form, _Confirmed).once
+    deletion = await visit.desk.delete(visit.actor, _wish(visit, profile_id), once)
+    return go_to(f"/deletions/{deletion.id}")
+
+
+@router.get("/deletions")
+async def list_deletions(visit: Compliance) -> Response:
+    async with visit.service.database.read() as records:
+        newest = await records.deletions.of_tenant(visit.actor.tenant.id, _LISTED)
+    return await visit.page(
+        "deletions", deletions=Slice.of(visit.request, "deletions", newest), most=_LISTED
+    )
+
+
+@router.get("/deletions/{deletion_id}")
+async def show_deletion(visit: Compliance, deletion_id: OpaqueId, paused: bool = False) -> Response:
+    deletion = await visit.service.deletions.get(deletion_id, visit.actor)
+    workflow_id = deletion.plan.workflow_id or deletion_workflow_id(deletion_id)
+    refreshes = deletion.status is DeletionStatus.RUNNING and not paused
+    return await visit.page(
+        "deletion",
+        deletion=deletion,
+        refresh_seconds=_REFRESH_SECONDS if refreshes else None,
+        workflow_id=workflow_id,
+        workflow_url=visit.workflow_url(workflow_id),
+    )
+
+
+@router.post("/deletions/{deletion_id}/cancel")
+async def cancel(visit: Compliance, deletion_id: OpaqueId) -> Response:
+    await visit.desk.cancel_deletion(visit.actor, deletion_id)
+    return go_to(f"/deletions/{deletion_id}")
+
+
+@router.get("/deletions/{deletion_id}/receipt")
+async def receipt(visit: Compliance, deletion_id: OpaqueId) -> Response:
+    deletion = await visit.service.deletions.get(deletion_id, visit.actor)
+    if deletion.receipt is None:
+        raise NotFoundError("no_receipt", "Only a deletion that is done has a receipt.")
+    return Response(
+        json.dumps(deletion.receipt, indent=2),
+        headers=as_file(f"receipt-{deletion_id}.json"),
+        media_type="application/json",
+    )
+
+
+@router.get("/receipt-key")
+async def receipt_key(visit: Compliance) -> Response:
+    key = visit.service.database.keyring.receipts.public_key()
+    return PlainTextResponse(public_key_pem(key), headers=as_file("receipt-key.pem"))
+
+
+def _wish(visit: Visit, profile_id: str) -> Wish:
+    asked = validated(visit.form, _Asked, classes=visit.form.getlist("classes"))
+    return Wish(
+        profile_id=profile_id,
+        scope=asked.scope,
+        classes=frozenset(asked.classes) or ALL_CLASSES,
+        call_ref=asked.call_ref,
+        memory_ids=(asked.memory_id,) if asked.memory_id else (),
+        about=asked.about,
+    )
+
+
+async def _user_id(visit: Visit, profile_id: str) -> str | None:
+    snapshot = await visit.service.snapshots.get(visit.actor.tenant, profile_id)
+    return snapshot.profile.details.user_id if snapshot else None

@@ -1,0 +1,65 @@
+"""Who is at the console, and whether a caller named in an address is theirs to see."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import Depends, Path, Request, Response
+
+from callmemory.errors import NotFoundError
+from callmemory.tenant import Role
+from gateway.auth import Asker, admit, desk_of, require_role
+from gateway.console.forms import Form
+from gateway.console.rendering import render
+from gateway.console.sessions import Sessions, cookie_of
+
+CONSOLE_ROLES = (Role.DATA, Role.COMPLIANCE)
+OPAQUE_ID = r"^[0-9a-f]{32}$"
+OpaqueId = Annotated[str, Path(pattern=OPAQUE_ID)]
+
+
+@dataclass(frozen=True)
+class Visit(Asker):
+    request: Request
+
+    @property
+    def form(self) -> Form:
+        form: Form = self.request.state.form
+        return form
+
+    async def page(self, template: str, status: int = 200, /, **values: object) -> Response:
+        return await render(self.request, template, status, **values)
+
+    def workflow_url(self, workflow_id: str) -> str | None:
+        settings = self.service.settings
+        if not settings.temporal_ui_url:
+            return None
+        steps = ("namespaces", settings.temporal_namespace, "workflows", workflow_id)
+        return "/".join([settings.temporal_ui_url.rstrip("/"), *(quote(s, "") for s in steps)])
+
+
+def _visit(*roles: Role) -> Callable[[Request], Awaitable[Visit]]:
+    async def authenticate(request: Request) -> Visit:
+        actor = await Sessions(desk_of(request).service).actor(cookie_of(request))
+        request.state.actor = actor
+        require_role(actor, *roles)
+        return Visit(actor, admit(request, actor).desk, request)
+
+    return authenticate
+
+
+Anyone = Annotated[Visit, Depends(_visit(*CONSOLE_ROLES))]
+Data = Annotated[Visit, Depends(_visit(Role.DATA))]
+Compliance = Annotated[Visit, Depends(_visit(Role.COMPLIANCE))]
+
+
+async def _own_caller(visit: Anyone, profile_id: OpaqueId) -> str:
+    """The core trusts a profile id, since the API derives it from the tenant. Here it is typed."""
+    async with visit.service.database.read() as records:
+        if not await records.overview.has_caller(visit.actor.tenant.id, profile_id):
+            raise NotFoundError("unknown_caller", "There is no such caller.")
+    return profile_id
+
+
+OwnCaller = Annotated[str, Depends(_own_caller)]
