@@ -2,9 +2,15 @@
 
 from prometheus_client import Counter, Histogram
 
-LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+_LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _SLOW_BUCKETS = (0.25, 1, 2.5, 10, 60, 600, 3_600, 86_400)
 
+request_seconds = Histogram(
+    "callmemory_request_seconds",
+    "From a request's arrival to the end of its response",
+    ["method", "route", "status"],
+    buckets=_LATENCY_BUCKETS,
+)
 contexts = Counter("callmemory_contexts", "Contexts served", ["request", "degraded"])
 calls_finished = Counter("callmemory_calls_finished", "Consolidations that ended", ["status"])
 calls_reported = Counter("callmemory_calls_reported", "Outcomes given at the end", ["resolved"])
@@ -26,3 +32,4 @@ deletion_seconds = Histogram(
 )
 deletion_rechecks = Counter("callmemory_deletion_rechecks", "Verifications that found something")
 journal_dropped = Counter("callmemory_journal_dropped", "Notes of reads lost to a database outage")
+foreign_hits = Counter("callmemory_foreign_hits", "Search hits dropped for a wrong owner")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from callmemory.errors import SetupError
@@ -59,6 +59,15 @@ class Settings(BaseSettings):
     requests_per_second: int = Field(1000, ge=1)
     sweep_minutes: float = Field(15, gt=0)
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=1, le=65_535)
+
+    @field_validator("index", "extractor", "claude_effort", "log_level", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object, field: ValidationInfo) -> object:
+        if not isinstance(choice, str):
+            return choice
+        return choice.strip().upper() if field.field_name == "log_level" else choice.strip().lower()
 
     @classmethod
     def load(cls, data: Path | None = None, **given: Any) -> Self:

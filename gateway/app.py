@@ -8,11 +8,13 @@ from typing import Any
 from fastapi import FastAPI, Request
 
 from callmemory.service import Service
+from callmemory.tracing import tracer
 from gateway import console, twilio, webhooks
 from gateway.api import calls, compliance, users
 from gateway.auth import desk_of
 from gateway.desk import Desk
 from gateway.dispatch import Dispatch
+from gateway.observation import ObservedRequests
 from gateway.problems import DOCUMENTED, Problem, answer_errors_as_problems
 from gateway.rate_limit import RateLimit
 from workers.connection import connect
@@ -37,6 +39,7 @@ class Gateway(FastAPI):
             way_in.install(self)
         self.add_api_route("/healthz", _is_alive, include_in_schema=False)
         self.add_api_route("/readyz", _is_ready, include_in_schema=False)
+        self.add_middleware(ObservedRequests, tracer=tracer())
 
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()

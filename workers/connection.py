@@ -1,14 +1,19 @@
 """The connection to Temporal: a local server, a cluster, or Temporal Cloud."""
 
+import logging
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from temporalio.client import Client
+from temporalio.contrib.opentelemetry import TracingInterceptor
 from temporalio.converter import DataConverter
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import TLSConfig
 
 from callmemory.errors import SetupError
 from callmemory.settings import Settings
+from callmemory.tracing import tracer
 from workers.failures import ContentFreeFailures
 
 DATA_CONVERTER = replace(DataConverter.default, failure_converter_class=ContentFreeFailures)
@@ -26,14 +31,32 @@ async def connect(settings: Settings, *, lazy: bool = False) -> Client:
         api_key=settings.temporal_api_key.get_secret_value() if settings.temporal_api_key else None,
         tls=_tls(settings),
         data_converter=DATA_CONVERTER,
+        interceptors=[TracingInterceptor(tracer())] if tracer() else [],  # workers inherit them
+        runtime=_runtime(),
         lazy=lazy,
     )
+
+
+@cache
+def _runtime() -> Runtime:
+    """The SDK's Rust core would otherwise print its own lines, with whatever their fields hold."""
+    forwarding = LogForwardingConfig(
+        logging.getLogger("temporalio"),
+        prepend_target_on_message=False,
+        append_log_fields_to_message=False,
+    )
+    logs = replace(LoggingConfig.default, forwarding=forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=logs))
 
 
 def _tls(settings: Settings) -> TLSConfig | bool:
     files = (settings.temporal_tls_ca, settings.temporal_tls_cert, settings.temporal_tls_key)
     if not any(files):
         return settings.temporal_tls or bool(settings.temporal_api_key)
+    if bool(settings.temporal_tls_cert) != bool(settings.temporal_tls_key):
+        raise SetupError(
+            "bad_setting", "Set both CALLMEMORY_TEMPORAL_TLS_CERT and CALLMEMORY_TEMPORAL_TLS_KEY."
+        )
     ca, cert, key = map(_read, files)
     return TLSConfig(server_root_ca_cert=ca, client_cert=cert, client_private_key=key)
 

@@ -1,0 +1,80 @@
+"""Checks of everything that callmemory depends on.
+
+A check says what it found, or raises an error of ours. No other exception's text is shown, since
+it could quote a secret.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from callmemory.errors import CallMemoryError, SetupError
+from callmemory.settings import Settings
+from gateway.doctor import local, stores, temporal, vendors
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    passed: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class _Check:
+    subject: str
+    run: Callable[[Settings], Awaitable[str]]
+    remedy: str
+    """For a failure that does not name its own."""
+    seconds: float = 10
+
+
+_S3 = "the AWS_* variables, and that the bucket exists and may be written, read and deleted from."
+_TEMPORAL = "Check that it runs, and the CALLMEMORY_TEMPORAL_* variables."
+_CHECKS = (
+    _Check("Settings", local.spelling, "See docs/configuration.md."),
+    _Check("Database", stores.database, "Check that it runs, and CALLMEMORY_DATABASE_URL."),
+    _Check("Master key", stores.master_key, "Check CALLMEMORY_MASTER_KEY."),
+    # The first use downloads it.
+    _Check("Embedding model", local.embedding_model, "Check CALLMEMORY_EMBEDDING_MODEL.", 60),
+    _Check("Audio store", stores.audio, f"Check CALLMEMORY_AUDIO_URL, {_S3}"),
+    _Check("Ledger", stores.ledger, f"Check CALLMEMORY_LEDGER_URL, {_S3}"),
+    _Check("Temporal", temporal.namespace, _TEMPORAL),
+    _Check("Search attributes", temporal.search_attributes, _TEMPORAL),
+    _Check("Workers", temporal.workers, _TEMPORAL),
+    _Check("Retention", temporal.retention, _TEMPORAL),
+    _Check(
+        "Weaviate",
+        vendors.weaviate,
+        "Check that it runs, and CALLMEMORY_WEAVIATE_URL, _GRPC_ADDRESS and _API_KEY.",
+    ),
+    _Check(
+        "Claude",
+        vendors.claude,
+        "Check ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and CALLMEMORY_CLAUDE_MODEL.",
+    ),
+)
+
+
+async def examine(settings: Settings) -> list[Finding]:
+    """The checks run side by side, so one that hangs holds up no other."""
+    outcomes = await asyncio.gather(
+        *(asyncio.wait_for(check.run(settings), check.seconds) for check in _CHECKS),
+        return_exceptions=True,
+    )
+    return [
+        Finding(check.subject, isinstance(outcome, str), _in_words(check, outcome))
+        for check, outcome in zip(_CHECKS, outcomes, strict=True)
+    ]
+
+
+def _in_words(check: _Check, outcome: str | BaseException) -> str:
+    match outcome:
+        case str() | SetupError():
+            return str(outcome)
+        case CallMemoryError():
+            return f"{outcome} {check.remedy}"
+        case TimeoutError():
+            return f"No answer in {check.seconds:g} s. {check.remedy}"
+        case _:
+            return f"It failed with {type(outcome).__name__}. {check.remedy}"

@@ -1,0 +1,88 @@
+"""Checks of Temporal, and of what workers set up in it."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
+
+from callmemory.errors import SetupError, UnavailableError
+from callmemory.settings import Settings
+from workers.connection import connect
+from workers.namespace import pollers
+from workflows.names import SEARCH_ATTRIBUTES, Queues
+
+_START_A_WORKER = "Start `callmemory worker`"
+_REFUSALS = dict.fromkeys(
+    (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED),
+    "Temporal refused the credentials. Check CALLMEMORY_TEMPORAL_API_KEY and _NAMESPACE.",
+)
+
+
+async def namespace(settings: Settings) -> str:
+    async with _client(settings):
+        return f"{settings.temporal_address}, namespace {settings.temporal_namespace}."
+
+
+async def search_attributes(settings: Settings) -> str:
+    names = " and ".join(SEARCH_ATTRIBUTES)
+    missing = f"{names} are missing. {_START_A_WORKER}, or add them as Keyword attributes."
+    async with _client(settings, {RPCStatusCode.INVALID_ARGUMENT: missing}) as client:
+        await client.count_workflows(" AND ".join(f"{n} = 'none'" for n in SEARCH_ATTRIBUTES))
+    return f"{names} can be searched."
+
+
+async def workers(settings: Settings) -> str:
+    queues = Queues(settings.task_queue)
+    async with _client(settings) as client:
+        polling = {
+            queue: len(set(await pollers(client, queue)))
+            for queue in (queues.calls, queues.model, queues.deletions)
+        }
+    if idle := [queue for queue, count in polling.items() if not count]:
+        raise SetupError(
+            "no_worker",
+            f"None polls {', '.join(idle)}. {_START_A_WORKER} with the same CALLMEMORY_TASK_QUEUE.",
+        )
+    return f"Lately polling: {', '.join(f'{n} on {queue}' for queue, n in polling.items())}."
+
+
+async def retention(settings: Settings) -> str:
+    name = Queues(settings.task_queue).retention_schedule
+    missing = f"There is no schedule {name}. {_START_A_WORKER}, which makes it."
+    async with _client(settings, {RPCStatusCode.NOT_FOUND: missing}) as client:
+        described = await client.get_schedule_handle(name).describe()
+    if described.schedule.state.paused:
+        raise SetupError("schedule_paused", f"{name} is paused. Unpause it in the Temporal UI.")
+    return f"The schedule {name} is active."
+
+
+@asynccontextmanager
+async def _client(
+    settings: Settings, meanings: Mapping[RPCStatusCode, str] | None = None
+) -> AsyncIterator[Client]:
+    """A client whose namespace exists. `meanings` words the failures of what is done with it."""
+    name = settings.temporal_namespace
+    unknown = f"There is no namespace {name}. Create it, or set CALLMEMORY_TEMPORAL_NAMESPACE."
+    try:
+        client = await connect(settings)
+    except RuntimeError:
+        message = f"No connection could be made to {settings.temporal_address}."
+        raise UnavailableError("temporal_unreachable", message) from None
+    try:
+        await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=name))
+    except RPCError as error:
+        raise _meaning_of(error, {RPCStatusCode.NOT_FOUND: unknown}) from None
+    try:
+        yield client
+    except RPCError as error:
+        raise _meaning_of(error, meanings or {}) from None
+
+
+def _meaning_of(
+    error: RPCError, meanings: Mapping[RPCStatusCode, str]
+) -> SetupError | UnavailableError:
+    if meaning := {**_REFUSALS, **meanings}.get(error.status):
+        return SetupError("temporal_not_set_up", meaning)
+    return UnavailableError("temporal_failed", f"Temporal answered {error.status.name}.")
