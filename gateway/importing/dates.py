@@ -1,6 +1,7 @@
 """Dates as people and spreadsheets write them. One that could be two days is refused."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 
@@ -17,7 +18,11 @@ _WEEKDAY_OR_ORDINAL = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|(?<=\bsep)t\b", re.IGNORECASE
 )
 _PLAIN = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%d %b %y")
-_BY_ORDER = {DateOrder.DMY: ("%d %m %Y", "%d %m %y"), DateOrder.MDY: ("%m %d %Y", "%m %d %y")}
+_BY_ORDER: Mapping[DateOrder | None, tuple[str, ...]] = {
+    DateOrder.DMY: ("%d %m %Y", "%d %m %y"),
+    DateOrder.MDY: ("%m %d %Y", "%m %d %y"),
+}
+_ANY_ORDER = (*_BY_ORDER[DateOrder.DMY], *_BY_ORDER[DateOrder.MDY], "%y %m %d")
 
 
 def moment_in(cell: Cell, order: DateOrder | None) -> datetime:
@@ -29,8 +34,10 @@ def moment_in(cell: Cell, order: DateOrder | None) -> datetime:
         reason = f"The date {written} is ambiguous: {days}. Give --date-order dmy or mdy."
         raise InputError(cell.place, reason)
     if not readings:
-        kind = f"a date in the order {order}" if order else "a date"
-        reason = f"{written} is not {kind}. Write it as 2026-03-10 or 2026-03-10 14:05."
+        fault = f"is not a date in the order {order}" if order else "is not a date"
+        if re.fullmatch(r"\d{5}([.,]\d+)?", cell.value):
+            fault = "is a spreadsheet's day number, which may count from 1900 or from 1904"
+        reason = f"{written} {fault}. Write it as 2026-03-10 or 2026-03-10 14:05."
         raise InputError(cell.place, reason)
     return readings.pop()
 
@@ -70,9 +77,8 @@ def _time_of(clock: re.Match[str]) -> time:
 
 def _days(text: str, order: DateOrder | None) -> set[date]:
     words = " ".join(re.findall(r"[^\s,./-]+", _WEEKDAY_OR_ORDINAL.sub("", text)))
-    numeric = _BY_ORDER[order] if order else (*_BY_ORDER[DateOrder.DMY], *_BY_ORDER[DateOrder.MDY])
     days = set()
-    for layout in (*_PLAIN, *numeric):
+    for layout in (*_PLAIN, *_BY_ORDER.get(order, _ANY_ORDER)):
         with suppress(ValueError):
             days.add(datetime.strptime(words, layout).date())  # noqa: DTZ007 - only the day
     return days

@@ -25,10 +25,15 @@ class Manifest:
         self._path = path
         # By file, where "" is any, and then by call id.
         self._rows: dict[str, dict[str | None, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        self._unfound: dict[str, Place] = {}
         for row in read_table(path, HEADINGS, columns, needed=[("file", "call_id")]).rows:
             file, call_id = row.value("file"), row.value("call_id")
             if file or call_id:
-                self._rows[self._file_key(file) if file else ""][call_id].append(row)
+                self._rows[self._file_key(file, row.place) if file else ""][call_id].append(row)
+
+    @property
+    def rows_without_files(self) -> list[Place]:
+        return list(self._unfound.values())
 
     def details_of(self, transcript: Transcript) -> Details:
         rows = self._rows_of(transcript)
@@ -46,6 +51,7 @@ class Manifest:
 
     def _rows_of(self, transcript: Transcript) -> list[Row]:
         path = transcript.place.path
+        self._unfound.pop(_folded(path.name), None)
         of_file = self._rows.get(os.path.realpath(path)) or self._rows.get(_folded(path.name), {})
         own_id = transcript.details.get("call_id")
         if own_id is None:
@@ -59,11 +65,15 @@ class Manifest:
             raise InputError(Place(path, own_id.place.line), reason)
         return rows
 
-    def _file_key(self, written: str) -> str:
+    def _file_key(self, written: str, place: Place) -> str:
         """A path from the manifest's folder. A name that is not there may be in any folder."""
         relative = written.replace("\\", "/")
         path = self._path.parent / relative
-        return os.path.realpath(path) if os.path.exists(path) else _folded(relative)  # noqa: PTH110 - never raises
+        if os.path.exists(path):  # noqa: PTH110 - Path.exists raises for too long a name
+            return os.path.realpath(path)
+        name = _folded(relative.removeprefix("./"))
+        self._unfound.setdefault(name, place)
+        return name
 
 
 def _folded(name: str) -> str:

@@ -32,6 +32,7 @@ class Batch:
     faults: Sequence[InputError]
     passed_over: Sequence[Path]
     """Files in the folders that are of no kind that is read."""
+    rows_without_files: Sequence[Place]
 
 
 def read_batch(paths: Sequence[Path], manifest_path: Path | None, options: Options) -> Batch:
@@ -43,7 +44,7 @@ def read_batch(paths: Sequence[Path], manifest_path: Path | None, options: Optio
         faults = [InputError(Place(path), "There is no transcript here.") for path in paths]
     last = datetime.max.replace(tzinfo=UTC)
     calls.sort(key=lambda call: call.instant or last)
-    return Batch(calls, faults + clashes, reader.passed_over)
+    return Batch(calls, faults + clashes, reader.passed_over, reader.rows_without_files)
 
 
 class _Reader:
@@ -53,6 +54,11 @@ class _Reader:
         self._options = options
         self._manifests: dict[Path, manifest.Manifest | InputError] = {}
         self._seen = {os.path.realpath(manifest_path)} if manifest_path else set()
+
+    @property
+    def rows_without_files(self) -> list[Place]:
+        readable = (m for m in self._manifests.values() if isinstance(m, manifest.Manifest))
+        return [place for listing in readable for place in listing.rows_without_files]
 
     def read(self, path: Path, listing: Path | None = None) -> Iterator[PastCall | InputError]:
         """`listing` is the manifest of the nearest folder above that has one."""

@@ -1,6 +1,7 @@
 """What an import shows on the terminal."""
 
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,9 @@ from gateway.cli.running import err, out
 from gateway.importing.calls import PastCall
 from gateway.importing.reading import Batch
 from gateway.importing.sending import Outcome, Result
+
+_JOINERS = "\u200c\u200d"
+"""Invisible, but part of how Persian, Indic scripts and emoji are spelt."""
 
 
 class Report:
@@ -38,6 +42,8 @@ class Report:
             self.notice(f"{fault.place}: failed. {fault.reason}")
         if others := self._batch.passed_over:
             self.notice(f"Files of other kinds passed over: {len(others)}, such as {others[0]}.")
+        if rows := self._batch.rows_without_files:
+            self.notice(f"Manifest rows whose file was not found: {len(rows)}, such as {rows[0]}.")
         if undated := [call for call in self._batch.calls if call.started_at is None]:
             self.notice(
                 f"Calls with no started_at, which count as made when first imported: "
@@ -81,7 +87,7 @@ def _description(call: PastCall) -> Iterator[str]:
             yield f"  {name}: {_setting(name, value)}"
     for turn in call.body["turns"]:
         rest = {name: value for name, value in turn.items() if name not in {"role", "text"}}
-        words = [turn.get("text"), rest and json.dumps(rest, ensure_ascii=False, sort_keys=True)]
+        words = [turn.get("text"), json.dumps(rest, ensure_ascii=False) if rest else None]
         yield f"  {turn['role']:>8}> {' '.join(filter(None, words))}"
 
 
@@ -95,4 +101,12 @@ def _setting(name: str, value: Any) -> str:
 
 def _inert(text: str) -> str:
     """With whatever a terminal would act on, or not show, spelt out as an escape."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(map(_shown, text))
+
+
+def _shown(character: str) -> str:
+    if unicodedata.category(character) == "Zs":
+        return " "
+    if character.isprintable() or character in _JOINERS:
+        return character
+    return character.encode("unicode_escape").decode()

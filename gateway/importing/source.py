@@ -62,7 +62,8 @@ def parse_json(text: str, place: Place) -> JsonValue:
 
 def misshapen(place: Place, error: ValidationError) -> InputError:
     faults = (
-        f"{'.'.join(map(str, fault['loc']))[:100]}: {fault['msg'].removeprefix('Value error, ')}"
+        f"{'.'.join(map(str, fault['loc']))[:100]}: "
+        + fault["msg"].removeprefix("Value error, ")[:200]
         for fault in error.errors()[:3]
     )
     return InputError(place, f"{'; '.join(faults)}.")

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 
 from callmemory import limits
 from gateway.importing.calls import Details, Transcript, Utterance
@@ -44,7 +43,7 @@ def turns_of(transcript: Transcript, details: Details) -> list[dict[str, str]]:
     return turns
 
 
-def _roles(first_words: Mapping[str, Utterance], details: Details) -> dict[str, str]:
+def _roles(first_words: dict[str, Utterance], details: Details) -> dict[str, str]:
     callers, agents = _named("caller", details), _named("agent", details)
     if callers & agents:
         reason = "The same speaker is named as the caller and as the agent."

@@ -38,7 +38,8 @@ class Row:
     place: Place
     cells: Mapping[str, Cell]
     """Of the known columns that hold a value."""
-    fault: InputError | None = None
+    fault: InputError | None
+    is_short: bool
 
     def value(self, column: str) -> str | None:
         return self.cells[column].value if column in self.cells else None
@@ -135,7 +136,7 @@ def _rows(
         if any(values[width:]):
             reason = "The row has more cells than the header. Quote a cell that holds a separator."
             fault = InputError(place, reason)
-        yield Row(place, cells, fault)
+        yield Row(place, cells, fault, is_short=len(values) < width)
 
 
 def _says_something(column: str, value: str) -> bool:

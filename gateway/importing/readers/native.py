@@ -12,22 +12,28 @@ from gateway.api.requests import WholeCall
 from gateway.importing.calls import PastCall, derived_id, is_bare_date
 from gateway.importing.source import InputError, Place, misshapen, parse_json, read_text
 
+_ONE_A_LINE = "Each line must be one whole call, as a JSON object. `jq -c` writes that."
+
 
 def read(path: Path) -> Iterator[PastCall | InputError]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    lines = read_text(path).split("\n")
+    if lines[0].strip() in {"[", "{"}:
+        raise InputError(Place(path, 1), _ONE_A_LINE)
+    for number, line in enumerate(lines, 1):
         place = Place(path, number)
         if len(line.encode()) > limits.BODY_BYTES:
             yield InputError(place, f"A line holds at most {limits.BODY_BYTES // 2**20} MiB.")
         elif line.strip():
             try:
-                yield call_in(parse_json(line.strip(), place), place)
+                yield _call_in(parse_json(line.strip(), place), place)
             except InputError as fault:
                 yield fault
 
 
-def call_in(document: JsonValue, place: Place) -> PastCall:
+def _call_in(document: JsonValue, place: Place) -> PastCall:
     if not isinstance(document, dict):
-        raise InputError(place, "Each line must be one JSON object: a call with its turns.")
+        raise InputError(place, _ONE_A_LINE)
+    _tidy_roles(document.get("turns"))
     try:
         call = WholeCall.model_validate(document)
     except ValidationError as error:
@@ -49,3 +55,9 @@ def call_in(document: JsonValue, place: Place) -> PastCall:
         call_id = derived_id(owner, start and start.isoformat(), document["turns"])
     body = {**document, "call_id": call_id}
     return PastCall(place, body, owner, start, has_own_id=call.call_id is not None)
+
+
+def _tidy_roles(turns: JsonValue) -> None:
+    for turn in turns if isinstance(turns, list) else ():
+        if isinstance(turn, dict) and isinstance(role := turn.get("role"), str):
+            turn["role"] = role.strip().lower()

@@ -25,13 +25,15 @@ def read(path: Path, options: Options) -> Iterator[Transcript | InputError]:
     table = read_table(path, HEADINGS, options.columns, needed=[("speaker",), ("text",)])
     calls: dict[str | None, list[Row]] = defaultdict(list)
     call_id = None
-    for row in table.rows:
-        if row.fault or row.cells.keys() & {"speaker", "text"}:
+    for row in _without_footer(table.rows):
+        if row.is_short and "text" not in row.cells:
+            calls[call_id].append(row)
+        elif row.fault or row.cells.keys() & {"speaker", "text"}:
             # A row that has lost its id spoils the call above it, of which it may be part.
             call_id = row.value("call_id") or call_id
             calls[call_id].append(row)
     if not calls:
-        raise InputError(Place(path), "There are no turns below the header.")
+        raise InputError(Place(path), "There are no turns with text below the header.")
     for rows in calls.values():
         try:
             _require_whole(rows, needs_id="call_id" in table.columns)
@@ -40,10 +42,18 @@ def read(path: Path, options: Options) -> Iterator[Transcript | InputError]:
             yield fault
 
 
+def _without_footer(rows: Sequence[Row]) -> Sequence[Row]:
+    turns = (count for count, row in enumerate(rows, 1) if row.fault or "text" in row.cells)
+    return rows[: max(turns, default=0)]
+
+
 def _require_whole(rows: Sequence[Row], *, needs_id: bool) -> None:
     for row in rows:
         if row.fault:
             raise row.fault
+        if row.is_short and "text" not in row.cells:
+            reason = "The row has fewer cells than the header. Quote a text that has a line break."
+            raise InputError(row.place, reason)
         if needs_id and "call_id" not in row.cells:
             raise InputError(row.place, "The call_id is empty. Every row needs it.")
         if "speaker" not in row.cells:
