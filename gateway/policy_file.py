@@ -23,7 +23,9 @@ _MOST_KIB = 256
 _MOST_FAULTS = 20
 _SECRET_ENDINGS = ("secret", "api_key")
 _VARIABLE = re.compile(r"\$\{[^}]*\}|\$[A-Z_]+")
-_FLAG_OR_NUMBER = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,9}[1-9])?")
+_FLAG_OR_NUMBER = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,15})?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_NOT_IN_A_NAME = re.compile(r"[,“”‘’]")
 _SECTION_FAULTS = {"model_type", "dict_type"}
 _SECTION = "must be a section, with each `name: value` on an indented line below it"
 _NUMBER = "must be a plain number, such as 30 or 0.5, with no unit or comma"
@@ -48,23 +50,25 @@ def read_policy(file: Path, current: Policy | None) -> Policy:
         message = f"{file} is empty. To go back to the default policy, write {{}} in it."
         raise InvalidError("bad_policy", message)
     _type_variables(document.content)
-    faults = list(_fill_in_secrets(document.content, current))
+    faults = [*_doubtful(document.content), *_fill_in_secrets(document.content, current)]
     try:
         policy = _validated(document.content)
     except ValidationError as error:
         explained = {place for place, _ in faults}
-        faults += [_fault(e) for e in error.errors() if e["loc"] not in explained]
+        faults += [_fault(e) for e in error.errors()[:_MOST_FAULTS] if e["loc"] not in explained]
     if faults:
         raise InvalidError("bad_policy", _report(file, document, faults))
     return policy
 
 
-def show_policy(policy: Policy) -> str:
+def show_policy(policy: Policy) -> bytes:
+    """In UTF-8 whatever the terminal's encoding, so that it can be saved and applied."""
     content = policy.model_dump(mode="json")
     for place, value in list(_leaves(content)):
         if _is_secret(place) and value is not None:
             _put(content, place, MASK)
-    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    text = yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    return text.encode()
 
 
 def changed_fields(before: Policy, after: Policy) -> list[str]:
@@ -78,6 +82,18 @@ def _type_variables(content: Any) -> None:
         if isinstance(value, Unquoted) and place:
             is_typed = "variables" in place[:-1] and _FLAG_OR_NUMBER.fullmatch(value)
             _put(content, place, json.loads(value) if is_typed else str(value))
+
+
+def _doubtful(content: Any) -> Iterator[tuple[Place, str]]:
+    """What the schema would accept, though it was probably meant otherwise."""
+    for place, value in _leaves(content):
+        if isinstance(value, list):
+            for position, item in enumerate(value):
+                if isinstance(item, str) and _NOT_IN_A_NAME.search(item):
+                    yield (*place, position), "holds a comma or a curly quote. Write [one, two]"
+        elif isinstance(value, str) and _THOUSANDS.fullmatch(value) and "variables" not in place:
+            whole = value.replace(".", "")
+            yield place, f"{value} is ambiguous. Write {whole}, or {value}0 for the fraction"
 
 
 def _fill_in_secrets(content: Any, current: Policy | None) -> Iterator[tuple[Place, str]]:
@@ -138,8 +154,8 @@ def _report(file: Path, document: Document, faults: list[tuple[Place, str]]) -> 
         + (advice if advice.endswith("?") else f"{advice}.")
         for place, advice in ordered[:_MOST_FAULTS]
     ]
-    if len(ordered) > _MOST_FAULTS:
-        lines.append(f"And {len(ordered) - _MOST_FAULTS} more.")
+    if len(lines) == _MOST_FAULTS:
+        lines.append("There may be more.")
     return "\n".join(lines if len(lines) == 1 else ["The policy has faults.", *lines])
 
 

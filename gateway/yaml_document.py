@@ -4,6 +4,8 @@ The schema then says what is a number or a flag. So NO is Norway where a country
 secret of digits keeps its leading zeros.
 """
 
+import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +20,13 @@ _DEEPEST = 20
 _MOST_VALUES = 20_000
 _NOTHING = {"", "~", "null", "Null", "NULL"}
 _MERGE = "<<"
+_ESCAPE = re.compile(rb"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
+_SLIPS = {
+    rb"^ *\t": "YAML does not allow a tab here. Indent with spaces",
+    rb"^ *```": "this is a Markdown fence. Remove the line",
+    rb"^ *//": "a comment begins with #, not //",
+    rb":\xc2\xa0": "a no-break space follows the colon. Type a plain space",
+}
 
 
 class Unquoted(str):
@@ -43,6 +52,8 @@ class _RefusalError(Exception):
 
 def read_yaml(content: bytes, name: str) -> Document:
     """`name` is the file's, for messages."""
+    if content.lstrip().startswith(b"{"):
+        content = _ESCAPE.sub(_as_one_escape, content)
     try:
         _check_events(content)
         roots = [root for root in yaml.compose_all(content, yaml.CBaseLoader) if not _is_null(root)]
@@ -57,6 +68,11 @@ def read_yaml(content: bytes, name: str) -> Document:
     except yaml.MarkedYAMLError as error:
         message = _explained(error, content, name)
     raise InvalidError("bad_yaml", message)
+
+
+def _as_one_escape(escape: re.Match[bytes]) -> bytes:
+    """JSON escapes an emoji as two halves, which YAML refuses."""
+    return b"\\U%08x" % ord(json.loads(b'"%s"' % escape[1].lower())) if escape[1] else escape[0]
 
 
 def _check_events(content: bytes) -> None:
@@ -95,7 +111,7 @@ class _Reader:
             return [self.value(item, (*place, i), depth + 1) for i, item in enumerate(node.value)]
         if _is_null(node):
             return None
-        return Unquoted(node.value) if _is_bare(node) else node.value
+        return Unquoted(node.value) if _is_bare(node) else node.value.strip()
 
     def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -139,9 +155,11 @@ def _is_bare(node: yaml.Node) -> bool:
 def _explained(error: yaml.MarkedYAMLError, content: bytes, name: str) -> str:
     """Without quoting the line, which may hold a secret."""
     line = error.problem_mark.line + 1 if error.problem_mark else 1
-    text = b"".join(content.splitlines()[line - 1 : line])
-    if text.lstrip(b" ").startswith(b"\t"):
-        return f"{name}, line {line}: YAML does not allow a tab here. Indent with spaces."
+    # The parser may notice a slip only on the line after it.
+    for number, text in reversed(list(enumerate(content.splitlines()[:line], 1))[-2:]):
+        for slip, advice in _SLIPS.items():
+            if re.search(slip, text):
+                return f"{name}, line {number}: {advice}."
     began = error.context_mark.line + 1 if error.context_mark else line
     since = f", {error.context} that begins on line {began}" if began != line else ""
     return (

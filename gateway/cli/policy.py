@@ -40,7 +40,7 @@ def show(tenant: TenantOption, data: DataOption = None) -> None:
     from callmemory.access import Access
     from gateway.policy_file import show_policy
 
-    async def main() -> str:
+    async def main() -> bytes:
         async with existing_database(data) as database:
             return show_policy((await Access(database).tenant_named(tenant)).policy)
 

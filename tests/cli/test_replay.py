@@ -1,0 +1,57 @@
+"""A restored backup brings deleted things back, and the ledger takes them away again."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.cli.commands import callmemory, data_of
+from tests.support.stack import Api
+
+
+def copy_database(source, target):
+    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+        old.backup(new)
+
+
+async def test_deletions_are_applied_again_after_a_restore(new_stack, tmp_path):
+    data, backup = tmp_path / "data", tmp_path / "backup.db"
+    replay = ("deletions", "replay", "--data", data)
+    async with new_stack(data=data) as stack:
+        api = await stack.api()
+        await api.call("ana", "I have a cabin in Tahoe.", "I'm vegetarian.")
+        await api.call("ben", "I live in Leeds.")
+        copy_database(data / "records.db", backup)
+        deletions = [await api.delete("ana", "topic", about="the cabin"), await api.delete("ben")]
+    copy_database(backup, data / "records.db")
+
+    async with new_stack(data=data) as stack:
+        api = Api(stack.url, api.key, api.tenant)
+        assert await api.texts("ana") == ["I have a cabin in Tahoe", "I'm vegetarian"]
+        assert await api.texts("ben") == ["I live in Leeds"]
+        await api.http.aclose()
+    assert "Applied again: 2" in await callmemory(*replay)
+
+    async with new_stack(data=data) as stack:
+        api = Api(stack.url, api.key, api.tenant)
+        assert (await api.texts("ana"), await api.texts("ben")) == (["I'm vegetarian"], [])
+        for before in deletions:
+            receipt = (await api.deletion(before["deletion_id"]))["receipt"]
+            assert receipt["completed_at"] > before["receipt"]["completed_at"]
+            assert receipt["destroyed"]["memories"] == 1
+        assert "cabin" not in str(await api.export("ana"))
+        assert "Applied again: 0" in await callmemory(*replay)
+
+        await api.request("PUT", "/v1/users/ana/hold")
+        waited = await callmemory(*replay, "--all", "--wait", "--ledger", data / "ledger", status=3)
+        assert f"{deletions[0]['deletion_id']}  parked" in waited
+        assert f"{deletions[1]['deletion_id']}  done" in waited
+        await api.http.aclose()
+
+
+@pytest.mark.parametrize("location", ["{}/typo", "file://{}/typo", "{}", ""])
+async def test_a_mistyped_ledger_is_an_error(embedded_stack, tmp_path, location):
+    ledger = ("--ledger", location.format(tmp_path))
+    told = await callmemory("deletions", "replay", *ledger, *data_of(embedded_stack), status=1)
+    assert "There is no ledger" in told or "There are no deletions" in told
+    assert not list(tmp_path.iterdir())
