@@ -1,0 +1,43 @@
+"""Caller memory for voice agents. Start with `CallMemory`."""
+
+from callmemory_client._call import Call
+from callmemory_client._client import CallMemory
+from callmemory_client._requests import Consent, Identity, NewMemory
+from callmemory_client._responses import (
+    Caller,
+    CallState,
+    Context,
+    Decision,
+    Deletion,
+    DeletionPreview,
+    EarlierValue,
+    Evidence,
+    MemoriesAdded,
+    Memory,
+    Outcome,
+    StoredMemory,
+)
+from callmemory_client._tool import RECALL_TOOL
+from callmemory_client._transport import CallMemoryError
+
+__all__ = [
+    "RECALL_TOOL",
+    "Call",
+    "CallMemory",
+    "CallMemoryError",
+    "CallState",
+    "Caller",
+    "Consent",
+    "Context",
+    "Decision",
+    "Deletion",
+    "DeletionPreview",
+    "EarlierValue",
+    "Evidence",
+    "Identity",
+    "MemoriesAdded",
+    "Memory",
+    "NewMemory",
+    "Outcome",
+    "StoredMemory",
+]

@@ -1,0 +1,131 @@
+"""What the service answers. A newer service may add fields and values, and they do no harm."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="ignore", frozen=True, hide_input_in_errors=True)
+
+
+class Memory(Answer):
+    id: str
+    text: str
+    kind: str
+    source: str
+    """The channel on which it was last confirmed, or `api`."""
+    confirmed_at: datetime
+    metadata: dict[str, Any]
+    score: float | None = None
+    """Set by a search, and comparable only within it."""
+
+
+class Evidence(Answer):
+    said_at: datetime
+    source: str
+    confirmed_by: str
+    quote: str
+    call_id: str | None
+
+
+class EarlierValue(Answer):
+    text: str
+    said_at: datetime
+    ended_at: datetime
+    reason: str
+
+
+class StoredMemory(Memory):
+    said_at: datetime
+    expires_at: datetime
+    evidence: tuple[Evidence, ...]
+    revisions: tuple[EarlierValue, ...]
+
+
+class Context(Answer):
+    """What to tell the model about the caller. As a string it is its `text`."""
+
+    text: str = ""
+    """One `<caller_memory>` block, or empty if there is nothing to tell."""
+    tokens: int = 0
+    degraded: bool = False
+    """Something was down or late, so there may be more to know."""
+    memories: tuple[Memory, ...] = ()
+    summaries: tuple[Memory, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Caller(Answer):
+    status: str
+    """`verified`, `guest` or `anonymous`."""
+    guest_token: str | None = None
+    refusal: str | None = None
+    """Why the identity was not accepted."""
+
+
+class Greeting(Answer):
+    caller: Caller
+    context: Context
+    disclosure: str
+
+
+class Decision(Answer):
+    action: str
+    text: str
+    reason: str
+    memory_id: str | None
+
+
+class CallState(Answer):
+    call_id: str
+    status: str
+    """`live`, `consolidating`, `done` or `failed`."""
+    caller: Caller
+    failure: str | None
+    added: tuple[Decision, ...]
+    confirmed: tuple[Decision, ...]
+    updated: tuple[Decision, ...]
+    discarded: tuple[Decision, ...]
+
+
+class MemoryPage(Answer):
+    memories: tuple[StoredMemory, ...]
+    next: str | None = None
+
+
+class MemoriesAdded(Answer):
+    memories: tuple[StoredMemory, ...]
+    discarded: tuple[Decision, ...]
+
+
+class Deletion(Answer):
+    deletion_id: str
+    status: str
+    """`running`, `held`, `cancelled` or `done`."""
+    scope: str
+    requested_at: datetime
+    memory_ids: tuple[str, ...]
+    receipt: dict[str, Any] | None
+
+
+class DeletionPreview(Answer):
+    memories: tuple[StoredMemory, ...]
+    summaries: tuple[StoredMemory, ...]
+    counts: dict[str, int]
+    held: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request made in a live call went. It is true if the service has accepted it."""
+
+    reason: str | None = None
+    """Why not: the service's error code, `unavailable`, or `pending` if it is still on its way."""
+
+    def __bool__(self) -> bool:
+        return self.reason is None

@@ -1,0 +1,121 @@
+"""Caller memory in a Pipecat pipeline."""
+
+from pipecat.adapters.schemas.function_schema import FunctionSchema
+from pipecat.adapters.schemas.tools_schema import ToolsSchema
+from pipecat.frames.frames import (
+    Frame,
+    FunctionCallResultFrame,
+    LLMContextFrame,
+    LLMMessagesAppendFrame,
+)
+from pipecat.processors.aggregators.llm_context import (
+    LLMContext,
+    LLMContextMessage,
+    standard_message_text,
+)
+from pipecat.processors.aggregators.llm_response_universal import (
+    AssistantTurnStoppedMessage,
+    LLMContextAggregatorPair,
+    UserTurnMessageAddedMessage,
+)
+from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
+from pipecat.services.llm_service import FunctionCallParams
+
+from callmemory_client._call import Call
+from callmemory_client._tool import RECALL_TOOL, reports_failure
+
+__all__ = ["MemoryProcessor", "recall_tool"]
+
+
+def recall_tool(call: Call) -> FunctionSchema:
+    """The memory tool with its handler. `on_demand` adds it to the context by itself."""
+
+    async def handle(params: FunctionCallParams) -> None:
+        await params.result_callback(await call.run_recall_tool(params.arguments))
+
+    return FunctionSchema(
+        name=RECALL_TOOL["name"],
+        description=RECALL_TOOL["description"],
+        properties=RECALL_TOOL["parameters"]["properties"],
+        required=RECALL_TOOL["parameters"]["required"],
+        handler=handle,
+    )
+
+
+class MemoryProcessor(FrameProcessor):
+    """Goes between the user aggregator and the LLM. It injects memory and records the call."""
+
+    def __init__(self, call: Call, aggregators: LLMContextAggregatorPair) -> None:
+        super().__init__()
+        self._call = call
+        self._tool = recall_tool(call)
+        user, assistant = aggregators.user(), aggregators.assistant()
+        # The aggregators report only what enters the conversation, so nothing speculative.
+        user.add_event_handler("on_user_turn_message_added", self._record_speech)
+        user.add_event_handler("on_before_process_frame", self._record_typing)
+        assistant.add_event_handler("on_assistant_turn_stopped", self._record_reply)
+        assistant.add_event_handler("on_before_process_frame", self._record_tool)
+        # The run after a tool's result does not pass through here, and the tool may have been the
+        # one that verifies or forgets.
+        call._kept.watchers.append(lambda: self._inject(user.context))
+
+    async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:
+        await super().process_frame(frame, direction)
+        if isinstance(frame, LLMContextFrame):
+            said = (m for m in reversed(frame.context.messages) if _role(m) == "user")
+            await self._call.context(next(map(standard_message_text, said), None))
+            self._inject(frame.context)
+            if self._call._frequency == "on_demand":
+                self._offer_tool(frame.context)
+        await self.push_frame(frame, direction)
+
+    def _inject(self, context: LLMContext) -> None:
+        messages = [message for message in context.messages if not _is_memory(message)]
+        if block := self._call._kept.context.text:
+            after_prompt = next(
+                (place for place, m in enumerate(messages) if _role(m) != "system"), len(messages)
+            )
+            messages.insert(after_prompt, {"role": "developer", "content": block})
+        context.set_messages(messages)
+
+    def _offer_tool(self, context: LLMContext) -> None:
+        tools = context.tools if isinstance(context.tools, ToolsSchema) else ToolsSchema([])
+        if all(tool.name != self._tool.name for tool in tools.standard_tools):
+            # A direct function is listed as a bare schema too, which would lose its handler.
+            direct = {wrapper.name: wrapper.function for wrapper in tools.direct_functions}
+            theirs = [direct.get(tool.name, tool) for tool in tools.standard_tools]
+            context.set_tools(ToolsSchema([*theirs, self._tool], tools.custom_tools))
+
+    def _record_speech(self, _: FrameProcessor, message: UserTurnMessageAddedMessage) -> None:
+        self._call.caller_said(message.content)
+
+    def _record_typing(self, _: FrameProcessor, frame: Frame) -> None:
+        if isinstance(frame, LLMMessagesAppendFrame):
+            for message in frame.messages:
+                if _role(message) == "user":
+                    self._call.caller_said(standard_message_text(message))
+
+    def _record_reply(self, _: FrameProcessor, message: AssistantTurnStoppedMessage) -> None:
+        # Of an interrupted reply, the aggregator holds only what was spoken.
+        if message.content:
+            self._call.agent_said(message.content)
+
+    def _record_tool(self, _: FrameProcessor, frame: Frame) -> None:
+        if isinstance(frame, FunctionCallResultFrame) and (
+            frame.properties is None or frame.properties.is_final
+        ):
+            ok = frame.error is None and not reports_failure(frame.result)
+            self._call.tool_returned(frame.function_name, frame.arguments, frame.result, ok=ok)
+
+
+def _role(message: LLMContextMessage) -> str | None:
+    return message.get("role") if isinstance(message, dict) else None
+
+
+def _is_memory(message: LLMContextMessage) -> bool:
+    text = standard_message_text(message)
+    return (
+        _role(message) == "developer"
+        and text.startswith("<caller_memory>")
+        and text.endswith("</caller_memory>")
+    )
