@@ -19,6 +19,9 @@ from callmemory.snapshots import Snapshots, embedded
 from callmemory.tenant import Actor
 from callmemory.values import Value, now
 
+OTHER_CALL_IDS = "other_call_ids"
+"""Evidence names one call, so a note's further calls are kept in its metadata."""
+
 
 class Note(Value):
     text: str
@@ -27,8 +30,12 @@ class Note(Value):
     occurred_at: datetime | None = None
     expires_at: datetime | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
-    source: str = "api"
+    source: str | None = None
     agent_id: str | None = None
+    call_ids: tuple[str, ...] = ()
+    """The backend's ids of the conversations that it came from."""
+    call_ref: str | None = None
+    """Set if the first of them is a call of this caller, whose deletion then takes the note."""
 
 
 class _RepeatedError(Exception):
@@ -104,7 +111,7 @@ class Editor:
         return [learned.entries[memory_id].memory for memory_id in _ids(learned)], learned.decisions
 
     async def correct(self, actor: Actor, profile_id: str, memory_id: str, note: Note) -> Memory:
-        """Give a memory new text, or with empty text only a new kind, expiry or metadata."""
+        """Give a memory new text, or with empty text only new particulars, such as its kind."""
         while True:
             snapshot = await self._snapshots.get(actor.tenant, profile_id)
             if snapshot is None or memory_id not in snapshot.entries:
@@ -146,9 +153,11 @@ def _incoming(actor: Actor, note: Note, at: datetime) -> Incoming:
     keep_health = actor.tenant.policy.keep_health_details
     source = Evidence(
         said_at=note.occurred_at or at,
-        source=note.source,
+        source=note.source or "api",
         confirmed_by="system",
         quote=redact_text(note.quote, keep_health=keep_health),
+        call_ref=note.call_ref,
+        call_id=next(iter(note.call_ids), None),
         agent_id=note.agent_id,
     )
     statement = Statement(
@@ -158,7 +167,10 @@ def _incoming(actor: Actor, note: Note, at: datetime) -> Incoming:
         expires_at=note.expires_at,
     )
     metadata = redact_json(note.metadata, keep_health=keep_health)
-    return Incoming(statement, metadata if isinstance(metadata, dict) else {})
+    metadata = metadata if isinstance(metadata, dict) else {}
+    if other_calls := note.call_ids[1:]:
+        metadata = metadata | {OTHER_CALL_IDS: [*other_calls]}
+    return Incoming(statement, metadata)
 
 
 def _corrected(actor: Actor, memory: Memory, note: Note) -> Memory:
@@ -168,5 +180,22 @@ def _corrected(actor: Actor, memory: Memory, note: Note) -> Memory:
         memory = revised(memory, fresh.statement, "corrected").model_copy(
             update={"retired_by": None}
         )
-    metadata = memory.metadata | fresh.metadata
+    else:
+        memory = _reattributed(memory, note)
+    outdated = {OTHER_CALL_IDS} if note.call_ids else set()
+    metadata = {k: v for k, v in memory.metadata.items() if k not in outdated} | fresh.metadata
     return memory.model_copy(update={**changes, "metadata": metadata, "stored_at": now()})
+
+
+def _reattributed(memory: Memory, note: Note) -> Memory:
+    """Its latest evidence takes whatever the note says of when and where it was said."""
+    *earlier, latest = memory.evidence
+    told = {
+        "said_at": note.occurred_at or latest.said_at,
+        "source": note.source or latest.source,
+        "call_id": next(iter(note.call_ids), latest.call_id),
+        # A call that the words were really said in must still take them when it is deleted.
+        "call_ref": latest.call_ref or note.call_ref,
+    }
+    evidence = sorted((*earlier, latest.model_copy(update=told)), key=lambda e: e.said_at)
+    return memory.model_copy(update={"evidence": tuple(evidence)})

@@ -15,6 +15,10 @@ class ProfileDetails(Value):
     user_id: str | None = None
     guest_token: str | None = None
     traits: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    identifiers: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Normalised values by kind, such as `phone`, oldest first."""
+    described_at: datetime | None = None
+    """When the traits or identifiers last changed."""
     probes: dict[str, str] = Field(default_factory=dict)
     """For each unfinished deletion, a query that found what it is to destroy."""
 

@@ -79,6 +79,25 @@ class Identifiers(Store):
         fingerprint = self._keyring.fingerprint(kind, tenant_id, value)
         await self._upsert(identifiers, {"fingerprint": fingerprint, "profile_id": profile_id})
 
+    async def take_over(
+        self, tenant_id: str, kind: str, value: str, profile_id: str, *, only_from: str | None
+    ) -> bool:
+        """As `point`, unless another profile than `only_from` has got there first."""
+        fingerprint = self._keyring.fingerprint(kind, tenant_id, value)
+        row = self._insert(identifiers).values(fingerprint=fingerprint, profile_id=profile_id)
+        taking = row.on_conflict_do_update(
+            index_elements=identifiers.primary_key,
+            set_={"profile_id": profile_id},
+            where=identifiers.c.profile_id == only_from,
+        )
+        return bool(await self._run(taking))
+
+    async def remove(self, tenant_id: str, kind: str, value: str, profile_id: str) -> None:
+        fingerprint = self._keyring.fingerprint(kind, tenant_id, value)
+        await self._run(
+            delete(identifiers).filter_by(fingerprint=fingerprint, profile_id=profile_id)
+        )
+
     async def remove_all(self, profile_id: str) -> None:
         await self._run(delete(identifiers).where(identifiers.c.profile_id == profile_id))
 
