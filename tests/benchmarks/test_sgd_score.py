@@ -1,7 +1,8 @@
 import json
 
-from benchmarks.datasets import read_harper_valley, read_sgd
-from benchmarks.sgd_score import Score, score
+from benchmarks.datasets.harper_valley import read_harper_valley
+from benchmarks.datasets.sgd import read_sgd
+from benchmarks.quality.sgd_score import Score, score
 
 
 def turn(speaker, *acts, **frame):

@@ -1,16 +1,20 @@
-"""Measures what redaction removes and what it leaves: `python -m benchmarks.redaction DATA_DIR`."""
+"""What redaction removes, and what it leaves."""
 
-import argparse
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from benchmarks import redaction_speech as speech
+from benchmarks.datasets import spoken as speech
+from benchmarks.datasets.call import Call
+from benchmarks.datasets.harper_valley import read_harper_valley
+from benchmarks.datasets.sgd import read_sgd
+from benchmarks.quality.trial import Trial
+from benchmarks.results import Row
 from callmemory.conversation import Speech, ToolUse, Turn
 from callmemory.redaction import redact_text, redact_turns
 from callmemory.redaction.markers import MARKER
@@ -20,36 +24,32 @@ _RENDERINGS = 20
 _WORD = re.compile(r"\w+")
 
 
-class Rate(NamedTuple):
-    hits: int
-    total: int
-
-    @classmethod
-    def of(cls, outcomes: Iterator[bool]) -> "Rate":
-        results = list(outcomes)
-        return cls(sum(results), len(results))
-
-    @property
-    def share(self) -> float:
-        return self.hits / self.total
-
-
-def measure(data: Path, seed: int = 0) -> dict[str, Rate]:
-    random = Random(seed)
-    texts = [text for path in sorted(data.glob("presidio/*.json")) for text in _load(path)]
-    rates: dict[str, Rate] = {}
+async def redaction(trial: Trial) -> list[Row]:
+    """In this process, on the functions that consolidation calls: there are thousands of calls."""
+    random = Random(0)
+    texts = [
+        text for path in sorted(trial.folder("presidio").glob("*.json")) for text in _load(path)
+    ]
+    answers = _verification_answers(trial.folder("evi") / "turns.tsv", random)
+    outcomes = {}
     for entity, name in _ENTITIES.items():
-        rates[f"{name} removed, written"] = Rate.of(_written(texts, entity))
-        rates[f"{name} removed, spoken"] = Rate.of(_spoken(texts, entity, random))
-    rates["presidio texts without a secret changed"] = Rate.of(_needless_changes(texts))
-    rates["evi answers removed"] = Rate.of(_verification_answers(data / "evi/turns.tsv", random))
-    sgd = [pair for call in _sgd_calls(data / "sgd") for pair in _before_and_after(call)]
-    for name, kind in (("speech", Speech), ("tool", ToolUse)):
-        rates[f"sgd {name} turns changed"] = Rate.of(a != b for a, b in sgd if isinstance(a, kind))
-    rates["harper valley turns changed"] = Rate.of(
-        a != b for call in _bank_calls(data / "harper_valley") for a, b in _before_and_after(call)
-    )
-    return rates
+        outcomes[f"{name} removed, written"] = _written(texts, entity)
+        outcomes[f"{name} removed, spoken"] = _spoken(texts, entity, random)
+    outcomes |= {
+        "EVI verification answers removed": answers,
+        "Presidio texts without a secret, changed": _needless_changes(texts),
+        "SGD turns changed": _changes(read_sgd(trial.folder("sgd"))),
+        "Harper Valley turns changed": _changes(
+            read_harper_valley(trial.folder("harper_valley"), "transcript")
+        ),
+    }
+    return [Row.share(f"Redaction: {name}", list(each)) for name, each in outcomes.items()]
+
+
+def _changes(calls: Iterable[Call]) -> Iterator[bool]:
+    for call in calls:
+        turns = [(ToolUse if turn["role"] == "tool" else Speech)(**turn) for turn in call.turns]
+        yield from (before != after for before, after in _before_and_after(turns))
 
 
 def _load(path: Path) -> Any:
@@ -120,35 +120,3 @@ def _verification_answers(path: Path, random: Random) -> Iterator[bool]:
         for before, after in list(_before_and_after(call))[1::2]:
             if _WORD.search(_text(before)):
                 yield _is_gone(_text(before), _text(before), _text(after))
-
-
-def _sgd_calls(folder: Path) -> Iterator[list[Turn]]:
-    for path in sorted(folder.glob("*.jsonl")):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            yield [turn for raw in json.loads(line)["turns"] for turn in _sgd_turns(raw)]
-
-
-def _sgd_turns(raw: Any) -> Iterator[Turn]:
-    for frame in raw["frames"]:
-        if call := frame.get("service_call"):
-            arguments, result = call["parameters"], frame.get("service_results")
-            yield ToolUse(name=call["method"], status="ok", arguments=arguments, result=result)
-    yield (speech.caller if raw["speaker"] == "USER" else speech.agent)(raw["utterance"])
-
-
-def _bank_calls(folder: Path) -> Iterator[list[Turn]]:
-    for path in sorted(folder.glob("transcript/*.json")):
-        yield [Speech(role=part["speaker_role"], text=part["transcript"]) for part in _load(path)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds presidio/, evi/, sgd/ and harper_valley/")
-    parser.add_argument("--seed", type=int, default=0, help="chooses the spoken renderings")
-    arguments = parser.parse_args()
-    for name, rate in measure(arguments.data, arguments.seed).items():
-        print(f"{name:<42}{rate.share:>8.2%}  ({rate.hits} of {rate.total})")
-
-
-if __name__ == "__main__":
-    main()

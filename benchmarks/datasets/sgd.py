@@ -1,22 +1,22 @@
-"""Readers of the public data sets, giving turns in the JSON form of the HTTP API."""
+"""Schema-Guided Dialogue (Rastogi et al., Google; CC BY-SA 4.0), read as calls with labels."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-Json = dict[str, Any]
+from benchmarks.datasets.call import Call, Json
 
-SGD_TODAY = datetime(2019, 3, 1, 9, tzinfo=UTC)
+# The dialogues are set in 2019, so an extractor that lets a booking expire would keep none of
+# them. They are moved to a year that has the same calendar.
+_YEAR = 2047
+_TODAY = datetime(_YEAR, 3, 1, 9, tzinfo=UTC)
+_YEAR_OF_A_DATE = re.compile(r"\b2019(?=-\d\d-\d\d)")
 
-
-@dataclass(frozen=True)
-class Call:
-    id: str
-    started_at: datetime
-    turns: list[Json]
+Setback = Literal["failed", "declined", "corrected"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Transaction:
 class Unsettled:
     """Values that were put to the caller or to a service, and did not stand."""
 
-    reason: Literal["failed", "declined", "corrected"]
+    reason: Setback
     slot: str
     spellings: frozenset[str]
     """The canonical value, and the ways in which it was said."""
@@ -49,30 +49,21 @@ class Dialogue(Call):
 def read_sgd(folder: Path) -> list[Dialogue]:
     """The dialogues in the folder's `.jsonl` files. The acts go into the labels only."""
     return [
-        Dialogue(raw["dialogue_id"], SGD_TODAY, list(_sgd_turns(raw)), _sgd_labels(raw))
+        Dialogue(raw["dialogue_id"], _TODAY, list(_turns(raw)), _labels(raw))
         for path in sorted(folder.glob("*.jsonl"))
-        for raw in map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        for raw in map(json.loads, _moved(path.read_text(encoding="utf-8")).splitlines())
     ]
 
 
-def read_harper_valley(
-    folder: Path, kind: Literal["human_transcript", "transcript"] = "human_transcript"
-) -> list[Call]:
-    """One turn for each segment, as people or the recogniser transcribed it."""
-    calls = []
-    for path in sorted((folder / "transcript").glob("*.json")):
-        segments = json.loads(path.read_bytes())
-        started_at = datetime.fromtimestamp(segments[0]["start_timestamp_ms"] / 1000, UTC)
-        turns = [{"role": s["speaker_role"], "text": s[kind]} for s in segments if s[kind].strip()]
-        calls.append(Call(path.stem, started_at, turns))
-    return calls
+def _moved(text: str) -> str:
+    return _YEAR_OF_A_DATE.sub(str(_YEAR), text)
 
 
 def _acts(frame: Json) -> set[str]:
     return {action["act"] for action in frame["actions"]}
 
 
-def _sgd_turns(dialogue: Json) -> Iterator[Json]:
+def _turns(dialogue: Json) -> Iterator[Json]:
     for turn in dialogue["turns"]:
         for frame in turn["frames"]:
             if "service_call" in frame:
@@ -89,7 +80,7 @@ def _sgd_turns(dialogue: Json) -> Iterator[Json]:
         }
 
 
-def _sgd_labels(dialogue: Json) -> Labels:
+def _labels(dialogue: Json) -> Labels:
     frames = [frame for turn in dialogue["turns"] for frame in turn["frames"]]
     spellings: dict[str, set[str]] = {}
     for action in (action for frame in frames for action in frame["actions"]):
@@ -103,15 +94,13 @@ def _sgd_labels(dialogue: Json) -> Labels:
     settled = {value for success in successes for value in success.values.values()}
     unsettled = {
         value: Unsettled(reason, slot, frozenset(spellings.get(value, {value})))
-        for reason, slot, value in _sgd_setbacks(frames)
+        for reason, slot, value in _setbacks(frames)
         if value not in settled
     }
     return Labels(successes, list(unsettled.values()))
 
 
-def _sgd_setbacks(
-    frames: list[Json],
-) -> Iterator[tuple[Literal["failed", "declined", "corrected"], str, str]]:
+def _setbacks(frames: list[Json]) -> Iterator[tuple[Setback, str, str]]:
     proposed: dict[str, str] = {}
     for frame in frames:
         acts = _acts(frame)
@@ -121,7 +110,8 @@ def _sgd_setbacks(
             if action["act"] in ("CONFIRM", "OFFER", "INFORM") and action["canonical_values"]
         }
         if "NOTIFY_FAILURE" in acts and "service_call" in frame:
-            yield from (("failed", *pair) for pair in frame["service_call"]["parameters"].items())
+            asked = frame["service_call"]["parameters"]
+            yield from (("failed", slot, value) for slot, value in asked.items())
         if "NEGATE" in acts and "INFORM" in acts:
             changed = [s for s in stated if s in proposed and proposed[s] != stated[s]]
             yield from (("corrected", slot, proposed[slot]) for slot in changed)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from datetime import date
 
-from benchmarks.datasets import Labels, Unsettled
+from benchmarks.datasets.sgd import Labels, Unsettled
 
 _NO_VALUE = ("True", "False", "dontcare", "None")
 

@@ -1,0 +1,1 @@
+"""What the measures run against: real processes, a client for them, and the peer."""

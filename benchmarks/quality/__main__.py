@@ -1,0 +1,54 @@
+"""make eval"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import command
+from benchmarks.datasets.folders import require
+from benchmarks.harness.lab import isolate_environment, open_lab
+from benchmarks.quality.locomo import inferred, locomo, mem0
+from benchmarks.quality.longmemeval import longmemeval
+from benchmarks.quality.reconciliation import reconciliation
+from benchmarks.quality.redaction import redaction
+from benchmarks.quality.remembered import remembered
+from benchmarks.quality.sgd import sgd
+from benchmarks.quality.trial import Trial
+from callmemory.settings import Settings
+
+_READS: dict[command.Measure[Trial], list[str]] = {
+    locomo: ["locomo"],
+    mem0: ["locomo"],
+    inferred: ["locomo"],
+    sgd: ["sgd"],
+    reconciliation: [],
+    longmemeval: ["longmemeval"],
+    redaction: ["presidio", "evi", "sgd", "harper_valley"],
+    remembered: ["harper_valley", "sgd"],
+}
+MEASURES = {measure.__name__: measure for measure in _READS}
+
+
+async def evaluate(options: argparse.Namespace) -> None:
+    chosen = [MEASURES[name] for name in options.only or MEASURES]
+    require(options.data, {folder for measure in chosen for folder in _READS[measure]})
+    isolate_environment()
+    settings = Settings.load()
+    extractor = "claude" if settings.uses_claude else "builtin"
+    print(f"Extractor: {settings.claude_model if settings.uses_claude else extractor}")
+    async with open_lab() as lab:
+        data = options.data or Path()
+        trial = Trial(lab, data, options.quick, settings.claude_model, options.remembered)
+        await command.take(MEASURES, trial, options, f"quality-{extractor}")
+
+
+parser = command.parser_for("benchmarks.quality", MEASURES)
+parser.add_argument("data", type=Path, nargs="?", metavar="DIR", help="holds the public data sets")
+parser.add_argument(
+    "--remembered",
+    type=Path,
+    metavar="FILE",
+    default=Path(tempfile.gettempdir(), "callmemory-remembered.md"),
+    help="where the measure `remembered` writes every memory; %(default)s by default",
+)
+command.run(evaluate(parser.parse_args()))

@@ -1,0 +1,84 @@
+"""Recall, and both event loops, while the worker always has calls to consolidate."""
+
+import asyncio
+from functools import partial
+from itertools import count, takewhile
+
+from benchmarks.harness.api import Api, at_once
+from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Deployment
+from benchmarks.results import Row
+from benchmarks.speed import probe
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.seeding import callers
+from benchmarks.speed.timing import Timings, alternate, ratio, spoiled, timed
+
+_BACKLOG = 8
+_BLOCKED_MS = 100
+"""What asyncio itself reports as a slow callback."""
+
+
+async def busy(bench: Bench) -> list[Row]:
+    users, rows = callers(10), []
+    asking = users * bench.size(10, quick=2)
+    for index in INDEXES:
+        store = await bench.seeded(users, 200)
+        async with bench.deploy(store, index, program=probe.PROGRAM) as deployment:
+            load = _Load(bench, deployment.api)
+            idle, loaded = await alternate(
+                bench.size(4, quick=1),
+                partial(bench.recalls, deployment.api, asking),
+                partial(load.recalls, asking),
+            )
+            name = f"Recall p95, consolidation busy against idle, {INDEX_NAMES[index]}"
+            rows.append(row := ratio(name, loaded, idle, 95, at_most=3))
+            row.detail += f"; of the calls, {spoiled(load.calls)}"
+            rows += await _stalls(bench, deployment, load, INDEX_NAMES[index])
+    return rows
+
+
+class _Load:
+    def __init__(self, bench: Bench, api: Api) -> None:
+        self.calls: Timings = []
+        self._bench = bench
+        self._api = api
+        self._users = (f"busy-{number}" for number in count())
+
+    async def recalls(self, users: list[str]) -> Timings:
+        """With a backlog of imported calls from before the first recall until after the last."""
+        under_way, over = asyncio.Event(), asyncio.Event()
+
+        async def consolidate(user: str) -> None:
+            await self.submit(user, turns=20)
+            under_way.set()
+
+        async with asyncio.TaskGroup() as tasks:
+            until_over = takewhile(lambda _: not over.is_set(), self._users)
+            tasks.create_task(at_once(_BACKLOG, consolidate, until_over))
+            await under_way.wait()
+            timings = await self._bench.recalls(self._api, users)
+            over.set()
+        return timings
+
+    async def submit(self, user: str, turns: int) -> None:
+        async def is_done() -> bool:
+            state = await self._api.submit(user, self._bench.workload.call(turns))
+            return bool(state["status"] == "done")
+
+        self.calls.append(await timed(is_done()))
+
+
+async def _stalls(bench: Bench, deployment: Deployment, load: _Load, index: str) -> list[Row]:
+    """One very long call is among the others, since it would show work that is on the loop."""
+    async with probe.probing(deployment, "loop") as readings, asyncio.TaskGroup() as tasks:
+        tasks.create_task(load.submit("talkative", turns=bench.size(2_000, quick=200)))
+        tasks.create_task(load.recalls(callers(10) * bench.size(10, quick=2)))
+    return [
+        Row(
+            name=f"Longest stall of the {name}'s event loop, {index}",
+            figure=1000 * reading.longest_stall,
+            unit="ms",
+            at_most=_BLOCKED_MS,
+            detail=f"the loop's own work was at most {1000 * reading.longest_work:.0f} ms",
+        )
+        for name, reading in readings.items()
+    ]

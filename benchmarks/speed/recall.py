@@ -1,0 +1,99 @@
+"""Recall: against Mem0, for a caller who is not in any cache, and among many callers."""
+
+from collections.abc import Iterator
+from contextlib import AsyncExitStack
+from functools import partial
+from itertools import islice
+
+from benchmarks.harness.api import Api
+from benchmarks.harness.lab import INDEX_NAMES, INDEXES
+from benchmarks.harness.peer import open_peer
+from benchmarks.results import Row
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.seeding import callers
+from benchmarks.speed.timing import Timings, alternate, percentile, ratio, spoiled, timed
+
+_AGAINST_MEM0 = {"local": 0.5, "weaviate": 0.8}
+_ACTIVE_CALLERS = 100
+
+
+async def recall(bench: Bench) -> list[Row]:
+    memories = [bench.workload.memory() for _ in range(200)]
+    each_round = bench.size(50, quick=10)
+    async with AsyncExitStack() as stack:
+        peer = await stack.enter_async_context(open_peer(bench.lab.folder))
+        await peer.load(memories)
+        apis = []
+        for index in INDEXES:
+            deployment = bench.deploy(await bench.lab.store(), index, worker=False)
+            apis.append((await stack.enter_async_context(deployment)).api)
+            await apis[-1].store("caller", memories)
+
+        async def search() -> Timings:
+            queries = [bench.workload.query() for _ in range(each_round)]
+            return [found.seconds for found in await peer.search(queries)]
+
+        theirs, empty, *ours = await alternate(
+            bench.size(12, quick=2),
+            search,
+            partial(_empty_requests, apis[0], each_round),
+            *(partial(bench.recalls, api, ["caller"] * each_round) for api in apis),
+        )
+    rows = [
+        ratio(
+            f"Recall p{rank} against Mem0, {INDEX_NAMES[index]}",
+            timings,
+            theirs,
+            rank,
+            at_most=_AGAINST_MEM0[index],
+        )
+        for index, timings in zip(INDEXES, ours, strict=True)
+        for rank in (50, 95)
+    ]
+    name, milliseconds = "An empty request, p50", 1000 * percentile(empty, 50)
+    return [*rows, Row(name=name, figure=milliseconds, unit="ms", detail=spoiled(empty))]
+
+
+async def first_recall(bench: Bench) -> list[Row]:
+    rounds, each_round = bench.size(10, quick=2), bench.size(10, quick=3)
+    users, rows = callers((rounds + 1) * each_round), []
+    for index in INDEXES:
+        async with bench.deploy(await bench.seeded(users), index, worker=False) as deployment:
+            first, warm = await alternate(
+                rounds,
+                partial(_next_callers, bench, deployment.api, iter(users), each_round),
+                partial(bench.recalls, deployment.api, users[:each_round]),
+            )
+        name = f"First recall against a warm one, p50, {INDEX_NAMES[index]}"
+        rows.append(ratio(name, first, warm, 50, at_most=3))
+    return rows
+
+
+async def many_callers(bench: Bench) -> list[Row]:
+    many, rows = callers(bench.size(10_000, quick=300)), []
+    active = many[:: len(many) // bench.size(_ACTIVE_CALLERS, quick=10)]
+    large, small = await bench.seeded(many), await bench.seeded(active)
+    for index in INDEXES:
+        async with (
+            bench.deploy(large, index, worker=False) as among_many,
+            bench.deploy(small, index, worker=False) as among_few,
+        ):
+            with_many, with_few = await alternate(
+                bench.size(6, quick=2),
+                partial(bench.recalls, among_many.api, active),
+                partial(bench.recalls, among_few.api, active),
+            )
+        name = f"Recall p95, {len(many):,} callers against {len(active)}, {INDEX_NAMES[index]}"
+        rows.append(ratio(name, with_many, with_few, 95, at_most=1.25))
+    return rows
+
+
+async def _next_callers(bench: Bench, api: Api, unseen: Iterator[str], count: int) -> Timings:
+    return await bench.recalls(api, islice(unseen, count))
+
+
+async def _empty_requests(api: Api, count: int) -> Timings:
+    async def is_alive() -> bool:
+        return bool(await api.get("/healthz"))
+
+    return [await timed(is_alive()) for _ in range(count)]
