@@ -6,7 +6,7 @@ import typer
 
 from callmemory.logs import configure_logging
 from callmemory.settings import Settings
-from gateway.cli.running import run
+from gateway.cli.running import out, run
 
 
 def install(app: typer.Typer) -> None:
@@ -23,6 +23,7 @@ def demo(
     ] = 0,
 ) -> None:
     """Watch a caller be remembered and then forgotten, on a real, temporary stack."""
+    out.print("Starting Temporal, a worker and the gateway in a temporary folder...")
     from gateway.demo.sandbox import isolate_environment, temporary_folder
     from gateway.demo.show import Show
 

@@ -41,7 +41,7 @@ def temporary_folder() -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(prefix="callmemory-demo-"))
     try:
         yield folder
-    except (typer.Exit, KeyboardInterrupt):
+    except (typer.Exit, KeyboardInterrupt, SystemExit):  # The last is from a closed pipe.
         shutil.rmtree(folder)
         raise
     else:

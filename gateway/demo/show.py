@@ -25,7 +25,6 @@ class Show:
         """From here on, Ctrl-C is the ordinary end."""
 
     async def run(self) -> None:
-        screen.note("Starting Temporal, a worker and the gateway in a temporary folder...")
         async with dev_stack(self._folder, LOOPBACK, self._port) as stack:
             key = await stack.service.access.create_key(_TENANT, [Role.ADMIN])
             async with httpx.AsyncClient(
