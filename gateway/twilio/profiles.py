@@ -120,9 +120,9 @@ async def remove_identifier(
     id_type: IdTypeInPath,
     remove_all: Annotated[bool, Query(alias="removeAll")] = False,
 ) -> responses.Done:
-    """Remove the newest value of this type, or all of them."""
+    """Remove the oldest value of this type, or all of them."""
     held = _of_type(at.profile.details, id_type)
-    removed = held if remove_all else held[-1:]
+    removed = held if remove_all else held[:1]
     await at.directory.set_identifiers(at.actor, at.profile.id, remove=removed)
     return responses.Done(message="Identifier removed.")
 

@@ -1,4 +1,4 @@
-"""What Twilio's clients send. The SDK sends null for each field that it was not given."""
+"""What Twilio's clients send. A null field counts as absent."""
 
 from typing import Annotated, Literal, Self
 

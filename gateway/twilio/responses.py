@@ -23,7 +23,7 @@ Token = Annotated[str | None, Field(exclude_if=lambda token: token is None)]
 
 
 def created_at(memory: Memory) -> datetime:
-    return memory.stored_at
+    return memory.created_at or memory.stored_at
 
 
 def other_call_ids(memory: Memory) -> list[str]:
