@@ -1,6 +1,7 @@
 """HTTP to the service, with every failure turned into one error that holds no content."""
 
 from collections.abc import Mapping
+from contextlib import aclosing
 from http import HTTPStatus
 from typing import TypeVar
 from urllib.parse import quote
@@ -13,6 +14,8 @@ from tenacity import retry_if_exception
 from callmemory_client._responses import Answer
 
 T = TypeVar("T")
+
+_UNSENDABLE = (PydanticSerializationError, UnicodeError, httpx.InvalidURL, httpx.LocalProtocolError)
 
 
 class CallMemoryError(Exception):
@@ -59,9 +62,7 @@ class Transport:
         self, url: str, api_key: str, timeout: float, http: httpx.AsyncBaseTransport | None
     ) -> None:
         self._root = f"{url.rstrip('/')}/v1"
-        self._headers = httpx.Headers(
-            {"Authorization": f"Bearer {api_key}", "Content-Type": "application/json"}
-        )
+        self._headers = {"Authorization": f"Bearer {api_key}", "Content-Type": "application/json"}
         self._timeouts = httpx.Timeout(timeout).as_dict()
         # With a bounded pool, one call's recall would queue behind other calls' slow writes.
         self._http = http or httpx.AsyncHTTPTransport(
@@ -76,20 +77,15 @@ class Transport:
         headers: Mapping[str, str] | None = None,
     ) -> bytes:
         """One attempt. Gives the body of a successful answer."""
-        request = httpx.Request(
-            method,
-            self._root + path,
-            content=body if isinstance(body, bytes) else _encoded(body),
-            headers=self._headers,
-            extensions={"timeout": self._timeouts},
-        )
-        request.headers.update(headers)
         try:
-            response = await self._http.handle_async_request(request)
-            try:
+            response = await self._http.handle_async_request(
+                self._request(method, path, body, headers)
+            )
+            async with aclosing(response):
                 await response.aread()
-            finally:
-                await response.aclose()
+        except _UNSENDABLE as error:
+            message = f"The request holds a value that cannot be sent ({type(error).__name__})."
+            raise CallMemoryError(message, "invalid_request", HTTPStatus.BAD_REQUEST) from None
         except httpx.RequestError as error:
             message = f"The service could not be reached ({type(error).__name__})."
             raise CallMemoryError(message, "unavailable") from None
@@ -100,6 +96,24 @@ class Transport:
     async def aclose(self) -> None:
         await self._http.aclose()
 
+    def _request(
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, object] | bytes,
+        headers: Mapping[str, str] | None,
+    ) -> httpx.Request:
+        if not isinstance(body, bytes):
+            given = {name: value for name, value in body.items() if value is not None}
+            body = to_json(given, inf_nan_mode="null", serialize_unknown=True)
+        return httpx.Request(
+            method,
+            self._root + path,
+            content=body,
+            headers={**self._headers, **(headers or {})},
+            extensions={"timeout": self._timeouts},
+        )
+
 
 def parsed(shape: type[T], content: bytes) -> T:
     try:
@@ -107,15 +121,6 @@ def parsed(shape: type[T], content: bytes) -> T:
     except ValidationError:
         pass  # Raised outside, so that the answer is not in the new error's chain.
     raise CallMemoryError("What answered is not a callmemory service.", "unavailable")
-
-
-def _encoded(body: Mapping[str, object]) -> bytes:
-    given = {name: value for name, value in body.items() if value is not None}
-    try:
-        return to_json(given, inf_nan_mode="null", serialize_unknown=True)
-    except PydanticSerializationError:
-        message = "The request cannot be written as JSON."
-        raise CallMemoryError(message, "invalid_request", HTTPStatus.BAD_REQUEST) from None
 
 
 def _refusal(response: httpx.Response) -> CallMemoryError:

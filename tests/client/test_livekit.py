@@ -1,0 +1,142 @@
+import asyncio
+import json
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+from livekit.agents import (
+    DEFAULT_API_CONNECT_OPTIONS,
+    NOT_GIVEN,
+    AgentSession,
+    ToolError,
+    function_tool,
+    llm,
+)
+
+from callmemory_client import RECALL_TOOL
+from callmemory_client.livekit import MemoryAgent, record_session
+from tests.client.line import FACT, assert_told_once, call_from, transcript
+from tests.support.stack import eventually
+
+UNFINISHED = "That is a table for"
+
+
+class ScriptedModel(llm.LLM):
+    """Each step is a reply, or a tool's (name, arguments). After the last it says "Noted."."""
+
+    def __init__(self, *script):
+        super().__init__()
+        self.script, self.inputs = list(script), []
+        self.stalled = asyncio.Event()
+
+    def chat(self, *, chat_ctx, tools=None, **_):
+        texts = (getattr(i, "text_content", "") or getattr(i, "output", "") for i in chat_ctx.items)
+        self.inputs.append("\n".join(texts))
+        return Reply(self, chat_ctx=chat_ctx, tools=tools, conn_options=DEFAULT_API_CONNECT_OPTIONS)
+
+
+class Reply(llm.LLMStream):
+    async def _run(self):
+        model = self._llm
+        step, step_id = model.script.pop(0) if model.script else "Noted.", str(len(model.inputs))
+        if isinstance(step, str):
+            delta = llm.ChoiceDelta(role="assistant", content=step)
+        else:
+            use = llm.FunctionToolCall(name=step[0], arguments=json.dumps(step[1]), call_id=step_id)
+            delta = llm.ChoiceDelta(role="assistant", tool_calls=[use])
+        self._event_ch.send_nowait(llm.ChatChunk(id=step_id, delta=delta))
+        if step == UNFINISHED:
+            model.stalled.set()
+            await asyncio.Future()
+
+
+def text_session(model):
+    """Without the default voice and turn detectors, which are hosted services."""
+    return AgentSession(llm=model, vad=None, turn_handling={"turn_detection": "manual"})
+
+
+async def ring_example(example, *texts):
+    model, shutdown = ScriptedModel("Hello!"), []
+    job = SimpleNamespace(room=NOT_GIVEN, add_shutdown_callback=shutdown.append)
+    async with asyncio.timeout(60), text_session(model) as session:
+        await example("livekit_agent")["answer"](job, session, "maria")
+        for text in texts:
+            await session.run(user_input=text)
+    await shutdown[0]()
+    return model.inputs
+
+
+@asynccontextmanager
+async def session_of(call, model, tools=()):
+    async with asyncio.timeout(60), call, text_session(model) as session:
+        record_session(call, session)
+        await session.start(MemoryAgent(call, instructions="Take bookings.", tools=tools))
+        yield session
+
+
+async def test_the_second_call_holds_the_first_calls_fact_exactly_once(
+    example, memory, quick_api, monkeypatch, patient_calls
+):
+    monkeypatch.setenv("CALLMEMORY_URL", quick_api.url)
+    monkeypatch.setenv("CALLMEMORY_API_KEY", quick_api.key)
+    first = await ring_example(example, FACT)
+    assert "caller_memory" not in "".join(first)
+    await eventually(lambda: memory.list_memories("maria"))
+
+    second = await ring_example(example, "A table, please.", "On Friday.", "Thanks.")
+    assert len(second) == 4
+    for model_input in second:
+        assert_told_once(model_input)
+
+
+async def test_the_call_goes_on_without_the_service(broken_memory):
+    call = call_from(broken_memory, recall="each_turn", deadline=0.05)
+    async with session_of(call, ScriptedModel()) as session:
+        await session.run(user_input=FACT)
+        await session.run(user_input="Bye.")
+        assert [m.text_content for m in session.history.messages()][1::2] == ["Noted."] * 2
+
+
+async def test_only_the_conversation_is_recorded(memory):
+    @function_tool
+    async def book(day: str):
+        """Book a table."""
+        if day == "Monday":
+            raise ToolError("Closed")
+        return {"error": "full"} if day == "Friday" else {"table": 4}
+
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    uses = [("book", {"day": day}) for day in ("Monday", "Friday", "Sunday")]
+    model = ScriptedModel(*uses, UNFINISHED, "Go on.")
+    call = call_from(memory, recall="each_turn")
+    async with session_of(call, model, [book]) as session:
+        session.generate_reply(user_input="Book a table, without nuts.")
+        await model.stalled.wait()
+
+        async def is_speaking():
+            return session.agent_state == "speaking"
+
+        await eventually(is_speaking)
+        await session.interrupt()
+        await session.run(user_input="Wait.")
+        assert "peanuts" not in str(session.history.to_dict())
+    for model_input in model.inputs:
+        assert_told_once(model_input)
+    assert await transcript(memory, call) == [
+        ("caller", "Book a table, without nuts."),
+        ("book", "error", "Closed"),
+        ("book", "error", {"error": "full"}),
+        ("book", "ok", {"table": 4}),
+        ("agent", UNFINISHED),
+        ("caller", "Wait."),
+        ("agent", "Go on."),
+    ]
+
+
+async def test_on_demand_adds_the_tool_and_does_not_record_it(memory):
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    call = call_from(memory, recall="on_demand")
+    model = ScriptedModel((RECALL_TOOL["name"], {"query": "allergic"}))
+    async with session_of(call, model) as session:
+        await session.run(user_input="What can I eat?")
+    assert ["peanuts" in model_input for model_input in model.inputs] == [False, True]
+    assert await transcript(memory, call) == [("caller", "What can I eat?"), ("agent", "Noted.")]
