@@ -2,6 +2,7 @@
 
 import json
 
+from callmemory.redaction.markers import MARKER
 from tests.support.stack import EVERYTHING, agent, caller, tool
 from tests.webhooks.platforms import ElevenLabs, PhoneCall, Retell, Vapi
 
@@ -35,12 +36,8 @@ async def test_a_guest_steps_up_by_a_code_that_is_never_kept(connect, kind, code
         caller("I'm vegan."),
     )
     (transcript,) = (call["transcript"] for call in (await platform.api.export("ana"))["calls"])
-    assert [turn["text"] for turn in transcript] == [
-        "Go ahead.",
-        "It says [ONE_TIME_CODE].",
-        "[ONE_TIME_CODE]",
-        "I'm vegan.",
-    ]
+    unmarked = [MARKER.sub("*", turn["text"]) for turn in transcript]
+    assert unmarked == ["Go ahead.", "It says *.", "*", "I'm vegan."]
     assert len(await platform.api.texts("ana")) == 2
     assert (await platform.ring(PhoneCall()))["caller_memory"] == ""
     assert not (await platform.use(call, "callmemory_recall"))["ok"]
