@@ -42,6 +42,10 @@ class Arrival(Value):
     guest_token: str | None = None
     mid_call: bool = False
 
+    @property
+    def names_caller(self) -> bool:
+        return bool(self.credential or self.guest_token)
+
 
 class Budget(Value):
     limit: int = 6

@@ -114,6 +114,14 @@ class CallLog:
                 await _close(records, call)
         return timedelta()
 
+    async def known(self, tenant: Tenant, opening: Opening) -> Call | None:
+        """The stored call that a whole one would replace."""
+        async with self._database.read() as records:
+            call = await records.calls.get(self.ref(tenant, opening.call_id))
+        if call and opening.arrival.names_caller:
+            self._require_same_caller(call, opening)
+        return call
+
     async def submit(
         self,
         tenant: Tenant,
@@ -127,7 +135,7 @@ class CallLog:
         async with self._database.write() as records:
             await records.calls.add(fresh, nudge_at=now())
             call = await records.calls.lock(fresh.ref)
-            if opening.arrival.credential or opening.arrival.guest_token:
+            if opening.arrival.names_caller:
                 self._require_same_caller(call, opening)
             if call.details is None and call.status is CallStatus.LIVE:
                 return await _close(records, call), False

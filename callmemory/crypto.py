@@ -1,7 +1,6 @@
 """Sealing with AES-GCM, keyed hashes, and the master keys that wrap every other key."""
 
 import base64
-import binascii
 import hashlib
 import hmac
 import json
@@ -59,7 +58,7 @@ class MasterKeys:
             keys = [
                 base64.b64decode(word, validate=True) for word in text.replace(",", " ").split()
             ]
-        except binascii.Error:
+        except ValueError:
             keys = []
         if not keys or any(len(key) != KEY_BYTES for key in keys):
             raise SetupError(

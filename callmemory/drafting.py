@@ -69,6 +69,7 @@ async def make_draft(
     facts, rejected, summary = await asyncio.to_thread(_checked, extraction, conversation, policy)
     # A model can arrive at a forgotten fact from what is left of the call.
     facts = [fact for fact in facts if not any(t.is_mentioned_in(fact.text) for t in traces)]
+    rejected = [d for d in rejected if not any(t.is_hinted_at_in(d.text or "") for t in traces)]
     if any(trace.is_hinted_at_in(summary) for trace in traces):
         summary = ""
     learns = DataClass.MEMORY in standing.allowed
@@ -88,7 +89,7 @@ def _cleaned(
     kept = heard = redact_turns(raw, keep_health=policy.keep_health_details)
     traces = [trace for e in standing.erasures if (trace := e.trace_in(standing.call, raw))]
     for trace in traces:
-        kept, heard = trace.blank_turns(kept), tuple(map(trace.cut_clauses, heard))
+        kept, heard = trace.blank_turns(kept), trace.cut_clauses(heard)
     return traces, kept, heard
 
 

@@ -70,6 +70,7 @@ class Revision(Statement):
 
 class Memory(Statement):
     id: str
+    created_at: datetime | None = None
     stored_at: datetime
     """When it was last written or confirmed here. Retention counts from this."""
     metadata: dict[str, JsonValue] = Field(default_factory=dict)

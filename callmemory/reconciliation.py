@@ -57,7 +57,9 @@ def _carry_out(
     if verdict.action is Action.DISCARD:
         return Decision(action=Action.DISCARD, reason=verdict.reason, text=said.text), []
     if verdict.action is Action.ADD or not targets:
-        memory = Memory(id=new_id(), stored_at=at, metadata=fact.metadata, **dict(said))
+        memory = Memory(
+            id=new_id(), created_at=at, stored_at=at, metadata=fact.metadata, **dict(said)
+        )
         return Decision(action=Action.ADD, reason=verdict.reason, memory_id=memory.id), [memory]
 
     first, reason = targets[0], verdict.reason

@@ -31,7 +31,7 @@ class Snapshot:
     """Retired memories too."""
     corpus: Corpus
     fenced: frozenset[str]
-    """Entries that a fence has altered. Writing one back would destroy what a cancel restores."""
+    """Entries that a held deletion has altered. Writing one back would destroy what is held."""
     retention: RetentionPolicy
     good_until: datetime
 
@@ -92,6 +92,7 @@ class Snapshots:
     async def build(self, tenant: Tenant, profile: Profile, fences: Sequence[Erasure]) -> Snapshot:
         async with self._database.read() as records:
             stored = await records.memories.of(profile.id)
+            is_held = bool(fences and await records.holds.since(profile.id))
         retention, at = tenant.policy.retention_days, now()
         unexpired = [entry for entry in stored if due_at(entry.memory, retention) > at]
         entries = {entry.memory.id: entry for entry in unexpired}
@@ -106,7 +107,7 @@ class Snapshots:
             profile=profile,
             entries=entries,
             corpus=Corpus(profile.id, profile.version, keyword_key, current),
-            fenced=frozenset(altered),
+            fenced=frozenset(altered if is_held else ()),
             retention=retention,
             good_until=min([at + _KEPT_FOR, *(due_at(e.memory, retention) for e in unexpired)]),
         )

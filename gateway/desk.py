@@ -74,6 +74,9 @@ class Desk:
             user := user_of(credential, actor.tenant.policy.identity), Refusal
         ):
             raise _refused(user)
+        known = await self.service.calls.known(actor.tenant, opening)
+        if known and opening.answers.refused & known.consent.classes:
+            await self.change_consent(actor, known.ref, opening.answers)
         call, changed = await self.service.calls.submit(actor.tenant, opening, turns, resolved)
         if call.status is CallStatus.FAILED:
             call, changed = await self.service.calls.retry(call.ref), True

@@ -118,6 +118,6 @@ def _workers(service: Service, client: Client) -> list[Worker]:
                 deletion.sweep_records,
                 deletion.sweep_shards,
             ],
-            max_concurrent_activities=8,
+            max_concurrent_activities=16,
         ),
     ]

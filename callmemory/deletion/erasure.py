@@ -62,6 +62,9 @@ class Erasure(Value):
         """The trace, if this call came before the deletion and spoke of what it forgot."""
         if self.trace is None or call.began_at > self.cutoff:
             return None
+        # Other calls keep their facts when one is deleted; only its copy, imported later, does not.
+        if self.scope is Scope.CALL and call.created_at <= self.cutoff:
+            return None
         known_to = self.is_of_facts and call.ref in self.call_refs
         return self.trace if known_to or self.trace.came_up_in(turns) else None
 
@@ -78,7 +81,7 @@ class Erasure(Value):
         if self.takes_from(call) >= {DataClass.TRANSCRIPT, DataClass.MEMORY}:
             return {}
         if self.is_of_facts and (trace := self.trace_in(call, list(turns.values()))):
-            return {turn_id: trace.cut_clauses(turn) for turn_id, turn in turns.items()}
+            return dict(zip(turns, trace.cut_clauses(turns.values()), strict=True))
         return turns
 
     def report(self, call: Call, report: Report) -> Report | None:

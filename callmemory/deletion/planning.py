@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 from pydantic import model_validator
@@ -23,7 +24,8 @@ from callmemory.values import Value, now
 
 # A wrong deletion cannot be undone, so the bar is high: a paraphrase, or most of the same words.
 _SAME_MEANING = 0.65
-_RELATED = 0.4
+_RELATED = 0.5
+_CANDIDATES = 10
 
 
 class Wish(Value):
@@ -147,18 +149,30 @@ async def _spoke_of(records: Records, call: Call, trace: Trace) -> bool:
 
 
 def _matching(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> list[Memory]:
-    wanted, (query,) = topic_words(about), embedder.embed([about])
-
-    def matches(memory: Memory, entry: StoredEntry) -> bool:
-        shared = len(wanted & topic_words(memory.text))
-        if shared == len(wanted):
-            return True
-        # The stored vector leans towards the quote, which may be about something else too.
-        is_near = entry.model != embedder.name or float(entry.vector @ query) >= _RELATED / 2
-        similarity = float(embedder.embed([memory.text])[0] @ query) if is_near else 0.0
-        return similarity >= (_RELATED if 2 * shared > len(wanted) else _SAME_MEANING)
-
-    return [e.memory for e in entries if e.memory.kind is not Kind.SUMMARY and matches(e.memory, e)]
+    """Every fact that has all of the topic's words; failing that, the one that it paraphrases."""
+    wanted = topic_words(about)
+    facts = [entry.memory for entry in entries if entry.memory.kind is not Kind.SUMMARY]
+    if literal := [memory for memory in facts if wanted <= topic_words(memory.text)]:
+        return literal
+    if any(wanted <= topic_words(old.text) for memory in facts for old in memory.revisions):
+        return []
+    # To the model one name or number looks much like another, so those must be there as given.
+    exact = topic_words(" ".join(word for word in about.split() if not embedder.knows(word)))
+    (query,) = embedder.embed([about])
+    nearest = sorted(
+        entries, key=lambda e: -float(e.vector @ query) if e.model == embedder.name else 0
+    )
+    possible = (e.memory for e in nearest if e.memory.kind is not Kind.SUMMARY)
+    candidates = list(islice((m for m in possible if exact <= topic_words(m.text)), _CANDIDATES))
+    # A stored vector leans towards its quote, which may be about something else as well.
+    vectors = embedder.embed([memory.text for memory in candidates])
+    best, best_similarity = [], 0.0
+    for memory, vector in zip(candidates, vectors, strict=True):
+        shares_most = 2 * len(wanted & topic_words(memory.text)) > len(wanted)
+        similarity = float(vector @ query)
+        if similarity >= max(best_similarity, _RELATED if shares_most else _SAME_MEANING):
+            best, best_similarity = [memory], similarity
+    return best
 
 
 def _wordings(memory: Memory) -> list[str]:

@@ -154,6 +154,7 @@ class DeletionRequests:
     async def place_hold(self, actor: Actor, profile_id: str) -> None:
         async with self._database.write(lock=profile_id) as records:
             if await records.holds.place(actor.tenant.id, profile_id):
+                await records.profiles.advance(profile_id)
                 await records.audit.record(actor, "hold.placed", profile_id)
 
     async def release_hold(self, actor: Actor, profile_id: str) -> list[Deletion]:
@@ -161,6 +162,7 @@ class DeletionRequests:
         async with self._database.write(lock=profile_id) as records:
             if not await records.holds.release(profile_id):
                 return []
+            await records.profiles.advance(profile_id)
             resumed = [
                 await records.deletions.save(
                     replace(d, status=DeletionStatus.RUNNING), nudge_at=now() + NUDGE_AFTER

@@ -85,8 +85,20 @@ class Trace(Value):
     def blank_turns(self, turns: Sequence[Turn]) -> tuple[Turn, ...]:
         return tuple(blank(t) if self.is_hinted_at_in(words_of(t)) else t for t in turns)
 
-    def cut_clauses(self, turn: Turn) -> Turn:
-        """For a turn that has yet to be learned from: what else was said in it still counts."""
+    def cut_clauses(self, turns: Iterable[Turn]) -> tuple[Turn, ...]:
+        """For turns that have yet to be learned from: what else was said in them still counts."""
+        kept, follows_a_cut = [], False
+        for turn in turns:
+            left = self._cut(turn)
+            if isinstance(turn, Speech) and turn.role == "caller":
+                # Left in, "forget that" would now point at whatever was said before.
+                if follows_a_cut and asks_to_forget(turn.text) and not topic_words(turn.text):
+                    left = blank(turn)
+                follows_a_cut = left is not turn or turn.text == FORGOTTEN
+            kept.append(left)
+        return tuple(kept)
+
+    def _cut(self, turn: Turn) -> Turn:
         if not self.is_hinted_at_in(words_of(turn)):
             return turn
         if isinstance(turn, Speech):

@@ -38,6 +38,11 @@ def write_key_file(file: Path, text: str) -> None:
         out.flush()
         os.fsync(out.fileno())
     draft.replace(file)
+    folder = os.open(file.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
 
 
 async def rewrap_all(engine: Engine, master: MasterKeys) -> int:

@@ -20,6 +20,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MAX_TOKENS = 256
+_MAX_PIECES = 1
 _MAX_CHARACTERS = 8 * _MAX_TOKENS
 
 
@@ -58,6 +59,12 @@ class Embedder:
                 row += self._embed_one(f"{statement.text} {quote}")
                 row /= np.linalg.norm(row)
         return matrix
+
+    def knows(self, word: str) -> bool:
+        """False for a number, and for a word so rare that the model sees only its pieces."""
+        letters = "".join(filter(str.isalnum, word))
+        pieces = self._tokenizer.encode(letters, add_special_tokens=False).ids
+        return len(pieces) <= _MAX_PIECES and not any(map(str.isdigit, letters))
 
     def _embed_one(self, text: str) -> Vector:
         # JSON can carry half of a surrogate pair, which the tokenizer refuses.

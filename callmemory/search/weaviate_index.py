@@ -14,18 +14,14 @@ from uuid import UUID
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from prometheus_client import Counter
 
+from callmemory import metrics
 from callmemory.background import Background
 from callmemory.errors import UnavailableError
 from callmemory.search.catalog import Catalog, Mask
 from callmemory.search.index import Probe
 from callmemory.search.port import ShardRegistry
 from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateStore
-
-FOREIGN_HITS = Counter(
-    "callmemory_foreign_hits_total", "Search hits dropped because they belong to another caller."
-)
 
 _CANDIDATES = 32
 _RECHECK_SECONDS = 60
@@ -136,7 +132,7 @@ class WeaviateIndex:
         found = np.zeros(len(catalog), dtype=np.bool_)
         for object_id, owner in owners.items():
             if owner != catalog.profile_id:
-                FOREIGN_HITS.inc()
+                metrics.foreign_hits.inc()
             elif object_id in shard.rows:
                 found[shard.rows[object_id]] = True
         return found & probe.admitted

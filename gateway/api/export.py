@@ -16,6 +16,7 @@ def export_of(user_id: str, dossier: Dossier, policy: Policy) -> responses.Expor
         exported_at=now(),
         held_since=dossier.held_since,
         traits=dossier.profile.details.traits if dossier.profile else {},
+        identifiers=dossier.profile.details.identifiers if dossier.profile else {},
         memories=[item for item in items if item.kind is not Kind.SUMMARY],
         summaries=[item for item in items if item.kind is Kind.SUMMARY],
         calls=[_call(view, view.call.details) for view in dossier.calls if view.call.details],

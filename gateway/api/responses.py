@@ -1,6 +1,6 @@
 """The bodies of responses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, Self
 
@@ -291,6 +291,7 @@ class Export(BaseModel):
     exported_at: datetime
     held_since: datetime | None
     traits: dict[str, dict[str, JsonValue]]
+    identifiers: Mapping[str, Sequence[str]]
     memories: Sequence[StoredItem]
     summaries: Sequence[StoredItem]
     calls: Sequence[ExportedCall]

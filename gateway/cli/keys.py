@@ -7,6 +7,7 @@ from rich.table import Table
 
 from callmemory.settings import Settings
 from callmemory.tenant import Role
+from gateway.cli.installation import existing_database
 from gateway.cli.running import DataOption, TenantOption, out, run
 
 app = typer.Typer(no_args_is_help=True, help="API keys.")
@@ -34,10 +35,9 @@ def create(
 @app.command("list")
 def list_keys(data: DataOption = None) -> None:
     """Show every key's id, tenant and roles."""
-    from callmemory.records.database import open_database
 
     async def main() -> Table:
-        async with open_database(Settings.load(data)) as database, database.read() as records:
+        async with existing_database(data) as database, database.read() as records:
             names = {tenant.id: tenant.name for tenant in await records.tenants.all()}
             keys = await records.api_keys.all()
         table = Table("Id", "Tenant", "Roles", "Created", "Revoked", box=None)
@@ -61,10 +61,9 @@ def revoke(
 ) -> None:
     """Revoke a key. Gateways refuse it within a second."""
     from callmemory.access import Access
-    from callmemory.records.database import open_database
 
     async def main() -> None:
-        async with open_database(Settings.load(data)) as database:
+        async with existing_database(data) as database:
             await Access(database).revoke_key(key_id)
 
     run(main())

@@ -20,6 +20,8 @@ _DYNAMIC_CONFIG = {
     "history.timerProcessorMaxPollRPS": 200,
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
+    # Tenants take turns in a backlog.
+    "matching.enableFairness": "true",
 }
 
 

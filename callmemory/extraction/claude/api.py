@@ -102,6 +102,15 @@ class Claude:
         except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
             raise BadReplyError("model_reply_malformed", "Claude's reply was malformed.") from None
 
+    async def check(self) -> None:
+        """Look the model up, which proves the key and costs nothing."""
+        try:
+            await self._client.models.retrieve(self._model)
+        except anthropic.APIConnectionError:
+            raise UnavailableError("model_unreachable", "Claude could not be reached.") from None
+        except anthropic.APIStatusError as error:
+            raise _meaning_of(error) from None
+
     async def close(self) -> None:
         await self._client.close()
 
