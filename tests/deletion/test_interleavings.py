@@ -1,0 +1,127 @@
+"""A seeded state machine: calls, deletions and recalls over several users, against a plain model.
+
+Nothing waits for a consolidation or a saga unless the step says so, so they overlap.
+"""
+
+import random
+from dataclasses import dataclass, field
+
+import pytest
+
+from tests.support.stack import unique
+
+USERS = ("ana", "ben", "cai")
+THINGS = ("kayak", "piano", "parrot", "tractor", "telescope", "greenhouse", "motorbike", "hammock")
+STEPS = 45
+
+
+@dataclass
+class ModelCall:
+    id: str
+    user: str
+    things: set = field(default_factory=set)
+    """Those that it still vouches for."""
+    barred: set = field(default_factory=set)
+    is_live: bool = True
+    is_erased: bool = False
+
+
+class Machine:
+    def __init__(self, api, seed):
+        self.api, self.random = api, random.Random(seed)
+        self.calls, self.deletions = [], []
+
+    def of(self, user):
+        return [call for call in self.calls if call.user == user and not call.is_erased]
+
+    def said_by(self, user):
+        return {thing for call in self.of(user) for thing in call.things}
+
+    async def step(self):
+        rules = (
+            self.start,
+            self.say,
+            self.end,
+            self.forget,
+            self.erase_call,
+            self.erase_user,
+            self.recall,
+            self.settle,
+        )
+        (rule,) = self.random.choices(rules, weights=(4, 8, 4, 2, 1, 1, 4, 1))
+        await rule(self.random.choice(USERS))
+
+    async def start(self, user):
+        self.calls.append(ModelCall(unique("call"), user))
+        context = (await self.api.start(user, call_id=self.calls[-1].id))["context"]
+        assert things_in(context["text"]) <= self.said_by(user)
+
+    async def live_call(self, user):
+        if not any(call.is_live and call.user == user for call in self.calls):
+            await self.start(user)
+        return self.random.choice([c for c in self.calls if c.is_live and c.user == user])
+
+    async def say(self, user):
+        call, thing = await self.live_call(user), self.random.choice(THINGS)
+        await self.api.say(call.id, f"I own a {thing}.")
+        call.things |= {thing} - call.barred
+
+    async def end(self, user):
+        call = await self.live_call(user)
+        await self.api.post(f"/v1/calls/{call.id}/end")
+        call.is_live = False
+
+    async def delete(self, user, **scope):
+        begun = await self.api.post("/v1/deletions", {"user_id": user, **scope})
+        self.deletions.append(begun["deletion_id"])
+
+    def bar(self, user, things):
+        for call in self.of(user):
+            call.things -= things
+            call.barred |= things
+
+    async def forget(self, user):
+        thing = self.random.choice(sorted(self.said_by(user)) or THINGS)
+        await self.delete(user, scope="topic", about=f"the {thing}")
+        self.bar(user, {thing})
+
+    async def erase_call(self, user):
+        if calls := self.of(user):
+            call = self.random.choice(calls)
+            await self.delete(user, scope="call", call_id=call.id)
+            call.is_erased = True
+
+    async def erase_user(self, user):
+        await self.delete(user, scope="user")
+        for call in self.of(user):
+            call.is_erased = True
+
+    async def recall(self, user):
+        context = await self.api.recall(user, self.random.choice((None, *THINGS)))
+        assert things_in(context["text"]) <= self.said_by(user)
+
+    async def settle(self, _user=None):
+        for call in self.calls:
+            if not call.is_live:
+                assert (await self.api.settled(call.id))["status"] == "done"
+        while self.deletions:
+            await self.api.deletion(self.deletions.pop())
+        for user in USERS:
+            learned = {thing for call in self.of(user) if not call.is_live for thing in call.things}
+            assert await self.api.texts(user) == sorted(f"I own a {thing}" for thing in learned)
+            assert things_in(str(await self.api.export(user))) == learned
+
+
+def things_in(text):
+    return {thing for thing in THINGS if thing in text}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_nothing_forgotten_returns_and_nothing_else_is_lost(api, seed):
+    machine = Machine(api, seed)
+    for _ in range(STEPS):
+        await machine.step()
+    for call in machine.calls:
+        await api.post(f"/v1/calls/{call.id}/end")
+        call.is_live = False
+    await machine.settle()
