@@ -16,7 +16,9 @@ FIELDS = {
 
 def test_the_page_gives_every_variable_with_its_default():
     page = (ROOT / "docs/configuration.md").read_text()
-    documented = dict(re.findall(r"^\| `((?:CALLMEMORY|ANTHROPIC)_\w+)` \|([^|]*)\|", page, re.M))
+    documented = dict(
+        re.findall(r"^\| `((?:CALLMEMORY|ANTHROPIC)_\w+)` \|([^|]*)\|", page, re.MULTILINE)
+    )
 
     assert documented.keys() == FIELDS.keys() | OF_COMMANDS
     for variable, field in FIELDS.items():
