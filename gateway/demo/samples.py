@@ -53,17 +53,17 @@ _OMAR = (
             agent("Thank you."),
         ],
     ),
+    _Call(6, [_HELLO, caller("I sold the van. I need a ground floor room."), agent("Noted.")]),
     _Call(
-        6,
+        1,
         [
             _HELLO,
-            caller("I sold the van. I'm still waiting for my refund."),
+            caller("I'm still waiting for my refund."),
             agent("I'll call you back next Friday at 3, OK?"),
             caller("Yes, that works."),
         ],
         resolved=False,
     ),
-    _Call(1, [_HELLO, caller("I need a ground floor room."), agent("That's on your file.")]),
 )
 _PRIYA = (
     _Call(

@@ -7,11 +7,19 @@ import pytest
 
 from tests.cli.commands import callmemory, data_of
 from tests.support.stack import Api
+from workflows.names import deletion_workflow_id
 
 
 def copy_database(source, target):
     with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
         old.backup(new)
+
+
+async def workflows_end(stack, deletions):
+    """A workflow outlasts its receipt by a moment, and a replay would join it."""
+    for deletion in deletions:
+        workflow_id = deletion_workflow_id(deletion["deletion_id"])
+        await stack.temporal.get_workflow_handle(workflow_id).result()
 
 
 async def test_deletions_are_applied_again_after_a_restore(new_stack, tmp_path):
@@ -23,6 +31,7 @@ async def test_deletions_are_applied_again_after_a_restore(new_stack, tmp_path):
         await api.call("ben", "I live in Leeds.")
         copy_database(data / "records.db", backup)
         deletions = [await api.delete("ana", "topic", about="the cabin"), await api.delete("ben")]
+        await workflows_end(stack, deletions)
     copy_database(backup, data / "records.db")
 
     async with new_stack(data=data) as stack:
@@ -42,6 +51,7 @@ async def test_deletions_are_applied_again_after_a_restore(new_stack, tmp_path):
         assert "cabin" not in str(await api.export("ana"))
         assert "Applied again: 0" in await callmemory(*replay)
 
+        await workflows_end(stack, deletions)
         await api.request("PUT", "/v1/users/ana/hold")
         waited = await callmemory(*replay, "--all", "--wait", "--ledger", data / "ledger", status=3)
         assert f"{deletions[0]['deletion_id']}  parked" in waited
