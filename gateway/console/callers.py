@@ -60,7 +60,10 @@ async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> 
     memory = await _current_memory(visit, profile_id, memory_id)
     try:
         given = validated(visit.form, _Correction)
-        note = Note(text=given.text.strip(), kind=Kind(given.kind), source="console")
+        note = Note(text="", kind=Kind(given.kind))
+        # Words that stay as they were keep their source.
+        if given.text.split() != memory.text.split():
+            note = Note(text=given.text.strip(), kind=note.kind, source="console")
         await visit.service.editor.correct(visit.actor, profile_id, memory_id, note)
     except (InvalidError, ConflictError) as error:
         text, kind = visit.form.get("text", ""), visit.form.get("kind", "")

@@ -6,8 +6,7 @@ from fastapi.responses import StreamingResponse
 from callmemory.call import Call, CallStatus, Report
 from callmemory.calls import TURNS_EXPIRED
 from callmemory.identity.credentials import Refusal
-from callmemory.records.servings import Serving
-from gateway.console.hindsight import Given, given_in
+from gateway.console.hindsight import PastContext, past_context
 from gateway.console.rendering import Slice, as_file, go_to
 from gateway.console.routing import console_router
 from gateway.console.visits import Anyone, Compliance, Data, OpaqueId, Visit
@@ -46,14 +45,15 @@ async def recording(visit: Compliance, ref: OpaqueId) -> Response:
     return StreamingResponse(frames, headers=headers, media_type=kept.content_type)
 
 
-async def _contexts(visit: Visit, call: Call) -> list[tuple[Serving, list[Given | None]]]:
+async def _contexts(visit: Visit, call: Call) -> list[PastContext]:
     if call.details is None or call.profile_id is None:
         return []
     await visit.service.journal.flush_for(call.ref)
     async with visit.service.database.read() as records:
         servings = await records.servings.of(call.ref)
         committed_at = await records.overview.stored_at(call.profile_id, Report)
+        erasures = await records.deletions.in_force(call.profile_id)
     if not servings:
         return []
     memories = {m.id: m for m in await visit.service.archive.memories(visit.actor, call.profile_id)}
-    return [(serving, given_in(serving, memories, committed_at)) for serving in servings]
+    return [past_context(serving, memories, committed_at, erasures) for serving in servings]

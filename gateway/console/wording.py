@@ -37,7 +37,7 @@ ACTIONS = {
     Action.UPDATE: ("Updated", "It adds detail to what was known."),
     Action.REPLACE: ("Replaced", "It contradicts what was known."),
     Action.RETIRE: ("Ended", "The caller said that this no longer holds."),
-    Action.DISCARD: ("Discarded", "It was not worth keeping."),
+    Action.DISCARD: ("Discarded", "It changed nothing."),
 }
 REJECTIONS: dict[str, str] = {
     Rejection.NO_SUCH_TURN: "It cites a turn that the call does not have.",
@@ -79,9 +79,8 @@ _UNITS = (
 
 def reason(action: Action, given: str) -> str:
     """`given` is the code of a rejection, a judge's phrase, or nothing."""
-    if not given:
-        return ACTIONS[action][1]
-    return REJECTIONS.get(given) or f"{given[0].upper()}{given[1:].removesuffix('.')}."
+    usual = ACTIONS[action][1]
+    return REJECTIONS.get(given) or (f"{usual[:-1]} ({given.rstrip('.')})." if given else usual)
 
 
 def extent(erasure: Erasure) -> str:

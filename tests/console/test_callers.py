@@ -1,0 +1,85 @@
+"""Finding a caller, their page, corrections, recalls and exports."""
+
+from datetime import timedelta
+
+from callmemory.values import now
+from tests.console.visitors import call_path, last_step
+
+
+async def test_a_caller_is_found_by_any_id_and_no_address_holds_it(
+    admin, embedded_stack, quick_api, ana
+):
+    await quick_api.start("ana", call_id="CA 1?")
+    for who in ("ana", " ana ", last_step(ana)):
+        assert (await admin.post("/callers", who=who)).path == f"/console{ana}"
+    by_call = await admin.post("/callers", who="CA 1?")
+    assert "The caller who made this call" in by_call.text
+    assert by_call.offers(ana)
+    assert by_call.offers(await call_path(embedded_stack, quick_api, "CA 1?"))
+
+    token = (await quick_api.start())["caller"]["guest_token"]
+    guest = await admin.post("/callers", who=token)
+    assert "Everything of this guest expires" in guest.text
+    assert token not in guest.response.text
+    assert (await admin.post("/callers", who="a" * 256)).status == 422
+
+
+async def test_the_page_tells_what_is_known_how_and_until_when(admin, quick_api, ana):
+    then = (now() - timedelta(days=10)).isoformat()
+    await quick_api.call("ana", "Call me in the mornings.", "I own a van.", started_at=then)
+    later = ("Only call me in the evenings from now on.", "I sold the van.")
+    await quick_api.call("ana", *later, consent={"memory": True, "transcript": True})
+    page = await admin.get(ana)
+
+    current = page.between("Memories 1", "Ended memories")
+    assert current.index("evenings") < current.index("1 earlier value") < current.index("mornings")
+    due = now() + timedelta(days=730)
+    assert f"Voice call just now expires {due.day} {due:%b %Y}" in current
+    assert "I sold the van" in page.between("Ended memories 1", "Calls 2")
+    assert "Memory Yes as the caller said" in page.text
+    assert "Recording No by policy" in page.text
+    due = now() + timedelta(days=90)
+    assert f"Transcripts {due.day} {due:%b %Y} first of 2 Recordings none kept" in page.text
+
+
+async def test_a_long_list_comes_in_pages(admin, quick_api, ana):
+    await quick_api.add("ana", *(f"Owns item {n}." for n in range(51)), reconcile=False)
+    for query, shown in [("", 50), ("?current=2", 1), ("?current=x", 50)]:
+        assert (await admin.get(ana + query)).text.count("Owns item") == shown
+
+
+async def test_a_correction_is_redacted_and_keeps_the_earlier_value(admin, quick_api, ana):
+    (memory,) = await quick_api.add("ana", "Pays in cash")
+    form = await admin.get(f"{ana}/memories/{memory['id']}")
+    refused = await admin.submit(form, memory["id"], text="Pays by cheque", kind="summary")
+    assert (refused.status, "Pays by cheque" in refused.text) == (422, True)
+
+    await admin.submit(form, memory["id"], text="Pays in cash", kind="constraint")
+    (stored,) = await quick_api.memories("ana")
+    assert (stored["kind"], stored["source"], stored["revisions"]) == ("constraint", "api", [])
+
+    text = "Pays by card 4111 1111 1111 1111"
+    page = await admin.submit(form, memory["id"], text=text, kind="preference")
+    assert "has been corrected" in page.text
+    (stored,) = await quick_api.memories("ana")
+    assert (stored["text"], stored["kind"]) == ("Pays by card [CARD]", "preference")
+    assert (stored["source"], stored["revisions"][0]["text"]) == ("console", "Pays in cash")
+
+
+async def test_a_recall_shows_the_very_block_that_the_api_gives(admin, quick_api, ana):
+    await quick_api.add("ana", "Is vegetarian & <b>strict</b>", "Owns a van", reconcile=False)
+    page = await admin.post(f"{ana}/recall", query="vegetarian", limit="1", since="")
+    block = (await quick_api.recall("ana", "vegetarian", limit=1))["text"]
+    assert "vegetarian" in block
+    assert " ".join(block.split()) in page.text
+    assert "The block is empty" in (await admin.post(f"{ana}/recall", until="2001-01-01")).text
+    refused = await admin.post(f"{ana}/recall", query="the van", limit="-1")
+    assert (refused.status, 'value="the van"' in refused.response.text) == (422, True)
+
+
+async def test_the_export_is_the_apis(admin, quick_api, ana):
+    await quick_api.add("ana", "Is vegetarian")
+    response = (await admin.post(f"{ana}/export")).response
+    assert response.headers["content-disposition"].startswith("attachment")
+    undated = {"exported_at": ""}
+    assert response.json() | undated == await quick_api.export("ana") | undated

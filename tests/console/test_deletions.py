@@ -1,0 +1,92 @@
+"""Previews, confirmations, holds and cancellations."""
+
+import asyncio
+
+import pytest
+
+from tests.console.visitors import call_path, last_step
+
+
+async def test_a_preview_deletes_nothing_and_a_double_submit_deletes_once(admin, quick_api, ana):
+    await quick_api.add("ana", "Is vegetarian", "Owns a cabin by the lake", reconcile=False)
+    preview = await admin.post(f"{ana}/preview", scope="topic", about="the cabin")
+    assert "Owns a cabin by the lake" in preview.text
+    assert "vegetarian" not in preview.text
+    assert len(await quick_api.memories("ana")) == 2
+
+    first, second = await asyncio.gather(*(admin.submit(preview, "/forget") for _ in range(2)))
+    await quick_api.deletion(last_step(first.path))
+    late = await admin.submit(preview, "/forget")
+    assert first.path == second.path == late.path
+    assert len((await quick_api.export("ana"))["deletions"]) == 1
+    assert await quick_api.texts("ana") == ["Is vegetarian"]
+    assert (await admin.get("/deletions")).offers(f"{first.path}/receipt")
+    assert "cabin" not in late.text
+
+
+async def test_a_class_and_a_call_are_forgotten_alone(admin, embedded_stack, quick_api, ana):
+    await quick_api.call("ana", "I'm vegetarian.", call_id="first")
+    await quick_api.call("ana", "Call me in the mornings.")
+    page = await admin.forget(ana, scope="user", classes=["transcript"])
+    assert "Transcripts of the caller" in page.text
+    await quick_api.deletion(last_step(page.path))
+    export = await quick_api.export("ana")
+    assert ([call["transcript"] for call in export["calls"]], len(export["memories"])) == (
+        [None, None],
+        2,
+    )
+
+    call = await admin.get(await call_path(embedded_stack, quick_api, "first"))
+    page = await admin.submit(await admin.submit(call, "/preview"), "/forget")
+    await quick_api.deletion(last_step(page.path))
+    (left,) = await quick_api.texts("ana")
+    assert "mornings" in left
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"scope": "user"},
+        {"scope": "user", "classes": "memory", "about": "the cabin"},
+        {"scope": "user", "classes": "everything"},
+        {"scope": "memories"},
+        {"scope": "topic", "about": "the"},
+        {},
+    ],
+)
+async def test_a_vague_request_deletes_nothing(admin, quick_api, ana, form):
+    await quick_api.add("ana", "Owns a cabin")
+    page = await admin.post(f"{ana}/forget", once="1" * 32, **form)
+    assert (page.status, page.offers(ana)) == (422, True)
+    assert await quick_api.texts("ana") == ["Owns a cabin"]
+
+
+async def test_a_hold_parks_a_deletion_until_it_is_cancelled_or_released(admin, quick_api, ana):
+    await quick_api.add("ana", "Owns a cabin")
+    assert "On legal hold since" in (await admin.post(f"{ana}/hold")).text
+    held = await admin.forget(ana, scope="topic", about="cabin")
+    assert "Waiting for the legal hold" in held.text
+    assert "Owns a cabin" not in (await admin.get(ana)).text
+    assert "Cancelled before anything" in (await admin.submit(held, "/cancel")).text
+    assert "Owns a cabin" in (await admin.get(ana)).text
+
+    held = await admin.forget(ana, scope="topic", about="cabin")
+    await admin.post(f"{ana}/release")
+    await quick_api.deletion(last_step(held.path))
+    assert (await admin.submit(held, "/cancel")).status == 409
+
+
+async def test_a_running_deletions_page_refreshes_until_told_to_stop(
+    admin, embedded_stack, quick_api, ana
+):
+    await quick_api.add("ana", "Owns a cabin")
+    await embedded_stack.stop_worker()
+    try:
+        running = await admin.forget(ana, scope="topic", about="cabin")
+        paused = await admin.get(f"/deletions/{last_step(running.path)}?paused=true")
+    finally:
+        await embedded_stack.start_worker()
+    assert "1 of 10 steps done" in running.text
+    assert running.offers("?paused=true")
+    assert 'http-equiv="refresh"' in running.response.text
+    assert 'http-equiv="refresh"' not in paused.response.text
