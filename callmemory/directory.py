@@ -52,7 +52,7 @@ class Directory:
         def change(details: ProfileDetails) -> ProfileDetails:
             return traits.with_traits(details, changes, policy.phone_region)
 
-        if user_id := traits.user_named_in(given):
+        if user_id := traits.user_named_in(changes):
             return await self._enrol(actor, user_id, change, is_guest=False)
         addresses = traits.addresses_in(changes, policy.phone_region)
         try:
@@ -66,7 +66,7 @@ class Directory:
         changes = await asyncio.to_thread(traits.redacted, given, policy)
 
         def change(details: ProfileDetails) -> ProfileDetails:
-            if traits.user_named_in(given) not in {None, details.user_id}:
+            if traits.user_named_in(changes) not in {None, details.user_id}:
                 raise _user_id_is_fixed()
             return traits.with_traits(details, changes, policy.phone_region)
 

@@ -42,9 +42,16 @@ def require_within_limits(traits: Traits) -> None:
 
 
 def redacted(traits: Traits, policy: Policy) -> Traits:
+    """Those that identify the caller stay whole: redacted, two addresses could become one."""
     require_within_limits(traits)
     whole: JsonValue = {**traits}
-    return _TRAITS.validate_python(redact_json(whole, keep_health=policy.keep_health_details))
+    clean = _TRAITS.validate_python(redact_json(whole, keep_health=policy.keep_health_details))
+    for name, group in traits.items():
+        for trait, value in group.items():
+            alone = {name: {trait: value}}
+            if user_named_in(alone) or addresses_in(alone, policy.phone_region):
+                clean[name][trait] = value
+    return clean
 
 
 def user_named_in(traits: Traits) -> str | None:

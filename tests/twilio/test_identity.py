@@ -64,6 +64,13 @@ async def test_a_removed_trait_no_longer_leads_to_the_profile(wire):
     assert (await wire.look_up(PHONE), await wire.look_up(EMAIL, "email")) == ([], [guest])
 
 
+async def test_redaction_does_not_make_two_addresses_one(wire):
+    addresses = ("diabetes.team@example.com", "asthma.team@example.com")
+    first, second = [await wire.create(email=address) for address in addresses]
+    assert first != second
+    assert await wire.look_up(addresses[0], "email") == [first]
+
+
 async def test_withheld_callers_key_nothing(wire):
     known = await wire.create(phone=PHONE)
     for id_type, value in (
