@@ -12,7 +12,7 @@ from gateway.api.requests import WholeCall
 from gateway.importing.calls import PastCall, derived_id, is_bare_date
 from gateway.importing.source import InputError, Place, misshapen, parse_json, read_text
 
-_ONE_A_LINE = "Each line must be one whole call, as a JSON object. `jq -c` writes that."
+_ONE_A_LINE = "Each line must be one whole call, as a JSON object, with no array around."
 
 
 def read(path: Path) -> Iterator[PastCall | InputError]:
