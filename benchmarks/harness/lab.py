@@ -50,19 +50,27 @@ def isolate_environment() -> None:
 
 @dataclass(frozen=True)
 class Store:
-    """A data folder with one tenant."""
+    """A data folder."""
 
     folder: Path
-    key: str
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[Database]:
         async with open_database(Settings.load(self.folder)) as database:
             yield database
 
+    async def new_key(self, name: str, policy: Policy | None = None) -> str:
+        """Gives a key with every role. The tenant is made if it is new."""
+        async with self.opened() as database:
+            access = Access(database)
+            key = await access.create_key(name, list(Role))
+            await access.apply_policy(await access.operator(name), policy or Policy())
+        return key
+
 
 @dataclass(frozen=True)
 class Deployment:
+    url: str
     api: Api
     store: Store
     processes: Mapping[str, ChildProcess]
@@ -75,13 +83,8 @@ class Lab:
         self.temporal_address = temporal.address
         self._numbers = count()
 
-    async def store(self, policy: Policy | None = None) -> Store:
-        folder = self.folder / f"data{next(self._numbers)}"
-        async with open_database(Settings.load(folder)) as database:
-            access = Access(database)
-            key = await access.create_key(TENANT, list(Role))
-            await access.apply_policy(await access.operator(TENANT), policy or Policy())
-        return Store(folder, key)
+    def store(self) -> Store:
+        return Store(self.folder / f"data{next(self._numbers)}")
 
     @asynccontextmanager
     async def deploy(
@@ -94,7 +97,7 @@ class Lab:
         settings: Mapping[str, object] | None = None,
     ) -> AsyncIterator[Deployment]:
         """A gateway, a worker if one is wanted, and a Weaviate of their own if they use one."""
-        name = f"deployment{next(self._numbers)}"
+        name, key = f"deployment{next(self._numbers)}", await store.new_key(TENANT)
         async with AsyncExitStack() as stack:
             given = {
                 "data": store.folder,
@@ -104,7 +107,7 @@ class Lab:
                 **(await self._weaviate(stack, name) if index == "weaviate" else {}),
                 **(settings or {}),
             }
-            variables = {f"CALLMEMORY_{key.upper()}": str(value) for key, value in given.items()}
+            variables = {f"CALLMEMORY_{each.upper()}": str(given[each]) for each in given}
             with reserve(LOOPBACK, 0) as free:
                 port = free.getsockname()[1]
             url = f"http://{LOOPBACK}:{port}"
@@ -119,8 +122,8 @@ class Lab:
             await processes["gateway"].wait_until_ready(partial(_is_ready, url))
             if worker:
                 await self.wait_for_worker(processes["worker"], Queues(name).calls)
-            api = await stack.enter_async_context(aclosing(Api(url, store.key)))
-            yield Deployment(api, store, processes)
+            api = await stack.enter_async_context(aclosing(Api(url, key)))
+            yield Deployment(url, api, store, processes)
 
     @asynccontextmanager
     async def python(

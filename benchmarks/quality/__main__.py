@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from contextlib import aclosing
 from pathlib import Path
 
 from benchmarks import command
@@ -39,7 +40,8 @@ async def evaluate(options: argparse.Namespace) -> None:
     async with open_lab() as lab:
         data = options.data or Path()
         trial = Trial(lab, data, options.quick, settings.claude_model, options.remembered)
-        await command.take(MEASURES, trial, options, f"quality-{extractor}")
+        async with aclosing(trial):
+            await command.take(MEASURES, trial, options, f"quality-{extractor}")
 
 
 parser = command.parser_for("benchmarks.quality", MEASURES)

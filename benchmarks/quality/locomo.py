@@ -21,7 +21,7 @@ _TOP_SIX = {"limit": 6, "token_budget": limits.RECALL_TOKENS}
 async def locomo(trial: Trial) -> list[Row]:
     callers, rows = _callers(trial), []
     for index in INDEXES:
-        async with trial.api(index, worker=False) as api:
+        async with trial.api(index) as api:
             await _store(api, callers)
             name = f"LoCoMo hit@6, {INDEX_NAMES[index]}"
             rows.append(_score(name, await _ask(api, callers, _TOP_SIX), at_least=_TARGET))

@@ -22,7 +22,7 @@ _ENDINGS = {Action.REPLACE, Action.RETIRE}
 async def reconciliation(trial: Trial) -> list[Row]:
     pairs = trial.some([json.loads(line) for line in _PAIRS.read_bytes().splitlines()])
     # Redacting a health detail would change the pair, and with it the right action.
-    async with trial.api(worker=False, policy=Policy(keep_health_details=True)) as api:
+    async with trial.api(policy=Policy(keep_health_details=True)) as api:
         taken = await at_once(CALLS_AT_ONCE, lambda each: _meet(api, *each), enumerate(pairs))
     return score([Action(pair["action"]) for pair in pairs], taken)
 

@@ -1,15 +1,16 @@
 """What a measure of quality is given."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.datasets.call import Call, Json
 from benchmarks.harness.api import Api
-from benchmarks.harness.lab import PATIENT, Index, Lab
+from benchmarks.harness.lab import PATIENT, Deployment, Index, Lab
 from callmemory.policy import Policy
+from callmemory.values import new_id
 
 Item = TypeVar("Item")
 
@@ -25,6 +26,8 @@ class Trial:
     claude_model: str
     remembered: Path
     """Where to write what was remembered, for people to read."""
+    _deployments: dict[Index, Deployment] = field(default_factory=dict)
+    _running: AsyncExitStack = field(default_factory=AsyncExitStack)
 
     def folder(self, name: str) -> Path:
         return self.data / name
@@ -34,12 +37,18 @@ class Trial:
         return items[:most] if self.quick else items
 
     @asynccontextmanager
-    async def api(
-        self, index: Index = "local", *, worker: bool = True, policy: Policy | None = None
-    ) -> AsyncIterator[Api]:
-        store = await self.lab.store(policy)
-        async with self.lab.deploy(store, index, worker=worker, settings=PATIENT) as deployment:
-            yield deployment.api
+    async def api(self, index: Index = "local", policy: Policy | None = None) -> AsyncIterator[Api]:
+        """A new tenant of that index's deployment, which is started when it is first wanted."""
+        if index not in self._deployments:
+            deploying = self.lab.deploy(self.lab.store(), index, settings=PATIENT)
+            self._deployments[index] = await self._running.enter_async_context(deploying)
+        deployment = self._deployments[index]
+        key = await deployment.store.new_key(new_id(), policy)
+        async with aclosing(Api(deployment.url, key)) as api:
+            yield api
+
+    async def aclose(self) -> None:
+        await self._running.aclose()
 
 
 async def replay(api: Api, user: str, call: Call) -> Json:

@@ -31,7 +31,7 @@ class Bench:
         return Seeder()
 
     async def seeded(self, users: Sequence[str], memories: int = USUAL_MEMORIES) -> Store:
-        store = await self.lab.store()
+        store = self.lab.store()
         await self.seeder.seed(store, users, memories)
         return store
 

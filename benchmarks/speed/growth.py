@@ -18,7 +18,7 @@ _TIMES = 10
 
 async def long_call(bench: Bench) -> list[Row]:
     short, users = bench.size(200, quick=20), (f"caller-{number}" for number in count())
-    store = await bench.lab.store()
+    store = bench.lab.store()
     async with bench.deploy(store, "local", program=probe.PROGRAM, settings=PATIENT) as deployment:
 
         async def call(turns: int, *, whole: bool = False) -> Timings:

@@ -25,7 +25,7 @@ async def recall(bench: Bench) -> list[Row]:
         await peer.load(memories)
         apis = []
         for index in INDEXES:
-            deployment = bench.deploy(await bench.lab.store(), index, worker=False)
+            deployment = bench.deploy(bench.lab.store(), index, worker=False)
             apis.append((await stack.enter_async_context(deployment)).api)
             await apis[-1].store("caller", memories)
 

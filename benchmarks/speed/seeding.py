@@ -35,6 +35,7 @@ class Seeder:
         lacking = max(memories, _SMALLEST_POOL) - len(self._pool)
         self._pool += await embedded(self._embedder, [self._memory() for _ in range(lacking)])
         waiting = iter(users)
+        await store.new_key(TENANT)
         async with store.opened() as database:
             tenant = await Access(database).tenant_named(TENANT)
             while batch := list(islice(waiting, _CALLERS_PER_COMMIT)):
