@@ -250,7 +250,7 @@ async def _close(records: Records, call: Call, resolved: bool | None = None) -> 
 
 
 async def _reopened(records: Records, call: Call) -> Call:
-    if call.profile_id and await records.holds.since(call.profile_id):
+    if call.turn_count and call.profile_id and await records.holds.since(call.profile_id):
         raise ConflictError(
             "legal_hold", "The caller is on legal hold, so no call may be replaced."
         )
