@@ -101,7 +101,7 @@ def _setting(name: str, value: Any) -> str:
 
 def _inert(text: str) -> str:
     """With whatever a terminal would act on, or not show, spelt out as an escape."""
-    return "".join(map(_shown, text))
+    return "".join(map(_shown, text)).encode(out.encoding, "backslashreplace").decode(out.encoding)
 
 
 def _shown(character: str) -> str:
