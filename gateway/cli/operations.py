@@ -32,14 +32,17 @@ def doctor(data: DataOption = None) -> None:
     settings = settings_beside_dev(data)
     from gateway.doctor import examine
 
+    async def count_failures() -> int:
+        failures = 0
+        async for finding in examine(settings):
+            verdict, style = ("ok  ", "green") if finding.passed else ("FAIL", "bold red")
+            out.print(verdict, style=style, end="  ")
+            out.print(f"{finding.subject:17}  {finding.text}")
+            failures += not finding.passed
+        return failures
+
     logging.disable()  # The findings say it all, and a library's warning could quote an address.
-    findings = run(examine(settings))
-    width = max(len(finding.subject) for finding in findings)
-    for finding in findings:
-        verdict, style = ("ok  ", "green") if finding.passed else ("FAIL", "bold red")
-        out.print(verdict, style=style, end="  ")
-        out.print(f"{finding.subject:{width}}  {finding.text}")
-    if not all(finding.passed for finding in findings):
+    if run(count_failures()):
         raise typer.Exit(1)
 
 

@@ -5,7 +5,7 @@ it could quote a secret.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 
 from callmemory.errors import CallMemoryError, SetupError
@@ -31,41 +31,40 @@ class _Check:
 
 _S3 = "the AWS_* variables, and that the bucket exists and may be written, read and deleted from."
 _TEMPORAL = "Check that it runs, and the CALLMEMORY_TEMPORAL_* variables."
-_CHECKS = (
-    _Check("Settings", local.spelling, "See docs/configuration.md."),
-    _Check("Database", stores.database, "Check that it runs, and CALLMEMORY_DATABASE_URL."),
-    _Check("Master key", stores.master_key, "Check CALLMEMORY_MASTER_KEY."),
+_WEAVIATE = "Check that it runs, and CALLMEMORY_WEAVIATE_URL, _GRPC_ADDRESS and _API_KEY."
+_CLAUDE = "Check ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and CALLMEMORY_CLAUDE_MODEL."
+# Checks of one server share a wait. Were all run at once, a busy machine would make some late.
+_ROUNDS = (
+    [
+        _Check("Settings", local.spelling, "See docs/configuration.md."),
+        _Check("Database", stores.database, "Check that it runs, and CALLMEMORY_DATABASE_URL."),
+        _Check("Master key", stores.master_key, "Check CALLMEMORY_MASTER_KEY."),
+    ],
     # The first use downloads it.
-    _Check("Embedding model", local.embedding_model, "Check CALLMEMORY_EMBEDDING_MODEL.", 60),
-    _Check("Audio store", stores.audio, f"Check CALLMEMORY_AUDIO_URL, {_S3}"),
-    _Check("Ledger", stores.ledger, f"Check CALLMEMORY_LEDGER_URL, {_S3}"),
-    _Check("Temporal", temporal.namespace, _TEMPORAL),
-    _Check("Search attributes", temporal.search_attributes, _TEMPORAL),
-    _Check("Workers", temporal.workers, _TEMPORAL),
-    _Check("Retention", temporal.retention, _TEMPORAL),
-    _Check(
-        "Weaviate",
-        vendors.weaviate,
-        "Check that it runs, and CALLMEMORY_WEAVIATE_URL, _GRPC_ADDRESS and _API_KEY.",
-    ),
-    _Check(
-        "Claude",
-        vendors.claude,
-        "Check ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and CALLMEMORY_CLAUDE_MODEL.",
-    ),
+    [_Check("Embedding model", local.embedding_model, "Check CALLMEMORY_EMBEDDING_MODEL.", 60)],
+    [
+        _Check("Audio store", stores.audio, f"Check CALLMEMORY_AUDIO_URL, {_S3}"),
+        _Check("Ledger", stores.ledger, f"Check CALLMEMORY_LEDGER_URL, {_S3}"),
+    ],
+    [
+        _Check("Temporal", temporal.namespace, _TEMPORAL),
+        _Check("Search attributes", temporal.search_attributes, _TEMPORAL),
+        _Check("Workers", temporal.workers, _TEMPORAL),
+        _Check("Retention", temporal.retention, _TEMPORAL),
+    ],
+    [_Check("Weaviate", vendors.weaviate, _WEAVIATE)],
+    [_Check("Claude", vendors.claude, _CLAUDE)],
 )
 
 
-async def examine(settings: Settings) -> list[Finding]:
-    """The checks run side by side, so one that hangs holds up no other."""
-    outcomes = await asyncio.gather(
-        *(asyncio.wait_for(check.run(settings), check.seconds) for check in _CHECKS),
-        return_exceptions=True,
-    )
-    return [
-        Finding(check.subject, isinstance(outcome, str), _in_words(check, outcome))
-        for check, outcome in zip(_CHECKS, outcomes, strict=True)
-    ]
+async def examine(settings: Settings) -> AsyncIterator[Finding]:
+    for checks in _ROUNDS:
+        outcomes = await asyncio.gather(
+            *(asyncio.wait_for(check.run(settings), check.seconds) for check in checks),
+            return_exceptions=True,
+        )
+        for check, outcome in zip(checks, outcomes, strict=True):
+            yield Finding(check.subject, isinstance(outcome, str), _in_words(check, outcome))
 
 
 def _in_words(check: _Check, outcome: str | BaseException) -> str:

@@ -32,7 +32,7 @@ def closed_address():
 
 
 async def failures(settings):
-    return {f.subject: f.text for f in await doctor.examine(settings) if not f.passed}
+    return {f.subject: f.text async for f in doctor.examine(settings) if not f.passed}
 
 
 async def test_a_sound_installation_passes_and_is_left_as_it_was(embedded_stack):
@@ -87,7 +87,8 @@ async def test_every_failure_is_reported_and_no_secret_is(closed_address):
 
 
 async def test_a_server_that_never_answers_is_given_up_on(monkeypatch):
-    monkeypatch.setattr(doctor, "_CHECKS", [replace(c, seconds=0.3) for c in doctor._CHECKS])
+    hasty = [[replace(check, seconds=0.3) for check in checks] for checks in doctor._ROUNDS]
+    monkeypatch.setattr(doctor, "_ROUNDS", hasty)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"postgresql://ana@127.0.0.1:{silent.getsockname()[1]}/records"
 
