@@ -5,6 +5,7 @@ from pipecat.adapters.llm.schemas.tools_schema import ToolsSchema
 from pipecat.frames.frames import (
     Frame,
     FunctionCallResultFrame,
+    InterruptionFrame,
     LLMContextFrame,
     LLMMessagesAppendFrame,
 )
@@ -49,15 +50,10 @@ class MemoryProcessor(FrameProcessor):
         super().__init__()
         self._call = call
         self._tool = recall_tool(call)
-        user, assistant = aggregators.user(), aggregators.assistant()
-        # The aggregators report only what enters the conversation, so nothing speculative.
-        user.add_event_handler("on_user_turn_message_added", self._record_speech)
-        user.add_event_handler("on_before_process_frame", self._record_typing)
-        assistant.add_event_handler("on_assistant_turn_stopped", self._record_reply)
-        assistant.add_event_handler("on_before_process_frame", self._record_tool)
+        _Recorder(call).listen(aggregators)
         # The run after a tool's result does not pass through here, and the tool may have been the
         # one that verifies or forgets.
-        call._kept.watchers.append(lambda: self._inject(user.context))
+        call._kept.watchers.append(lambda: self._inject(aggregators.user().context))
 
     async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:
         await super().process_frame(frame, direction)
@@ -86,19 +82,58 @@ class MemoryProcessor(FrameProcessor):
             theirs = [direct.get(tool.name, tool) for tool in tools.standard_tools]
             context.set_tools(ToolsSchema([*theirs, self._tool], tools.custom_tools))
 
+
+class _Recorder:
+    """The aggregators report only what enters the conversation, so nothing speculative."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._replying = False
+        self._barge_ins: list[str] | None = None
+        """The caller's words, while the interruption that they caused is on its way to a reply."""
+        call._before_end.append(self._finish_reply)
+
+    def listen(self, aggregators: LLMContextAggregatorPair) -> None:
+        user, assistant = aggregators.user(), aggregators.assistant()
+        user.add_event_handler("on_user_turn_message_added", self._record_speech)
+        user.add_event_handler("on_before_process_frame", self._record_typing)
+        user.add_event_handler("on_before_push_frame", self._note_interruption)
+        assistant.add_event_handler("on_assistant_turn_started", self._note_reply)
+        assistant.add_event_handler("on_assistant_turn_stopped", self._record_reply)
+        assistant.add_event_handler("on_before_process_frame", self._record_tool)
+
+    def _note_reply(self, _: FrameProcessor) -> None:
+        self._replying = True
+
+    def _note_interruption(self, _: FrameProcessor, frame: Frame) -> None:
+        if isinstance(frame, InterruptionFrame) and self._replying:
+            self._barge_ins = self._barge_ins or []
+
+    def _caller_said(self, text: str) -> None:
+        if self._barge_ins is None:
+            self._call.caller_said(text)
+        else:
+            self._barge_ins.append(text)
+
+    def _finish_reply(self) -> None:
+        for text in self._barge_ins or ():
+            self._call.caller_said(text)
+        self._replying, self._barge_ins = False, None
+
     def _record_speech(self, _: FrameProcessor, message: UserTurnMessageAddedMessage) -> None:
-        self._call.caller_said(message.content)
+        self._caller_said(message.content)
 
     def _record_typing(self, _: FrameProcessor, frame: Frame) -> None:
         if isinstance(frame, LLMMessagesAppendFrame):
             for message in frame.messages:
                 if _role(message) == "user":
-                    self._call.caller_said(standard_message_text(message))
+                    self._caller_said(standard_message_text(message))
 
     def _record_reply(self, _: FrameProcessor, message: AssistantTurnStoppedMessage) -> None:
         # Of an interrupted reply, the aggregator holds only what was spoken.
         if message.content:
             self._call.agent_said(message.content)
+        self._finish_reply()
 
     def _record_tool(self, _: FrameProcessor, frame: Frame) -> None:
         if isinstance(frame, FunctionCallResultFrame) and (
