@@ -215,6 +215,15 @@ def test_the_summary_says_why_they_called_and_what_was_done(lines, summary):
     assert read_call(call(*lines)).summary == summary
 
 
+def test_a_summary_does_not_end_on_a_word_that_led_to_a_particular():
+    assert read_call(call("I need a train going to Leeds.")).summary == "Called about a train."
+
+
+@pytest.mark.parametrize("flag", [True, "True", "true"])
+def test_a_flag_reads_the_same_whether_or_not_it_came_as_text(flag):
+    assert remembered(tool("book_ride", shared=flag)) == ["Booked ride: shared yes"]
+
+
 async def test_extraction_needs_no_embedder_and_costs_nothing():
     extraction = await BuiltinExtractor(None).extract(call("I'm allergic to nuts."))
     assert [fact.kind for fact in extraction.facts] == [Kind.CONSTRAINT]

@@ -11,6 +11,7 @@ from callmemory.memory import Kind
 
 _PRIVATE = pattern(r"""^(?:user|customer|caller|member|client|session|call|request|tenant|
     agent) id$|\b(?:token|secret|password|pin|cvv|idempotency|api key|balance)\b""")
+_FLAGS = {"true": "yes", "false": "no"}
 _LONGEST_VALUE = 200
 _MOST_VALUES = 16
 
@@ -47,4 +48,5 @@ def _is_fit(label: str, value: str) -> bool:
 def _labelled(label: str, value: str, transaction: Transaction) -> str:
     names_the_subject = label.endswith(" name") and label[:-5] in transaction.subject
     label = label.removeprefix("new ").removeprefix(f"{transaction.subject} ")
-    return " ".join((value if names_the_subject else f"{label} {value}").split())
+    shown = value if names_the_subject else f"{label} {_FLAGS.get(value.lower(), value)}"
+    return " ".join(shown.split())

@@ -28,7 +28,7 @@ _REASONS = {
         in)) (?!to\b)(?P<what>.+)"""),
 }
 _PARTICULARS = pattern(r""" (?:in|on|at|for|from|near|around|with|that|which|so|because|by|and|if|
-    please|of|to|I|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
+    please|of|to|I|going|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
 _LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it")
 _THING = pattern(r"\b(?:my|our|the) (\w+(?: card| account| order)?)")
 _MOST_DEEDS = 4
