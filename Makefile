@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-CLIENT := $(wildcard client/pyproject.toml)
+CLIENT_WITH_EXTRAS := ./client[pipecat,livekit]
 
 # uv is many times quicker than pip, but does not read pip's settings. So whoever has pointed pip
 # at an index or a proxy gets pip.
@@ -38,7 +38,7 @@ chaos: .venv/dev.stamp
 
 # Keeps the pins that still fit. `make constraints UPGRADE=1` moves them all to the newest.
 constraints: | $(BIN)/uv
-	echo uv | $(BIN)/uv pip compile - pyproject.toml $(CLIENT) --all-extras --group dev \
+	echo uv | $(BIN)/uv pip compile - pyproject.toml client/pyproject.toml --all-extras --group dev \
 		--universal --python-version 3.11 --no-header --no-annotate --quiet --system-certs \
 		$(if $(UPGRADE),--upgrade) --output-file constraints.txt
 
@@ -55,8 +55,7 @@ $(BIN)/uv:
 	$(call install,--editable .)
 	@touch $@
 
-comma := ,
-.venv/dev.stamp: pyproject.toml $(CLIENT) constraints.txt | $(BIN)/uv
+.venv/dev.stamp: pyproject.toml client/pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing callmemory, its client and the development tools into .venv"
-	$(call install,--editable . --group dev $(if $(CLIENT),--editable 'client[pipecat$(comma)livekit]'))
+	$(call install,--editable . --group dev --editable '$(CLIENT_WITH_EXTRAS)')
 	@touch $@ .venv/service.stamp
