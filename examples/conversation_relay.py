@@ -22,7 +22,7 @@ async def answer(
     user_id = (setup.get("customParameters") or {}).get("user_id")
     known = {"identity": {"user_id": user_id, "method": "ivr_pin"}, "consent": {"memory": True}}
 
-    async with memory.call(**from_setup(setup), **known if user_id else {}) as call:
+    async with memory.call(**from_setup(setup), **(known if user_id else {})) as call:
         relay, history = RelayMemory(call), []
         async for frame in socket:
             if words := relay.received(json.loads(frame)):

@@ -10,11 +10,13 @@ from uuid import uuid4
 from pydantic_core import to_jsonable_python
 
 from callmemory_client._kept import UNKNOWN, Kept
-from callmemory_client._outbox import Outbox, Request, describe, logger
+from callmemory_client._log import describe, logger
+from callmemory_client._outbox import Outbox, Request
+from callmemory_client._payloads import decoded
 from callmemory_client._recall import Recall, service_deadline_ms
 from callmemory_client._requests import Consent, Frequency, Identity, Opening, Search
 from callmemory_client._responses import Caller, Context, Greeting, Outcome
-from callmemory_client._tool import NOTHING_FOUND, RECALL_TOOL, UNAVAILABLE, decoded
+from callmemory_client._tool import NOTHING_FOUND, RECALL_TOOL, UNAVAILABLE
 from callmemory_client._transport import CallMemoryError, Transport, parsed, segment
 
 

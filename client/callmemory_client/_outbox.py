@@ -1,7 +1,6 @@
 """A call's writes, delivered in the background, in order, for as long as it takes."""
 
 import asyncio
-import logging
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -9,10 +8,9 @@ from http import HTTPStatus
 
 from tenacity import AsyncRetrying, RetryCallState, wait_random_exponential
 
+from callmemory_client._log import describe, logger
 from callmemory_client._responses import Outcome
 from callmemory_client._transport import IF_RETRYABLE, CallMemoryError, Transport
-
-logger = logging.getLogger("callmemory_client")
 
 Turn = dict[str, object]
 Request = Callable[[], Awaitable[object]]
@@ -120,10 +118,6 @@ class Outbox:
             if isinstance(errand, _Errand):
                 errand.outcome.set_result(outcome)
         self._waiting.clear()
-
-
-def describe(error: CallMemoryError) -> str:
-    return f"{error.code} ({error.field})" if error.field else error.code
 
 
 async def _delivered(request: Request) -> Outcome:

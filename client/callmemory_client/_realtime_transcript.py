@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from callmemory_client._call import Call
-from callmemory_client._tool import decoded, reports_failure
+from callmemory_client._payloads import decoded, reports_failure
 
 _TRANSCRIPT_WAIT_SECONDS = 15
 """How long later turns wait for a transcript, which may never come."""

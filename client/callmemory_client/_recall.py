@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from callmemory_client._kept import UNKNOWN, Kept
-from callmemory_client._outbox import Outbox, describe, logger
+from callmemory_client._log import describe, logger
+from callmemory_client._outbox import Outbox
 from callmemory_client._responses import Context
 from callmemory_client._transport import CallMemoryError, Transport, parsed
 

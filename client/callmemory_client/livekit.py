@@ -17,7 +17,8 @@ from livekit.agents import (
 )
 
 from callmemory_client._call import Call
-from callmemory_client._tool import RECALL_TOOL, decoded, reports_failure
+from callmemory_client._payloads import decoded, reports_failure
+from callmemory_client._tool import RECALL_TOOL
 
 __all__ = ["MemoryAgent", "recall_tool", "record_session"]
 

@@ -23,7 +23,8 @@ from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.services.llm_service import FunctionCallParams
 
 from callmemory_client._call import Call
-from callmemory_client._tool import RECALL_TOOL, reports_failure
+from callmemory_client._payloads import reports_failure
+from callmemory_client._tool import RECALL_TOOL
 
 __all__ = ["MemoryProcessor", "recall_tool"]
 
