@@ -18,11 +18,13 @@ from callmemory.policy import Policy
 from gateway.small_file import read_small
 from gateway.yaml_document import Document, Place, Unquoted, read_yaml
 
-MASK = "********"
+_MASK = "********"
+_STAND_IN = "*" * 64
+"""Long enough for any secret, so that a masked one passes a check that has no records."""
 _MOST_KIB = 256
 _MOST_FAULTS = 20
 _SECRET_ENDINGS = ("secret", "api_key")
-_VARIABLE = re.compile(r"\$\{[^}]*\}|\$[A-Z_]+")
+_SHELL_VARIABLE = re.compile(r"\$\{[^}]*\}|\$[A-Z_]+")
 _FLAG_OR_NUMBER = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,15})?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _NOT_IN_A_NAME = re.compile(r"[,“”‘’]")
@@ -44,12 +46,12 @@ _ADVICE = {
 
 
 def read_policy(file: Path, current: Policy | None) -> Policy:
-    """A masked secret keeps its value in `current`. Without one, it is only checked for."""
+    """A masked secret keeps its value in `current`. Without that, the result is only to show."""
     document = read_yaml(read_small(file, most_kib=_MOST_KIB), str(file))
     if document.content is None:
         message = f"{file} is empty. To go back to the default policy, write {{}} in it."
         raise InvalidError("bad_policy", message)
-    _type_variables(document.content)
+    _type_platform_variables(document.content)
     faults = [*_doubtful(document.content), *_fill_in_secrets(document.content, current)]
     try:
         policy = _validated(document.content)
@@ -66,7 +68,7 @@ def show_policy(policy: Policy) -> bytes:
     content = policy.model_dump(mode="json")
     for place, value in list(_leaves(content)):
         if _is_secret(place) and value is not None:
-            _put(content, place, MASK)
+            _put(content, place, _MASK)
     text = yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
     return text.encode()
 
@@ -76,7 +78,7 @@ def changed_fields(before: Policy, after: Policy) -> list[str]:
     return [_dotted(place) for place in new | old if old.get(place) != new.get(place)]
 
 
-def _type_variables(content: Any) -> None:
+def _type_platform_variables(content: Any) -> None:
     """A platform's variables take any type, so there alone the spelling has to decide."""
     for place, value in list(_leaves(content)):
         if isinstance(value, Unquoted) and place:
@@ -101,10 +103,10 @@ def _fill_in_secrets(content: Any, current: Policy | None) -> Iterator[tuple[Pla
     for place, value in list(_leaves(content)):
         if not _is_secret(place) or not isinstance(value, str):
             continue
-        if _VARIABLE.fullmatch(value):
+        if _SHELL_VARIABLE.fullmatch(value):
             yield place, "names a variable, and those are not expanded. Write the secret itself"
-        elif set(value) == set(MASK):
-            if kept := stored.get(place) if current else MASK * 8:
+        elif set(value) == set(_MASK):
+            if kept := stored.get(place) if current else _STAND_IN:
                 _put(content, place, kept)
             else:
                 yield place, "is masked, but the tenant has none to keep. Write the secret itself"

@@ -10,8 +10,9 @@ import typer
 from callmemory.errors import ConflictError, InvalidError
 from callmemory.memory import DataClass
 from gateway.cli.asking import ask, in_path
-from gateway.cli.replay import HELD_STATUS, replay
-from gateway.cli.running import out, run
+from gateway.cli.replay import replay
+from gateway.cli.running import HELD_STATUS, out, run
+from gateway.cli.terminal import inert
 
 app = typer.Typer(no_args_is_help=True, help="Deletions, and their receipts.")
 
@@ -101,8 +102,7 @@ app.command()(replay)
 def _request(
     owner: dict[str, Any], narrowing: dict[str, Any], classes: list[DataClass] | None
 ) -> dict[str, Any]:
-    # An empty value counts as given: --about "$UNSET" must not widen to the whole user.
-    owners, narrowed = ([k for k, v in d.items() if v is not None] for d in (owner, narrowing))
+    owners, narrowed = _given(owner), _given(narrowing)
     if len(narrowed) > 1:
         raise typer.BadParameter("give only one of --call, --memory and --about")
     scopes = {"call_id": "call", "memory_ids": "memories", "about": "topic"}
@@ -112,6 +112,11 @@ def _request(
     if classes and scope not in {"user", "call"}:
         raise typer.BadParameter("--class does not go with --memory or --about")
     return {**owner, **narrowing, "scope": scope, "classes": classes}
+
+
+def _given(options: dict[str, Any]) -> list[str]:
+    """An empty value counts as given: --about "$UNSET" must not widen to the whole user."""
+    return [name for name, value in options.items() if value is not None]
 
 
 async def _follow(deletion: Any) -> Any:
@@ -138,9 +143,7 @@ def _show_preview(request: dict[str, Any], preview: Any) -> None:
         out.print(f"Scope: {request['scope']}, {classes}.")
         out.print(f"To be removed or edited: {_counted(preview['counts'])}.")
     for item in (*preview["memories"], *preview["summaries"]):
-        # A caller's words must not be able to drive the terminal.
-        text = "".join(c if c.isprintable() else " " for c in item["text"])
-        out.print(f"  {item['confirmed_at'][:10]}  {item['kind']:<10}  {text}")
+        out.print(f"  {item['confirmed_at'][:10]}  {item['kind']:<10}  {inert(item['text'])}")
     if preview["held"]:
         out.print("A legal hold is in place: this will be hidden, and destroyed on its release.")
 

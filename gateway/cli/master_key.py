@@ -30,7 +30,7 @@ def rotate(data: DataOption = None) -> None:
 
 
 def _rotate_variable(settings: Settings, keys: str) -> None:
-    if len(set(_words(keys))) < 2:
+    if len(set(_split(keys))) < 2:
         raise SetupError(
             "no_new_key",
             'Set CALLMEMORY_MASTER_KEY="NEW,OLD", for the services first and then here. '
@@ -50,7 +50,7 @@ def _rotate_file(settings: Settings) -> None:
     lock = folder_lock(file.parent)
     try:
         load_master_keys(settings, may_create=False)
-        keys = _words(file.read_text())
+        keys = _split(file.read_text())
         if len(keys) == 1:
             keys.insert(0, MasterKeys.generate())
             write_key_file(file, "\n".join(keys))
@@ -71,5 +71,5 @@ async def _rewrap(settings: Settings) -> int:
         return await rewrap_all(database.engine, database.keyring.master)
 
 
-def _words(keys: str) -> list[str]:
+def _split(keys: str) -> list[str]:
     return keys.replace(",", " ").split()

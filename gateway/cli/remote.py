@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from callmemory import errors
 
-DEFAULT_URL = "http://127.0.0.1:8080"
+_DEFAULT_URL = "http://127.0.0.1:8080"
 _ATTEMPTS = 5
 _LONGEST_PAUSE_SECONDS = 30
 _TIMEOUT = httpx.Timeout(60, connect=5)
@@ -36,20 +36,17 @@ class Remote:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
 
-    async def request(
-        self, method: str, path: str, json: object = None, headers: Mapping[str, str] | None = None
-    ) -> httpx.Response:
+    async def request(self, method: str, path: str, body: object = None) -> httpx.Response:
         """The successful response; any other is raised as a `CallMemoryError`."""
         # The attempts share one key, so that one whose answer was lost is not carried out twice.
-        sent = httpx.Headers(headers)
-        sent.setdefault("Idempotency-Key", uuid4().hex)
+        headers = {"Idempotency-Key": uuid4().hex}
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(errors.RetryableError),
             stop=tenacity.stop_after_attempt(_ATTEMPTS),
             wait=_pause,
             reraise=True,
         )
-        request = self._client.build_request(method, path, json=json, headers=sent)
+        request = self._client.build_request(method, path, json=body, headers=headers)
         return await retrying(self._send, request)
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
@@ -75,9 +72,9 @@ async def connected() -> AsyncIterator[Remote]:
 
 
 def _url() -> httpx.URL:
-    message = f"CALLMEMORY_URL must be an address such as {DEFAULT_URL}."
+    message = f"CALLMEMORY_URL must be an address such as {_DEFAULT_URL}."
     try:
-        url = httpx.URL(os.environ.get("CALLMEMORY_URL", "").strip() or DEFAULT_URL)
+        url = httpx.URL(os.environ.get("CALLMEMORY_URL", "").strip() or _DEFAULT_URL)
     except httpx.InvalidURL:
         raise errors.SetupError("bad_url", message) from None
     if url.scheme not in {"http", "https"} or not url.host or (url.port or 0) > 65_535:

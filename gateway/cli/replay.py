@@ -12,13 +12,11 @@ from callmemory.deletion.state import Deletion, DeletionStatus
 from callmemory.errors import SetupError, UnavailableError
 from callmemory.settings import Settings
 from gateway.cli.installation import existing_settings
-from gateway.cli.running import DataOption, out, run
+from gateway.cli.running import HELD_STATUS, DataOption, out, run
 
 if TYPE_CHECKING:
     from callmemory.records.database import Database
 
-HELD_STATUS = 3
-"""The exit status of a command that stopped waiting because of a legal hold."""
 _POLL_SECONDS = 0.5
 
 

@@ -13,6 +13,9 @@ from rich.console import Console
 
 Result = TypeVar("Result")
 
+HELD_STATUS = 3
+"""The exit status of a command that stopped waiting because of a legal hold."""
+
 # Markup is off, since much of what is printed is a caller's own text.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)

@@ -99,7 +99,9 @@ _USERS = {
 
 async def add_callers(backend: Backend) -> dict[str, str]:
     """Gives each user's id, and what there is to see."""
-    await asyncio.gather(*(_live(backend, user, calls) for user, (_, calls) in _USERS.items()))
+    await asyncio.gather(
+        *(_make_calls(backend, user, calls) for user, (_, calls) in _USERS.items())
+    )
     await backend.hold(_HELD_USER)
     parked = await backend.delete(_HELD_USER, "topic", about="Acme")
     expect(parked.status is DeletionStatus.HELD, "the hold to park the deletion")
@@ -114,7 +116,7 @@ async def add_guest(backend: Backend) -> str:
     return call.caller.guest_token or ""
 
 
-async def _live(backend: Backend, user_id: str, calls: Sequence[_Call]) -> None:
+async def _make_calls(backend: Backend, user_id: str, calls: Sequence[_Call]) -> None:
     for call in calls:
         started = await backend.ring(user_id, days_ago=call.days_ago, channel=call.channel)
         await backend.hang_up(started, call.turns, resolved=call.resolved)

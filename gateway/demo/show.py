@@ -33,17 +33,18 @@ class Show:
                 timeout=_REQUEST_SECONDS,
                 trust_env=False,
             ) as http:
+                backend = Backend(http)
                 _describe(stack)
-                await story.tell(Backend(http))
+                await story.tell(backend)
                 if self._keep:
-                    await self._open_house(stack, Backend(http), key)
+                    await self._invite(stack, backend, key)
             self.is_over = True
             if self._keep:
                 await forever()
         screen.gap()
         screen.note("To look around in the console and the Temporal UI: callmemory demo --keep")
 
-    async def _open_house(self, stack: DevStack, backend: Backend, key: str) -> None:
+    async def _invite(self, stack: DevStack, backend: Backend, key: str) -> None:
         screen.heading("Sample callers, by user id")
         for user_id, sight in (await samples.add_callers(backend)).items():
             screen.row(user_id, sight, "bold")

@@ -126,7 +126,7 @@ def _contents(path: Path, options: Options) -> Iterator[Transcript | PastCall | 
         case ".json":
             yield _from_vendor(Place(path))
         case _:
-            path.stat()
+            path.stat()  # A missing file is reported as missing, whatever its name.
             raise InputError(Place(path), f"The name must end in one of {', '.join(_SUFFIXES)}.")
 
 

@@ -1,7 +1,6 @@
 """What an import shows on the terminal."""
 
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,12 +9,10 @@ from typing import Any
 from rich.progress import MofNCompleteColumn, Progress
 
 from gateway.cli.running import err, out
+from gateway.cli.terminal import inert
 from gateway.importing.calls import PastCall
 from gateway.importing.reading import Batch
 from gateway.importing.sending import Outcome, Result
-
-_JOINERS = "\u200c\u200d"
-"""Invisible, but part of how Persian, Indic scripts and emoji are spelt."""
 
 
 class Report:
@@ -52,7 +49,7 @@ class Report:
 
     def show_calls(self) -> None:
         for call in self._batch.calls:
-            out.print("\n".join(map(_inert, _description(call))), end="\n\n")
+            out.print("\n".join(map(inert, _description(call))), end="\n\n")
         ready, failed = len(self._batch.calls), len(self._batch.faults)
         out.print(f"Dry run: {ready} to send, {failed} failed.")
 
@@ -74,39 +71,26 @@ class Report:
         self._bar.advance(self._task)
         if outcome.reason:
             console = err if outcome.result is Result.FAILED else out
-            console.print(_inert(f"{call.place}: {outcome.result}. {outcome.reason}"))
+            console.print(inert(f"{call.place}: {outcome.result}. {outcome.reason}"))
 
     def notice(self, message: str) -> None:
-        err.print(_inert(message))
+        err.print(inert(message))
 
 
 def _description(call: PastCall) -> Iterator[str]:
     yield f"{call.place.path}: call {call.id}"
     for name, value in sorted(call.body.items()):
         if name not in {"call_id", "turns"} and value is not None:
-            yield f"  {name}: {_setting(name, value)}"
+            yield f"  {name}: {_in_words(name, value)}"
     for turn in call.body["turns"]:
         rest = {name: value for name, value in turn.items() if name not in {"role", "text"}}
         words = [turn.get("text"), json.dumps(rest, ensure_ascii=False) if rest else None]
         yield f"  {turn['role']:>8}> {' '.join(filter(None, words))}"
 
 
-def _setting(name: str, value: Any) -> str:
+def _in_words(name: str, value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{key} {_setting(key, part)}" for key, part in sorted(value.items()))
+        return ", ".join(f"{key} {_in_words(key, part)}" for key, part in sorted(value.items()))
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "(hidden)" if name.endswith("token") else str(value)
-
-
-def _inert(text: str) -> str:
-    """With whatever a terminal would act on, or not show, spelt out as an escape."""
-    return "".join(map(_shown, text)).encode(out.encoding, "backslashreplace").decode(out.encoding)
-
-
-def _shown(character: str) -> str:
-    if unicodedata.category(character) == "Zs":
-        return " "
-    if character.isprintable() or character in _JOINERS:
-        return character
-    return character.encode("unicode_escape").decode()

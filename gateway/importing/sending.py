@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Protocol, TypeVar
-from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from callmemory import errors
+from gateway.cli.asking import in_path
 from gateway.cli.remote import Remote
 from gateway.importing.calls import PastCall
 
@@ -51,7 +51,7 @@ class _Consent(BaseModel):
     transcript: bool
 
 
-class _Receipt(BaseModel):
+class _Imported(BaseModel):
     changed: bool
 
 
@@ -107,7 +107,7 @@ class Sender:
             response = await self._remote.request("POST", "/v1/imports", call.body)
         except errors.NotFoundError:
             raise _wrong_service() from None
-        changed = _parsed(_Receipt, response).changed
+        changed = _parsed(_Imported, response).changed
         return _outcome(before, await self._settled(call), changed=changed)
 
     def _why_another_call(self, call: PastCall, before: _State) -> str | None:
@@ -119,7 +119,9 @@ class Sender:
         start, earlier = call.instant, before.started_at
         if start is None or self._redate:
             return None
-        is_redial = not call.has_own_id and 0 != start.second != earlier.second != 0
+        # A derived id holds only the minute. Seconds of 0 may be a spreadsheet's rounding.
+        seconds = {start.second, earlier.second}
+        is_redial = not call.has_own_id and len(seconds) > 1 and 0 not in seconds
         if is_redial or abs(start - earlier) >= timedelta(days=1):
             return (
                 f"A call that began at {earlier.isoformat(' ', 'seconds')} has the same id. "
@@ -151,8 +153,7 @@ class Sender:
         return errors.UnavailableError("no_worker", f"The calls sent are {late} {_WORKER_HINT}")
 
     async def _state(self, call: PastCall) -> _State:
-        path = f"/v1/calls/{quote(call.id, safe='')}"
-        return _parsed(_State, await self._remote.request("GET", path))
+        return _parsed(_State, await self._remote.request("GET", f"/v1/calls/{in_path(call.id)}"))
 
 
 def _outcome(before: _State | None, after: _State, *, changed: bool) -> Outcome:

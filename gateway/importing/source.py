@@ -7,6 +7,7 @@ from pydantic import JsonValue, ValidationError
 from pydantic_core import from_json
 
 FILE_BYTES = 100 * 2**20
+_LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class InputError(Exception):
 
 
 def quoted(value: str) -> str:
-    return f'"{value[:60]}…"' if len(value) > 60 else f'"{value}"'
+    return f'"{value[:_LONGEST_QUOTE]}…"' if len(value) > _LONGEST_QUOTE else f'"{value}"'
 
 
 def read_text(path: Path) -> str:

@@ -28,6 +28,7 @@ CALL_HEADINGS: Headings = {
 }
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
+_CHARACTERS_TO_HEADER = 64 * 1024
 # Taken as a user id, one of these would pool strangers in a single profile.
 _NO_VALUE = frozenset({"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "\\n"})
 _NO_USER = _NO_VALUE | {"none", "unknown", "anonymous", "undefined", "#ref!", "#value!", "#name?"}
@@ -56,8 +57,9 @@ def read_table(
 ) -> Table:
     """The header is the first row that has one column out of each group in `needed`."""
     text = read_text(path)
+    beginning = text[:_CHARACTERS_TO_HEADER]
     for separator in _SEPARATORS:
-        top = csv.reader(io.StringIO(text[: 2**16]), delimiter=separator, skipinitialspace=True)
+        top = csv.reader(io.StringIO(beginning), delimiter=separator, skipinitialspace=True)
         for header in islice(top, _ROWS_ABOVE_HEADER):
             found = _candidates(header, headings, chosen)
             if all(found.keys() & group for group in needed):

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from callmemory.errors import CallMemoryError
 from gateway.cli import importing
+from tests.cli.commands import as_client
 from tests.support.stack import caller, eventually
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -24,7 +25,7 @@ def run(monkeypatch):
     importing.install(app)
 
     async def run(api, *arguments, **environment):
-        env = {"CALLMEMORY_URL": api.url, "CALLMEMORY_API_KEY": api.key} if api else {}
+        env = as_client(api) if api else {}
         return await asyncio.to_thread(
             CliRunner().invoke, app, list(map(str, arguments)), env=env | environment
         )

@@ -1,0 +1,21 @@
+"""Printing a caller's words, or a file's name, without letting them drive the terminal."""
+
+import unicodedata
+
+from gateway.cli.running import out
+
+_JOINERS = "\u200c\u200d"
+"""Invisible, but part of how Persian, Indic scripts and emoji are spelt."""
+
+
+def inert(text: str) -> str:
+    """With whatever a terminal would act on, or not show, spelt out as an escape."""
+    return "".join(map(_shown, text)).encode(out.encoding, "backslashreplace").decode(out.encoding)
+
+
+def _shown(character: str) -> str:
+    if unicodedata.category(character) == "Zs":
+        return " "
+    if character.isprintable() or character in _JOINERS:
+        return character
+    return character.encode("unicode_escape").decode()
