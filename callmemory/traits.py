@@ -21,29 +21,29 @@ from callmemory.redaction import redact_json
 
 Traits = dict[str, dict[str, JsonValue]]
 
-MOST_GROUPS = 50
-MOST_IN_GROUP = 99
-MOST_BYTES = 64 * 1024
-MOST_IDENTIFIERS = 100
+_MOST_GROUPS = 50
+_MOST_IN_GROUP = 99
+_MOST_BYTES = 64 * 1024
+_MOST_IDENTIFIERS = 100
 
 _TRAITS = TypeAdapter(Traits)
 _IDENTIFYING_GROUP = "contact"
 """A phone number in any other group may be a relative's, or a doctor's."""
 
 
-def require_within_limits(traits: Traits) -> None:
+def _require_within_limits(traits: Traits) -> None:
     if (
-        len(traits) > MOST_GROUPS
-        or any(len(group) > MOST_IN_GROUP for group in traits.values())
-        or len(to_json(traits)) > MOST_BYTES
+        len(traits) > _MOST_GROUPS
+        or any(len(group) > _MOST_IN_GROUP for group in traits.values())
+        or len(to_json(traits)) > _MOST_BYTES
     ):
-        most = f"{MOST_GROUPS} groups of {MOST_IN_GROUP} traits, and {MOST_BYTES // 1024} KiB"
+        most = f"{_MOST_GROUPS} groups of {_MOST_IN_GROUP} traits, and {_MOST_BYTES // 1024} KiB"
         raise InvalidError("too_many_traits", f"A profile holds at most {most}.", field="traits")
 
 
 def redacted(traits: Traits, policy: Policy) -> Traits:
     """Those that identify the caller stay whole: redacted, two addresses could become one."""
-    require_within_limits(traits)
+    _require_within_limits(traits)
     whole: JsonValue = {**traits}
     clean = _TRAITS.validate_python(redact_json(whole, keep_health=policy.keep_health_details))
     for name, group in traits.items():
@@ -91,7 +91,7 @@ def with_traits(details: ProfileDetails, changes: Traits, region: str) -> Profil
         group = traits.get(name, {}) | changed
         traits[name] = {trait: value for trait, value in group.items() if value is not None}
     traits = {name: group for name, group in traits.items() if group}
-    require_within_limits(traits)
+    _require_within_limits(traits)
     outdated = set(addresses_in(details.traits, region)) - set(addresses_in(traits, region))
     details = with_identifiers(details, add=addresses_in(changes, region), remove=outdated)
     return details.model_copy(update={"traits": traits})
@@ -104,8 +104,8 @@ def with_identifiers(
     remove: Collection[Identifier] = (),
 ) -> ProfileDetails:
     kept = dict.fromkeys([*(one for one in identifiers_of(details) if one not in remove), *add])
-    if len(kept) > MOST_IDENTIFIERS:
-        message = f"A profile holds at most {MOST_IDENTIFIERS} identifiers."
+    if len(kept) > _MOST_IDENTIFIERS:
+        message = f"A profile holds at most {_MOST_IDENTIFIERS} identifiers."
         raise InvalidError("too_many_identifiers", message)
     by_kind: dict[str, tuple[str, ...]] = {}
     for kind, value in kept:

@@ -4,7 +4,6 @@ from typing import get_args
 
 from fastapi import Response
 
-from callmemory import limits
 from callmemory.call import Budget
 from callmemory.editing import Note, unknown_memory
 from callmemory.errors import ConflictError, InvalidError
@@ -90,7 +89,6 @@ async def try_recall(visit: Data, profile_id: OwnCaller) -> Response:
         context=context,
         problem=problem,
         usual=Budget(),
-        limits=limits,
     )
 
 
@@ -149,5 +147,4 @@ async def _correction_page(
         kind=kind,
         kinds=get_args(MemoryKind),
         problem=problem,
-        limits=limits,
     )

@@ -9,9 +9,8 @@ from pydantic import BaseModel, ValidationError
 from starlette.datastructures import ImmutableMultiDict
 
 from callmemory.errors import ForbiddenError, InvalidError, TooLargeError
-from gateway.auth import desk_of
 from gateway.bodies import read_body
-from gateway.console.sessions import Sessions, cookie_of
+from gateway.console.sessions import cookie_of, sessions_of
 
 Form = ImmutableMultiDict[str, str]
 Model = TypeVar("Model", bound=BaseModel)
@@ -46,7 +45,7 @@ def validated(form: Form, model: type[Model], **more: object) -> Model:
 
 def _is_our_own(request: Request, token: str) -> bool:
     cookie = cookie_of(request)
-    expected = Sessions(desk_of(request).service).form_token(cookie)
+    expected = sessions_of(request).form_token(cookie)
     # A sibling domain could plant a cookie whose token it knows; the browser's word exposes it.
     from_here = request.headers.get("sec-fetch-site", "same-origin") in {"same-origin", "none"}
     return bool(cookie) and from_here and hmac.compare_digest(token.encode(), expected.encode())

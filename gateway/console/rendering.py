@@ -11,11 +11,11 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from callmemory import limits
 from callmemory.tenant import Actor, Role
 from callmemory.values import new_id
-from gateway.auth import desk_of
 from gateway.console import wording
-from gateway.console.sessions import HOME, Sessions, cookie_of, set_cookie
+from gateway.console.sessions import HOME, cookie_of, sessions_of, set_cookie
 
 Item = TypeVar("Item")
 
@@ -28,7 +28,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals["words"] = wording
+_TEMPLATES.globals.update(words=wording, limits=limits)
 _TEMPLATES.filters |= {
     "counted": wording.counted,
     "relative": wording.relative,
@@ -62,7 +62,7 @@ async def render(request: Request, template: str, status: int = 200, **values: o
         "actor": actor,
         "has_data": bool(actor and actor.has(Role.DATA)),
         "has_compliance": bool(actor and actor.has(Role.COMPLIANCE)),
-        "form_token": Sessions(desk_of(request).service).form_token(cookie),
+        "form_token": sessions_of(request).form_token(cookie),
         "notice": wording.NOTICES.get(request.query_params.get("done", "")),
     }
     # In a thread, since the same event loop answers live calls.

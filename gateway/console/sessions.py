@@ -10,6 +10,7 @@ from callmemory.errors import UnauthenticatedError
 from callmemory.service import Service
 from callmemory.tenant import Actor
 from callmemory.values import new_id, now
+from gateway.auth import desk_of
 
 COOKIE = "callmemory_console"
 HOME = "/console"
@@ -58,6 +59,10 @@ class Sessions:
 
     def _sign_out_id(self, cookie: str) -> str:
         return self._tokens.hash("console_sign_out", cookie)
+
+
+def sessions_of(request: Request) -> Sessions:
+    return Sessions(desk_of(request).service)
 
 
 def cookie_of(request: Request) -> str:

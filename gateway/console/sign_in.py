@@ -7,7 +7,7 @@ from gateway.auth import admit, desk_of, require_role
 from gateway.console.forms import Form
 from gateway.console.rendering import go_to, render
 from gateway.console.routing import console_router, within_console
-from gateway.console.sessions import COOKIE, HOME, Sessions, cookie_of, set_cookie
+from gateway.console.sessions import COOKIE, HOME, cookie_of, sessions_of, set_cookie
 from gateway.console.visits import CONSOLE_ROLES, Anyone
 from gateway.problems import headers_of, status_of
 
@@ -22,9 +22,9 @@ async def to_the_form() -> Response:
 @router.post("/sign-in")
 async def sign_in(request: Request) -> Response:
     form: Form = request.state.form
-    service, wanted = desk_of(request).service, within_console(form.get("wanted", ""))
+    access, wanted = desk_of(request).service.access, within_console(form.get("wanted", ""))
     try:
-        actor = await service.access.authenticate(form.get("key", "").strip())
+        actor = await access.authenticate(form.get("key", "").strip())
         require_role(admit(request, actor).actor, *CONSOLE_ROLES)
     except (UnauthenticatedError, ForbiddenError) as error:
         response = await render(
@@ -33,13 +33,13 @@ async def sign_in(request: Request) -> Response:
         response.headers.update(headers_of(error))
         return response
     response = go_to(wanted)
-    set_cookie(request, response, await Sessions(service).begin(actor))
+    set_cookie(request, response, await sessions_of(request).begin(actor))
     return response
 
 
 @router.post("/sign-out")
 async def sign_out(visit: Anyone) -> Response:
-    await Sessions(visit.service).end(cookie_of(visit.request))
+    await sessions_of(visit.request).end(cookie_of(visit.request))
     response = go_to("?done=signed-out")
     response.delete_cookie(COOKIE, path=HOME)
     return response

@@ -9,10 +9,10 @@ from fastapi import Depends, Path, Request, Response
 
 from callmemory.errors import NotFoundError
 from callmemory.tenant import Role
-from gateway.auth import Asker, admit, desk_of, require_role
+from gateway.auth import Asker, admit, require_role
 from gateway.console.forms import Form
 from gateway.console.rendering import render
-from gateway.console.sessions import Sessions, cookie_of
+from gateway.console.sessions import cookie_of, sessions_of
 
 CONSOLE_ROLES = (Role.DATA, Role.COMPLIANCE)
 OPAQUE_ID = r"^[0-9a-f]{32}$"
@@ -41,7 +41,7 @@ class Visit(Asker):
 
 def _visit(*roles: Role) -> Callable[[Request], Awaitable[Visit]]:
     async def authenticate(request: Request) -> Visit:
-        actor = await Sessions(desk_of(request).service).actor(cookie_of(request))
+        actor = await sessions_of(request).actor(cookie_of(request))
         request.state.actor = actor
         require_role(actor, *roles)
         return Visit(actor, admit(request, actor).desk, request)

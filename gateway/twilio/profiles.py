@@ -60,7 +60,7 @@ async def patch_profile(at: DataAtProfile, body: requests.TraitChanges) -> respo
 async def delete_profile(at: ComplianceAtProfile) -> responses.DeletionBegun:
     """Delete the whole user, with their calls and recordings."""
     deletion = await at.desk.delete(at.actor, Wish(profile_id=at.profile.id, scope=Scope.USER))
-    return responses.DeletionBegun(message="Deletion begun.", deletion_id=deletion.id)
+    return responses.DeletionBegun.of(deletion)
 
 
 @router.get("/{profileId}/Traits")
@@ -85,7 +85,7 @@ async def list_identifiers(at: DataAtProfile) -> responses.IdentifierList:
     return responses.IdentifierList(
         identifiers=[
             responses.IdentifierValues(id_type=kind, values=values)
-            for kind, values in _identifiers(_read(at)).items()
+            for kind, values in _identifiers(_audited_details(at)).items()
         ]
     )
 
@@ -99,7 +99,7 @@ async def add_identifier(at: DataAtProfile, body: requests.TypedValue) -> respon
 
 @router.get("/{profileId}/Identifiers/{idType}")
 async def get_identifier(at: DataAtProfile, id_type: IdTypeInPath) -> responses.IdentifierValues:
-    values = [one.value for one in _of_type(_read(at), id_type)]
+    values = [one.value for one in _of_type(_audited_details(at), id_type)]
     return responses.IdentifierValues(id_type=kind_named(id_type), values=values)
 
 
@@ -127,14 +127,18 @@ async def remove_identifier(
     return responses.Done(message="Identifier removed.")
 
 
-def _read(at: AtProfile) -> ProfileDetails:
+def _audited_details(at: AtProfile) -> ProfileDetails:
     at.service.journal.audit(at.actor, "profile.read", at.profile.id)
     return at.profile.details
 
 
 def _traits(at: AtProfile, groups: str | None) -> Traits:
     wanted = {name.strip() for name in groups.split(",")} if groups else None
-    return {name: group for name, group in _read(at).traits.items() if not wanted or name in wanted}
+    return {
+        name: group
+        for name, group in _audited_details(at).traits.items()
+        if not wanted or name in wanted
+    }
 
 
 def _identifiers(details: ProfileDetails) -> dict[str, tuple[str, ...]]:

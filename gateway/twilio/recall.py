@@ -15,7 +15,7 @@ from gateway.twilio.routing import AtProfile, DataAtProfile, store_router
 
 router = store_router("/Profiles/{profileId}")
 
-_OBSERVATIONS, _SUMMARIES = 20, 5
+_USUAL_LIMITS = {DataClass.MEMORY: 20, DataClass.SUMMARY: 5}
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ async def recall(at: DataAtProfile, body: RecallQuery | None = None) -> response
     began, body = time.monotonic(), body or RecallQuery()
     call = await _own_call(at, body.conversation_id)
     observations, summaries = await asyncio.gather(
-        _search(at, body, call, DataClass.MEMORY, _or(body.observations_limit, _OBSERVATIONS)),
-        _search(at, body, call, DataClass.SUMMARY, _or(body.summaries_limit, _SUMMARIES)),
+        _search(at, body, call, DataClass.MEMORY, body.observations_limit),
+        _search(at, body, call, DataClass.SUMMARY, body.summaries_limit),
     )
 
     def relevant(context: Context) -> list[Hit]:
@@ -52,10 +52,6 @@ async def recall(at: DataAtProfile, body: RecallQuery | None = None) -> response
     )
 
 
-def _or(limit: int | None, default: int) -> int:
-    return default if limit is None else limit
-
-
 async def _own_call(at: AtProfile, conversation_id: str | None) -> Call | None:
     """Most conversations are Twilio's alone, and unknown here."""
     if conversation_id is None:
@@ -66,8 +62,9 @@ async def _own_call(at: AtProfile, conversation_id: str | None) -> Call | None:
 
 
 async def _search(
-    at: AtProfile, body: RecallQuery, call: Call | None, data_class: DataClass, limit: int
+    at: AtProfile, body: RecallQuery, call: Call | None, data_class: DataClass, limit: int | None
 ) -> Context:
+    limit = _USUAL_LIMITS[data_class] if limit is None else limit
     has_refused = call and call.details and call.details.answers.memory is False
     if has_refused or not limit:
         return Context()

@@ -22,6 +22,7 @@ Source = Annotated[str, Field(pattern=r"^[A-Za-z0-9 _./-]{1,100}$")]
 IdType = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]{2,30}$")]
 IdValue = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
 ConversationIds = Annotated[tuple[Id, ...], Field(max_length=_BATCH)]
+PageToken = Annotated[str, Field(pattern=r"^[np](?:[0-9a-f]{2})+$", max_length=4096)]
 
 
 class _Camel(Body):
@@ -102,9 +103,7 @@ class Paging(_Camel):
     model_config = ConfigDict(extra="ignore")
 
     page_size: int = Field(50, ge=1, le=1000)
-    page_token: Annotated[str, Field(pattern=r"^[np](?:[0-9a-f]{2})+$", max_length=4096)] | None = (
-        None
-    )
+    page_token: PageToken | None = None
     order_by: Literal["ASC", "DESC"] = "DESC"
 
 

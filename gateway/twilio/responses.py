@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, PlainSerializer
 from pydantic.alias_generators import to_camel
 
 from callmemory import limits
+from callmemory.deletion.state import Deletion
 from callmemory.editing import OTHER_CALL_IDS
 from callmemory.memory import Memory, Revision, Statement
 from gateway.twilio import ids
@@ -52,6 +53,10 @@ class ProfileMade(Done):
 
 class DeletionBegun(Done):
     deletion_id: str = Field(description="For GET /v1/deletions/{deletion_id}, and its receipt.")
+
+    @classmethod
+    def of(cls, deletion: Deletion) -> Self:
+        return cls(message="Deletion begun.", deletion_id=deletion.id)
 
 
 class PageMeta(_Camel):

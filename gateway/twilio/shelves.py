@@ -63,8 +63,7 @@ class Shelf:
     async def delete(self, at: AtProfile, outer_id: str) -> responses.DeletionBegun:
         memory = await self.get(at, outer_id)
         wish = Wish(profile_id=at.profile.id, scope=Scope.MEMORIES, memory_ids=(memory.id,))
-        deletion = await at.desk.delete(at.actor, wish)
-        return responses.DeletionBegun(message="Deletion begun.", deletion_id=deletion.id)
+        return responses.DeletionBegun.of(await at.desk.delete(at.actor, wish))
 
     async def _current(self, at: AtProfile) -> list[Memory]:
         every = await at.service.archive.memories(at.actor, at.profile.id)

@@ -13,14 +13,15 @@ from callmemory.consent import Answers
 from callmemory.deletion.erasure import Scope
 from callmemory.errors import CallMemoryError, ForbiddenError, InvalidError, RetryableError
 from callmemory.identity.credentials import Refusal
-from callmemory.recall import Ask, Context, deadline_in
+from callmemory.recall import Context
 from gateway.api import fields
+from gateway.api.requests import CallRecall
 from gateway.api.responses import disclosure
 from gateway.auth import Asker, desk_of
 from gateway.problems import faults_of
 from gateway.webhooks.delivery import Delivery
 from gateway.webhooks.payloads import Payload, PlatformCall, read_as
-from gateway.webhooks.transcript import OUR_TOOLS
+from gateway.webhooks.transcript import TOOL_PREFIX
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Recall(Tool):
         # The idle timer may end a call in which people are still talking. Its transcript may not.
         if call.details is None or call.details.closing_fingerprint:
             raise call_ended()
-        ask = Ask(deadline_in(asker.service.settings.recall_deadline_ms / 1000), self.query)
+        ask = CallRecall(query=self.query).ask(asker.service.settings)
         return _with_memory(call, await asker.service.recall.in_call(asker.actor, call.ref, ask))
 
 
@@ -111,11 +112,11 @@ class CheckCode(Tool):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    f"{OUR_TOOLS}recall": Recall,
-    f"{OUR_TOOLS}record_consent": RecordConsent,
-    f"{OUR_TOOLS}forget": Forget,
-    f"{OUR_TOOLS}send_code": SendCode,
-    f"{OUR_TOOLS}check_code": CheckCode,
+    f"{TOOL_PREFIX}recall": Recall,
+    f"{TOOL_PREFIX}record_consent": RecordConsent,
+    f"{TOOL_PREFIX}forget": Forget,
+    f"{TOOL_PREFIX}send_code": SendCode,
+    f"{TOOL_PREFIX}check_code": CheckCode,
 }
 
 

@@ -16,8 +16,8 @@ from callmemory.extraction.wording import pattern
 from callmemory.redaction import redact_turns
 from gateway.bodies import parse_json
 
-OUR_TOOLS = "callmemory_"
-"""How their names begin."""
+TOOL_PREFIX = "callmemory_"
+"""Marks our own tools, which are left out of a transcript."""
 
 _BLOCK_START = "<caller_memory"
 _BLOCK = re.compile(rf"{_BLOCK_START}.*?(?:</caller_memory>|\Z)", re.DOTALL)
@@ -104,7 +104,7 @@ def _shows_success(result: JsonValue) -> bool:
 def _is_ours(turn: Turn) -> bool:
     """Recalled memory is known by its block too, in case the tool was given another name."""
     return isinstance(turn, ToolUse) and (
-        turn.name.startswith(OUR_TOOLS) or _BLOCK_START.encode() in to_json(turn.result)
+        turn.name.startswith(TOOL_PREFIX) or _BLOCK_START.encode() in to_json(turn.result)
     )
 
 

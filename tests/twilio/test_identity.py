@@ -10,11 +10,6 @@ from tests.twilio.clients import OPEN_LOOKUP, PHONE, Wire
 EMAIL = "ann@example.com"
 
 
-@pytest.fixture
-def wire(quick_api):
-    return Wire(quick_api)
-
-
 async def test_only_a_user_id_opens_a_verified_profile(wire):
     ann = await wire.create(userId="ann", phone=PHONE, email=EMAIL)
     await wire.observe(ann, "Lives in Lisbon.")

@@ -1,15 +1,8 @@
 """Twilio's routes and the native ones are two views of the same records, under the same rules."""
 
-import pytest
-
 from tests.twilio.clients import OPEN_LOOKUP, PHONE, Wire
 
 CARD = "4111 1111 1111 1111"
-
-
-@pytest.fixture
-def wire(quick_api):
-    return Wire(quick_api)
 
 
 async def test_both_views_agree(wire, quick_api):

@@ -20,8 +20,7 @@ def test_ids_map_both_ways(bits):
     assert ids.inner_id(ids.SUMMARY, outer) is None
 
 
-async def test_bad_requests_are_refused_in_twilios_shape(quick_api):
-    wire = Wire(quick_api)
+async def test_bad_requests_are_refused_in_twilios_shape(wire):
     ann = "/" + await wire.create(userId="ann")
     observations, recall = f"{ann}/Observations", f"{ann}/Recall"
     for status, cause, method, path, body in (

@@ -173,4 +173,5 @@ async def test_past_the_rate_limit_events_are_refused_and_calls_still_answered(c
             return (await retell.post({"event": "call_started"})).status_code == 429
 
         await eventually(refused)
-        assert len(await asyncio.gather(*(retell.ring(PhoneCall()) for _ in range(3)))) == 3
+        for variables in await asyncio.gather(*(retell.ring(PhoneCall()) for _ in range(3))):
+            assert "remember what you tell us" in variables["consent_disclosure"]
