@@ -87,6 +87,10 @@ class CallDetails(Value):
     refusal: str | None = None
     """Why the last credential was not accepted."""
     closing_fingerprint: str | None = None
+    awaits_consent: bool = False
+    """It is anonymous only because there is nothing that may be kept."""
+    former_guest: str | None = None
+    """The profile that it had before it was verified."""
 
     @property
     def zone(self) -> tzinfo:

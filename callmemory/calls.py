@@ -26,6 +26,7 @@ from callmemory.tenant import Tenant
 from callmemory.values import new_id, now
 
 TURNS_EXPIRED = "turns_expired"
+LEGAL_HOLD = "legal_hold"
 NUDGE_AFTER = timedelta(seconds=3)
 """How long a workflow has to act on news before the gateway sends it again."""
 LONG_NUDGE = timedelta(minutes=2)
@@ -114,11 +115,11 @@ class CallLog:
                 await _close(records, call)
         return timedelta()
 
-    async def known(self, tenant: Tenant, opening: Opening) -> Call | None:
+    async def known(self, tenant: Tenant, opening: Opening, *, same_caller: bool) -> Call | None:
         """The stored call that a whole one would replace."""
         async with self._database.read() as records:
             call = await records.calls.get(self.ref(tenant, opening.call_id))
-        if call and opening.arrival.names_caller:
+        if call and (same_caller or opening.arrival.names_caller):
             self._require_same_caller(call, opening)
         return call
 
@@ -150,8 +151,10 @@ class CallLog:
             return await _close(records, call, resolved), True
 
     async def record_answers(self, records: Records, ref: str, answers: Answers) -> Call:
-        call = await records.calls.lock(ref)
-        return await records.calls.save(_answered(call, answers))
+        call = _answered(await records.calls.lock(ref), answers)
+        if call.details and call.details.awaits_consent and call.status is CallStatus.LIVE:
+            call = call.with_details(arrival=call.arrival or Arrival())
+        return await records.calls.save(call)
 
     async def retry(self, ref: str) -> Call:
         async with self._database.write() as records:
@@ -173,12 +176,14 @@ class CallLog:
                 by_id[turn_id] = turn
         encoded = {turn_id: encode_turn(new.turn) for turn_id, new in by_id.items()}
         call = await records.calls.grow(ref, len(encoded), sum(map(len, encoded.values())))
-        added = await records.turns.add(call, encoded, call.turn_count - len(encoded))
+        first_position = call.turn_count - len(encoded)
+        added = await records.turns.add(call, encoded, first_position)
         if repeats := encoded.keys() - added:
             cuts = {
                 turn_id: by_id[turn_id].turn for turn_id in repeats if by_id[turn_id].cuts_earlier
             }
             await records.turns.rewrite(call, cuts)
+            await records.turns.renumber(ref, [i for i in encoded if i in added], first_position)
             call = await records.calls.grow(
                 ref, -len(repeats), -sum(len(encoded[i]) for i in repeats)
             )
@@ -251,10 +256,12 @@ async def _close(records: Records, call: Call, resolved: bool | None = None) -> 
 
 async def _reopened(records: Records, call: Call) -> Call:
     if call.turn_count and call.profile_id and await records.holds.since(call.profile_id):
-        raise ConflictError(
-            "legal_hold", "The caller is on legal hold, so no call may be replaced."
-        )
-    return replace(call, revision=call.revision + 1)
+        raise ConflictError(LEGAL_HOLD, "The caller is on legal hold, so no call may be replaced.")
+    return replace(
+        call,
+        revision=call.revision + 1,
+        failure=None if call.failure == TURNS_EXPIRED else call.failure,
+    )
 
 
 def _amended(call: Call, opening: Opening) -> Call:

@@ -7,8 +7,9 @@ from callmemory import metrics, usefulness
 from callmemory.access import Access
 from callmemory.audio import AudioStore
 from callmemory.call import Call, CallDetails, CallStatus, Draft, Recording, Report, Transcript
-from callmemory.calls import TURNS_EXPIRED
+from callmemory.calls import LEGAL_HOLD, TURNS_EXPIRED
 from callmemory.drafting import Standing, make_draft
+from callmemory.errors import ConflictError
 from callmemory.extraction.port import Extractor, Fact
 from callmemory.identity.verifier import Verifier
 from callmemory.learning import Learned, Learner, Lesson, changed_meanwhile
@@ -40,6 +41,8 @@ class Consolidation:
         call = await self._verifier.settle(ref)
         async with self._database.read() as records:
             standing = await Standing.of(records, call)
+            if standing.is_held and call.status is CallStatus.CONSOLIDATING:
+                raise ConflictError(LEGAL_HOLD, "A deletion that covers the call is on legal hold.")
             if (
                 call.status is not CallStatus.CONSOLIDATING
                 or not standing.allowed
@@ -90,8 +93,12 @@ class Consolidation:
         """Destroy the unredacted turns of a failed call that was never put right."""
         async with self._database.write() as records:
             call = await records.calls.lock(ref)
-            if call.status is CallStatus.FAILED:
-                await _clear_session(records, replace(call, failure=TURNS_EXPIRED))
+            is_held = call.profile_id and await records.holds.since(call.profile_id)
+            if call.status is CallStatus.FAILED and not is_held:
+                expired = replace(call, failure=TURNS_EXPIRED).with_details(
+                    closing_fingerprint=None
+                )
+                await _clear_session(records, expired)
 
     async def _drop_barred_audio(self, call: Call, draft: Draft | None) -> None:
         if call.vault is None or (draft and draft.mentions_forgotten and call.consent.audio):

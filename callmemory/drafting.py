@@ -8,6 +8,7 @@ from callmemory import metrics
 from callmemory.call import Call, CallDetails, Decision, Draft, Report, Transcript
 from callmemory.conversation import Conversation, Turn
 from callmemory.deletion.erasure import Erasure, taken_from
+from callmemory.deletion.state import DeletionStatus
 from callmemory.deletion.trace import Trace
 from callmemory.extraction import evidence
 from callmemory.extraction.port import Action, Extraction, Extractor, Fact
@@ -27,14 +28,23 @@ class Standing:
     call: Call
     allowed: frozenset[DataClass]
     erasures: Sequence[Erasure]
+    is_held: bool = False
+    """A deletion that may cover the call is on legal hold, so the call must stay as it is."""
 
     @classmethod
     async def of(cls, records: Records, call: Call) -> "Standing":
         profile = await records.profiles.get(call.profile_id) if call.profile_id else None
         if profile is None or profile.has_expired(now()):
             return cls(call, frozenset(), [])
-        erasures = await records.deletions.in_force(profile.id)
-        return cls(call, call.consent.classes - taken_from(call, erasures), erasures)
+        deletions = await records.deletions.of_profile(profile.id)
+        if call.details and call.details.former_guest:
+            # What they asked to have forgotten before they were verified still counts.
+            as_guest = await records.deletions.of_profile(call.details.former_guest)
+            deletions += [deletion for deletion in as_guest if deletion.plan.erasure.is_of_facts]
+        erasures = [d.plan.erasure for d in deletions if d.status is not DeletionStatus.CANCELLED]
+        held = (d.plan.erasure for d in deletions if d.status is DeletionStatus.HELD)
+        is_held = any(e.takes_from(call) or (e.trace and call.began_at <= e.cutoff) for e in held)
+        return cls(call, call.consent.classes - taken_from(call, erasures), erasures, is_held)
 
     @property
     def basis(self) -> str:

@@ -51,6 +51,8 @@ class Statement(Value):
     kind: Kind
     evidence: tuple[Evidence, ...]
     expires_at: datetime | None = None
+    unmerged: str | None = None
+    """What its own evidence says, where `text` also has details of the value before it."""
 
     @property
     def said_at(self) -> datetime:

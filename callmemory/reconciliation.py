@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from callmemory.call import Decision
 from callmemory.extraction.port import Action, Verdict
-from callmemory.memory import Evidence, Memory, Revision, Statement
+from callmemory.memory import Memory, Revision, Statement
 from callmemory.values import new_id
 
 _MOST_SOURCES = 50
@@ -65,16 +65,16 @@ def _carry_out(
     first, reason = targets[0], verdict.reason
     match verdict.action:
         case Action.CONFIRM:
-            changed = [_confirmed(first, said)]
-        case Action.UPDATE:
-            merged = said.model_copy(update={"text": verdict.text or said.text})
-            changed = [revised(first, merged, "updated")]
-        case Action.REPLACE if _is_newer(first, said):
+            changed = [_confirmed(first, said, at)]
+        case Action.UPDATE | Action.REPLACE if _is_newer(first, said, at):
             changed, reason = [_with_earlier_value(first, said)], _OUTDATED
+        case Action.UPDATE:
+            merging = {"text": verdict.text, "unmerged": said.text} if verdict.text else {}
+            changed = [revised(first, said.model_copy(update=merging), "updated")]
         case Action.REPLACE:
-            changed = [revised(first, said, "replaced"), *_retired(targets[1:], said)]
+            changed = [revised(first, said, "replaced"), *_retired(targets[1:], said, at)]
         case Action.RETIRE:
-            changed = _retired(targets, said)
+            changed = _retired(targets, said, at)
     if not changed:
         return Decision(action=Action.DISCARD, reason=_OUTDATED, text=said.text), []
     changed[0] = changed[0].model_copy(update={"metadata": changed[0].metadata | fact.metadata})
@@ -94,27 +94,30 @@ def revised(
 def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
     """The memory as it would be had these calls never happened."""
 
-    def others(statement: Statement) -> tuple[Evidence, ...]:
-        return tuple(e for e in statement.evidence if e.call_ref not in call_refs)
-
-    revisions = [r.model_copy(update={"evidence": e}) for r in memory.revisions if (e := others(r))]
-    if evidence := others(memory):
-        current: dict[str, object] = {"evidence": evidence}
-    elif revisions:
-        current = _statement(revisions.pop())
-    else:
+    left: list[Statement] = []
+    lost_a_detail = False
+    for statement in (*memory.revisions, memory):
+        evidence = tuple(e for e in statement.evidence if e.call_ref not in call_refs)
+        changes: dict[str, Any] = {"evidence": evidence}
+        if lost_a_detail and statement.unmerged:
+            changes |= {"text": statement.unmerged, "unmerged": None}
+        lost_a_detail |= not evidence
+        left += [statement.model_copy(update=changes)] if evidence else []
+    if not left:
         return None
+    *revisions, latest = left
+    current = _statement(latest)
     if memory.retired_by and memory.retired_by.call_ref in call_refs:
         current["retired_by"] = None
     return memory.model_copy(update={**current, "revisions": tuple(revisions)})
 
 
-def _confirmed(memory: Memory, said: Statement) -> Memory:
+def _confirmed(memory: Memory, said: Statement, at: datetime) -> Memory:
     (source,) = said.evidence
     if source.call_ref and any(e.call_ref == source.call_ref for e in memory.evidence):
         return memory
     first, *later = sorted((*memory.evidence, source), key=lambda e: e.said_at)
-    expires_at = memory.expires_at if _is_newer(memory, said) else said.expires_at
+    expires_at = memory.expires_at if _is_newer(memory, said, at) else said.expires_at
     evidence = (first, *later[1 - _MOST_SOURCES :])
     return memory.model_copy(update={"evidence": evidence, "expires_at": expires_at})
 
@@ -128,13 +131,17 @@ def _with_earlier_value(memory: Memory, said: Statement) -> Memory:
     return memory.model_copy(update={"revisions": tuple(history[-_MOST_REVISIONS:])})
 
 
-def _retired(memories: Sequence[Memory], said: Statement) -> list[Memory]:
+def _retired(memories: Sequence[Memory], said: Statement, at: datetime) -> list[Memory]:
     ending = {"retired_by": said.evidence[0]}
-    return [memory.model_copy(update=ending) for memory in memories if not _is_newer(memory, said)]
+    return [
+        memory.model_copy(update=ending) for memory in memories if not _is_newer(memory, said, at)
+    ]
 
 
-def _is_newer(memory: Memory, said: Statement) -> bool:
-    return any(s.confirmed_at > said.said_at for s in (memory, *memory.revisions))
+def _is_newer(memory: Memory, said: Statement, at: datetime) -> bool:
+    dates = (statement.confirmed_at for statement in (memory, *memory.revisions))
+    # A date in the future is a mistake, and must not outrank everything said until then.
+    return any(date > said.said_at and not said.said_at <= at < date for date in dates)
 
 
 def _statement(source: Statement) -> dict[str, Any]:

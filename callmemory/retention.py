@@ -1,12 +1,16 @@
 """The sweep that removes what is past due. Reads never wait for it: they check dates themselves."""
 
 from datetime import datetime, timedelta
+from itertools import product
 
 from callmemory.audio import AudioStore
 from callmemory.call import Recording, Report, Transcript
+from callmemory.consolidation import Consolidation
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.erasure import Erasure, Scope
+from callmemory.deletion.ledger import Ledger
 from callmemory.deletion.state import DESTROY_STEPS, Step
+from callmemory.errors import UnavailableError
 from callmemory.memory import DataClass
 from callmemory.records.database import Database, Records
 from callmemory.search.searcher import Searcher
@@ -15,6 +19,8 @@ from callmemory.tenant import Tenant
 from callmemory.values import now
 
 _REQUESTS_KEPT = timedelta(days=7)
+# A failed call's workflow gives up sooner. This is for one whose workflow was lost.
+_FAILED_TURNS_KEPT = timedelta(days=8)
 _PART_CLASSES: dict[type, DataClass] = {
     Transcript: DataClass.TRANSCRIPT,
     Report: DataClass.MEMORY,
@@ -29,12 +35,16 @@ class Retention:
         destroyer: Destroyer,
         audio: AudioStore,
         searcher: Searcher,
+        ledger: Ledger,
+        consolidation: Consolidation,
         shard_idle: timedelta,
     ) -> None:
         self._database = database
         self._destroyer = destroyer
         self._audio = audio
         self._searcher = searcher
+        self._ledger = ledger
+        self._consolidation = consolidation
         self._shard_idle = shard_idle
 
     async def sweep_records(self) -> int:
@@ -43,12 +53,25 @@ class Retention:
         async with self._database.write() as records:
             await records.overdue.remove_spent_codes_and_requests(at, at - _REQUESTS_KEPT)
             tenants = await records.tenants.all()
-        for tenant in tenants:
-            for sweep in (self._guests, self._memories, self._parts, self._calls, self._profiles):
+        outage = None
+        sweeps = (
+            self._guests,
+            self._memories,
+            self._parts,
+            self._failed_turns,
+            self._calls,
+            self._profiles,
+        )
+        for tenant, sweep in product(tenants, sweeps):
+            try:
                 while count := await sweep(tenant, at):
                     removed += count
+            except UnavailableError as error:
+                outage = error  # One store being down must not keep the others from being swept.
         if removed:
             await self._database.engine.flush_log()
+        if outage:
+            raise outage
         return removed
 
     async def sweep_shards(self) -> int:
@@ -65,6 +88,7 @@ class Retention:
                 await records.profiles.advance(profile_id)
                 await records.shards.retire_all(profile_id)
             target = Target(profile_id, Erasure(scope=Scope.USER, cutoff=now()))
+            await self._ledger.drop_traces(profile_id, until=now())
             # The shards go in their own sweep, so that Weaviate being down holds up nothing else.
             for step in (step for step in DESTROY_STEPS if step is not Step.EMBEDDINGS):
                 await self._destroyer.destroy(step, target)
@@ -93,12 +117,26 @@ class Retention:
             async with self._database.read() as records:
                 refs = await records.overdue.parts(tenant.id, kind, before)
             for ref in refs:
-                if kind is Recording:
-                    await self._audio.delete(ref)
-                async with self._database.write() as records:
-                    await records.parts.remove(ref, kind)
+                await self._remove_part(ref, kind, before)
             removed += len(refs)
         return removed
+
+    async def _remove_part(self, ref: str, kind: type, stored_before: datetime) -> None:
+        async with self._database.read() as records:
+            call = await records.calls.require(ref)
+        # Asked again under the lock, since a hold or a new upload may have come meanwhile.
+        async with self._database.write(lock=call.profile_id) as records:
+            if await records.overdue.parts(call.tenant_id, kind, stored_before, only=ref):
+                if kind is Recording and (recording := await records.parts.get(call, Recording)):
+                    await self._audio.objects.delete(recording.path)
+                await records.parts.remove(ref, kind)
+
+    async def _failed_turns(self, tenant: Tenant, at: datetime) -> int:
+        async with self._database.read() as records:
+            refs = await records.overdue.failed_calls(tenant.id, at - _FAILED_TURNS_KEPT)
+        for ref in refs:
+            await self._consolidation.abandon(ref)
+        return len(refs)
 
     async def _calls(self, tenant: Tenant, at: datetime) -> int:
         async with self._database.write() as records:

@@ -69,7 +69,9 @@ class Service:
             database, access, self.deletions, destroyer, snapshots, searcher, self.ledger
         )
         shard_idle = timedelta(minutes=settings.shard_idle_minutes)
-        self.retention = Retention(database, destroyer, audio, searcher, shard_idle)
+        self.retention = Retention(
+            database, destroyer, audio, searcher, self.ledger, self.consolidation, shard_idle
+        )
 
     async def aclose(self) -> None:
         await self.journal.aclose()

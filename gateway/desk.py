@@ -41,6 +41,9 @@ class Desk:
         deadline = self._deadline(deadline_ms)
         async with _promptly():
             call, is_new = await self.service.calls.open(actor.tenant, opening)
+        if call.status is not CallStatus.LIVE:
+            # An id that is used again may now stand for someone else, so it opens no memory.
+            return Greeting(call.with_details(guest_token=None), Context())
         return await self._greet(actor.tenant, call, deadline, first=is_new)
 
     async def verify(
@@ -66,15 +69,24 @@ class Desk:
         return call
 
     async def submit(
-        self, actor: Actor, opening: Opening, turns: Sequence[NewTurn], resolved: bool | None = None
+        self,
+        actor: Actor,
+        opening: Opening,
+        turns: Sequence[NewTurn],
+        resolved: bool | None = None,
+        *,
+        same_caller: bool = False,
     ) -> tuple[Call, bool]:
-        """Take a whole call, and say whether it is news. A failed one is tried again."""
+        """Take a whole call, and say whether it is news. A failed one is tried again.
+
+        Without `same_caller`, one that names nobody joins the call of that id, whoever's it is.
+        """
         credential = opening.arrival.credential
         if credential and isinstance(
             user := user_of(credential, actor.tenant.policy.identity), Refusal
         ):
             raise _refused(user)
-        known = await self.service.calls.known(actor.tenant, opening)
+        known = await self.service.calls.known(actor.tenant, opening, same_caller=same_caller)
         if known and opening.answers.refused & known.consent.classes:
             await self.change_consent(actor, known.ref, opening.answers)
         call, changed = await self.service.calls.submit(actor.tenant, opening, turns, resolved)
@@ -107,6 +119,8 @@ class Desk:
                 )
                 deletion = await self.service.deletions.begin_in(records, actor, wish)
             await records.audit.record(actor, "consent.changed", call.profile_id, ref)
+        if call.arrival:
+            call = await self.service.verifier.settle(ref)
         if call.status is CallStatus.LIVE:
             self._dispatch.tell_consent(call, answers)
         if deletion:
@@ -117,13 +131,16 @@ class Desk:
         self, actor: Actor, ref: str, about: str | None, idempotency_key: str | None = None
     ) -> Deletion:
         """The call's own caller asks to forget a topic, or without one, what they last said."""
+        request = f"{ref} {about}"
+        if earlier := await self.service.deletions.repeated(actor, idempotency_key, request):
+            return earlier
         call = await self.service.verifier.settle(ref)
         if call.profile_id is None:
             raise ConflictError("nothing_kept", "Nothing is kept of this caller.", field="call_id")
         if about is None:
             async with self.service.database.read() as records:
                 about = last_statement(list((await records.turns.of(call)).values()))
-        wish = Wish(profile_id=call.profile_id, scope=Scope.TOPIC, about=about)
+        wish = Wish(profile_id=call.profile_id, scope=Scope.TOPIC, about=about, request=request)
         return await self.delete(actor, wish, idempotency_key)
 
     async def delete(
@@ -147,21 +164,20 @@ class Desk:
         return deadline_in((deadline_ms or self.service.settings.prepare_deadline_ms) / 1000)
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float, *, first: bool) -> Greeting:
-        recall, is_live = self.service.recall, call.status is CallStatus.LIVE
+        recall = self.service.recall
         seconds = _TEMPORAL_SHARE * (deadline - deadline_in(0))
         selection = None
-        if is_live and seconds > 0:
+        if seconds > 0:
             selection = await self._dispatch.select(tenant, call, first=first, seconds=seconds)
         async with _promptly():
-            call = await self.service.verifier.settle(
-                call.ref
-            )  # Only a read, if the workflow did it.
+            # Only a read, if the workflow did it.
+            call = await self.service.verifier.settle(call.ref)
         deadline = max(deadline, deadline_in(_LEAST_SECONDS))
         if selection:
             context = await recall.of_ids(tenant, call, selection.memory_ids, deadline)
         else:
             context = await recall.for_greeting(tenant, call, deadline)
-        degraded = context.degraded or (selection.degraded if selection else is_live)
+        degraded = context.degraded or selection is None or selection.degraded
         return Greeting(
             call, recall.served(replace(context, degraded=degraded), "prepare", call.ref)
         )

@@ -7,7 +7,6 @@ misses is therefore only late: the nudge sends it again, starting the workflow i
 import asyncio
 import logging
 from collections.abc import Awaitable
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -31,7 +30,7 @@ from callmemory.call import Call, CallStatus
 from callmemory.calls import LONG_NUDGE, NUDGE_AFTER
 from callmemory.consent import Answers
 from callmemory.deletion.state import Deletion
-from callmemory.errors import UnavailableError
+from callmemory.errors import CallMemoryError
 from callmemory.service import Service
 from callmemory.tenant import Tenant
 from callmemory.values import now
@@ -46,7 +45,7 @@ _NUDGE_EVERY_SECONDS = 1
 _NUDGES_AT_ONCE = 50
 _LIVE_PRIORITY, _IMPORT_PRIORITY = 2, 4
 # The client raises RuntimeError when its first connection fails.
-_UNREACHED = (RPCError, RuntimeError, TimeoutError)
+_UNREACHED = (RPCError, RuntimeError, TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError)
 
 
 class Dispatch:
@@ -75,7 +74,9 @@ class Dispatch:
                 return await self._client.execute_update_with_start_workflow(
                     update, start_workflow_operation=start, rpc_timeout=timedelta(seconds=seconds)
                 )
-        except (*_UNREACHED, WorkflowUpdateRPCTimeoutOrCancelledError, WorkflowUpdateFailedError):
+        except (*_UNREACHED, WorkflowUpdateFailedError):
+            # The SDK leaves the same error here too, and asyncio logs one that nobody takes.
+            self._background.start(_reached(start.workflow_handle()))
             return None
 
     def tell_call(self, tenant: Tenant, call: Call) -> None:
@@ -134,8 +135,10 @@ class Dispatch:
     async def _keep_nudging(self) -> None:
         while True:
             busy = False
-            with suppress(UnavailableError):
+            try:
                 busy = await self._nudge()
+            except CallMemoryError as error:
+                logger.warning("Unsent work cannot be read", exc_info=error)
             await asyncio.sleep(0 if busy else _NUDGE_EVERY_SECONDS)
 
     async def _nudge(self) -> bool:

@@ -1,5 +1,6 @@
 """The sweep that a Temporal Schedule starts."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from temporalio import workflow
@@ -23,17 +24,18 @@ class Swept:
 class RetentionWorkflow:
     @workflow.run
     async def run(self) -> Swept:
-        records, shards = [
-            await workflow.execute_activity_method(
-                sweep,
-                summary=summary,
-                start_to_close_timeout=SLOW_STEP,
-                heartbeat_timeout=HEARTBEAT,
-                retry_policy=_RETRIES,
-            )
-            for sweep, summary in (
-                (DeletionActivities.sweep_records, "Remove what is past due"),
-                (DeletionActivities.sweep_shards, "Drop idle and orphaned shards"),
-            )
-        ]
+        try:
+            records = await _sweep(DeletionActivities.sweep_records, "Remove what is past due")
+        finally:
+            shards = await _sweep(DeletionActivities.sweep_shards, "Drop idle and orphaned shards")
         return Swept(records, shards)
+
+
+async def _sweep(activity: Callable[[DeletionActivities], Awaitable[int]], summary: str) -> int:
+    return await workflow.execute_activity_method(
+        activity,
+        summary=summary,
+        start_to_close_timeout=SLOW_STEP,
+        heartbeat_timeout=HEARTBEAT,
+        retry_policy=_RETRIES,
+    )

@@ -127,7 +127,8 @@ class Erasure(Value):
 
     def _unquoted(self, statement: AnyStatement) -> AnyStatement:
         evidence = tuple(map(self._unquoted_evidence, statement.evidence))
-        return statement.model_copy(update={"evidence": evidence})
+        unmerged = None if self._speaks_of_it(statement.unmerged or "") else statement.unmerged
+        return statement.model_copy(update={"evidence": evidence, "unmerged": unmerged})
 
     def _unquoted_evidence(self, evidence: Evidence) -> Evidence:
         if self._speaks_of_it(evidence.quote, evidence.call_ref):

@@ -1,5 +1,6 @@
 """Finished deletions, kept outside the database, so that restoring a backup cannot undo them."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from cryptography.exceptions import InvalidTag
@@ -46,6 +47,19 @@ class Ledger:
         )
         sealed = self._database.keyring.records.seal(entry.model_dump_json().encode(), deletion.id)
         await self.objects.put(f"{deletion.id}{_SUFFIX}", sealed)
+
+    async def drop_traces(self, profile_id: str, *, until: datetime) -> None:
+        """Even hashed words go with their caller, from the ledger and from the records."""
+        async with self._database.write(lock=profile_id) as records:
+            for deletion in await records.deletions.of_profile(profile_id):
+                erasure = deletion.plan.erasure
+                is_spent = deletion.is_verified or not deletion.is_open
+                if erasure.trace and is_spent and erasure.cutoff <= until:
+                    bare = erasure.model_copy(update={"trace": None})
+                    plan = deletion.plan.model_copy(update={"erasure": bare})
+                    await records.deletions.save_plan(deletion.id, plan)
+                    if deletion.is_verified:
+                        await self.write(replace(deletion, plan=plan))
 
     async def replay(self, *, even_finished: bool = False) -> tuple[int, list[Deletion]]:
         """Fence what the records no longer show as deleted. Gives the ledger's size, and those."""

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Self
 
 from pydantic import model_validator
@@ -12,7 +12,7 @@ from pydantic import model_validator
 from callmemory.call import Call, Transcript
 from callmemory.conversation import Speech, Turn
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
-from callmemory.deletion.trace import Trace, asks_to_forget, topic_words
+from callmemory.deletion.trace import FORGOTTEN, Trace, asks_to_forget, topic_words
 from callmemory.editing import unknown_memory
 from callmemory.errors import InvalidError
 from callmemory.memory import DataClass, Kind, Memory
@@ -37,6 +37,14 @@ class Wish(Value):
     call_ref: str | None = None
     memory_ids: tuple[str, ...] = ()
     about: str | None = None
+    request: str | None = None
+    """What was sent, if the wish had to be worked out from it."""
+
+    @property
+    def as_asked(self) -> str:
+        return self.request or " ".join(
+            [self.model_dump_json(exclude={"classes"}), *sorted(self.classes)]
+        )
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -67,7 +75,7 @@ async def plan(records: Records, wish: Wish, embedder: Embedder) -> Planned:
         case Scope.USER:
             erasure = erasure.model_copy(update={"call_refs": frozenset(c.ref for c in calls)})
         case Scope.CALL:
-            erasure = _of_call(erasure, wish, stored, calls)
+            erasure = await asyncio.to_thread(_of_call, erasure, wish, stored, calls)
         case Scope.MEMORIES:
             if not set(wish.memory_ids) <= {memory.id for memory in stored}:
                 raise unknown_memory("memory_ids")
@@ -84,7 +92,9 @@ async def plan(records: Records, wish: Wish, embedder: Embedder) -> Planned:
 def last_statement(turns: Sequence[Turn]) -> str | None:
     """What "forget that" means: the last thing of substance that the caller said."""
     said = (t.text for t in reversed(turns) if isinstance(t, Speech) and t.role == "caller")
-    return next((text for text in said if topic_words(text) and not asks_to_forget(text)), None)
+    # Past what is already forgotten, the same request would take one fact after another.
+    since = takewhile(lambda text: text != FORGOTTEN, said)
+    return next((text for text in since if topic_words(text) and not asks_to_forget(text)), None)
 
 
 def _about(wish: Wish) -> str:

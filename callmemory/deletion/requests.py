@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from callmemory.calls import NUDGE_AFTER
+from callmemory.call import CallStatus
+from callmemory.calls import LEGAL_HOLD, NUDGE_AFTER
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.planning import Wish, plan
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Plan, Step
@@ -51,6 +52,16 @@ async def set_probe(records: Records, deletion: Deletion, query: str | None) -> 
         )
 
 
+async def _resume_calls(records: Records, profile_id: str) -> None:
+    """Those whose consolidation a held deletion had stopped."""
+    for call in await records.calls.of_profile(profile_id):
+        if (
+            call.failure == LEGAL_HOLD
+            and (call := await records.calls.lock(call.ref)).status is CallStatus.FAILED
+        ):
+            await records.calls.save(replace(call, status=CallStatus.CONSOLIDATING), nudge_at=now())
+
+
 class DeletionRequests:
     def __init__(
         self, database: Database, snapshots: Snapshots, destroyer: Destroyer, embedder: Embedder
@@ -94,19 +105,10 @@ class DeletionRequests:
         workflow_id: str | None = None,
     ) -> Deletion:
         """As `begin`, in a transaction that already holds the profile's lock."""
-        fingerprint = self._database.keyring.fingerprint
-        deletion_id = (
-            fingerprint("deletion", actor.tenant.id, idempotency_key)
-            if idempotency_key
-            else new_id()
-        )
-        asked = fingerprint(
-            "wish", wish.model_dump_json(exclude={"classes"}), *sorted(wish.classes)
-        )
-        if earlier := await records.deletions.get(deletion_id):
-            if earlier.plan.request_fingerprint != asked:
-                raise key_reused()
+        if earlier := await self._earlier(records, actor, idempotency_key, wish.as_asked):
             return earlier
+        deletion_id = self._id_for(actor, idempotency_key) if idempotency_key else new_id()
+        asked = self._database.keyring.fingerprint("wish", wish.as_asked)
         planned = await plan(records, wish, self._embedder)
         deletion = Deletion(
             id=deletion_id,
@@ -121,6 +123,11 @@ class DeletionRequests:
         deletion = await raise_fence(records, deletion)
         await records.audit.record(actor, "deletion.requested", wish.profile_id, deletion_id)
         return deletion
+
+    async def repeated(self, actor: Actor, key: str | None, request: str) -> Deletion | None:
+        """What a request began before. Asked first where the deletion changes what it refers to."""
+        async with self._database.read() as records:
+            return await self._earlier(records, actor, key, request)
 
     async def get(self, deletion_id: str, actor: Actor | None = None) -> Deletion:
         async with self._database.read() as records:
@@ -144,6 +151,7 @@ class DeletionRequests:
                 )
             await records.profiles.advance(deletion.profile_id)
             await set_probe(records, deletion, None)
+            await _resume_calls(records, deletion.profile_id)
             cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
             await records.deletions.save(cancelled, nudge_at=now() + NUDGE_AFTER)
             await records.audit.record(
@@ -170,5 +178,18 @@ class DeletionRequests:
                 for d in await records.deletions.of_profile(profile_id)
                 if d.status is DeletionStatus.HELD
             ]
+            await _resume_calls(records, profile_id)
             await records.audit.record(actor, "hold.released", profile_id)
         return resumed
+
+    async def _earlier(
+        self, records: Records, actor: Actor, key: str | None, request: str
+    ) -> Deletion | None:
+        earlier = await records.deletions.get(self._id_for(actor, key)) if key else None
+        asked = self._database.keyring.fingerprint("wish", request)
+        if earlier and earlier.plan.request_fingerprint != asked:
+            raise key_reused()
+        return earlier
+
+    def _id_for(self, actor: Actor, idempotency_key: str) -> str:
+        return self._database.keyring.fingerprint("deletion", actor.tenant.id, idempotency_key)

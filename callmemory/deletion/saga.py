@@ -93,17 +93,23 @@ class Saga:
 
     async def issue_receipt(self, deletion_id: str) -> None:
         deletion = await self._requests.get(deletion_id)
-        if deletion.step is not Step.RECEIPT:
+        if not deletion.is_verified:
             raise ConflictError(
                 "not_verified", "A receipt follows a verification that found nothing."
             )
         tenant = await self._access.tenant(deletion.tenant_id)
         async with self._database.write(lock=deletion.profile_id) as records:
             await set_probe(records, deletion, None)
-        if deletion.plan.erasure.is_of_whole_user:
-            await self._drop_earlier_traces(deletion)
-        await self._database.engine.flush_log()
         await self._ledger.write(deletion)
+        async with self._database.read() as records:
+            every = await records.deletions.of_profile(deletion.profile_id)
+        if erased := [
+            d.plan.erasure.cutoff
+            for d in every
+            if d.is_verified and d.plan.erasure.is_of_whole_user
+        ]:
+            await self._ledger.drop_traces(deletion.profile_id, until=max(erased))
+        await self._database.engine.flush_log()
         async with self._database.write(lock=deletion.profile_id) as records:
             deletion = await records.deletions.get(deletion_id) or deletion
             if not deletion.is_open:
@@ -151,26 +157,6 @@ class Saga:
             raise UnavailableError("index_unavailable", "The index did not answer the check.")
         by_voice = for_greeting(snapshot.memories, [], now())
         return sum(erasure.memory(hit.memory) != hit.memory for hit in (*by_text.hits, *by_voice))
-
-    async def _drop_earlier_traces(self, whole: Deletion) -> None:
-        """Even hashed words go with the user. This deletion's cutoff now does their work."""
-        async with self._database.read() as records:
-            every = await records.deletions.of_profile(whole.profile_id)
-        for deletion in every:
-            erasure = deletion.plan.erasure
-            if (
-                erasure.trace
-                and not deletion.is_open
-                and erasure.cutoff <= whole.plan.erasure.cutoff
-            ):
-                bare = erasure.model_copy(update={"trace": None})
-                deletion = replace(
-                    deletion, plan=deletion.plan.model_copy(update={"erasure": bare})
-                )
-                if deletion.status is DeletionStatus.DONE:
-                    await self._ledger.write(deletion)
-                async with self._database.write(lock=whole.profile_id) as records:
-                    await records.deletions.save(deletion, nudge_at=None)
 
 
 def _target(deletion: Deletion) -> Target:

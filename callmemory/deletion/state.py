@@ -87,6 +87,10 @@ class Deletion:
         return self.status in {DeletionStatus.RUNNING, DeletionStatus.HELD}
 
     @property
+    def is_verified(self) -> bool:
+        return self.step is Step.RECEIPT
+
+    @property
     def can_be_cancelled(self) -> bool:
         return self.is_open and self.step is Step.HOLD and not self.plan.replayed
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from callmemory.access import Access
 from callmemory.call import Arrival, Call, CallerStatus, Credential
+from callmemory.deletion.state import DeletionStatus
 from callmemory.identity.codes import Codes
 from callmemory.identity.credentials import Refusal, user_of
 from callmemory.identity.phone import phone_number
@@ -54,6 +55,9 @@ class Verifier:
                 user = Refusal.ANOTHER_USER
             elif credential.code is not None and profile_id:
                 user = await self._codes.check(records, tenant, call, profile_id, credential.code)
+            if user is Refusal.NO_CODE_SENT and call.caller is CallerStatus.VERIFIED:
+                # The answer to the code that verified it was lost, and the request sent again.
+                return await records.calls.save(call.with_details(arrival=None, refusal=None))
             if isinstance(user, Refusal):
                 # An opening call goes on as if it had come without the credential.
                 rest = None if arrival.mid_call else arrival.model_copy(update={"credential": None})
@@ -62,8 +66,15 @@ class Verifier:
 
     async def _bind_user(self, records: Records, call: Call, user_id: str) -> Call:
         profile_id = self._keyring.user_profile(call.tenant_id, user_id)
+        if call.caller is CallerStatus.GUEST:
+            call = call.with_details(former_guest=call.profile_id)
         call = replace(call, caller=CallerStatus.VERIFIED, profile_id=profile_id)
-        erasures = await records.deletions.in_force(profile_id)
+        deletions = await records.deletions.of_profile(profile_id)
+        erasures = (
+            d.plan.erasure
+            for d in deletions
+            if d.status in {DeletionStatus.RUNNING, DeletionStatus.DONE}
+        )
         if any(erasure.is_of_whole_user and erasure.takes_from(call) for erasure in erasures):
             return await records.calls.erase(call)
         if await records.profiles.get(profile_id) is None:
@@ -71,7 +82,7 @@ class Verifier:
                 profile_id, call.tenant_id, ProfileDetails(user_id=user_id)
             )
         return await records.calls.save(
-            call.with_details(arrival=None, refusal=None, guest_token=None)
+            call.with_details(arrival=None, refusal=None, guest_token=None, awaits_consent=False)
         )
 
     async def _admit_guest(self, tenant: Tenant, call: Call, arrival: Arrival) -> Call:
@@ -88,7 +99,10 @@ class Verifier:
                 return call
             may_keep = arrival.phone is None and bool(call.consent.classes)
             if not guests.enabled or not (known or phone or may_keep):
-                return await records.calls.save(call.with_details(arrival=None))
+                waits = guests.enabled and arrival.phone is None
+                return await records.calls.save(
+                    call.with_details(arrival=None, awaits_consent=waits)
+                )
             guest = await records.profiles.get(profile_id)
             if known and guest is None:
                 return call  # Erased a moment ago, so the next round makes a new guest.
@@ -100,7 +114,9 @@ class Verifier:
                     await records.identifiers.point(tenant.id, GUEST_PHONE, key_phone, profile_id)
             call = replace(call, caller=CallerStatus.GUEST, profile_id=profile_id)
             token = guest.details.guest_token
-            return await records.calls.save(call.with_details(arrival=None, guest_token=token))
+            return await records.calls.save(
+                call.with_details(arrival=None, guest_token=token, awaits_consent=False)
+            )
 
     async def _returning_guest(
         self, tenant: Tenant, token: str | None, phone: str | None

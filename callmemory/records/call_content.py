@@ -53,6 +53,11 @@ class Turns(Store):
         adding = self._insert(turns).on_conflict_do_nothing().returning(turns.c.id)
         return set(await self._connection.scalars(adding, rows))
 
+    async def renumber(self, ref: str, turn_ids: Sequence[str], first_position: int) -> None:
+        one = update(turns).where(turns.c.call_ref == ref, turns.c.id == bindparam("turn_id"))
+        numbered = enumerate(turn_ids, first_position)
+        await self._run(one, [{"turn_id": i, "position": position} for position, i in numbered])
+
     async def rewrite(self, call: Call, changed: Mapping[str, Turn]) -> None:
         if call.vault is None:
             return

@@ -62,6 +62,10 @@ class Deletions(Outbox):
         )
         return deletion
 
+    async def save_plan(self, deletion_id: str, plan: Plan) -> None:
+        sealed = self._keyring.records.seal(plan.model_dump_json().encode(), deletion_id)
+        await self._run(update(deletions).filter_by(id=deletion_id).values(sealed=sealed))
+
     async def mark_step(self, deletion_id: str, step: Step) -> None:
         running = update(deletions).filter_by(id=deletion_id, status=DeletionStatus.RUNNING)
         await self._run(running.values(step=step))

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select
+from sqlalchemy import ColumnElement, delete, exists, or_, select, true
 
 from callmemory.call import CallStatus
 from callmemory.memory import DataClass
@@ -18,6 +18,7 @@ from callmemory.records.tables import (
     memories,
     profiles,
     requests,
+    turns,
 )
 
 BATCH = 200
@@ -50,12 +51,25 @@ class Overdue(Store):
             .limit(BATCH)
         )
 
-    async def parts(self, tenant_id: str, kind: type, stored_before: datetime) -> list[str]:
+    async def parts(
+        self, tenant_id: str, kind: type, stored_before: datetime, only: str | None = None
+    ) -> list[str]:
         return await self._column(
             select(call_parts.c.call_ref)
             .join(calls, calls.c.id == call_parts.c.call_ref)
             .where(call_parts.c.tenant_id == tenant_id, call_parts.c.part == PART_NAMES[kind])
             .where(call_parts.c.stored_at < stored_before, _unheld(calls.c.profile_id))
+            .where(calls.c.id == only if only else true())
+            .limit(BATCH)
+        )
+
+    async def failed_calls(self, tenant_id: str, ended_before: datetime) -> list[str]:
+        """Those that still have their unredacted turns."""
+        return await self._column(
+            select(calls.c.id)
+            .where(calls.c.tenant_id == tenant_id, calls.c.status == CallStatus.FAILED)
+            .where(calls.c.ended_at < ended_before, _unheld(calls.c.profile_id))
+            .where(exists().where(turns.c.call_ref == calls.c.id))
             .limit(BATCH)
         )
 

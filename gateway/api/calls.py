@@ -67,7 +67,7 @@ async def end_call(
 ) -> responses.Accepted:
     """End the call, which starts its consolidation. A call token will do."""
     body = body or requests.EndCall()
-    turns = requests.new_turns(body.turns or ())
+    turns = requests.new_turns(body.turns or [])
     call = await asker.desk.end(asker.actor, asker.call_ref(call_id), turns, body.resolved)
     return responses.Accepted(call_id=call_id, status=call.status)
 
@@ -110,7 +110,9 @@ async def change_consent(
         asker.actor, ref, body.consent, Scope(body.scope)
     )
     return responses.ConsentChanged(
-        consent=call.consent, deletion_id=deletion.id if deletion else None
+        caller=responses.Caller.of(call),
+        consent=call.consent,
+        deletion_id=deletion.id if deletion else None,
     )
 
 
@@ -167,7 +169,7 @@ async def import_call(asker: Voice, body: requests.WholeCall) -> responses.Impor
     call_id = body.call_id or _derived_id(asker, body.model_dump_json(exclude_defaults=True))
     opening = body.opening(call_id, asker.actor.tenant.policy)
     call, changed = await asker.desk.submit(
-        asker.actor, opening, requests.new_turns(body.turns), body.resolved
+        asker.actor, opening, requests.new_turns(body.turns), body.resolved, same_caller=True
     )
     return responses.Imported(
         call_id=call_id,

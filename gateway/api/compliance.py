@@ -29,9 +29,9 @@ async def start_deletion(
     asker: Compliance, body: requests.DeletionRequest, key: IdempotencyKey = None
 ) -> responses.DeletionState:
     """From this answer on, nothing in scope is recalled. The receipt follows the proof."""
-    return responses.DeletionState.of(
-        await asker.desk.delete(asker.actor, await _wish(asker, body), key)
-    )
+    deletion = await asker.service.deletions.repeated(asker.actor, key, _as_sent(body))
+    deletion = deletion or await asker.desk.delete(asker.actor, await _wish(asker, body), key)
+    return responses.DeletionState.of(deletion)
 
 
 @router.post("/deletions/preview")
@@ -107,6 +107,10 @@ async def read_audit_log(
     )
 
 
+def _as_sent(body: requests.DeletionRequest) -> str:
+    return body.model_dump_json(exclude_none=True)
+
+
 async def _wish(asker: Asker, body: requests.DeletionRequest) -> Wish:
     return Wish(
         profile_id=await _whose(asker, body),
@@ -115,6 +119,7 @@ async def _wish(asker: Asker, body: requests.DeletionRequest) -> Wish:
         call_ref=asker.call_ref(body.call_id) if body.call_id else None,
         memory_ids=tuple(body.memory_ids or ()),
         about=body.about,
+        request=_as_sent(body),
     )
 
 

@@ -1,6 +1,5 @@
 """The bodies of requests, and their meaning in the core's terms."""
 
-from collections.abc import Sequence
 from datetime import time
 from typing import Annotated, Literal, Self
 
@@ -69,7 +68,7 @@ class ToolTurn(Body):
 
 
 Turns = Annotated[
-    Sequence[Annotated[SpeechTurn | ToolTurn, Field(discriminator="role")]],
+    list[Annotated[SpeechTurn | ToolTurn, Field(discriminator="role")]],
     Field(max_length=limits.TURNS_PER_CALL),
 ]
 
@@ -207,7 +206,7 @@ class NewMemory(Body):
 
 
 class AddMemories(Body):
-    memories: Sequence[NewMemory] = Field(min_length=1, max_length=limits.MEMORIES_PER_REQUEST)
+    memories: list[NewMemory] = Field(min_length=1, max_length=limits.MEMORIES_PER_REQUEST)
     reconcile: StrictBool = True
 
 
@@ -235,12 +234,12 @@ class DeletionRequest(Body):
     phone: fields.Id | None = Field(None, description="Of a guest who is known by phone number.")
     scope: Scope
     call_id: fields.CallId | None = None
-    memory_ids: Sequence[fields.Id] | None = Field(
+    memory_ids: list[fields.Id] | None = Field(
         None, min_length=1, max_length=limits.MEMORIES_PER_USER
     )
     about: fields.QueryText | None = None
-    classes: Sequence[DataClass] | None = Field(
-        None, min_length=1, description="All of them by default."
+    classes: list[DataClass] | None = Field(
+        None, min_length=1, max_length=len(DataClass), description="All of them by default."
     )
 
     @model_validator(mode="after")

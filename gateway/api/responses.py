@@ -162,6 +162,7 @@ class Imported(Accepted):
 
 
 class ConsentChanged(BaseModel):
+    caller: Caller
     consent: Consent
     deletion_id: str | None
 

@@ -24,6 +24,7 @@ async def test_no_request_gives_a_server_error(production_stack, tmp_path):
     process = await asyncio.create_subprocess_exec(
         Path(sys.executable).with_name("schemathesis"),
         *("run", f"{api.url}/openapi.json", "--header", f"Authorization: Bearer {api.key}"),
+        *("--exclude-operation-id", "upload_audio"),  # It cannot make audio; the body is opaque.
         *("--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "15"),
         *(
             "--seed",

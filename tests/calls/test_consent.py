@@ -107,3 +107,12 @@ async def test_audio_past_the_limit_is_refused_and_nothing_stays(stack, api, mon
         assert (await upload(api, call_id, content)).json()["code"] == "audio_too_large"
     assert (await upload(api, call_id, b"")).json()["code"] == "empty_audio"
     assert await stack.gateway.audio.objects.list() == before
+
+
+async def test_a_chat_that_consents_after_the_greeting_becomes_a_guest(quick_api):
+    for phone, status in ((None, "guest"), ("anonymous", "anonymous")):
+        started = await quick_api.start(consent={}, phone=phone)
+        assert started["caller"]["status"] == "anonymous"
+        assert (await change(quick_api, started["call_id"], memory=True))["caller"][
+            "status"
+        ] == status

@@ -192,7 +192,8 @@ async def test_a_one_time_code_verifies_its_own_call_once(coded):
     code = sent[0]["code"]
     assert (await verify(api, theirs, code=code)).json()["code"] == "no_code_sent"
     assert "vegetarian" in (await verify(api, ours, code=" ".join(code))).json()["context"]["text"]
-    assert (await verify(api, ours, code=code)).json()["code"] == "no_code_sent"
+    assert (await verify(api, ours, code=code)).is_success
+    assert (await verify(api, theirs, code=code)).json()["code"] == "no_code_sent"
 
 
 async def test_wrong_codes_lock_the_user_out_across_calls(coded):
@@ -204,3 +205,15 @@ async def test_wrong_codes_lock_the_user_out_across_calls(coded):
     assert (await verify(api, call_id, code=sent[-1]["code"])).json()["code"] == "locked_out"
     again = await api.http.post(f"/v1/calls/{call_id}/code", json={"user_id": "ana"})
     assert (again.status_code, len(sent)) == (429, 3)
+
+
+async def test_an_ended_calls_id_opens_nothing_and_takes_no_strangers_words(quick_api):
+    await quick_api.add("ana", "Is vegetarian")
+    await quick_api.start(call_id="room-1")
+    await verify(quick_api, "room-1", user_id="ana", method="login")
+    await quick_api.finish("room-1")
+    assert (await quick_api.start(call_id="room-1"))["context"]["text"] == ""
+    stranger = {"call_id": "room-1", "phone": PHONE, "turns": []}
+    assert (await quick_api.http.post("/v1/imports", json=stranger)).json()[
+        "code"
+    ] == "call_id_in_use"

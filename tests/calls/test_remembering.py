@@ -181,3 +181,13 @@ async def test_a_corrected_transcript_replaces_what_the_old_one_taught(api):
         assert (await api.post("/v1/imports", body))["changed"] is changed
         await api.settled("c1")
     assert await api.texts("ana") == ["I have a boat", "I live in York"]
+
+
+async def test_a_batch_sent_again_with_more_in_it_keeps_the_order(api):
+    turns = [caller(f"Line {letter}.", id=letter) for letter in "abcde"]
+    call_id = (await api.start("ana"))["call_id"]
+    for batch in (turns[:2], turns[:3], turns[3:4], turns[4:]):
+        await api.say(call_id, *batch)
+    await api.finish(call_id)
+    (call,) = (await api.export("ana"))["calls"]
+    assert [turn["text"] for turn in call["transcript"]] == [turn["text"] for turn in turns]

@@ -81,7 +81,7 @@ async def open_cluster(folder, tenants, entry_point):
             f"CALLMEMORY_{name.upper()}": value for name, value in given.items()
         }
         commands = {
-            "gateway": ["serve", f"--port={ports.first}"],
+            "gateway": ["serve", f"--port={ports.ports[0]}"],
             "worker-1": ["worker"],
             "worker-2": ["worker"],
         }
@@ -95,5 +95,5 @@ async def open_cluster(folder, tenants, entry_point):
             exits.push_async_callback(program.kill)
         await asyncio.gather(*(program.start() for program in programs.values()))
         yield Cluster(
-            f"http://127.0.0.1:{ports.first}", keys, servers | programs, Settings(**given)
+            f"http://127.0.0.1:{ports.ports[0]}", keys, servers | programs, Settings(**given)
         )

@@ -58,3 +58,19 @@ def test_a_verdict_may_point_at_an_earlier_fact_of_the_same_batch():
     verdicts = [Verdict(action=Action.ADD), Verdict(action=Action.REPLACE, targets=(0,))]
     (memory,) = reconcile([], [said_in(1), said_in(1)], verdicts, NOW).changed.values()
     assert len(memory.revisions) == 1
+
+
+def test_a_merged_detail_goes_with_the_call_that_gave_it():
+    merge = Verdict(action=Action.UPDATE, targets=(0,), text="value 1 and value 2")
+    (memory,) = reconcile([after([1], Action.ADD)], [said_in(2)], [merge], NOW).changed.values()
+    assert without_call(memory, {"call-1"}).text == "value 2"
+    assert without_call(memory, {"call-2"}).text == "value 1"
+
+
+def test_a_date_in_the_future_does_not_freeze_a_memory():
+    replace = Verdict(action=Action.REPLACE, targets=(0,))
+    in_june = NOW.replace(month=6)
+    (memory,) = reconcile(
+        [after([11], Action.ADD)], [said_in(5)], [replace], in_june
+    ).changed.values()
+    assert memory.text == "value 5"

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 
 from callmemory.call import Recording, Transcript
-from tests.support.stack import eventually
+from tests.support import claude as reply
+from tests.support.stack import caller, eventually
 from workflows.names import Queues
 
 AN_INSTANT = 1e-9
@@ -98,3 +99,28 @@ async def test_a_memorys_own_expiry_holds_too(quick_api):
         {"text": "Has a cat", "expires_at": "2120-01-01"},
     )
     assert await quick_api.texts("ana") == ["Has a cat"]
+
+
+async def test_a_failed_calls_turns_are_swept_and_it_can_be_imported_again(
+    claude_stack, scripted_claude, monkeypatch
+):
+    api = await claude_stack.api()
+    whole = {
+        "call_id": "c1",
+        "identity": {"user_id": "ana", "method": "login"},
+        "consent": {"memory": True},
+        "turns": [caller("I own a van.")],
+    }
+    scripted_claude.extract.queue(
+        reply.refusal(), reply.facts(reply.fact("Owns a van", quote="I own a van"))
+    )
+    await api.post("/v1/imports", whole)
+    failed = await api.settled("c1")
+    await claude_stack.temporal.get_workflow_handle(failed["workflow_id"]).terminate()
+
+    monkeypatch.setattr("callmemory.retention._FAILED_TURNS_KEPT", timedelta())
+    await claude_stack.worker.retention.sweep_records()
+    assert (await api.http.post("/v1/calls/c1/retry")).json()["code"] == "turns_expired"
+    await api.post("/v1/imports", whole)
+    await api.settled("c1")
+    assert await api.texts("ana") == ["Owns a van"]

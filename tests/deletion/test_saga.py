@@ -138,3 +138,46 @@ async def test_reads_and_deletions_are_in_the_audit_log_under_a_pseudonym(stack,
     tenant = await stack.gateway.access.tenant_named(api.tenant)
     async with stack.gateway.database.read() as records:
         assert await records.audit.verify(tenant.id) == (len(entries), [])
+
+
+async def test_a_call_that_ends_under_a_held_deletion_is_kept_as_it_is(api):
+    call_id = (await api.start("ana"))["call_id"]
+    await api.say(call_id, "I live in Leeds.")
+    begun = await held_deletion(api)
+    assert (await api.finish(call_id))["failure"] == "legal_hold"
+    await api.post(f"/v1/deletions/{begun['deletion_id']}/cancel")
+    assert (await api.settled(call_id))["status"] == "done"
+    assert "I live in Leeds" in await api.texts("ana")
+
+
+async def test_forget_that_sent_twice_takes_one_fact(quick_api):
+    call_id = (await quick_api.start("ana"))["call_id"]
+    await quick_api.say(call_id, "I have a cat.", "I own a cabin.", "Forget that.")
+    path, key = f"/v1/calls/{call_id}/forget", {"Idempotency-Key": "k1"}
+    first = await quick_api.deletion((await quick_api.post(path, headers=key))["deletion_id"])
+    assert await quick_api.post(path, headers=key) == first
+    assert (await quick_api.http.post(path)).json()["code"] == "vague_topic"
+    await quick_api.finish(call_id)
+    assert await quick_api.texts("ana") == ["I have a cat"]
+
+
+async def test_what_a_guest_asks_to_forget_stays_forgotten_once_they_are_verified(quick_api):
+    call_id = (await quick_api.start())["call_id"]
+    await quick_api.post(f"/v1/calls/{call_id}/forget", {"about": "the cabin"})
+    await quick_api.post(
+        f"/v1/calls/{call_id}/verify", {"identity": {"user_id": "ana", "method": "login"}}
+    )
+    await quick_api.say(call_id, "I own a cabin.", "I have a cat.")
+    await quick_api.finish(call_id)
+    assert await quick_api.texts("ana") == ["I have a cat"]
+
+
+async def test_the_hashes_of_forgotten_words_go_with_the_user(stack, api):
+    await api.add("ana", "Owns a cabin")
+    await api.request("PUT", "/v1/users/ana/hold")
+    scopes = ({"scope": "topic", "about": "cabin"}, {"scope": "user"})
+    begun = [await api.post("/v1/deletions", {"user_id": "ana", **scope}) for scope in scopes]
+    await api.request("DELETE", "/v1/users/ana/hold")
+    for one in begun:
+        await api.deletion(one["deletion_id"])
+    assert (await stack.gateway.deletions.get(begun[0]["deletion_id"])).plan.erasure.trace is None
