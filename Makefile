@@ -19,7 +19,7 @@ demo: .venv/service.stamp
 	@$(BIN)/callmemory demo
 
 test: .venv/dev.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check

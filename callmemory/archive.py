@@ -59,8 +59,8 @@ class Archive:
             call = await records.calls.require(ref)
         if call.tenant_id != actor.tenant.id:
             raise unknown_call()
-        # A call is polled while it consolidates, and has nothing to show until it is done.
-        if call.status is CallStatus.CONSOLIDATING and audited_as is None:
+        # A call's status is polled, and it has nothing more to show until it is done.
+        if call.status is not CallStatus.DONE and audited_as is None:
             return CallView(call)
         snapshot = await self._snapshots.get(actor.tenant, call.profile_id)
         if snapshot is None:

@@ -15,7 +15,7 @@ from callmemory.memory import Kind
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database
 from callmemory.records.servings import Serving
-from callmemory.search.port import Filter, Found, Hit
+from callmemory.search.port import Filter, Found, Hit, Vector
 from callmemory.search.query import RECENT_TURNS, Query
 from callmemory.search.searcher import Searcher
 from callmemory.snapshots import Snapshot, Snapshots
@@ -68,7 +68,7 @@ class Recall:
         self._journal = journal
 
     async def for_greeting(self, tenant: Tenant, call: Call, deadline: float) -> Context:
-        """What a call opens with. The caller's shard is checked, or built, at the same time."""
+        """What a call opens with. The caller's shard is checked, or built, just afterwards."""
         return await _by(deadline, self._greet(tenant, call, deadline - _RENDER_SECONDS))
 
     async def of_ids(
@@ -88,12 +88,13 @@ class Recall:
 
     async def in_call(self, actor: Actor, ref: str, ask: Ask) -> Context:
         async def recall() -> Context:
+            vector = self._expect(ask)
             async with self._database.read() as records:
                 call = await records.calls.require(ref)
             if actor.call_ref and call.status is not CallStatus.LIVE:
                 raise call_ended()
             snapshot = await self._snapshot_for(actor.tenant, call)
-            return await self._answer(actor.tenant, snapshot, ask, call)
+            return await self._answer(actor.tenant, snapshot, ask, call, vector)
 
         return self.served(await _by(ask.deadline, recall()), "recall", ref)
 
@@ -101,6 +102,7 @@ class Recall:
         self, actor: Actor, profile_id: str, ask: Ask, ref: str | None = None
     ) -> Context:
         async def recall() -> Context:
+            vector = self._expect(ask)
             call = None
             if ref:
                 async with self._database.read() as records:
@@ -108,7 +110,7 @@ class Recall:
                 if call.details and call.profile_id != profile_id:
                     raise unknown_call()
             snapshot = await self._snapshots.get(actor.tenant, profile_id)
-            return await self._answer(actor.tenant, snapshot, ask, call)
+            return await self._answer(actor.tenant, snapshot, ask, call, vector)
 
         context = await _by(ask.deadline, recall())
         self._journal.audit(actor, "memories.recalled", profile_id)
@@ -152,16 +154,21 @@ class Recall:
     async def _index_is_ready(self, snapshot: Snapshot | None, deadline: float) -> bool:
         try:
             async with asyncio.timeout_at(deadline):
-                if snapshot and snapshot.corpus.entries:
-                    await self._searcher.sync(snapshot.corpus)
-                else:
-                    await self._searcher.check()
+                await self._searcher.get_ready(snapshot.corpus if snapshot else None)
         except (TimeoutError, UnavailableError):
             return False
         return True
 
+    def _expect(self, ask: Ask) -> asyncio.Future[Vector] | None:
+        return self._searcher.expect(ask.query) if ask.query and ask.query.strip() else None
+
     async def _answer(
-        self, tenant: Tenant, snapshot: Snapshot | None, ask: Ask, call: Call | None
+        self,
+        tenant: Tenant,
+        snapshot: Snapshot | None,
+        ask: Ask,
+        call: Call | None,
+        vector: asyncio.Future[Vector] | None,
     ) -> Context:
         if snapshot is None:
             return Context()
@@ -169,7 +176,12 @@ class Recall:
         if query := await self._query(ask, call, zone):
             deadline = ask.deadline - _RENDER_SECONDS
             found = await self._searcher.search(
-                snapshot.corpus, query, ask.where, ask.budget.limit, deadline=deadline
+                snapshot.corpus,
+                query,
+                ask.where,
+                ask.budget.limit,
+                deadline=deadline,
+                expected=vector,
             )
         else:
             admitted = filter(ask.where.admits, snapshot.memories)

@@ -17,6 +17,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from benchmarks.harness.lab import Deployment
+from gateway.cli.running import forever
 
 PROGRAM = "benchmarks.speed.probe"
 _TICK_SECONDS = 0.005
@@ -77,7 +78,7 @@ class _Probe:
         loop.add_signal_handler(_SIGNALS["loop"], self._toggle_ticker)
         loop.add_signal_handler(_SIGNALS["heap"], self._toggle_heap)
         self._report()
-        await asyncio.Event().wait()
+        await forever()
 
     def _toggle_ticker(self) -> None:
         if self._ticker:

@@ -1,7 +1,7 @@
 """Each tenant's audit log: a chain of keyed hashes, with a sealed head that marks its end."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from sqlalchemy import insert, select
@@ -52,9 +52,7 @@ class Audit(Store):
         for event in events:
             number += 1
             previous = self._hash(tenant_id, number, previous, event)
-            rows.append(
-                {"tenant_id": tenant_id, "number": number, "hash": previous} | asdict(event)
-            )
+            rows.append({"tenant_id": tenant_id, "number": number, "hash": previous} | vars(event))
         await self._run(insert(audit_entries), rows)
         await self._save_head(tenant_id, number, previous)
         return AuditEntry(number, previous, events[-1])

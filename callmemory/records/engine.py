@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import asyncpg
@@ -9,10 +10,10 @@ from sqlalchemy import URL, Connection, event, exc, func, make_url, select
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from callmemory.errors import SetupError, UnavailableError
+from callmemory.records import sqlite
 from callmemory.settings import Settings
 
 _WAIT_SECONDS = 20
-_SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON")
 _FAILURES = (
     exc.DBAPIError,
     exc.TimeoutError,
@@ -57,20 +58,19 @@ class Engine:
             event.listen(self._writers.sync_engine, "begin", _take_write_lock)
 
     def _pool(self, url: URL, size: int, **options: Any) -> AsyncEngine:
-        driver = {"isolation_level": None} if self._is_sqlite else {"command_timeout": 60}
-        engine = create_async_engine(
+        if self._is_sqlite:
+            options["async_creator"] = partial(sqlite.connect, url.database or "", _WAIT_SECONDS)
+        else:
+            options["connect_args"] = {"timeout": _WAIT_SECONDS, "command_timeout": 60}
+        return create_async_engine(
             url,
             pool_size=size,
             max_overflow=0,
             pool_timeout=_WAIT_SECONDS,
             pool_use_lifo=True,
             hide_parameters=True,
-            connect_args={"timeout": _WAIT_SECONDS, **driver},
             **options,
         )
-        if self._is_sqlite:
-            event.listen(engine.sync_engine, "connect", _configure_sqlite)
-        return engine
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
@@ -104,13 +104,6 @@ class Engine:
     async def aclose(self) -> None:
         await self._readers.dispose()
         await self._writers.dispose()
-
-
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    cursor = connection.cursor()
-    for pragma in _SQLITE_PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
-    cursor.close()
 
 
 def _take_write_lock(connection: Connection) -> None:

@@ -1,7 +1,7 @@
 """Which memories each call was given, and how well that served it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from sqlalchemy import insert, select
@@ -32,11 +32,11 @@ class Measures:
 
 class Servings(Store):
     async def add(self, served: Sequence[Serving]) -> None:
-        await self._run(insert(servings), [{"id": new_id(), **asdict(one)} for one in served])
+        await self._run(insert(servings), [{"id": new_id(), **vars(one)} for one in served])
 
     async def of(self, call_ref: str) -> list[Serving]:
         rows = await self._rows(select(servings).filter_by(call_ref=call_ref).order_by("at"))
         return [Serving(row.call_ref, row.memory_ids, row.degraded, row.at) for row in rows]
 
     async def save_measures(self, call_ref: str, measures: Measures) -> None:
-        await self._upsert(call_measures, {"call_ref": call_ref, **asdict(measures)})
+        await self._upsert(call_measures, {"call_ref": call_ref, **vars(measures)})

@@ -1,6 +1,7 @@
 """Search within a deadline, and the upkeep of the index behind it."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -12,7 +13,7 @@ from callmemory.errors import UnavailableError
 from callmemory.search.catalog import Catalog
 from callmemory.search.embedding import Embedder
 from callmemory.search.index import Index, LocalIndex
-from callmemory.search.port import Corpus, Filter, Found
+from callmemory.search.port import Corpus, Filter, Found, Vector
 from callmemory.search.query import Query
 from callmemory.search.ranking import Ranking
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 _FALLBACK_SECONDS = 0.02
 """Kept back from a deadline, for the local index to answer in."""
+_GREETING_SECONDS = 0.1
+"""A greeting needs no shard, so building one waits until the greeting is out of the way."""
 
 
 class Searcher:
@@ -34,15 +37,26 @@ class Searcher:
         # Threads of its own, so that a query never queues behind bulk work.
         self._query_threads = ThreadPoolExecutor(4, thread_name_prefix="query")
 
+    def expect(self, text: str) -> asyncio.Future[Vector]:
+        """Start on a query's vector, the slowest step, while the records are still being read."""
+        vector = self._embed([text])
+        time.sleep(0)  # Hands the interpreter to that thread, which gives it back at once.
+        return vector
+
     async def search(
-        self, corpus: Corpus, query: Query, where: Filter, limit: int, *, deadline: float
+        self,
+        corpus: Corpus,
+        query: Query,
+        where: Filter,
+        limit: int,
+        *,
+        deadline: float,
+        expected: asyncio.Future[Vector] | None = None,
     ) -> Found:
         """The best hits first, by `deadline` on the loop's clock. An outage only degrades it."""
         if not corpus.entries or limit < 1:
             return Found([])
-        embedding = asyncio.get_running_loop().run_in_executor(
-            self._query_threads, self._embedder.embed, [need.text for need in query.needs]
-        )
+        embedding = expected or self._embed([need.text for need in query.needs])
         try:
             async with asyncio.timeout_at(deadline):
                 catalog = await self._catalog(corpus)
@@ -70,6 +84,16 @@ class Searcher:
         if self._remote and corpus.entries:
             await self._remote.sync(await self._catalog(corpus))
 
+    async def get_ready(self, corpus: Corpus | None) -> None:
+        """As a call begins: check or build its shard, in good time for the first recall.
+
+        Raises `UnavailableError` if the index does not answer.
+        """
+        if self._remote:
+            if corpus and corpus.entries:
+                self._background.start(self._sync_after_greeting(corpus))
+            await self._remote.ping()
+
     async def drop(self, profile_id: str) -> list[str]:
         """Destroy the caller's shards, and name them. Raises `UnavailableError`."""
         return await self._remote.drop(profile_id) if self._remote else []
@@ -92,6 +116,14 @@ class Searcher:
         self._query_threads.shutdown(wait=False, cancel_futures=True)
         if self._remote:
             await self._remote.close()
+
+    def _embed(self, texts: Sequence[str]) -> asyncio.Future[Vector]:
+        loop = asyncio.get_running_loop()
+        return loop.run_in_executor(self._query_threads, self._embedder.embed, texts)
+
+    async def _sync_after_greeting(self, corpus: Corpus) -> None:
+        await asyncio.sleep(_GREETING_SECONDS)
+        await self.sync(corpus)
 
     async def _catalog(self, corpus: Corpus) -> Catalog:
         task = self._catalogs.get(corpus)

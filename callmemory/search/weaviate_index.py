@@ -101,6 +101,9 @@ class WeaviateIndex:
     async def check(self) -> None:
         await self._store.check()
 
+    async def ping(self) -> None:
+        await self._store.ping()
+
     async def close(self) -> None:
         await self._background.close()
         await self._store.close()

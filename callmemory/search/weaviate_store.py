@@ -93,6 +93,10 @@ class WeaviateStore:
         async with self._collection() as collection:
             await collection.tenants.get_by_names(["nobody"])  # goes by gRPC, as searches do
 
+    async def ping(self) -> None:
+        """One request, over HTTP, where a refused connection fails at once."""
+        await self.exists("nobody")
+
     async def close(self) -> None:
         await self._background.close()
         await self._client.close()

@@ -1,7 +1,9 @@
 """What the commands share: their common options, and running one to its end."""
 
 import asyncio
+import gc
 import signal
+import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +14,7 @@ import uvloop
 from rich.console import Console
 
 Result = TypeVar("Result")
+_THREAD_SLICE_SECONDS = 0.001
 
 HELD_STATUS = 3
 """The exit status of a command that stopped waiting because of a legal hold."""
@@ -47,6 +50,11 @@ def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
 
 
 async def forever() -> None:
+    """Called once a server has started."""
+    # All that start-up made is there to stay, and going over it again would stall the loop.
+    gc.freeze()
+    # The loop waits this long for a busy thread each time that it wants the interpreter back.
+    sys.setswitchinterval(_THREAD_SLICE_SECONDS)
     await asyncio.Event().wait()
 
 
