@@ -82,5 +82,9 @@ class Memory(Statement):
     """What ended it. A retired memory is history, and is never recalled."""
 
     @property
+    def is_current_fact(self) -> bool:
+        return self.kind is not Kind.SUMMARY and self.retired_by is None
+
+    @property
     def data_class(self) -> DataClass:
         return DataClass.SUMMARY if self.kind is Kind.SUMMARY else DataClass.MEMORY

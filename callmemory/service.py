@@ -16,6 +16,7 @@ from callmemory.deletion.destroyer import Destroyer
 from callmemory.deletion.ledger import Ledger, ledger_location
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.saga import Saga
+from callmemory.directory import Directory
 from callmemory.editing import Editor
 from callmemory.errors import SetupError
 from callmemory.extraction.builtin import BuiltinExtractor
@@ -50,6 +51,7 @@ class Service:
         self.access = access = Access(database)
         self.snapshots = snapshots = Snapshots(database, embedder)
         self.journal = Journal(database)
+        self.directory = Directory(database, self.journal)
         self.calls = CallLog(database, access)
         self.codes = Codes(database, self._http)
         self.verifier = Verifier(database, access, self.codes)

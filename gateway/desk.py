@@ -39,7 +39,7 @@ class Desk:
         self, actor: Actor, opening: Opening, deadline_ms: int | None = None
     ) -> Greeting:
         deadline = self._deadline(deadline_ms)
-        async with _promptly():
+        async with promptly(_WRITE_SECONDS):
             call, is_new = await self.service.calls.open(actor.tenant, opening)
         if call.status is not CallStatus.LIVE:
             # An id that is used again may now stand for someone else, so it opens no memory.
@@ -51,7 +51,7 @@ class Desk:
     ) -> Greeting:
         """Raises `ForbiddenError` if the credential is refused. The call goes on as it was."""
         deadline = self._deadline(deadline_ms)
-        async with _promptly():
+        async with promptly(_WRITE_SECONDS):
             call = await self.service.calls.present(ref, credential)
         if call.details is None:
             raise ConflictError("call_erased", "A deletion has erased this call.", field="call_id")
@@ -169,7 +169,7 @@ class Desk:
         selection = None
         if seconds > 0:
             selection = await self._dispatch.select(tenant, call, first=first, seconds=seconds)
-        async with _promptly():
+        async with promptly(_WRITE_SECONDS):
             # Only a read, if the workflow did it.
             call = await self.service.verifier.settle(call.ref)
         deadline = max(deadline, deadline_in(_LEAST_SECONDS))
@@ -184,10 +184,10 @@ class Desk:
 
 
 @asynccontextmanager
-async def _promptly() -> AsyncIterator[None]:
-    """A call is not acknowledged before it is stored, but nor is its backend left hanging."""
+async def promptly(seconds: float) -> AsyncIterator[None]:
+    """For what cannot be answered without the records, yet must not leave a caller hanging."""
     try:
-        async with asyncio.timeout(_WRITE_SECONDS):
+        async with asyncio.timeout(seconds):
             yield
     except TimeoutError:
         raise UnavailableError("database_late", "The database did not answer in time.") from None

@@ -1,9 +1,11 @@
 """One call: prepare, converse, consolidate."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
+from typing import TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
@@ -29,6 +31,10 @@ _RETRY_AFTER = (
     timedelta(hours=12),
 )
 _ABANDON_AFTER = timedelta(days=7)
+
+Owner = TypeVar("Owner")
+Given = TypeVar("Given")
+Result = TypeVar("Result")
 
 
 class Phase(StrEnum):
@@ -101,19 +107,11 @@ class CallWorkflow:
         self._selection = Selection() if self._ended else await self._identify_and_retrieve()
 
     async def _identify_and_retrieve(self) -> Selection:
-        await workflow.execute_local_activity_method(
-            IdentityActivities.verify_identity,
-            self._call,
-            summary="Verify who is calling",
-            start_to_close_timeout=QUICK_STEP,
-            retry_policy=UNTIL_IT_WORKS,
-        )
-        return await workflow.execute_local_activity_method(
+        await _quick_step(IdentityActivities.verify_identity, self._call, "Verify who is calling")
+        return await _quick_step(
             RetrievalActivities.retrieve_context,
             Retrieval(self._call.call_ref, self._input.retrieval_seconds),
-            summary="Retrieve a small context",
-            start_to_close_timeout=QUICK_STEP,
-            retry_policy=UNTIL_IT_WORKS,
+            "Retrieve a small context",
         )
 
     async def _converse(self) -> None:
@@ -127,12 +125,8 @@ class CallWorkflow:
                     lambda: self._ended, timeout=seconds_left, timeout_summary="Idle timer"
                 )
             except TimeoutError:
-                seconds_left = await workflow.execute_local_activity_method(
-                    IdentityActivities.end_if_idle,
-                    self._call,
-                    summary="End the call if it is idle",
-                    start_to_close_timeout=QUICK_STEP,
-                    retry_policy=UNTIL_IT_WORKS,
+                seconds_left = await _quick_step(
+                    IdentityActivities.end_if_idle, self._call, "End the call if it is idle"
                 )
 
     async def _consolidate(self) -> Reconciled:
@@ -152,26 +146,23 @@ class CallWorkflow:
     async def _learn(self) -> Reconciled:
         if self._retry_asked:
             self._retry_asked = False
-            await workflow.execute_local_activity_method(
-                ConsolidationActivities.reopen_call,
-                self._call,
-                summary="Try again",
-                start_to_close_timeout=QUICK_STEP,
-                retry_policy=UNTIL_IT_WORKS,
-            )
-        await workflow.execute_activity_method(
-            ConsolidationActivities.extract_facts,
-            self._call,
-            summary="Redact, extract facts and check their evidence",
-            task_queue=self._input.model_queue,
-            start_to_close_timeout=SLOW_STEP,
-            heartbeat_timeout=HEARTBEAT,
-            retry_policy=_MODEL_RETRIES,
+            await _quick_step(ConsolidationActivities.reopen_call, self._call, "Try again")
+        await self._model_step(
+            ConsolidationActivities.extract_facts, "Redact, extract facts and check their evidence"
         )
+        return await self._model_step(
+            ConsolidationActivities.reconcile_facts, "Reconcile with what is known, and commit"
+        )
+
+    async def _model_step(
+        self,
+        activity: Callable[[ConsolidationActivities, CallRef], Awaitable[Result]],
+        summary: str,
+    ) -> Result:
         return await workflow.execute_activity_method(
-            ConsolidationActivities.reconcile_facts,
+            activity,
             self._call,
-            summary="Reconcile with what is known, and commit",
+            summary=summary,
             task_queue=self._input.model_queue,
             start_to_close_timeout=SLOW_STEP,
             heartbeat_timeout=HEARTBEAT,
@@ -180,12 +171,8 @@ class CallWorkflow:
 
     async def _index(self) -> None:
         with suppress(ActivityError, ApplicationError):
-            await workflow.execute_local_activity_method(
-                RetrievalActivities.index_memories,
-                self._call,
-                summary="Index",
-                start_to_close_timeout=QUICK_STEP,
-                retry_policy=_INDEX_RETRIES,
+            await _quick_step(
+                RetrievalActivities.index_memories, self._call, "Index", _INDEX_RETRIES
             )
 
     async def _wait_for_retry(self, code: str, wait: timedelta | None) -> None:
@@ -194,12 +181,10 @@ class CallWorkflow:
         show_phase(
             Phase.FAILED, f"Consolidation failed with `{code}`. Signal `retry` to try again."
         )
-        await workflow.execute_local_activity_method(
+        await _quick_step(
             ConsolidationActivities.record_failure,
             Failure(self._call.call_ref, code),
-            summary="Show the failure",
-            start_to_close_timeout=QUICK_STEP,
-            retry_policy=UNTIL_IT_WORKS,
+            "Show the failure",
         )
         with suppress(TimeoutError):
             await workflow.wait_condition(
@@ -208,15 +193,23 @@ class CallWorkflow:
                 timeout_summary="Wait to retry",
             )
         if wait is None and not self._retry_asked:
-            await workflow.execute_local_activity_method(
-                ConsolidationActivities.abandon_call,
-                self._call,
-                summary="Destroy the unredacted turns",
-                start_to_close_timeout=QUICK_STEP,
-                retry_policy=UNTIL_IT_WORKS,
+            await _quick_step(
+                ConsolidationActivities.abandon_call, self._call, "Destroy the unredacted turns"
             )
             raise ApplicationError("The call could not be consolidated.", type=code)
         self._retry_asked = True
+
+
+async def _quick_step(
+    activity: Callable[[Owner, Given], Awaitable[Result]],
+    given: Given,
+    summary: str,
+    retries: RetryPolicy = UNTIL_IT_WORKS,
+) -> Result:
+    """A local activity, which saves the round trips to the server."""
+    return await workflow.execute_local_activity_method(
+        activity, given, summary=summary, start_to_close_timeout=QUICK_STEP, retry_policy=retries
+    )
 
 
 def _code(error: ActivityError) -> str:

@@ -31,7 +31,7 @@ class RetentionWorkflow:
         return Swept(records, shards)
 
 
-async def _sweep(activity: Callable[[DeletionActivities], Awaitable[int]], summary: str) -> int:
+async def _sweep(activity: Callable[..., Awaitable[int]], summary: str) -> int:
     return await workflow.execute_activity_method(
         activity,
         summary=summary,

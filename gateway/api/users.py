@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 
 from callmemory.archive import newest_first_key
 from callmemory.extraction.port import Action
-from callmemory.memory import Kind, Memory
+from callmemory.memory import Memory
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
 from gateway.auth import Data, DataOrCompliance
@@ -42,7 +42,7 @@ async def list_memories(
 ) -> responses.MemoryPage:
     """The current memories, newest first, with their evidence and earlier values."""
     every = await asker.service.archive.memories(asker.actor, asker.profile_id(user_id))
-    current = (m for m in every if m.kind is not Kind.SUMMARY and m.retired_by is None)
+    current = (memory for memory in every if memory.is_current_fact)
     rest = [memory for memory in current if cursor is None or _cursor(memory) < cursor]
     return responses.MemoryPage(
         memories=[

@@ -32,7 +32,7 @@ async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
     async with visit.service.database.read() as records:
         due = await expiries(records, dossier, visit.actor.tenant.policy.retention_days)
     lists = {
-        "current": [memory for memory in dossier.memories if _is_current(memory)],
+        "current": [memory for memory in dossier.memories if memory.is_current_fact],
         "ended": [memory for memory in dossier.memories if memory.retired_by],
         "summaries": [memory for memory in dossier.memories if memory.kind is Kind.SUMMARY],
     }
@@ -119,13 +119,9 @@ async def release_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
     return go_to(f"/callers/{profile_id}?done=released" if remains else "/callers?done=released")
 
 
-def _is_current(memory: Memory) -> bool:
-    return memory.kind is not Kind.SUMMARY and memory.retired_by is None
-
-
 async def _current_memory(visit: Visit, profile_id: str, memory_id: str) -> Memory:
     for memory in await visit.service.archive.memories(visit.actor, profile_id):
-        if memory.id == memory_id and _is_current(memory):
+        if memory.id == memory_id and memory.is_current_fact:
             return memory
     raise unknown_memory()
 

@@ -24,7 +24,7 @@ async def look_up(client: Data, body: requests.TypedValue) -> responses.LookupRe
     """Only a `userId` opens a verified profile, unless the tenant's policy says otherwise."""
     wanted = identifier(body.id_type, body.value, client.actor.tenant.policy.phone_region)
     async with client.promptly():
-        found = await client.directory.look_up(client.actor, wanted) if wanted else []
+        found = await client.service.directory.look_up(client.actor, wanted) if wanted else []
     return responses.LookupResult(
         normalized_value=wanted.value if wanted else body.value,
         profiles=[ids.outer_id(ids.PROFILE, profile.id) for profile in found],
@@ -34,7 +34,7 @@ async def look_up(client: Data, body: requests.TypedValue) -> responses.LookupRe
 @router.post("", status_code=202)
 async def create_profile(client: Data, body: requests.TraitChanges) -> responses.ProfileMade:
     """The user whom `Contact.userId` names, or else a guest known by phone or email."""
-    profile_id = await client.directory.enrol(client.actor, body.traits)
+    profile_id = await client.service.directory.enrol(client.actor, body.traits)
     return responses.ProfileMade(id=ids.outer_id(ids.PROFILE, profile_id), message="Profile saved.")
 
 
@@ -52,7 +52,7 @@ async def get_profile(
 @router.patch("/{profileId}", status_code=202)
 async def patch_profile(at: DataAtProfile, body: requests.TraitChanges) -> responses.Done:
     """Null removes a trait."""
-    await at.directory.set_traits(at.actor, at.profile.id, body.traits)
+    await at.service.directory.set_traits(at.actor, at.profile.id, body.traits)
     return responses.Done(message="Profile saved.")
 
 
@@ -93,7 +93,7 @@ async def list_identifiers(at: DataAtProfile) -> responses.IdentifierList:
 @router.post("/{profileId}/Identifiers", status_code=202)
 async def add_identifier(at: DataAtProfile, body: requests.TypedValue) -> responses.Done:
     added = _usable(at, body.id_type, body.value)
-    await at.directory.set_identifiers(at.actor, at.profile.id, add=[added])
+    await at.service.directory.set_identifiers(at.actor, at.profile.id, add=[added])
     return responses.Done(message="Identifier added.")
 
 
@@ -110,7 +110,7 @@ async def patch_identifier(
     old, new = _usable(at, id_type, body.old_value), _usable(at, id_type, body.new_value)
     if old not in _of_type(at.profile.details, id_type):
         raise _unknown_identifier()
-    await at.directory.set_identifiers(at.actor, at.profile.id, add=[new], remove=[old])
+    await at.service.directory.set_identifiers(at.actor, at.profile.id, add=[new], remove=[old])
     return responses.Done(message="Identifier changed.")
 
 
@@ -123,7 +123,7 @@ async def remove_identifier(
     """Remove the oldest value of this type, or all of them."""
     held = _of_type(at.profile.details, id_type)
     removed = held if remove_all else held[:1]
-    await at.directory.set_identifiers(at.actor, at.profile.id, remove=removed)
+    await at.service.directory.set_identifiers(at.actor, at.profile.id, remove=removed)
     return responses.Done(message="Identifier removed.")
 
 

@@ -1,9 +1,8 @@
 """What Twilio's routes share: authentication, the error shape, and the profile in the path."""
 
-import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -15,12 +14,13 @@ from fastapi.security import HTTPBasic, HTTPBasicCredentials
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from callmemory.directory import Directory, unknown_profile
-from callmemory.errors import CallMemoryError, UnauthenticatedError, UnavailableError
+from callmemory.directory import unknown_profile
+from callmemory.errors import CallMemoryError, UnauthenticatedError
 from callmemory.profile import Profile
 from callmemory.tenant import Role
 from gateway.auth import Asker, admit, desk_of, require_role
 from gateway.bodies import JsonRoute
+from gateway.desk import promptly
 from gateway.problems import faults_of, headers_of, status_of
 from gateway.twilio import ids
 
@@ -96,20 +96,9 @@ def store_router(path: str) -> APIRouter:
 
 @dataclass(frozen=True)
 class Client(Asker):
-    @property
-    def directory(self) -> Directory:
-        return Directory(self.service.database, self.service.journal)
-
-    @asynccontextmanager
-    async def promptly(self) -> AsyncIterator[None]:
+    def promptly(self) -> AbstractAsyncContextManager[None]:
         """Twilio's agent kit would keep a caller waiting for 30 seconds, and its SDK for ever."""
-        seconds = max(self.service.settings.prepare_deadline_ms / 1000, _LEAST_READ_SECONDS)
-        try:
-            async with asyncio.timeout(seconds):
-                yield
-        except TimeoutError:
-            message = "The database did not answer in time."
-            raise UnavailableError("database_late", message) from None
+        return promptly(max(self.service.settings.prepare_deadline_ms / 1000, _LEAST_READ_SECONDS))
 
 
 @dataclass(frozen=True)
@@ -140,7 +129,7 @@ def _at_profile(role: Role) -> Callable[..., Awaitable[AtProfile]]:
         if (profile_id := ids.inner_id(ids.PROFILE, outer)) is None:
             raise unknown_profile()
         async with client.promptly():
-            profile = await client.directory.get(client.actor.tenant, profile_id)
+            profile = await client.service.directory.get(client.actor.tenant, profile_id)
         return AtProfile(client.actor, client.desk, profile)
 
     return find
