@@ -2,6 +2,7 @@
 
 import re
 
+from callmemory.extraction.dates import WEEKDAY
 from callmemory.extraction.numerals import canonical, numerals, readings
 from callmemory.extraction.wording import blank_noise, pattern, sentences, squash, tidy, topics
 
@@ -40,7 +41,7 @@ CONFIRMING = pattern(rf"""(?:,|^|\b(?:is|does|would|will) (?:that|this|it|everyt
     ^please confirm\W*$""")
 """The tag or sentence that asks for a yes: "..., right?", "Does that work for you?"."""
 
-_DAY = pattern(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b")
+_DAY = pattern(rf"\b{WEEKDAY}\b")
 _OPEN_QUESTION = pattern(r"\b(?:anything else|something else|help you|what|which|where|who)\b")
 _UNDERTAKING = pattern(r"""'ll\b|\b(?:will|shall|going to|can|would you like|do you want|should I|
     how about|confirm|so that's)\b""")

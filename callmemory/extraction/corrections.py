@@ -24,6 +24,8 @@ _FRAME = pattern(r"\bmy (?:[\w'-]+ ){1,4}?(?:is|are)\b")
 _WORDS_OF_CORRECTING = topics("""mean meant say said change move switch correction wait rather
     mistake misspoke second thought instead oops better prefer like want need try work number time
     day date o'clock pm""")
+_WORDS_OF_RETRACTING = topics("scratch strike ignore forget never mind")
+_STRENGTHS = ("", "weak", "strong", "retraction")
 _NEAR = 4
 """How many passages back a correction that names no topic can reach."""
 _FAR = 40
@@ -75,13 +77,13 @@ def corrections(speech: Sequence[Utterance], today: date) -> list[Correction]:
         if passage.utterance.role == "caller":
             cue = _CUE.match(passage.text.lstrip())
             strength = (cue.lastgroup or "weak") if cue else ""
-            cued = max(cued, strength, key=("", "weak", "strong", "retraction").index)
+            cued = max(cued, strength, key=_STRENGTHS.index)
             if cued == "retraction":
                 found += _retracted(passage, earlier)
                 cued = "weak"
             elif cued or _TRAILING_CUE.search(passage.text):
                 found += _corrected(passage, earlier[-_FAR:], strong=cued == "strong")
-        if passage.details or passage.topics - topics("scratch strike ignore forget never mind"):
+        if passage.details or passage.topics - _WORDS_OF_RETRACTING:
             earlier.append(passage)
             cued = ""
         elif passage.utterance.role == "agent":

@@ -17,14 +17,14 @@ MONTHS = (
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _MONTH = rf"(?:{'|'.join(MONTHS)}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
-_WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
+WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
 _ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?(?:{'|'.join(ORDINALS)}))"
 _DAY = rf"(?:{_ORDINAL}|\d\d?)"
 _COUNT = rf"(?:\d{{1,3}}|an?|a couple of|(?:(?:twenty|thirty)[ -])?(?:{'|'.join(CARDINALS)}))"
 _UNIT = r"(?P<unit>day|week|fortnight|month|year)s?"
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _PART = r"(?:morning|afternoon|evening|night)"
-_ON_WEEKDAY = rf"(?:{_WEEKDAY},? )?"
+_ON_WEEKDAY = rf"(?:{WEEKDAY},? )?"
 
 _PAST = pattern(r"""\b(?:was|were|had|did|didn't|went|got|came|left|lost|sold|bought|paid|sent|
     broke|took|made|met|saw|spoke|began|fell|quit|flew|drove|rang|told|gave|wrote|found|
@@ -268,11 +268,11 @@ def _forms() -> Iterator[tuple[str, Callable[[re.Match[str], date], Reading | No
     yield r"\d{4}-\d\d-\d\d(?=T|\b)", _iso
     yield (
         rf"{_ON_WEEKDAY}(?:the )?(?P<day>{_DAY}) (?:of )?(?P<month>{_MONTH}){_YEAR}\b",
-        (_day_and_month),
+        _day_and_month,
     )
     yield (
         rf"{_ON_WEEKDAY}(?P<month>{_MONTH}) (?:the )?(?P<day>{_DAY}){_YEAR}\b(?!:)",
-        (_day_and_month),
+        _day_and_month,
     )
     yield (
         rf"""(?:{_ON_WEEKDAY}the |(?=\w+ of (?:this|next|last) month))(?P<day>{_ORDINAL})
@@ -282,7 +282,7 @@ def _forms() -> Iterator[tuple[str, Callable[[re.Match[str], date], Reading | No
     )
     yield (
         rf"""(?:(?P<week_first>this|next|last) week,? (?:on )?)?
-        (?:(?P<which>this coming|this past|this|next|last) )?(?P<weekday>{_WEEKDAY})\b
+        (?:(?P<which>this coming|this past|this|next|last) )?(?P<weekday>{WEEKDAY})\b
         (?: (?:of )?(?P<week>this|next|last) week\b)?(?: (?P<part>{_PART})\b)?""",
         _weekday,
     )

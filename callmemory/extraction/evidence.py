@@ -56,6 +56,8 @@ class _Basis:
     agreed: bool = False
 
 
+ARRANGEMENTS = (Kind.DECISION, Kind.COMMITMENT)
+
 _FRAMING = topics("""caller customer user prefers wants likes needs owns uses said asked wishes
     requested confirmed agreed""")
 _ERRAND = pattern(r"""\b(?:(?:like|want|need|trying|calling) to|calling about|wrong number|
@@ -147,7 +149,7 @@ def _payload(tool: ToolUse) -> str:
 def _fault(at: int, tool: ToolUse, call: CallReading, whole: Conversation) -> Rejection | None:
     if tools.failed(tool):
         return Rejection.TOOL_FAILED
-    if not whole.is_authoritative(tool) or tools.purpose(tool) is tools.Purpose.HOUSEKEEPING:
+    if not whole.is_authoritative(tool) or not tools.is_task(tool):
         return Rejection.TOOL_NOT_AUTHORITATIVE
     transaction = call.transaction_at.get(at)
     return Rejection.SUPERSEDED if transaction and transaction.superseded else None
@@ -176,10 +178,12 @@ def _from_speech(fact: Fact, call: CallReading) -> _Basis | Rejection:
 def _locate(quote: str, cited: list[int], call: CallReading) -> tuple[int, ...]:
     """The fewest consecutive segments around a cited turn that hold the quote."""
     wanted = squash(quote)
-    for at in cited if wanted else ():
+    if not wanted:
+        return ()
+    for at in cited:
         if wanted in call.squash(text_of(call.turns[at])):
             return (at,)
-    for at in cited if wanted else ():
+    for at in cited:
         utterance = call.utterance(at)
         reach = range(at - _SEGMENTS, cited[-1] + _SEGMENTS + 1)
         run = [turn for turn in reach if utterance and call.utterance(turn) is utterance]
@@ -238,9 +242,8 @@ def _read_back(
     if not agrees(reply.text, to=fact.quote, within=proposal.text):
         return Rejection.NOT_AGREED
     said = " ".join([proposal.text, *(text_of(call.turns[at]) for at in callers)])
-    if topics(fact.text).isdisjoint(topics(said.replace("call", "callback call"))) and all(
-        map(is_english, (said, fact.text))
-    ):
+    is_unrelated = topics(fact.text).isdisjoint(topics(said.replace("call", "callback call")))
+    if is_unrelated and is_english(said) and is_english(fact.text):
         return Rejection.UNSUPPORTED
     return _Basis(said, (*quoted, reply.turns[0]), agreed=True)
 
@@ -252,7 +255,7 @@ def _undone(fact: Fact, basis: _Basis, call: CallReading) -> Rejection | None:
         return Rejection.FORGET_REQUEST
     if any(overturns(c, fact, call) for at in basis.turns for c in call.corrections_of(at)):
         return Rejection.CORRECTED
-    arranged = fact.kind in (Kind.DECISION, Kind.COMMITMENT) or _SETTLED.search(fact.text)
+    arranged = fact.kind in ARRANGEMENTS or _SETTLED.search(fact.text)
     if basis.agreed and arranged and call.is_called_off(fact.text, last):
         return Rejection.CORRECTED
     if not (arranged or basis.agreed) or _UNSETTLED.search(fact.text):
@@ -260,7 +263,7 @@ def _undone(fact: Fact, basis: _Basis, call: CallReading) -> Rejection | None:
     attempts = [each for each in call.attempts_at(fact.text, last) if each.position > first]
     if attempts and attempts[0].failed:
         done = " ".join(_outcome(each.position, call) for each in attempts if not each.failed)
-        return None if done and call.grounds(done).bear_out(fact.text) else (Rejection.TOOL_FAILED)
+        return None if done and call.grounds(done).bear_out(fact.text) else Rejection.TOOL_FAILED
     return Rejection.SUPERSEDED if attempts and attempts[0].superseded else None
 
 

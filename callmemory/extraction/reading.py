@@ -63,8 +63,9 @@ class CallReading:
     def utterance(self, turn: int, offset: int = 0) -> Utterance | None:
         """The utterance that holds a turn, or the one `offset` places after that."""
         at = self._spoken_in.get(turn)
-        in_range = at is not None and 0 <= at + offset < len(self.speech)
-        return self.speech[at + offset] if at is not None and in_range else None
+        if at is None or not 0 <= at + offset < len(self.speech):
+            return None
+        return self.speech[at + offset]
 
     def corrections_of(self, turn: int) -> list[Correction]:
         return self._corrections.get(turn, [])
@@ -80,9 +81,8 @@ class CallReading:
         name = f"{transaction.verb} {transaction.subject}".replace("callback", "callback call")
         if stated & self.stated(name):
             return True
-        shared = stated & self.stated(
-            " ".join(f"of {value}" for value in transaction.values.values())
-        )
+        values = " ".join(f"of {value}" for value in transaction.values.values())
+        shared = stated & self.stated(values)
         return len({detail.value for detail in shared}) >= min(2, len(transaction.values) or 1)
 
     def is_forgotten(self, text: str, turn: int) -> bool:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from typing import TypeGuard
 
 from pydantic import JsonValue
 
-from callmemory.conversation import ToolUse
+from callmemory.conversation import ToolUse, Turn
 from callmemory.extraction.wording import pattern, vocabulary
 
 
@@ -97,6 +98,11 @@ def purpose(tool: ToolUse) -> Purpose:
     if verb in ACTIONS:
         return Purpose.ACT
     return Purpose.LOOK_UP if verb == "get" and _KEPT_RECORDS & set(said) else Purpose.UNCLEAR
+
+
+def is_task(turn: Turn) -> TypeGuard[ToolUse]:
+    """Whether the turn is a tool's work on what the caller rang about."""
+    return isinstance(turn, ToolUse) and purpose(turn) is not Purpose.HOUSEKEEPING
 
 
 def verb_of(tool: ToolUse) -> str:

@@ -80,8 +80,12 @@ def topics(text: str) -> frozenset[str]:
         for word in words(MARKER.sub(" ", text))
         if word not in FUNCTION_WORDS and word not in _SMALL_TALK
     ]
+    return frozenset(map(stem, meant))
+
+
+def stem(word: str) -> str:
     # A stemmer cannot be shared between threads, and one without a cache costs nothing to make.
-    return frozenset(Stemmer.Stemmer("english", 0).stemWords(meant))
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
 def is_english(text: str) -> bool:

@@ -124,7 +124,7 @@ def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
             if not (item is Item.HEALTH and SERVICE_NEED.search(said, start, end)):
                 yield from _without_punctuation(said, start, end)
             return
-        position = max(_search_end(_SENTENCE_END, said, start), start + 1)
+        position = max(_next_match(_SENTENCE_END, said, start), start + 1)
 
 
 def _skip_lead_in(said: str, position: int) -> int:
@@ -141,7 +141,8 @@ def _end_of_answer(said: str, start: int) -> int:
     return len(said)
 
 
-def _search_end(pattern: re.Pattern[str], said: str, start: int, limit: int | None = None) -> int:
+def _next_match(pattern: re.Pattern[str], said: str, start: int, limit: int | None = None) -> int:
+    """Where the pattern next matches, or `start` if it does not."""
     match = pattern.search(said, start, len(said) if limit is None else start + limit)
     return match.start() if match else start
 
@@ -181,11 +182,11 @@ def _statements(index: int, line: Line, context: Context) -> Iterator[Answer]:
                 verifying = questions.VERIFYING.search(said) is not None
             if line.by_agent or not verifying:
                 continue
-        start = _search_end(_VALUE_START, said, statement.end(), _LONGEST_STATED)
+        start = _next_match(_VALUE_START, said, statement.end(), _LONGEST_STATED)
         if start == len(said):
             yield Answer(index, start, start, item)
         elif not (_NOT_A_VALUE.match(said, start) or said[start] in (BLANK, "?")):
-            end = _search_end(_CLAUSE_END, said, start + 1, _LONGEST_STATED)
+            end = _next_match(_CLAUSE_END, said, start + 1, _LONGEST_STATED)
             end += item is Item.PASSWORD and said[end : end + 1] == "!"
             for span in _without_punctuation(said, start, end):
                 yield Answer(index, *span, item)
@@ -195,7 +196,7 @@ def _birth_dates(index: int, line: Line) -> Iterator[Answer]:
     """A birthday without its year is kept: it is a thing to remember, and proves nothing."""
     said = line.folded
     for cue in _BORN.finditer(said):
-        limit = _search_end(_BIRTH_CLAUSE_END, said, cue.end(), _LONGEST_STATED)
+        limit = _next_match(_BIRTH_CLAUSE_END, said, cue.end(), _LONGEST_STATED)
         date = DATE.search(said, cue.end(), limit)
         if date is None or date.start() - cue.end() > 30:
             continue

@@ -171,7 +171,7 @@ class _Listener:
         return True
 
     def _hear_run(self, run: Run) -> None:
-        previous, symbols = self._previous, run.symbols
+        previous = self._previous
         lead = self._before(run.start, since=previous.end if previous else 0)
         words = _WORD.findall(_CLAUSE_BREAK.split(lead)[-1])
         strays = sum(word not in LINKING_WORDS for word in words)
@@ -191,7 +191,7 @@ class _Listener:
         target.is_named |= is_named and not target.runs
         target.add(run, self._line)
         self._card_in_call |= target.said >= LENGTHS[Kind.CARD].usual
-        if target is self._open and symbols:
+        if target is self._open:
             self._idle = 0
 
     def _continues(self, run: Run, strays: int, lead: str) -> bool:

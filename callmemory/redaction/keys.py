@@ -56,7 +56,7 @@ _REFERENCE_KEY = re.compile(
 
 
 def words_of(key: str) -> str:
-    """ "cardNumber" and "card_number" as "card number"."""
+    """Both "cardNumber" and "card_number" as "card number"."""
     return fold(_WORD_BREAK.sub(" ", key[-_LONGEST_NAME:])).strip()
 
 

@@ -23,12 +23,12 @@ class SecretNumber(NamedTuple):
     pieces: Sequence[Piece]
 
 
-def judge(dictation: Dictation, lines: Sequence[Line]) -> list[SecretNumber]:
+def find_secrets(dictation: Dictation, lines: Sequence[Line]) -> list[SecretNumber]:
     """The secrets of a dictation, and the other party's read-backs of them."""
     sides: tuple[list[Run], list[Run]] = ([], [])
     for run in dictation.runs:
         sides[lines[run.pieces[0].line].by_agent].append(run)
-    own, other = (list(_judge_side(dictation, runs, lines)) if runs else [] for runs in sides)
+    own, other = (list(_secrets_of_side(dictation, runs, lines)) if runs else [] for runs in sides)
     if bool(own) == bool(other):
         return own + other
     secrets = own or other
@@ -51,7 +51,7 @@ def locate(secret: SecretNumber, runs: Sequence[Run]) -> Iterator[Finding]:
         at += 1
 
 
-def _judge_side(
+def _secrets_of_side(
     dictation: Dictation, runs: Sequence[Run], lines: Sequence[Line]
 ) -> Iterator[SecretNumber]:
     pieces = [piece for run in runs for piece in run.pieces]

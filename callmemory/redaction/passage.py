@@ -9,7 +9,7 @@ from callmemory.redaction.echoes import Secrets
 from callmemory.redaction.health import find_health
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Kind, Span, mask
-from callmemory.redaction.numbers import SecretNumber, judge, locate
+from callmemory.redaction.numbers import SecretNumber, find_secrets, locate
 from callmemory.redaction.runs import group_lengths
 
 
@@ -50,7 +50,7 @@ class Passage:
 
     def _find_numbers(self) -> None:
         for dictation in self._dictations:
-            for secret in judge(dictation, self._lines):
+            for secret in find_secrets(dictation, self._lines):
                 self._remember(secret)
                 for finding in locate(secret, dictation.runs):
                     self._spans[finding.line].append(finding.span)

@@ -67,12 +67,15 @@ class _Reader:
             kinds |= {key: Kind.EXPIRY for key, name in names.items() if name in _CARD_DETAILS}
         pending = [
             (
-                self._read_text(key, "") if any(map(str.isdigit, key)) else key.__str__,
+                self._read_key(key),
                 self.read(value, place._replace(key=names[key], kind=kinds[key])),
             )
             for key, value in fields.items()
         ]
         return lambda: _object([(key(), value()) for key, value in pending])
+
+    def _read_key(self, key: str) -> Callable[[], str]:
+        return self._read_text(key, "") if any(map(str.isdigit, key)) else lambda: key
 
     def _read_list(self, items: list[JsonValue], place: _Place) -> Pending:
         pending = [self.read(item, place) for item in items]

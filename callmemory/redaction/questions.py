@@ -76,7 +76,7 @@ _ITEMS = {
 }
 _ANY_ITEM = re.compile("|".join(pattern.pattern for pattern in _ITEMS.values()))
 
-_PROVING = any_of(r"""
+VERIFYING = phrases(r"""
     (?:for|through|pass|clear|complete|some|of|as a) (?:\w+ )?security(?! code| deposit)
     security (?:checks?|questions?|purposes?|reasons?|steps?|measures?|details|process|first)
     verification(?! code); authenticat(?:e|ion)(?! code); identity; identification; identify you
@@ -90,7 +90,6 @@ _PROVING = any_of(r"""
     verificar su identidad; por seguridad
     keep your \w+ (?:safe|secure); get you verified
 """)
-VERIFYING = phrases(_PROVING)
 _CHECKING = phrases(r"""
     verif\w+; validate; security; on (?:the|your|this) (?:account|policy|file|records?); on file
     on record; (?:our|my) (?:records|system); registered; we (?:have|hold) for you; to match

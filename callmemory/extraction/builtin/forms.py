@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from callmemory.extraction.builtin.clauses import FRONTED, INTRODUCTION
+from callmemory.extraction.dates import MONTHS
 from callmemory.extraction.numerals import numerals
 from callmemory.extraction.wording import FUNCTION_WORDS, pattern, topics, words
 from callmemory.memory import Kind
@@ -31,6 +32,7 @@ _HEDGE = pattern(r"""\b(?:maybe|perhaps|might|possibly|probably|hopefully|not su
     supposedly|apparently|kidding)\b""")
 _FIRST_PERSON = pattern(rf"""(?:{FRONTED},? )?(?:I|we|(?:my|our) \w+ and I|me and my \w+)
     (?:(?P<short>'m|'re|'ve|'ll|'d|m)\b)? (?P<rest>.+)""")
+_IN_FULL = {"'m": "am ", "m": "am ", "'re": "are ", "'ve": "have ", "'ll": "will ", "'d": "would "}
 _VERB_PHRASE = pattern(rf"""{_ADVERBS}(?P<helpers>(?:(?:am|are|was|were|will|won't|would|wouldn't|
     shall|can|can't|cannot|couldn't|don't|dont|didn't|haven't|wasn't|aren't|be|been|gonna|
     (?:have|had)(?= {_ADVERBS}(?:been|{PAST})\b)|going to(?= (?:be|have|need|go|get|take|try)\b))
@@ -86,9 +88,9 @@ _TASK = pattern(
 _IN_GENERAL = pattern(r"(?!(?:to|some|more|an?|the|my|\d+|two|three|four)\b)[a-z-]+ [a-z]+[^s]s")
 _LIFE_EVENT = pattern(r"""\b(?:away|abroad|out of (?:town|the \w+)|on (?:holiday|vacation|leave)|
     (?:mov|relocat|retir|expect|graduat|marr|sell|renovat)(?:e|ing|ied|y)|pregnant|baby)\b""")
-_WHEN = pattern(r"""\b(?:today|tomorrow|tonight|\w{3,6}day|week|weekend|month|year|january|february|
-    march|april|may|june|july|august|september|october|november|december|summer|winter|spring|
-    autumn|christmas|\d+(?:st|nd|rd|th)|\d ?[ap]m|\d:\d\d)\b""")
+_WHEN = pattern(rf"""\b(?:today|tomorrow|tonight|\w{{3,6}}day|week|weekend|month|year|
+    {"|".join(MONTHS)}|summer|winter|spring|autumn|christmas|\d+(?:st|nd|rd|th)|\d ?[ap]m|
+    \d:\d\d)\b""")
 
 _POSSESSIVE = pattern(rf"""(?:{FRONTED},? )?(?:(?:one|both|all|two) of )?(?:my|our)[ ]
     (?P<subject>(?:[\w'’.-]+,? ){{0,6}}?[\w'-]+?)(?:'s (?=an?\b|not\b|been\b|\w+$|\w+ing\b)|
@@ -160,9 +162,7 @@ def form_of(text: str) -> Form | None:
     if is_hedged(text) or text.endswith("right now"):
         return None
     if own := _FIRST_PERSON.fullmatch(text):
-        expanded = {"'m": "am ", "m": "am ", "'re": "are ", "'ve": "have ", "'ll": "will "}
-        short = (own["short"] or "").lower()
-        return _first_person(expanded.get(short, "would " if short else "") + own["rest"])
+        return _first_person(_IN_FULL.get((own["short"] or "").lower(), "") + own["rest"])
     if owned := _POSSESSIVE.fullmatch(text):
         if _NOT_A_POSSESSION.match(owned["subject"]) or not _says_something(owned["rest"]):
             return None
@@ -232,11 +232,8 @@ def _first_person(predicate: str) -> Form | None:
     phrase = _VERB_PHRASE.fullmatch(predicate)
     if not phrase or (_CHAT.match(predicate) and not _is_routine(predicate)):
         return None
-    helpers, verb, what = (
-        phrase["helpers"].lower().split(),
-        phrase["verb"].lower(),
-        phrase["object"],
-    )
+    helpers = phrase["helpers"].lower().split()
+    verb, what = phrase["verb"].lower(), phrase["object"]
     action = topics(verb)
     is_talk = action & _TALK and not _is_routine(predicate) and not _NOT_TALK.search(predicate)
     if is_talk or not _says_something(predicate):
@@ -271,9 +268,8 @@ def _by_tense(predicate: str, helpers: list[str], verb: str) -> Form | None:
     if "can" in helpers:
         limited = "only" in predicate or verb in ("speak", "reached", "contacted")
         return Form.STANDING if limited else None
-    in_progress = (
-        verb.endswith("ing") and helpers and "been" not in helpers
-    ) or verb == "interested"
+    is_continuous = verb.endswith("ing") and helpers and "been" not in helpers
+    in_progress = is_continuous or verb == "interested"
     return Form.PASSING if dated or in_progress or topics(verb) & _ERRAND_VERBS else Form.STANDING
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from callmemory.conversation import Turn
 from callmemory.extraction import dates, tools
 from callmemory.extraction.agreement import CONFIRMING, agrees, is_question
 from callmemory.extraction.builtin import forms
 from callmemory.extraction.details import details
+from callmemory.extraction.evidence import ARRANGEMENTS
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
@@ -43,7 +43,8 @@ _ERRAND = pattern(r"""\b(?:appointment|book(?:ing|ed)|reserv\w+|callback|visit|t
 _TURNED = {"you are": "I am", "you're": "I'm", "you were": "I was", "your": "my", "yours": "mine"}
 _TURNED |= {"you'd": "I'd", "you'll": "I'll", "you've": "I've"}
 _SECOND_PERSON = pattern(r"\byou(?: are| were|'re|'d|'ll|'ve|rs?)?\b")
-_AHEAD = 12
+_NEARBY = 12
+"""How many turns from a read-back a tool call or a second read-back still bears on it."""
 
 
 def read_backs(call: CallReading) -> Iterator[Fact]:
@@ -56,7 +57,7 @@ def read_backs(call: CallReading) -> Iterator[Fact]:
             if not worded or not agrees(reply.text, to=quote, within=proposal.text):
                 continue
             text, kind = worded
-            arranged = kind in (Kind.DECISION, Kind.COMMITMENT)
+            arranged = kind in ARRANGEMENTS
             if not confirming and not arranged and _reports_a_tool(proposal, call):
                 continue
             if kind is Kind.DECISION and _offers_a_result(quote, proposal, call):
@@ -129,18 +130,14 @@ def _turned(said: str) -> str:
 
 
 def _reports_a_tool(said: Utterance, call: CallReading) -> bool:
-    return said.turns[0] > 0 and _is_a_task(call.turns[said.turns[0] - 1])
+    return said.turns[0] > 0 and tools.is_task(call.turns[said.turns[0] - 1])
 
 
 def _offers_a_result(quote: str, said: Utterance, call: CallReading) -> bool:
     """A yes to "I found a hotel on Elm Street. Does that work?" settles nothing."""
-    recent = call.turns[max(0, said.turns[0] - _AHEAD) : said.turns[0]]
+    recent = call.turns[max(0, said.turns[0] - _NEARBY) : said.turns[0]]
     about_them = _SECOND_PERSON.search(quote) or _FOLLOW_UP.search(quote)
-    return not about_them and any(map(_is_a_task, recent))
-
-
-def _is_a_task(turn: Turn) -> bool:
-    return turn.role == "tool" and tools.purpose(turn) is not tools.Purpose.HOUSEKEEPING
+    return not about_them and any(map(tools.is_task, recent))
 
 
 def _left_to_a_tool(text: str, reply: Utterance, call: CallReading) -> bool:
@@ -150,14 +147,15 @@ def _left_to_a_tool(text: str, reply: Utterance, call: CallReading) -> bool:
         return True
     following = call.utterance(at, 2)
     until = following.turns[0] if following else len(call.turns)
-    acts_soon = any(later in call.transaction_at for later in range(at, at + _AHEAD))
-    return not _FOLLOW_UP.search(text) and (acts_soon or any(map(_is_a_task, call.turns[at:until])))
+    acts_soon = any(later in call.transaction_at for later in range(at, at + _NEARBY))
+    tool_follows = acts_soon or any(map(tools.is_task, call.turns[at:until]))
+    return tool_follows and not _FOLLOW_UP.search(text)
 
 
 def _reopened(quote: str, reply: Utterance, call: CallReading) -> bool:
     """Whether the agent goes on to put the same matter to the caller on other terms."""
     terms, about = set(details(quote, call.today)), topics(quote)
-    ahead = (call.utterance(reply.turns[0], offset) for offset in range(1, _AHEAD, 2))
+    ahead = (call.utterance(reply.turns[0], offset) for offset in range(1, _NEARBY, 2))
     for later in filter(None, ahead):
         for start, end, confirming in _proposals(later):
             said = tidy(later.text[start:end])

@@ -54,8 +54,8 @@ def statements(call: CallReading) -> Iterator[Fact]:
         steering = _steers_a_task(utterance, prompt, asked)
         for clause, turns in _self_contained(utterance, asked):
             for fact, form in _facts(clause, turns):
-                passing = task is not None and _is_passing(fact, form, call)
-                if passing and (steering or _serves(task or set(), fact, call)):
+                is_passing = _is_passing(fact, form, call)
+                if task is not None and is_passing and (steering or _serves(task, fact, call)):
                     continue
                 repaired = _repaired(fact, call)
                 yield repaired.model_copy(update={"text": _written_up(repaired.text, call)})
@@ -71,11 +71,7 @@ def _written_up(text: str, call: CallReading) -> str:
 
 def _given_to_tools(call: CallReading) -> set[Detail] | None:
     """The details of the tasks in hand; None in a call where tools play no part."""
-    used = [
-        turn
-        for turn in call.turns
-        if turn.role == "tool" and tools.purpose(turn) is not tools.Purpose.HOUSEKEEPING
-    ]
+    used = [turn for turn in call.turns if tools.is_task(turn)]
     given = (value for tool in used for _, value in tools.fields(tool.arguments))
     return {detail for value in given for detail in call.stated(f"of {value}")} if used else None
 

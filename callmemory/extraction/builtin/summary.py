@@ -69,11 +69,14 @@ def _reasons(call: CallReading) -> Iterator[str]:
             unfit = screening.is_instruction(clause.text) or MARKER.search(clause.text)
             if unfit or screening.asked_to_forget(clause.text) is not None:
                 continue
-            for lead, form in () if forms.form_of(clause.text) else _REASONS.items():
+            if forms.form_of(clause.text):
+                continue
+            for lead, form in _REASONS.items():
                 request = form.fullmatch(clause.text)
                 if request and (what := _in_general(request["what"], call)):
                     reason = f"{lead} {what}"
-                    yield from () if call.is_forgotten(reason, 0) else (reason,)
+                    if not call.is_forgotten(reason, 0):
+                        yield reason
                     break
 
 

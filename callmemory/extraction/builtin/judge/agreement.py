@@ -10,13 +10,12 @@ from callmemory.extraction.builtin.judge.alignment import (
 )
 from callmemory.extraction.builtin.judge.clauses import joined
 from callmemory.extraction.builtin.judge.cues import Cue
-from callmemory.extraction.builtin.judge.findings import Finding, Similarity
+from callmemory.extraction.builtin.judge.findings import REPEATED, Finding, Similarity, added_detail
 from callmemory.extraction.builtin.judge.reading import Reading, Stance, keys_of
 from callmemory.extraction.builtin.judge.stems import keys
 from callmemory.extraction.builtin.judge.terms import NUMBER, PLAIN
 from callmemory.extraction.port import Action
 
-_REPEATED = Finding(Action.CONFIRM, "says the same")
 _PARAPHRASE = 0.68
 _MOST_DETAIL = 6
 """Terms. A statement that adds more is about something else."""
@@ -58,7 +57,7 @@ def _repeat(new: Reading, old: Reading) -> Finding | None:
         return None
     if old.has(Cue.HEDGE) and not new.has(Cue.HEDGE):
         return Finding(Action.UPDATE, "is now certain")
-    return _REPEATED
+    return REPEATED
 
 
 def _detail(new: Reading, old: Reading) -> Finding | None:
@@ -67,20 +66,18 @@ def _detail(new: Reading, old: Reading) -> Finding | None:
     if new.has(Cue.ADDITION) and new.stance is not Stance.LIKES:
         return None
     if new.aside and old.aside and any(key.isdigit() for key in old.aside - new.aside):
-        return Finding(Action.UPDATE, "adds detail", joined(old.text, new.text))
+        return added_detail(joined(old.text, new.text))
     loses_detail = old.aside - new.aside - new.keys or old.beyond(new)
-    return Finding(
-        Action.UPDATE, "adds detail", joined(old.text, new.text) if loses_detail else None
-    )
+    return added_detail(joined(old.text, new.text) if loses_detail else None)
 
 
 def _wider_denial(new: Reading, old: Reading) -> Finding | None:
     """A denial says more with fewer words: no meat covers no red meat."""
     added, omitted = new.beyond(old), old.beyond(new)
     if added and all(term.link in {"and", "or", ","} for term in added):
-        return Finding(Action.UPDATE, "adds detail")
+        return added_detail()
     if omitted and all(term.link in {"and", "or", ","} for term in omitted):
-        return _REPEATED
+        return REPEATED
     return None
 
 
@@ -111,17 +108,16 @@ def _description(new: Reading, old: Reading) -> Finding | None:
     if new.is_negative or new.has(Cue.ADDITION):
         return None
     if introduces(new, old) and not new.beyond(old) and not is_modifier_in(new, old):
-        return _REPEATED
+        return REPEATED
     if not introduces(old, new) or new.stance is not Stance.IS or is_modifier_in(new, old):
         return None
     added, omitted = new.beyond(old), old.beyond(new)
     if not added:
-        return _REPEATED
-    clash = {term.kind for term in added} & {term.kind for term in omitted}
+        return REPEATED
     lasting = all(term.kind != PLAIN or term.article in {"a", "an"} for term in added)
-    if clash or not lasting or old.values(NUMBER):
+    if new.clashing_kinds(old) or not lasting or old.values(NUMBER):
         return None
-    return Finding(Action.UPDATE, "adds detail", joined(old.text, new.text) if omitted else None)
+    return added_detail(joined(old.text, new.text) if omitted else None)
 
 
 def _is_paraphrase(new: Reading, old: Reading, similarity: Similarity) -> bool:

@@ -1,6 +1,7 @@
 """Checks that two statements speak of the same person and the same thing, in the same sense."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.classes import CALENDAR
@@ -9,7 +10,7 @@ from callmemory.extraction.builtin.judge.stems import keys
 from callmemory.extraction.builtin.judge.terms import CODE, NAME, PLAIN, Term
 
 _CONDITIONS = frozenset({"for", "when", "if", "while", "during", "about"})
-_RELATIONS = keys("allergy intolerant afraid interested favourite born except against")
+_RELATIONS = keys("allergy intolerant afraid interested born except against")
 _OWNING = keys("drive run use ride keep get buy wear take carry adopt hold member")
 _CONSUMING = keys("order fly travel")
 _OPEN_STANCES = ({Stance.LIKES, Stance.WANTS}, {Stance.IS, Stance.HAS})
@@ -51,7 +52,7 @@ def introduces(owner: Reading, about: Reading) -> bool:
 
 def same_sense(one: Reading, other: Reading) -> bool:
     """False where one has a dog and the other wants one, fears one or walks one."""
-    if (one.keys ^ other.keys) & _RELATIONS - keys("favourite"):
+    if (one.keys ^ other.keys) & _RELATIONS:
         return False
     stances = {_stance(one), _stance(other)}
     verbs = [(a.verb, b) for a, b in ((one, other), (other, one)) if a.verb]
@@ -99,7 +100,7 @@ def _is_light(verb: Term, stances: set[Stance]) -> bool:
 
 def is_modifier_in(short: Reading, long: Reading) -> bool:
     """Whether the short one's noun only qualifies another in the long one: car, car seat."""
-    for term, following in zip(long.terms, long.terms[1:], strict=False):
+    for term, following in pairwise(long.terms):
         is_noun = (
             following.kind == PLAIN
             and term is not long.verb

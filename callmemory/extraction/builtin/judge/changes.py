@@ -1,6 +1,7 @@
 """Finds a statement that gives a new value to something that has only one."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.alignment import (
@@ -13,7 +14,7 @@ from callmemory.extraction.builtin.judge.alignment import (
 from callmemory.extraction.builtin.judge.classes import CALENDAR, EXCLUSIVE
 from callmemory.extraction.builtin.judge.cues import Cue
 from callmemory.extraction.builtin.judge.findings import Finding, Similarity
-from callmemory.extraction.builtin.judge.reading import Reading, Stance, keys_of
+from callmemory.extraction.builtin.judge.reading import Reading, Stance, keys_of, kinds_of
 from callmemory.extraction.builtin.judge.slots import shapes, slots_of
 from callmemory.extraction.builtin.judge.stems import keys
 from callmemory.extraction.builtin.judge.terms import CODE, NAME, NUMBER, PLAIN, Term
@@ -88,11 +89,7 @@ def _refills_slot(new: Reading, old: Reading, similarity: Similarity) -> bool:
             new.has(Cue.NOW) or keys("alone") <= new.keys | old.keys
         ):
             continue
-        if (
-            attribute == keys("commute")
-            or (new.keys | old.keys) & keys("favourite")
-            or not new.subject
-        ):
+        if attribute == keys("commute") or (new.keys | old.keys) & _CHOOSING or not new.subject:
             return True
         if _same_sort(one, other, new, similarity):
             return True
@@ -116,7 +113,7 @@ def _same_sort(one: list[Term], other: list[Term], new: Reading, similarity: Sim
 def _swaps_value(new: Reading, old: Reading) -> bool:
     """Whether the two differ in a value of one class, and agree in the rest."""
     added, omitted = new.beyond(old), old.beyond(new)
-    kinds = {term.kind for term in added} & {term.kind for term in omitted} - {PLAIN, NAME, CODE}
+    kinds = new.clashing_kinds(old) - {PLAIN, NAME, CODE}
     if not kinds and _times(added) and _times(omitted) and new.has(Cue.CHANGE):
         kinds = _times(added) | _times(omitted)
     if not kinds:
@@ -136,7 +133,7 @@ def _swaps_value(new: Reading, old: Reading) -> bool:
 
 
 def _times(terms: Iterable[Term]) -> set[str]:
-    return {term.kind for term in terms} & {"clock", "daypart"}
+    return kinds_of(terms) & {"clock", "daypart"}
 
 
 def _is_recounted(new: Reading, old: Reading) -> bool:
@@ -159,25 +156,22 @@ def _same_frame(new: Reading, old: Reading, extra: list[Term], missing: list[Ter
             and is_anchored
             and (bool(new.keys & old.keys) or not confining(missing))
         )
-    return not confining([*extra, *missing]) and all(
-        term.kind == PLAIN
-        and (
-            term.key in lexicon.REQUEST_VERBS
-            or (
-                term.key not in _ACCUMULATING
-                and not term.joined
-                and not _is_qualifier(term, new, old)
-            )
-        )
-        for term in (*extra, *missing)
-    )
+    differing = [*extra, *missing]
+    return not confining(differing) and all(_is_incidental(term, new, old) for term in differing)
+
+
+def _is_incidental(term: Term, new: Reading, old: Reading) -> bool:
+    if term.kind != PLAIN:
+        return False
+    in_compound = term.joined or _is_qualifier(term, new, old)
+    return term.key in lexicon.REQUEST_VERBS or not (term.key in _ACCUMULATING or in_compound)
 
 
 def _is_qualifier(term: Term, *readings: Reading) -> bool:
     return any(
         first is term and second.joined
         for reading in readings
-        for first, second in zip(reading.terms, reading.terms[1:], strict=False)
+        for first, second in pairwise(reading.terms)
     )
 
 
@@ -200,16 +194,7 @@ def _holds_one(new: Reading, old: Reading, kinds: set[str]) -> bool:
             and (same_sense(new, old) or bool(shared))
         )
     if kinds <= CALENDAR:
-        is_one_off = any(t.article in {"a", "an"} or t.key == "book" for t in new.terms) or (
-            not new.subject
-            and bool(kinds & {"ordinal", "month"})
-            and Stance.WANTS not in stances
-            and "month" in {term.kind for term in new.terms}
-        )
-        is_habit = stances <= {Stance.DOES, Stance.IS} and not new.subject and "weekday" in kinds
-        return new.has(Cue.CHANGE) or not (
-            is_habit or (is_one_off and new.stance is not Stance.WANTS)
-        )
+        return new.has(Cue.CHANGE) or not _allows_several_times(new, stances, kinds)
     if Stance.HAS in stances and not new.subject:
         return bool(kinds & {"tier", "rate", "system"})
     return (
@@ -219,6 +204,16 @@ def _holds_one(new: Reading, old: Reading, kinds: set[str]) -> bool:
     )
 
 
+def _allows_several_times(new: Reading, stances: set[Stance], kinds: set[str]) -> bool:
+    """A habit may fall on several days, and one booking does not rule out another."""
+    is_habit = stances <= {Stance.DOES, Stance.IS} and not new.subject and "weekday" in kinds
+    is_dated = bool(kinds & {"ordinal", "month"}) and "month" in kinds_of(new.terms)
+    is_one_off = any(term.article in {"a", "an"} or term.key == "book" for term in new.terms) or (
+        is_dated and not new.subject and Stance.WANTS not in stances
+    )
+    return is_habit or (is_one_off and new.stance is not Stance.WANTS)
+
+
 def _is_identifier(reading: Reading) -> bool:
     """Whether its number says which one, as in "order 4411" or "a son of 9", and not how many."""
     if any(term.key in lexicon.PEOPLE and term.article in {"a", "an"} for term in reading.terms):
@@ -226,7 +221,7 @@ def _is_identifier(reading: Reading) -> bool:
     labels = keys("order flight ticket claim invoice case policy account route bus card ending")
     return any(
         label.key in labels and number.kind == NUMBER and (number.joined or label is reading.verb)
-        for label, number in zip(reading.terms, reading.terms[1:], strict=False)
+        for label, number in pairwise(reading.terms)
     )
 
 
@@ -238,7 +233,7 @@ def _swaps_phrase(new: Reading, old: Reading, similarity: Similarity) -> bool:
     purposes = lexicon.PURPOSES | lexicon.PEOPLE
     if keys_of(added) & purposes and keys_of(omitted) & purposes:
         return False
-    if _differ_twice(added, omitted):
+    if _differ_twice(new, old):
         return False
     shared = new.keys & old.keys
     if shared and all(any(t.kind in {NAME, CODE} for t in terms) for terms in (added, omitted)):
@@ -253,9 +248,9 @@ def _swaps_phrase(new: Reading, old: Reading, similarity: Similarity) -> bool:
     return similarity(_phrase(added), _phrase(omitted)) >= _ALTERNATIVES
 
 
-def _differ_twice(added: tuple[Term, ...], omitted: tuple[Term, ...]) -> bool:
+def _differ_twice(new: Reading, old: Reading) -> bool:
     """Morning flights and evening deliveries differ in the value and in what it is for."""
-    kinds = {term.kind for term in added} & {term.kind for term in omitted}
+    kinds = new.clashing_kinds(old)
     return PLAIN in kinds and bool(kinds - {PLAIN, NAME, NUMBER, CODE})
 
 
@@ -270,8 +265,8 @@ def _leaves_one(new: Reading, old: Reading) -> bool:
     if not same_sense(new, old) or new.keys & _ACCUMULATING:
         return False
     if _chooses(new) and _chooses(old):
-        kinds = [{term.kind for term in a.beyond(b)} for a, b in ((new, old), (old, new))]
-        return kinds[0] == kinds[1] or not (kinds[0] | kinds[1]) - {PLAIN, NAME}
+        added, omitted = kinds_of(new.beyond(old)), kinds_of(old.beyond(new))
+        return added == omitted or added | omitted <= {PLAIN, NAME}
     if not new.has(Cue.NOW):
         return False
     shared = new.keys & old.keys

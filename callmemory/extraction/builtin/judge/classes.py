@@ -1,25 +1,14 @@
 """Classes of values that are alternatives to each other."""
 
+from callmemory.extraction import dates
 from callmemory.extraction.builtin.judge.stems import keys
+from callmemory.extraction.wording import vocabulary
 
-MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
+MONTHS = tuple(month.lower() for month in dates.MONTHS)
 
 # Each class: its members, then the words that only name the class ("window" says "window seat").
 _CLASSES = {
-    "weekday": ("monday tuesday wednesday thursday friday saturday sunday weekend weekday", "day"),
+    "weekday": (" ".join([*dates.WEEKDAYS, "weekend", "weekday"]), "day"),
     "daypart": ("morning afternoon evening night lunchtime daytime overnight", "slot day shift"),
     "month": (" ".join(MONTHS), "date"),
     "season": ("spring summer autumn winter", "season"),
@@ -95,21 +84,9 @@ HYPHENATED = frozenset(
     word for members, _ in _CLASSES.values() for word in members.split() if "-" in word
 )
 
-CALENDAR = frozenset({"weekday", "daypart", "month", "ordinal", "year", "clock", "season"})
-EXCLUSIVE = frozenset(
-    [
-        "diet",
-        "marital",
-        "dwelling",
-        "tenure",
-        "hours",
-        "workplace",
-        "tier",
-        "hand",
-        "skill",
-        "rate",
-        "occupation",
-    ]
+CALENDAR = vocabulary("weekday daypart month ordinal year clock season")
+EXCLUSIVE = vocabulary(
+    "diet marital dwelling tenure hours workplace tier hand skill rate occupation"
 )
 """Classes of which one value holds at a time, whatever the sentence."""
 

@@ -9,7 +9,7 @@ from callmemory.extraction.builtin.judge.changes import find_change
 from callmemory.extraction.builtin.judge.clauses import clauses, joined, list_items, listed
 from callmemory.extraction.builtin.judge.cues import Cue
 from callmemory.extraction.builtin.judge.endings import find_ending
-from callmemory.extraction.builtin.judge.findings import Finding, Similarity
+from callmemory.extraction.builtin.judge.findings import REPEATED, Finding, Similarity, added_detail
 from callmemory.extraction.builtin.judge.reading import Reading, read
 from callmemory.extraction.builtin.judge.stems import key_of
 from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN
@@ -53,7 +53,7 @@ class Statement:
 
 def compare(new: Statement, old: Statement, similarity: Similarity) -> Finding | None:
     if new.spelling == old.spelling:
-        return Finding(Action.CONFIRM, "says the same")
+        return REPEATED
     if max(len(new.text), len(old.text)) > _LONGEST_READ:
         return None
     if new.transaction and old.transaction:
@@ -73,9 +73,9 @@ def _find_agreement(new: Statement, old: Statement, similarity: Similarity) -> F
         return any(finding and finding.action is Action.CONFIRM for finding in findings)
 
     if all(is_said_in(part, old) for part in new.parts if part.keys):
-        return Finding(Action.CONFIRM, "says the same") if new.whole.keys else None
+        return REPEATED if new.whole.keys else None
     if all(is_said_in(part, new) and not part.aside for part in old.parts):
-        return Finding(Action.UPDATE, "adds detail")
+        return added_detail()
     return None
 
 
@@ -94,12 +94,8 @@ def _find_conflict(new: Statement, old: Statement, similarity: Similarity) -> Fi
         return None
     only_ends = all(part.has(Cue.ENDING) or not part.keys for part in new.parts)
     retires = only_ends and all(finding.action is Action.RETIRE for finding in findings)
-    if (
-        remains
-        and not new.whole.is_negative
-        and not new.whole.has(Cue.CHANGE)
-        and len(new.parts) > 1
-    ):
+    announces_change = new.whole.is_negative or new.whole.has(Cue.CHANGE)
+    if remains and not announces_change and len(new.parts) > 1:
         return None
     if remains:
         rest = "; ".join(remains)
@@ -121,9 +117,8 @@ def _conflict_with_clause(
         by_item = {item: conflicts(read(head + item)) for item in items}
         kept = [item for item in items if not by_item[item]]
         if len(kept) < len(items):
-            return [f for found in by_item.values() for f in found], [
-                listed(head, kept)
-            ] if kept else []
+            findings = [finding for found in by_item.values() for finding in found]
+            return findings, [listed(head, kept)] if kept else []
     found = conflicts(old)
     return found, [] if found else [old.text]
 
@@ -133,8 +128,7 @@ def _weigh_doubt(new: Reading, old: Reading, similarity: Similarity) -> Finding 
     agreement = find_agreement(new, old, similarity)
     if agreement and agreement.action is Action.CONFIRM and not new.has(Cue.DOUBT):
         return agreement
-    kinds = {term.kind for term in new.beyond(old)} & {term.kind for term in old.beyond(new)}
-    offers_other = bool(kinds - {PLAIN, NAME, NUMBER}) and new.verb is None
+    offers_other = bool(new.clashing_kinds(old) - {PLAIN, NAME, NUMBER}) and new.verb is None
     wavers = offers_other or new.is_negative != old.is_negative or new.has(Cue.CHANGE | Cue.DOUBT)
     if not wavers or not same_subject(new, old):
         return None

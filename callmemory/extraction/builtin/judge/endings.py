@@ -61,7 +61,7 @@ def _denies(new: Reading, old: Reading) -> bool:
         return False
     if keys_of(new.beyond(old)) - lexicon.CONTRACTS or not share_topic(new, old):
         return False
-    if not (new.keys - new.who) & (old.keys | _broader(old)) and not old.values("occupation"):
+    if not (new.keys - new.who) & (old.keys | old.broader) and not old.values("occupation"):
         return False
     if new.has(Cue.CEASED) and new.stance is not Stance.LIKES and old.stance is not Stance.LIKES:
         is_pastime = (
@@ -99,10 +99,6 @@ def _affirms(new: Reading, old: Reading) -> bool:
         return False
     added = [term for term in new.beyond(old) if lexicon.BROADER.get(term.key) not in old.keys]
     return not added or (not confining(added) and (new.has(Cue.CHANGE) or old.stance is Stance.HAS))
-
-
-def _broader(reading: Reading) -> frozenset[str]:
-    return frozenset(lexicon.BROADER[key] for key in reading.keys if key in lexicon.BROADER)
 
 
 def _thing(new: Reading, old: Reading) -> tuple[Term, ...]:
@@ -148,7 +144,7 @@ def _is_about_what_went(new: Reading, old: Reading) -> bool:
         is_other_contract = named & lexicon.CONTRACTS and not old.keys & lexicon.CONTRACTS
         if is_other_contract and not _is_held(old):
             return False
-        return bool(essential & (_topic(old) | _broader(old)))
+        return bool(essential & (_topic(old) | old.broader))
     unmatched = [term for term in thing if term.key not in old.implied]
     return _is_held(old) and bool(old.keys) and old.keys <= new.implied and not confining(unmatched)
 

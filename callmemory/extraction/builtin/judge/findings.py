@@ -14,3 +14,11 @@ class Finding:
     action: Action
     reason: str
     text: str | None = None
+
+
+REPEATED = Finding(Action.CONFIRM, "says the same")
+
+
+def added_detail(text: str | None = None) -> Finding:
+    """`text` is a wording of both statements, where the new one leaves something out."""
+    return Finding(Action.UPDATE, "adds detail", text)

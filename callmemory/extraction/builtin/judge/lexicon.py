@@ -1,24 +1,25 @@
 """What the judge knows of English words, apart from their value classes."""
 
-from callmemory.extraction.builtin.judge.stems import key_of, keys, spellings
+from callmemory.extraction.builtin.judge.stems import key_of, keys
+from callmemory.extraction.wording import vocabulary
 
-CALLER = spellings("i we caller customer user client he she they")
-ARTICLES = spellings("a an the my our his her their your its this that these those some any")
-LINKS = spellings(
+CALLER = vocabulary("i we caller customer user client he she they")
+ARTICLES = vocabulary("a an the my our his her their your its this that these those some any")
+LINKS = vocabulary(
     "in at on for to from with by of about as into via through than and or but when if while "
     "during per named like , ;"
 )
-AUXILIARIES = spellings("be am is are was were been being do does did will would can could should")
-COPULAS = spellings("am is are was were be")
-FILLERS = spellings(
+AUXILIARIES = vocabulary("be am is are was were been being do does did will would can could should")
+COPULAS = vocabulary("am is are was were be")
+FILLERS = vocabulary(
     "me us you him them it myself there here please just really very quite so much always usually "
     "normally generally typically mostly often regularly still actually currently definitely "
     "absolutely totally completely all both each every ever yes yeah yep ok okay well oh um uh "
     "thanks thank kindly recently finally already up out down back around approximately roughly "
     "who which what where how lot lots bit too sadly unfortunately honestly basically possible "
     "only must shall s own more most even then though yet such whenever either mine ones sorry "
-    "someone "
-    "somebody anyone anything something everything anyway hmm personally pretty fully officially"
+    "someone somebody anyone anything something everything anyway hmm personally pretty fully "
+    "officially"
 )
 
 WEAK = keys(
@@ -37,7 +38,7 @@ GENERAL = keys(
     "start continue remain become find feel seem mean turn show read write talk speak contact "
     "message information detail update service system option setting programme program scheme "
     "member account customer user regular normal main basis style way area location home place "
-    "house room seat table space side end front work business company item product stuff thing "
+    "house room seat table space side end front work business company item product stuff "
     "food eat drink cook play practise practice listen watch book reserve pay bill cost money "
     "automatic direct complete full whole extra special strict ask check call name go live own"
 )
@@ -52,9 +53,9 @@ VERBS = REQUEST_VERBS | keys(
     "have like want own live work drive go play eat drink speak study get buy move run fly "
     "travel wear shop smoke teach handle manage come cost start end expire renew arrive need "
     "visit look walk sleep support bank rent feel think know read watch collect open close "
-    "weigh commute volunteer train cook ride cycle swim report manage earn spend subscribe order"
+    "weigh commute volunteer train cook ride cycle swim report earn spend subscribe order"
 )
-PAST_VERBS = spellings(
+PAST_VERBS = vocabulary(
     "was were had did went bought paid sent took made gave flew met ran saw spent ate caught won "
     "lost wrote drove grew broke"
 )
@@ -78,7 +79,7 @@ SINGLE_VALUED = keys(
     "branch airport station office department team contact kin beneficiary method currency "
     "pronoun nationality car registration plate model brand goal target record location city "
     "town home shift major type colour order spot seat desk room locker score "
-    "commute payday airline language mileage income pension network employer usual hours"
+    "commute payday airline language mileage income pension employer usual hours"
 )
 """Nouns of which a person, or a thing, has one at a time."""
 
@@ -108,14 +109,14 @@ PROVIDERS = keys(
 )
 """Companies that people "move to" without moving house."""
 
-CAR_MAKES = keys(
+_CAR_MAKES = keys(
     "ford toyota honda nissan bmw audi mercedes volkswagen vw tesla kia hyundai volvo mazda subaru "
     "chevrolet chevy jeep lexus peugeot renault citroen fiat skoda vauxhall porsche jaguar dodge "
     "suzuki mitsubishi prius corolla civic fiesta sedan hatchback suv"
 )
 
 _KINDS_OF = {
-    "car": CAR_MAKES,
+    "car": _CAR_MAKES,
     "dog": keys(
         "labrador retriever spaniel terrier poodle beagle collie bulldog dachshund pug husky "
         "greyhound shepherd corgi chihuahua rottweiler whippet cockapoo"

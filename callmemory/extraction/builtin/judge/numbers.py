@@ -3,55 +3,30 @@
 import re
 
 from callmemory.extraction.builtin.judge.classes import MONTHS
+from callmemory.extraction.numerals import CARDINALS
 
-_SMALL = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-]
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_VALUES = {word: n for n, word in enumerate(_SMALL)} | {
-    word: 10 * n for n, word in enumerate(_TENS, 2)
-}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
 _RANKS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"fifteenth": 15}
 
-_WORD = "|".join([*_VALUES, *_SCALES])
+_WORD = "|".join([*CARDINALS, *_SCALES])
 _MONTH = "|".join(MONTHS)
 _DIGIT_BASE = 10
 
 
 def _spoken(match: re.Match[str]) -> str:
     words = re.split(r"[ -]", match[0].lower())
-    if all(_VALUES.get(word, _DIGIT_BASE) < _DIGIT_BASE for word in words):
-        return "".join(str(_VALUES[word]) for word in words)
+    if all(CARDINALS.get(word, _DIGIT_BASE) < _DIGIT_BASE for word in words):
+        return "".join(str(CARDINALS[word]) for word in words)
     total = group = 0
     for word in words:
         if word == "hundred":
             group = (group or 1) * 100
         elif word in _SCALES:
             total, group = total + (group or 1) * _SCALES[word], 0
-        elif word in _VALUES:
-            follows_on = group % (100 if _VALUES[word] >= _DIGIT_BASE else 10) == 0
-            group = group + _VALUES[word] if follows_on else group * 100 + _VALUES[word]
+        elif word in CARDINALS:
+            follows_on = group % (100 if CARDINALS[word] >= _DIGIT_BASE else 10) == 0
+            group = group + CARDINALS[word] if follows_on else group * 100 + CARDINALS[word]
     return str(total + group)
 
 
@@ -61,14 +36,14 @@ def _clock(match: re.Match[str]) -> str:
 
 
 def _iso_date(match: re.Match[str]) -> str:
-    return f"{int(match[3])}th {MONTHS[int(match[2]) - 1]} {match[1]}"
+    return f"{int(match[3])}th {MONTHS[int(match[2]) - 1]} {match[1]} "
 
 
 _STEPS = (
     (r"\b(the|that|this|new|old|which) one\b(?! \w)|\bone(?= of\b)", r"\1"),
     (rf"\b(?:{_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_WORD}))*\b", _spoken),
     (rf"\b(?:{'|'.join(_RANKS)})\b(?!-)", lambda match: f"{_RANKS[match[0].lower()]}th"),
-    (r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)", lambda match: _iso_date(match) + " "),
+    (r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)", _iso_date),
     (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b", ""),
     (r"(?<=\d)k\b", "000"),
     (r"(?<=\d{3})\)?[ -](?=\d{3})", ""),

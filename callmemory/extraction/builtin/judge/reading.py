@@ -10,8 +10,9 @@ from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.classes import CLASS_OF, CLASS_WORDS
 from callmemory.extraction.builtin.judge.cues import Cue, take_cues
 from callmemory.extraction.builtin.judge.phrasing import rephrase
-from callmemory.extraction.builtin.judge.stems import key_of, keys, spellings
+from callmemory.extraction.builtin.judge.stems import key_of, keys
 from callmemory.extraction.builtin.judge.terms import NAME, PLAIN, Term, split_words, terms_of
+from callmemory.extraction.wording import vocabulary
 
 
 class Stance(Enum):
@@ -25,7 +26,7 @@ class Stance(Enum):
 
 
 _STANCES = {"have": Stance.HAS, "own": Stance.HAS, "like": Stance.LIKES, "want": Stance.WANTS}
-_STATES = spellings("insured married based employed registered enrolled engaged subscribed")
+_STATES = vocabulary("insured married based employed registered enrolled engaged subscribed")
 _LONGEST_SUBJECT = 6
 _KNOWN_WORDS = (
     lexicon.VERBS | lexicon.SINGLE_VALUED | lexicon.SINGLING | lexicon.PEOPLE | lexicon.PURPOSES
@@ -79,11 +80,14 @@ class Reading:
         return keys_of(self.terms)
 
     @cached_property
+    def broader(self) -> frozenset[str]:
+        return frozenset(lexicon.BROADER[key] for key in self.keys if key in lexicon.BROADER)
+
+    @cached_property
     def implied(self) -> frozenset[str]:
         """Its keys, and the more general words that go without saying."""
-        broader = {lexicon.BROADER[key] for key in self.keys if key in lexicon.BROADER}
         classes = (CLASS_WORDS.get(term.kind, frozenset()) for term in self.terms)
-        return self.keys.union(broader, *classes)
+        return self.keys.union(self.broader, *classes)
 
     @cached_property
     def who(self) -> frozenset[str]:
@@ -110,9 +114,17 @@ class Reading:
         """The terms that the other neither says nor implies."""
         return tuple(term for term in self.terms if term.key not in other.implied)
 
+    def clashing_kinds(self, other: "Reading") -> set[str]:
+        """The kinds of term of which each has a value that the other lacks."""
+        return kinds_of(self.beyond(other)) & kinds_of(other.beyond(self))
+
 
 def keys_of(terms: Iterable[Term]) -> frozenset[str]:
     return frozenset(term.key for term in terms)
+
+
+def kinds_of(terms: Iterable[Term]) -> set[str]:
+    return {term.kind for term in terms}
 
 
 def read(text: str) -> Reading:

@@ -32,7 +32,9 @@ _AFTER_VERB = {
 
 def slots_of(reading: Reading) -> Slots:
     """Each attribute, as a set of keys, with the terms of its value."""
-    attribute = [term for term in reading.subject if term.key not in reading.who - _nouns(reading)]
+    attribute = [
+        term for term in reading.subject if term.key not in reading.who - _brand_names(reading)
+    ]
     if reading.stance is Stance.IS and _is_single_valued(attribute, reading):
         name = keys_of(term for term in attribute if not term.is_weak) - lexicon.SINGLING
         return _by_place({name or keys_of(attribute): list(reading.rest)})
@@ -46,7 +48,7 @@ def slots_of(reading: Reading) -> Slots:
     return _by_place(slots)
 
 
-def _nouns(reading: Reading) -> frozenset[str]:
+def _brand_names(reading: Reading) -> frozenset[str]:
     """The subject's names are part of the attribute when no "'s" follows: "my Netflix plan"."""
     return keys_of(term for term in reading.subject if term.article and term.kind == NAME)
 

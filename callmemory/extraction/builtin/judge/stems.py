@@ -1,6 +1,6 @@
 """Reduces a word to a key that its inflections and its synonyms share."""
 
-import Stemmer
+from callmemory.extraction.wording import stem, vocabulary
 
 _SYNONYMS = """
 like love enjoy adore fan fond keen
@@ -129,32 +129,22 @@ medium mid
 """
 
 # The stemmer would merge these with unrelated words: officer with office, for one.
-_KEPT_WHOLE = """
+_KEPT_WHOLE = vocabulary("""
 officer manager accountant engineer designer developer consultant assistant director
 employee employees universal organic business personal
-"""
-
-
-def _stem(word: str) -> str:
-    # A stemmer must not be shared between threads, and a new one costs a microsecond.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+""")
 
 
 _KEY_OF_STEM = {
-    _stem(word): _stem(line.split()[0]) for line in _SYNONYMS.splitlines() for word in line.split()
+    stem(word): stem(line.split()[0]) for line in _SYNONYMS.splitlines() for word in line.split()
 }
-_WHOLE_WORDS = frozenset(_KEPT_WHOLE.split())
 
 
 def key_of(word: str) -> str:
     word = word.casefold()
-    stem = word if word in _WHOLE_WORDS else _stem(word)
-    return _KEY_OF_STEM.get(stem, stem)
+    root = word if word in _KEPT_WHOLE else stem(word)
+    return _KEY_OF_STEM.get(root, root)
 
 
 def keys(words: str) -> frozenset[str]:
     return frozenset(map(key_of, words.split()))
-
-
-def spellings(words: str) -> frozenset[str]:
-    return frozenset(words.split())

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from callmemory.extraction.builtin.judge.findings import Finding
+from callmemory.extraction.builtin.judge.findings import Finding, added_detail
 from callmemory.extraction.builtin.judge.lexicon import PAST_VERBS
 from callmemory.extraction.builtin.judge.stems import key_of, keys
 from callmemory.extraction.port import Action
@@ -58,7 +58,7 @@ def compare_transactions(new: Transaction, old: Transaction) -> Finding | None:
         if new.fields == old.fields:
             return Finding(Action.CONFIRM, "is the same transaction")
         if new.references and new.fields.items() > old.fields.items():
-            return Finding(Action.UPDATE, "adds detail")
+            return added_detail()
     if old.verb in _CANCELS or new.verb not in _CANCELS | _CHANGES or not _is_same_one(new, old):
         return None
     if new.verb in _CANCELS:

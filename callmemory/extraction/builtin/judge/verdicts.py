@@ -77,16 +77,12 @@ def _is_ambiguous(new: Statement, ended: list[Statement]) -> bool:
     """Whether "my dog" or "the booking" fits two different ones."""
     if new.transaction and sum(old.transaction is not None for old in ended) > 1:
         return not new.transaction.references
-    if len(ended) < 2 or any(
-        term.word.endswith("s") and term.kind == PLAIN for term in new.whole.terms
-    ):
+    if len(ended) < 2 or not new.whole.has(Cue.DISPOSED | Cue.DIED | Cue.SWITCH):
         return False
-    if not new.whole.has(Cue.DISPOSED | Cue.DIED | Cue.SWITCH):
+    if any(term.word.endswith("s") and term.kind == PLAIN for term in new.whole.terms):
         return False
     return any(
-        {term.kind for term in one.whole.beyond(other.whole)}
-        & {term.kind for term in other.whole.beyond(one.whole)} - {PLAIN}
-        for one, other in combinations(ended, 2)
+        one.whole.clashing_kinds(other.whole) - {PLAIN} for one, other in combinations(ended, 2)
     )
 
 
