@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from callmemory.redaction.cues import (
     GOING_ON,
-    LINKING_WORDS,
     NEW_QUESTION,
     Cue,
     Topic,
@@ -16,14 +15,18 @@ from callmemory.redaction.formats import LENGTHS, is_phone_number
 from callmemory.redaction.lines import Line, phrases
 from callmemory.redaction.markers import Kind
 from callmemory.redaction.runs import CORRECTIONS, Run, find_runs
+from callmemory.redaction.surroundings import (
+    CLAUSE_BREAK,
+    NEARBY,
+    WORD,
+    lines_in_passing,
+    stray_words,
+    suggests_a_card,
+)
 
 _PATIENCE = 6
 """How many turns without a digit a question or a half-said number stays open for."""
-_NEARBY = 80
-"""How many characters around a run are read to place it."""
 
-_WORD = re.compile(r"[\w']+")
-_CLAUSE_BREAK = re.compile(r"[,.;?!](?=\s)")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
 _INTRODUCED = re.compile(r"(?:\b(?:is|was|are|be|to|as|it's|that's|use|try)|[:=])\W*$")
 _QUALIFIES = re.compile(r"\b(?:for|on|of|from|with|to) (?:my|the|your|this|that) (?:\w+ )?$")
@@ -54,6 +57,8 @@ class Dictation:
     """How many symbols it has from whoever began it."""
     recent: str = ""
     by_agent: bool = False
+    in_passing: set[int] = field(default_factory=set)
+    """The lines where its numbers stand among other words, in a call that suggests no card."""
 
     @property
     def is_unfinished(self) -> bool:
@@ -64,7 +69,7 @@ class Dictation:
             self.by_agent = line.by_agent
         if line.by_agent == self.by_agent:
             self.said += len(run.symbols)
-        self.recent = (self.recent + run.symbols)[-_NEARBY:]
+        self.recent = (self.recent + run.symbols)[-NEARBY:]
         self.corrected |= run.corrected
         self.runs.append(run)
 
@@ -73,7 +78,12 @@ def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
     listener = _Listener()
     for index, line in enumerate(lines):
         listener.hear(index, line)
-    return [dictation for dictation in listener.dictations if dictation.runs]
+    dictations = [dictation for dictation in listener.dictations if dictation.runs]
+    spread = [dictation for dictation in dictations if len(dictation.runs) > 1]
+    if spread and not any(map(suggests_a_card, lines)):
+        for dictation in spread:
+            dictation.in_passing = lines_in_passing(dictation.runs, lines)
+    return dictations
 
 
 class _Listener:
@@ -173,16 +183,13 @@ class _Listener:
     def _hear_run(self, run: Run) -> None:
         previous = self._previous
         lead = self._before(run.start, since=previous.end if previous else 0)
-        words = _WORD.findall(_CLAUSE_BREAK.split(lead)[-1])
-        strays = sum(word not in LINKING_WORDS for word in words)
-        is_named = isinstance(previous, Cue) and not strays and not _CLAUSE_BREAK.search(lead)
+        strays = stray_words(lead)
+        is_named = isinstance(previous, Cue) and not strays and not CLAUSE_BREAK.search(lead)
         if is_named and isinstance(previous, Cue) and previous.label is Topic.THING:
             target = self._open = self._begin(is_reference=True)
         elif self._continues(run, strays, lead):
             target = self._open
-            target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(
-                _WORD.findall(lead)
-            )
+            target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(WORD.findall(lead))
         else:
             target = Dictation()
             self.dictations.append(target)
@@ -225,7 +232,7 @@ class _Listener:
         return _ENDS_CLAUSE.match(self._line.folded, run.end) is not None
 
     def _before(self, position: int, since: int = 0) -> str:
-        return self._line.folded[max(position - _NEARBY, since) : position]
+        return self._line.folded[max(position - NEARBY, since) : position]
 
 
 def _with(kinds: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:

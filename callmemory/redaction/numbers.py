@@ -27,13 +27,13 @@ def find_secrets(dictation: Dictation, lines: Sequence[Line]) -> list[SecretNumb
     """The secrets of a dictation, and the other party's read-backs of them."""
     sides: tuple[list[Run], list[Run]] = ([], [])
     for run in dictation.runs:
-        sides[lines[run.pieces[0].line].by_agent].append(run)
+        sides[lines[run.line].by_agent].append(run)
     own, other = (list(_secrets_of_side(dictation, runs, lines)) if runs else [] for runs in sides)
     if bool(own) == bool(other):
         return own + other
     secrets = own or other
     first = secrets[0].pieces[0].line
-    read_backs = (run for run in sides[bool(own)] if run.pieces[0].line > first or dictation.kinds)
+    read_backs = (run for run in sides[bool(own)] if run.line > first or dictation.kinds)
     return secrets + [SecretNumber(secrets[0].kind, _trimmed(run.pieces)) for run in read_backs]
 
 
@@ -42,7 +42,7 @@ def locate(secret: SecretNumber, runs: Sequence[Run]) -> Iterator[Finding]:
     if not secret.pieces:
         return
     first, last = secret.pieces[0], secret.pieces[-1]
-    at = bisect_left(runs, (first.line, first.end), key=lambda run: (run.pieces[0].line, run.end))
+    at = bisect_left(runs, (first.line, first.end), key=lambda run: (run.line, run.end))
     lines = {piece.line for piece in secret.pieces}
     while at < len(runs) and runs[at].pieces[0] <= last:
         start, end = max(runs[at].pieces[0], first), min(runs[at].pieces[-1], last)
@@ -190,6 +190,9 @@ def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
                 ends_well = end in pauses or (start in edges and rest <= _EXPIRY_AND_CODE)
                 fits = ends_well and formats.looks_like_major_card(candidate)
             if fits and formats.is_card(candidate):
+                lines = {piece.line for piece in digits.between(start, end)}
+                if len(lines) > 1 and lines <= dictation.in_passing:
+                    continue
                 has_details = rest <= _EXPIRY_AND_CODE and not _is_other(digits.between(end, total))
                 taken = total if has_details else end
                 yield SecretNumber(Kind.CARD, digits.between(start, taken))

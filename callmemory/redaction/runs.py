@@ -74,6 +74,10 @@ class Run:
         return "".join(piece.symbols for piece in self.pieces)
 
     @property
+    def line(self) -> int:
+        return self.pieces[0].line
+
+    @property
     def start(self) -> int:
         return self.pieces[0].start
 

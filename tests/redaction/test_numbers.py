@@ -111,3 +111,21 @@ def test_secret_numbers_go_and_their_neighbours_stay(script):
 )
 def test_other_numbers_stay(script):
     check(script)
+
+
+@pytest.mark.parametrize("turn", ["Turn {}", "This is stop {} of the tour.", "{} boxes arrived"])
+def test_numbers_that_come_up_in_passing_are_not_joined_into_a_card(turn):
+    check(" / ".join(f"C: {turn.format(number)}" for number in range(150)))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "C: It's {4111|CARD} / C: and then {1111|CARD} / C: um {1111|CARD} / C: it's {1111|CARD}",
+        "C: Put it on {4111 1111|CARD} / C: and then {1111 1111|CARD}",
+        "C: I'll pay. / C: Try {4111 1111|CARD} / C: then comes {1111 1111|CARD}",
+        "C: Try {4111 1111|CARD} / C: then comes {1111 1111|CARD} / A: Is that a Visa?",
+    ],
+)
+def test_a_card_in_parts_goes_if_one_part_is_dictated_or_the_call_suggests_a_card(script):
+    check(script)

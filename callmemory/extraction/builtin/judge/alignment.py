@@ -100,6 +100,11 @@ def _is_light(verb: Term, stances: set[Stance]) -> bool:
 
 def is_modifier_in(short: Reading, long: Reading) -> bool:
     """Whether the short one's noun only qualifies another in the long one: car, car seat."""
+    return bool(short.terms) and only_qualifies(short.terms[-1], short, long)
+
+
+def only_qualifies(noun: Term, short: Reading, long: Reading) -> bool:
+    """The same, for a noun that need not be the short one's last."""
     for term, following in pairwise(long.terms):
         is_noun = (
             following.kind == PLAIN
@@ -107,8 +112,8 @@ def is_modifier_in(short: Reading, long: Reading) -> bool:
             and not following.word.endswith(("ed", "ly"))
         )
         is_other = following.key not in short.implied | lexicon.CONTRACTS
-        is_last = bool(short.terms) and term.key == short.terms[-1].key
-        if is_last and term.kind != NAME and following.joined and is_noun and is_other:
+        is_it = term.key == noun.key and term.kind != NAME
+        if is_it and following.joined and is_noun and is_other:
             return following.key not in keys("before after until next last near over under")
     return False
 

@@ -6,6 +6,7 @@ from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.alignment import (
     confining,
     is_modifier_in,
+    only_qualifies,
     same_sense,
     same_subject,
     share_topic,
@@ -137,7 +138,9 @@ def _is_about_what_went(new: Reading, old: Reading) -> bool:
         return False
     if " old " in new.text and " new " in old.text:
         return False
-    if _is_one_of_several(thing, old) or is_modifier_in(new, old) or is_modifier_in(old, new):
+    if _is_one_of_several(thing, old):
+        return False
+    if only_qualifies(thing[-1], new, old) or is_modifier_in(old, new):
         return False
     essential = named - lexicon.CONTRACTS or named
     if essential <= old.implied:
@@ -174,4 +177,4 @@ def _is_about_the_dead(new: Reading, old: Reading) -> bool:
         return False
     if names and old.values(NAME):
         return bool(names & old.keys)
-    return bool(people) and people <= old.implied and not is_modifier_in(new, old)
+    return bool(people) and people <= old.implied and not only_qualifies(thing[-1], new, old)

@@ -32,9 +32,8 @@ _AFTER_VERB = {
 
 def slots_of(reading: Reading) -> Slots:
     """Each attribute, as a set of keys, with the terms of its value."""
-    attribute = [
-        term for term in reading.subject if term.key not in reading.who - _brand_names(reading)
-    ]
+    owner = reading.who - _brand_names(reading)
+    attribute = [term for term in reading.subject if term.key not in owner]
     if reading.stance is Stance.IS and _is_single_valued(attribute, reading):
         name = keys_of(term for term in attribute if not term.is_weak) - lexicon.SINGLING
         return _by_place({name or keys_of(attribute): list(reading.rest)})
