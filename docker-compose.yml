@@ -181,7 +181,7 @@ services:
 
   weaviate:
     <<: *container
-    image: cr.weaviate.io/semitechnologies/weaviate:1.35.2
+    image: semitechnologies/weaviate:1.35.2
     user: "65534:65534"
     cap_drop: [ALL]
     environment:

@@ -1,7 +1,5 @@
 """Making vectors and shards again from the records. Safe beside running services, and to repeat."""
 
-from datetime import timedelta
-
 from callmemory.records.embeddings import profiles_with_other_models, profiles_with_shards
 from callmemory.service import Service
 from callmemory.snapshots import embedded
@@ -38,7 +36,7 @@ class Reindexing:
 
         Anybody else's is built when they next call.
         """
-        idle = timedelta(minutes=self._service.settings.shard_idle_minutes)
+        idle = self._service.settings.shard_idle
         await self._service.searcher.sweep(now() - idle)
         return await profiles_with_shards(self._database.engine)
 

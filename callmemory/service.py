@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from datetime import timedelta
 
 import httpx
 
@@ -18,7 +17,6 @@ from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.saga import Saga
 from callmemory.directory import Directory
 from callmemory.editing import Editor
-from callmemory.errors import SetupError
 from callmemory.extraction.builtin import BuiltinExtractor
 from callmemory.extraction.port import Extractor
 from callmemory.identity.codes import Codes
@@ -70,9 +68,14 @@ class Service:
         self.saga = Saga(
             database, access, self.deletions, destroyer, snapshots, searcher, self.ledger
         )
-        shard_idle = timedelta(minutes=settings.shard_idle_minutes)
         self.retention = Retention(
-            database, destroyer, audio, searcher, self.ledger, self.consolidation, shard_idle
+            database,
+            destroyer,
+            audio,
+            searcher,
+            self.ledger,
+            self.consolidation,
+            settings.shard_idle,
         )
 
     async def aclose(self) -> None:
@@ -106,27 +109,15 @@ def _extractor(settings: Settings, embedder: Embedder) -> Extractor:
     # Imported here, as Weaviate's client is below: each costs a second and tens of megabytes.
     from callmemory.extraction.claude import ClaudeExtractor
 
-    return ClaudeExtractor(
-        api_key=settings.anthropic_api_key.get_secret_value() if settings.anthropic_api_key else "",
-        base_url=settings.anthropic_base_url,
-        model=settings.claude_model,
-        effort=settings.claude_effort,
-    )
+    return ClaudeExtractor(**settings.claude_options)
 
 
 def _searcher(settings: Settings, database: Database, embedder: Embedder) -> Searcher:
     if settings.index == "local":
         return Searcher(embedder, None)
-    if settings.weaviate_url is None:
-        raise SetupError("missing_setting", "Set CALLMEMORY_WEAVIATE_URL, or use `callmemory dev`.")
     from callmemory.search.weaviate_index import WeaviateIndex
 
     index = WeaviateIndex(
-        url=settings.weaviate_url,
-        grpc_address=settings.weaviate_grpc_address,
-        api_key=settings.weaviate_api_key.get_secret_value() if settings.weaviate_api_key else None,
-        collection=settings.weaviate_collection,
-        registry=SqlShardRegistry(database),
-        model=embedder.name,
+        **settings.weaviate_options, registry=SqlShardRegistry(database), model=embedder.name
     )
     return Searcher(embedder, index)

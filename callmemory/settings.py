@@ -1,5 +1,6 @@
 """The CALLMEMORY_* variables. docs/configuration.md describes each."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -81,6 +82,28 @@ class Settings(BaseSettings):
     @property
     def uses_claude(self) -> bool:
         return self.extractor == "claude" or (not self.extractor and bool(self.anthropic_api_key))
+
+    @property
+    def shard_idle(self) -> timedelta:
+        return timedelta(minutes=self.shard_idle_minutes)
+
+    @property
+    def claude_options(self) -> dict[str, Any]:
+        key = self.anthropic_api_key.get_secret_value() if self.anthropic_api_key else ""
+        model = {"model": self.claude_model, "effort": self.claude_effort}
+        return {"api_key": key, "base_url": self.anthropic_base_url, **model}
+
+    @property
+    def weaviate_options(self) -> dict[str, Any]:
+        if self.weaviate_url is None:
+            remedy = "Set CALLMEMORY_WEAVIATE_URL, or use `callmemory dev`."
+            raise SetupError("missing_setting", remedy)
+        return {
+            "url": self.weaviate_url,
+            "grpc_address": self.weaviate_grpc_address,
+            "api_key": self.weaviate_api_key.get_secret_value() if self.weaviate_api_key else None,
+            "collection": self.weaviate_collection,
+        }
 
     def in_data(self, name: str, *, instead_of: str) -> Path:
         """Where a store lives when the setting `instead_of` gives it no address."""

@@ -34,7 +34,7 @@ from callmemory.errors import CallMemoryError
 from callmemory.service import Service
 from callmemory.tenant import Tenant
 from callmemory.values import now
-from workflows.call import CallInput, CallWorkflow, ConsentChange
+from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
 from workflows.deletion import DeletionWorkflow
 from workflows.names import PHASE, TENANT, Queues, call_workflow_id, deletion_workflow_id
 
@@ -128,7 +128,7 @@ class Dispatch:
             "task_queue": self._queues.model if call.imported else self._queues.calls,
             "static_summary": "Imported call" if call.imported else "Call",
             **_common_options(
-                tenant, "prepare", _IMPORT_PRIORITY if call.imported else _LIVE_PRIORITY
+                tenant, Phase.PREPARE, _IMPORT_PRIORITY if call.imported else _LIVE_PRIORITY
             ),
         }
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
-from functools import partial
+from typing import Any
 
 from temporalio.client import Client
 from temporalio.service import RPCError
@@ -32,6 +32,7 @@ _FINISH_WITHIN = timedelta(seconds=10)
 # How long a live call's next message waits for the worker that had it, should that one have died.
 _STICKY_WAIT = timedelta(seconds=1)
 _CONSOLIDATIONS_AT_ONCE = {"claude": 32, "builtin": 4}
+_DELETION_STEPS_AT_ONCE = 16
 
 
 async def connect_when_up(settings: Settings) -> Client:
@@ -57,16 +58,63 @@ async def connect_when_up(settings: Settings) -> Client:
 async def serving_queues(service: Service, client: Client) -> AsyncIterator[None]:
     """On the way out, running activities get a few seconds to finish."""
     async with AsyncExitStack() as stack:
-        for worker in _workers(service, client):
-            await stack.enter_async_context(worker)
+        for queue in (_calls_queue, _model_queue, _deletions_queue):
+            await stack.enter_async_context(_worker(client, **queue(service)))
         yield
 
 
-def _workers(service: Service, client: Client) -> list[Worker]:
-    settings, queues = service.settings, Queues(service.settings.task_queue)
+def _worker(client: Client, **queue: Any) -> Worker:
+    # The workflow modules keep no state, so importing them afresh for each call buys nothing.
+    restrictions = SandboxRestrictions.default.with_passthrough_modules("workflows")
+    return Worker(
+        client,
+        interceptors=[Heartbeats()],
+        graceful_shutdown_timeout=_FINISH_WITHIN,
+        sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,
+        workflow_runner=SandboxedWorkflowRunner(restrictions=restrictions),
+        **queue,
+    )
+
+
+def _calls_queue(service: Service) -> dict[str, Any]:
+    return {
+        "task_queue": Queues(service.settings.task_queue).calls,
+        "workflows": [CallWorkflow],
+        "activities": _local_steps(service),
+        "no_remote_activities": True,
+    }
+
+
+def _model_queue(service: Service) -> dict[str, Any]:
+    settings, steps = service.settings, ConsolidationActivities(service)
+    extractor = "claude" if settings.uses_claude else "builtin"
+    per_second = settings.claude_requests_per_minute / 60 if settings.uses_claude else None
+    return {
+        "task_queue": Queues(settings.task_queue).model,
+        "workflows": [CallWorkflow],  # for calls that arrive whole
+        "activities": [*_local_steps(service), steps.extract_facts, steps.reconcile_facts],
+        "max_concurrent_activities": _CONSOLIDATIONS_AT_ONCE[extractor],
+        "max_task_queue_activities_per_second": per_second,
+        "disable_eager_activity_execution": True,  # which would slip past the rate limit
+    }
+
+
+def _deletions_queue(service: Service) -> dict[str, Any]:
+    steps = DeletionActivities(service)
+    saga = [steps.raise_fence, steps.pass_hold, steps.lift_fence, steps.destroy]
+    proof = [steps.verify_gone, steps.issue_receipt]
+    return {
+        "task_queue": Queues(service.settings.task_queue).deletions,
+        "workflows": [DeletionWorkflow, RetentionWorkflow],
+        "activities": [*saga, *proof, steps.sweep_records, steps.sweep_shards],
+        "max_concurrent_activities": _DELETION_STEPS_AT_ONCE,
+    }
+
+
+def _local_steps(service: Service) -> list[Callable[..., object]]:
     identity, retrieval = IdentityActivities(service), RetrievalActivities(service)
-    consolidation, deletion = ConsolidationActivities(service), DeletionActivities(service)
-    local_steps: list[Callable[..., object]] = [
+    consolidation = ConsolidationActivities(service)
+    return [
         identity.verify_identity,
         identity.end_if_idle,
         retrieval.retrieve_context,
@@ -74,50 +122,4 @@ def _workers(service: Service, client: Client) -> list[Worker]:
         consolidation.record_failure,
         consolidation.reopen_call,
         consolidation.abandon_call,
-    ]
-    worker = partial(
-        Worker,
-        client,
-        interceptors=[Heartbeats()],
-        graceful_shutdown_timeout=_FINISH_WITHIN,
-        sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,
-        # The workflow modules keep no state, so importing them afresh for each call buys nothing.
-        workflow_runner=SandboxedWorkflowRunner(
-            restrictions=SandboxRestrictions.default.with_passthrough_modules("workflows")
-        ),
-    )
-    return [
-        worker(
-            task_queue=queues.calls,
-            workflows=[CallWorkflow],
-            activities=local_steps,
-            no_remote_activities=True,
-        ),
-        worker(
-            task_queue=queues.model,
-            workflows=[CallWorkflow],  # for calls that arrive whole
-            activities=[*local_steps, consolidation.extract_facts, consolidation.reconcile_facts],
-            max_concurrent_activities=_CONSOLIDATIONS_AT_ONCE[
-                "claude" if settings.uses_claude else "builtin"
-            ],
-            max_task_queue_activities_per_second=(
-                settings.claude_requests_per_minute / 60 if settings.uses_claude else None
-            ),
-            disable_eager_activity_execution=True,  # which would slip past the rate limit
-        ),
-        worker(
-            task_queue=queues.deletions,
-            workflows=[DeletionWorkflow, RetentionWorkflow],
-            activities=[
-                deletion.raise_fence,
-                deletion.pass_hold,
-                deletion.lift_fence,
-                deletion.destroy,
-                deletion.verify_gone,
-                deletion.issue_receipt,
-                deletion.sweep_records,
-                deletion.sweep_shards,
-            ],
-            max_concurrent_activities=16,
-        ),
     ]

@@ -98,9 +98,9 @@ async def open_peer(parent: Path) -> AsyncIterator[Peer]:
 def _lay_out_models(folder: Path) -> None:
     """The very files that callmemory embeds with, where fastembed looks for them."""
     model = Settings.load().embedding_model
-    (folder / "model.onnx").symlink_to(embedding.locate(model, embedding._WEIGHTS).resolve())
+    (folder / "model.onnx").symlink_to(embedding.locate(model, embedding.WEIGHTS).resolve())
     (folder / "tokenizer.json").symlink_to(embedding.locate(model, ["tokenizer.json"]).resolve())
-    configuration = {"model_max_length": embedding._MAX_TOKENS, "pad_token": "[PAD]"}
+    configuration = {"model_max_length": embedding.MAX_TOKENS, "pad_token": "[PAD]"}
     (folder / "tokenizer_config.json").write_text(json.dumps(configuration))
     (folder / "stop_words.json").write_text(json.dumps(STOPWORDS_EN_PLUS))
     (folder / "bm25").mkdir()

@@ -38,8 +38,7 @@ class BareCall:
         await workflow.wait_condition(lambda: self._ended)
         for _ in ("extract", "reconcile"):
             await workflow.execute_activity(nothing, start_to_close_timeout=_TIMEOUT)
-        for _ in ("index",):
-            await workflow.execute_local_activity(nothing, start_to_close_timeout=_TIMEOUT)
+        await workflow.execute_local_activity(nothing, start_to_close_timeout=_TIMEOUT)  # index
 
     @workflow.update
     async def prepare(self) -> None:

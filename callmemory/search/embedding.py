@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_MAX_TOKENS = 256
+WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+MAX_TOKENS = 256
 _MAX_PIECES = 1
-_MAX_CHARACTERS = 8 * _MAX_TOKENS
+_MAX_CHARACTERS = 8 * MAX_TOKENS
 
 
 class Embedder:
@@ -39,8 +39,8 @@ class Embedder:
         """Load a local folder or a Hugging Face repository, which is downloaded only once."""
         tokenizer = Tokenizer.from_file(str(locate(model, ("tokenizer.json",))))
         tokenizer.no_padding()
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        return cls(model, tokenizer, _open_session(locate(model, _WEIGHTS)))
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return cls(model, tokenizer, _open_session(locate(model, WEIGHTS)))
 
     def embed(self, texts: Sequence[str]) -> Vector:
         """One row of unit length for each text."""

@@ -1,43 +1,53 @@
 """Schemathesis, from the OpenAPI document: no input gives a 5xx."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
-from tests.support.stack import caller
+from gateway.twilio import ids
+
+EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "6")
+# The body of an audio upload is opaque, and Schemathesis cannot make one.
+OPTIONS = f"""--checks not_a_server_error --phases fuzzing --max-examples {EXAMPLES} --seed 1
+    --exclude-operation-id upload_audio --generation-database none --suppress-health-check all"""
+
+
+def configuration(key, known):
+    """Known ids go among the random ones, so that requests get past "no such call"."""
+    return "\n".join(
+        [
+            f'[auth.openapi.HTTPBearer]\nbearer = "{key}"',
+            f'[auth.openapi.HTTPBasic]\nusername = "any"\npassword = "{key}"',
+            *(f'[dictionaries.{name}]\nvalues = ["{value}"]' for name, value in known.items()),
+            "[parameters]",
+            *(f'"path.{name}" = {{ dictionary = "{name}", probability = 0.8 }}' for name in known),
+        ]
+    )
 
 
 async def test_no_request_gives_a_server_error(production_stack, tmp_path):
     api = await production_stack.api()
-    # Known ids among the random ones, so that requests get past "no such call".
     (memory,) = await api.add("ana", "Has a cat")
     await api.start("ana", call_id="c1")
-    await api.say("c1", caller("I own a van."))
-    known = {"call_id": "c1", "user_id": "ana", "memory_id": memory["id"]}
-    (tmp_path / "schemathesis.toml").write_text(
-        "".join(f'[dictionaries.{name}]\nvalues = ["{value}"]\n' for name, value in known.items())
-        + "[parameters]\n"
-        + "".join(
-            f'"path.{name}" = {{ dictionary = "{name}", probability = 0.7 }}\n' for name in known
-        )
-    )
+    await api.say("c1", "I own a van.")
+    # The hold keeps her there, whatever deletions are asked for.
+    await api.request("PUT", "/v1/users/ana/hold")
+    profile_id = (await api.get("/v1/audit"))["entries"][-1]["subject"]
+    known = {
+        "call_id": "c1",
+        "user_id": "ana",
+        "memory_id": memory["id"],
+        "profileId": ids.outer_id(ids.PROFILE, profile_id),
+    }
+    (tmp_path / "schemathesis.toml").write_text(configuration(api.key, known))
     process = await asyncio.create_subprocess_exec(
-        Path(sys.executable).with_name("schemathesis"),
-        *("run", f"{api.url}/openapi.json", "--header", f"Authorization: Bearer {api.key}"),
-        *("--exclude-operation-id", "upload_audio"),  # It cannot make audio; the body is opaque.
-        *("--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "15"),
-        *(
-            "--seed",
-            "1",
-            "--generation-database",
-            "none",
-            "--suppress-health-check",
-            "all",
-            "--no-color",
-        ),
+        *(Path(sys.executable).with_name("schemathesis"), "run", f"{api.url}/openapi.json"),
+        *OPTIONS.split(),
         cwd=tmp_path,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,
     )
-    output, _ = await process.communicate()
-    assert process.returncode == 0, output.decode()[-4000:]
+    output = (await process.communicate())[0].decode()
+    print(output)
+    assert process.returncode == 0

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 
 from callmemory.access import Access
 from callmemory.crypto import MasterKeys
@@ -49,9 +50,11 @@ class Program:
         await self._process.kill()
 
 
+@dataclass
 class Cluster:
-    def __init__(self, url, keys, members, settings):
-        self.url, self.keys, self.members, self.settings = url, keys, members, settings
+    url: str
+    keys: dict
+    members: dict
 
 
 @asynccontextmanager
@@ -94,6 +97,4 @@ async def open_cluster(folder, tenants, entry_point):
         for program in programs.values():
             exits.push_async_callback(program.kill)
         await asyncio.gather(*(program.start() for program in programs.values()))
-        yield Cluster(
-            f"http://127.0.0.1:{ports.ports[0]}", keys, servers | programs, Settings(**given)
-        )
+        yield Cluster(f"http://127.0.0.1:{ports.ports[0]}", keys, servers | programs)

@@ -116,7 +116,9 @@ def things_in(text):
     return {thing for thing in THINGS if thing in text}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize(
+    ("stack", "seed"), [("embedded", 1), ("production", 2)], indirect=["stack"]
+)
 async def test_nothing_forgotten_returns_and_nothing_else_is_lost(api, seed):
     machine = Machine(api, seed)
     for _ in range(STEPS):

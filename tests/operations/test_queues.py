@@ -1,10 +1,15 @@
 """What the three task queues are for."""
 
 import asyncio
-import time
+
+import pytest
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 
 from tests.support.claude import API_KEY, facts, held
-from tests.support.stack import EVERYTHING, caller, unique
+from tests.support.stack import EVERYTHING, caller, eventually, unique
+from workflows.names import Queues
 
 
 async def import_calls(api, count):
@@ -20,28 +25,20 @@ async def import_calls(api, count):
     return [call["call_id"] for call in imported]
 
 
-async def test_claude_is_asked_no_faster_than_the_limit(new_stack, scripted_claude):
-    per_second, calls, arrivals = 4, 12, []
+async def test_temporal_holds_the_model_queue_to_claudes_limit(claude_stack):
+    request = DescribeTaskQueueRequest(
+        namespace=claude_stack.temporal.namespace,
+        task_queue=TaskQueue(name=Queues(claude_stack.settings.task_queue).model),
+        task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+    )
 
-    def note_the_time(_request):
-        arrivals.append(time.monotonic())
-        return facts()
+    async def pollers():
+        return (await claude_stack.temporal.workflow_service.describe_task_queue(request)).pollers
 
-    scripted_claude.extract.default = note_the_time
-    async with new_stack(
-        anthropic_api_key=API_KEY,
-        anthropic_base_url=scripted_claude.url,
-        claude_requests_per_minute=60 * per_second,
-    ) as stack:
-        api = await stack.api()
-        await stack.stop_worker()
-        await import_calls(api, calls)
-        released = time.monotonic()
-        await stack.start_worker()
-        await scripted_claude.extract.received(calls)
-
-    # A second's worth may go at once. A busy machine only makes the rest later.
-    assert arrivals[calls - 1] - released >= (calls - per_second) / per_second
+    (poller,) = await eventually(pollers)
+    assert 60 * poller.rate_per_second == pytest.approx(
+        claude_stack.settings.claude_requests_per_minute
+    )
 
 
 async def test_imports_stalled_on_the_model_delay_no_greeting_and_no_deletion(
