@@ -79,7 +79,8 @@ class MasterKeys:
         if master is None:
             raise SetupError(
                 "wrong_master_key",
-                "The records were written under a master key that this process was not given.",
+                "The records were written under a master key that this process was not given. "
+                "Add it to CALLMEMORY_MASTER_KEY, after a comma.",
             )
         return Key(master.open(wrapped[_KEY_ID_BYTES:], owner))
 

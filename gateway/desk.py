@@ -9,7 +9,7 @@ from callmemory.call import Call, CallStatus, Credential, Opening
 from callmemory.calls import NewTurn
 from callmemory.consent import Answers
 from callmemory.deletion.erasure import Scope
-from callmemory.deletion.planning import Wish, last_statement
+from callmemory.deletion.planning import Wish, meant_by_forget_that
 from callmemory.deletion.state import Deletion
 from callmemory.errors import ConflictError, ForbiddenError, UnavailableError
 from callmemory.identity.credentials import Refusal, user_of
@@ -139,7 +139,7 @@ class Desk:
             raise ConflictError("nothing_kept", "Nothing is kept of this caller.", field="call_id")
         if about is None:
             async with self.service.database.read() as records:
-                about = last_statement(list((await records.turns.of(call)).values()))
+                about = meant_by_forget_that(list((await records.turns.of(call)).values()))
         wish = Wish(profile_id=call.profile_id, scope=Scope.TOPIC, about=about, request=request)
         return await self.delete(actor, wish, idempotency_key)
 

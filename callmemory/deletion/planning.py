@@ -1,6 +1,7 @@
 """From a request to forget to the erasure that serves it."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pydantic import model_validator
 from callmemory.call import Call, Transcript
 from callmemory.conversation import Speech, Turn
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
-from callmemory.deletion.trace import FORGOTTEN, Trace, asks_to_forget, topic_words
+from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget, topic_words
 from callmemory.editing import unknown_memory
 from callmemory.errors import InvalidError
 from callmemory.memory import DataClass, Kind, Memory
@@ -26,6 +27,7 @@ from callmemory.values import Value, now
 _SAME_MEANING = 0.65
 _RELATED = 0.5
 _CANDIDATES = 10
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 
 
 class Wish(Value):
@@ -89,12 +91,16 @@ async def plan(records: Records, wish: Wish, embedder: Embedder) -> Planned:
     return Planned(erasure, affected, wish.about or next((m.text for m in affected), None))
 
 
-def last_statement(turns: Sequence[Turn]) -> str | None:
-    """What "forget that" means: the last thing of substance that the caller said."""
+def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
+    """The topic that the caller has just named, or else the last thing of substance they said."""
     said = (t.text for t in reversed(turns) if isinstance(t, Speech) and t.role == "caller")
     # Past what is already forgotten, the same request would take one fact after another.
-    since = takewhile(lambda text: text != FORGOTTEN, said)
-    return next((text for text in since if topic_words(text) and not asks_to_forget(text)), None)
+    for text in takewhile(lambda text: text != FORGOTTEN, said):
+        for sentence in reversed(_SENTENCE_END.split(text)):
+            named = topic_to_forget(sentence)
+            if topic_words(meant := sentence if named is None else named):
+                return meant
+    return None
 
 
 def _about(wish: Wish) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from callmemory.conversation import Speech, ToolUse, Turn
 from callmemory.crypto import Key
+from callmemory.extraction.screening import asked_to_forget
+from callmemory.extraction.wording import topics
 from callmemory.search.keywords import content_stems
 from callmemory.values import Value
 
@@ -25,8 +27,12 @@ def topic_words(text: str) -> frozenset[str]:
     return frozenset(content_stems(text)) - _FRAMING_WORDS
 
 
-def asks_to_forget(text: str) -> bool:
-    return not _REQUEST_WORDS.isdisjoint(content_stems(text))
+def topic_to_forget(text: str) -> str | None:
+    """What a request to forget names: empty for a bare "forget that", None if it is no request."""
+    named = asked_to_forget(text)
+    if named is None:
+        return None if _REQUEST_WORDS.isdisjoint(content_stems(text)) or topic_words(text) else ""
+    return " ".join(word for word in text.split() if topics(word) & named and topic_words(word))
 
 
 def words_of(turn: Turn) -> str:
@@ -92,7 +98,7 @@ class Trace(Value):
             left = self._cut(turn)
             if isinstance(turn, Speech) and turn.role == "caller":
                 # Left in, "forget that" would now point at whatever was said before.
-                if follows_a_cut and asks_to_forget(turn.text) and not topic_words(turn.text):
+                if follows_a_cut and topic_to_forget(turn.text) == "":
                     left = blank(turn)
                 follows_a_cut = left is not turn or turn.text == FORGOTTEN
             kept.append(left)
@@ -104,7 +110,7 @@ class Trace(Value):
         if isinstance(turn, Speech):
             clauses = _CLAUSE_BREAK.split(turn.text)
             rest = " ".join(
-                c for c in clauses if not self.is_hinted_at_in(c) and not asks_to_forget(c)
+                c for c in clauses if not self.is_hinted_at_in(c) and topic_to_forget(c) is None
             )
             if rest and not self.is_hinted_at_in(rest):
                 return turn.model_copy(update={"text": re.sub(r"^(and|but) ", "", rest)})

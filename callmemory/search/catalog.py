@@ -44,6 +44,7 @@ class Catalog:
         self.blandness = np.vecdot(self.vectors, self.centre)
 
         self.is_constraint = np.array([m.kind is Kind.CONSTRAINT for m in self.memories])
+        self.is_summary = np.array([m.kind is Kind.SUMMARY for m in self.memories])
         self.times = np.array(
             [(m.said_at.timestamp(), m.confirmed_at.timestamp()) for m in self.memories]
         )

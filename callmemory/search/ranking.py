@@ -18,6 +18,8 @@ _BLANDNESS = 0.7
 _NAMED_PERIOD = 0.35
 _TELLS_WHEN = 0.15
 _SAME_OCCASION = 0.25
+# A summary is general, and so a little like every query, while a fact is what answers one.
+_ONLY_A_SUMMARY = 0.15
 _BEST_POSSIBLE = 1 + _KEYWORDS + _NAMED_PERIOD + _TELLS_WHEN
 
 _UNRELATED_BELOW = 0.05
@@ -84,6 +86,7 @@ def _match(catalog: Catalog, need: Need, vector: Vector, admitted: Mask) -> _Mat
     scores = cosine - _BLANDNESS * catalog.blandness
     scores += _KEYWORDS * keywords / (keywords[admitted].max() or 1)
     scores = _lifted_by_occasion(catalog, scores, admitted)
+    scores -= _ONLY_A_SUMMARY * catalog.is_summary
     if need.periods:
         nearness = _nearness(catalog, need.periods)
         scores += _NAMED_PERIOD * nearness

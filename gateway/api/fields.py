@@ -5,7 +5,7 @@ from typing import Annotated, TypeVar
 from zoneinfo import ZoneInfo, available_timezones
 
 from fastapi import Header, Path
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 from pydantic_core import to_json
 
 from callmemory import limits
@@ -24,6 +24,11 @@ def _printable(text: str) -> str:
     if not text.strip() or any(character < " " for character in text):
         raise ValueError("must not be blank or hold control characters")
     return text
+
+
+def _digits_as_text(given: object) -> object:
+    """Customer numbers are ids too."""
+    return str(given) if type(given) is int else given
 
 
 def _fits_a_path(text: str) -> str:
@@ -71,7 +76,10 @@ def zone_named(name: str | None) -> ZoneInfo | None:
 
 
 Id = Annotated[
-    str, Field(min_length=1, max_length=limits.ID_CHARACTERS), AfterValidator(_printable)
+    str,
+    Field(min_length=1, max_length=limits.ID_CHARACTERS),
+    AfterValidator(_printable),
+    BeforeValidator(_digits_as_text),
 ]
 CallId = Annotated[Id, AfterValidator(_fits_a_path)]
 Label = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _./-]{0,99}$")]

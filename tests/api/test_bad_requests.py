@@ -177,6 +177,7 @@ async def test_a_user_id_is_any_text(api):
         ("auth0|a/b c", "auth0%7Ca%2Fb%20c"),
         ("' OR 1=1 --", "'%20OR%201=1%20--"),
         ("山田", "山田"),
+        (1042, "1042"),
     ):
         await api.add(in_path, "Has a cat")
         assert "Has a cat" in (await api.start(user))["context"]["text"]
