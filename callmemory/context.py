@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from itertools import chain, zip_longest
@@ -63,9 +63,18 @@ def render(hits: Sequence[Hit], *, limit: int, token_budget: int, zone: tzinfo) 
     return Block(text, count_tokens(text), tuple(chosen))
 
 
+def newest_first(memories: Iterable[Memory]) -> list[Memory]:
+    """A call's facts come before its summary, which says less."""
+    return sorted(
+        memories,
+        key=lambda m: (m.confirmed_at, m.kind is not Kind.SUMMARY, m.stored_at),
+        reverse=True,
+    )
+
+
 def for_greeting(memories: Sequence[Memory], relevant: Sequence[Hit], at: datetime) -> list[Hit]:
     """The order for the start of a call. `relevant` is what a stated intent found, best first."""
-    newest = sorted(memories, key=lambda memory: memory.confirmed_at, reverse=True)
+    newest = newest_first(memories)
     constraints = [memory for memory in newest if memory.kind is Kind.CONSTRAINT]
     commitments = [memory for memory in newest if _is_open_commitment(memory, at)]
     # What the intent found goes first among its kind.

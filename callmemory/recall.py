@@ -8,7 +8,7 @@ from datetime import tzinfo
 from callmemory import metrics
 from callmemory.call import Budget, Call, CallDetails, CallStatus
 from callmemory.calls import call_ended
-from callmemory.context import Block, for_greeting, render
+from callmemory.context import Block, for_greeting, newest_first, render
 from callmemory.errors import UnavailableError
 from callmemory.journal import Journal
 from callmemory.memory import Kind
@@ -184,8 +184,7 @@ class Recall:
                 expected=vector,
             )
         else:
-            admitted = filter(ask.where.admits, snapshot.memories)
-            newest = sorted(admitted, key=lambda m: (m.confirmed_at, m.stored_at), reverse=True)
+            newest = newest_first(filter(ask.where.admits, snapshot.memories))
             found = Found([Hit(memory) for memory in newest])
         return _rendered(found, ask.budget, zone)
 
