@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from callmemory.redaction import questions
+from callmemory.redaction.cues import COPULA
 from callmemory.redaction.dates import DATE, YEAR
 from callmemory.redaction.health import SERVICE_NEED
 from callmemory.redaction.lines import BLANK, Line, any_of, phrases
@@ -63,15 +64,23 @@ _LONGEST_STATED = 200
 
 _IS = (
     r"(?: (?:for|on|to) (?:\w+ ){0,2}?\w+)?"
-    r"(?:,? (?:is|was|will be|should be|es)\b[:,]?|'s\b|\"? ?[:=])"
+    rf"(?:,?(?:{COPULA}| es\b)[:,]?|, (?:it|that){COPULA}|\"? ?[:=])"
 )
+_OPENING = r"(?:^|(?<=[.,!?] )|(?<=\band ))(?:my |(?=mother))(?:\w+'s )?"
+_LONE_WORD = (
+    rf",?(?= (?!{_SMALL_TALK}\b|(?:is|was|\w+n't|\w{{3,}}ed|died|broke|works|fails|again)\b)"
+    r"[\w'-]+(?:[.!](?:\s|$)|$))"
+)
+"""With no verb, only a sentence such as "My password, sunshine." states a value."""
 _STATED = {
-    Item.PASSWORD: rf"{questions.PASSWORD}(?:{_IS}| to be\b| (?=\S*\d))"
+    Item.PASSWORD: rf"{questions.PASSWORD}(?:{_IS}| to be\b|(?:,(?= \S{{4}}))? (?=\S*\d))"
+    rf"|{_OPENING}{questions.PASSWORD}{_LONE_WORD}"
     rf"|(?:change|set|reset|update|changed) (?:\w+ ){{1,2}}{questions.PASSWORD} (?:to|as)\b"
     rf"|pass ?code{_IS}(?= [a-z]+\d)",
-    Item.SECURITY_ANSWER: rf"{questions.SECURITY_ANSWER}(?:{_IS}| as\b)(?: called| named)?",
-    Item.ADDRESS: rf"{questions.ADDRESS}{_IS}",
-    Item.NAME: rf"{questions.NAME}{_IS}",
+    Item.SECURITY_ANSWER: rf"{questions.SECURITY_ANSWER}(?:{_IS}| as\b)(?: called| named)?"
+    rf"|{_OPENING}{questions.SECURITY_ANSWER}{_LONE_WORD}",
+    Item.ADDRESS: rf"{questions.ADDRESS}(?:{_IS}|,?(?= [a-z]{{0,2}}\d))",
+    Item.NAME: rf"{questions.NAME}{_IS}|{_OPENING}{questions.NAME}{_LONE_WORD}",
 }
 _STATEMENT = re.compile(
     r"\b(?=\w)(?:" + "|".join(f"(?P<{item.name}>{said})" for item, said in _STATED.items()) + ")"

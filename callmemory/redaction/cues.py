@@ -35,6 +35,13 @@ _THINGS = any_of("""
     contact; callback; fax; extension; house; apartment; unit; suite; receipt; product; imei
     frequent flyer; voucher; coupon; promo(?:tion(?:al)?)?; discount; error; pedido
 """)
+COPULA = r"(?:'s|(?:'d|'ll| will| would| should| must| might) be| is| was)\b"
+"""What joins the name of a secret to its value."""
+LOCKED = any_of("""
+    gate; door; entry; entrance; alarm; (?:pad|un)?lock; (?:key ?)?safe; (?:key|lock) ?box; garage
+    keypad; locker; building; buzzer; intercom; barrier; lobby; disarm; voicemail
+""")
+"""What an access code opens."""
 _CUES: dict[Kind | Topic, str] = {
     Kind.ONE_TIME_CODE: r"""
         otp; 2fa; mfa; one[- ]time (?:pass ?code|code|password|pin); two[- ]factor(?: code)?
@@ -47,6 +54,7 @@ _CUES: dict[Kind | Topic, str] = {
         {_THINGS} (?:account |card )?{_NUMBER}; (?:zip|post|postal|area) ?code; zip
         (?:gift|loyalty|library|sim|membership|rewards?) card(?: number)?
         (?:call|reach|text|ring|contact) (?:me|you|us)(?: back)? (?:at|on); best number
+        (?:locker|flat) number(?={COPULA}|[:?])
         number to (?:call|reach); (?:your|my|street|delivery|billing|shipping) address
     """,
     Kind.SECURITY_CODE: r"""
@@ -55,23 +63,27 @@ _CUES: dict[Kind | Topic, str] = {
         signature strip; codigo de seguridad
     """,
     Kind.EXPIRY: r"exp; expir(?:y|es|ation|ing|e); valid (?:thru|through|until); good thru",
-    Kind.PIN: r"""
+    Kind.PIN: rf"""
         pin; p i n; pass ?code; (?:access|secret) (?:code|number); security number
-        personal identification number
+        personal identification number; {LOCKED}(?:'s)?[- ]?(?:code|combination|combo)
+        (?:the |my )?(?:code|combination) (?:for|to|on|at) (?:\w+ ){{0,3}}{LOCKED}
+        (?:the |my )?code to (?:get in(?:to|side)?|open|enter the)
     """,
-    Kind.NATIONAL_ID: r"""
+    Kind.NATIONAL_ID: rf"""
         ssn; s s n; social (?:security|insurance)(?: number| card)?; (?:my|your|his|her) social
         national (?:insurance|id|identity|identification)(?: number| card)?; ni number
         (?:my|your) nino
         (?:tax|taxpayer)(?: file| identification)? (?:id|number); itin; (?:tin|sin) number
-        passport (?:number|no|is); driv(?:er'?s?|ing) licen[sc]e; licen[sc]e number; nhs number
+        passport(?: number| no|(?={COPULA}|:|,? [a-z]{{0,2}}\d{{6}}))
+        driv(?:er'?s?|ing) licen[sc]e; licen[sc]e number; nhs number
         medicare (?:number|id); (?:government|state) id; (?:id|identity) card; aadhaa?r
         dni; nie; cpf; curp; bsn; pesel; personnummer; codice fiscale; pps number; seguro social
     """,
     Kind.BANK_ACCOUNT: r"""
         iban; i b a n; i ban; routing; aba; sort ?code; bsb; transit number; clabe; acct
         account (?:numbers?|num|no); (?:bank|checking|savings|current) account; bank details
-        account(?= ?#); numero de cuenta
+        account(?= ?#); numero de cuenta; direct debit
+        account(?=[^.?!]{5,70}\b(?:sort ?code|routing))
     """,
     Kind.CARD: r"""
         cards?; cc; visa; master ?card; amex; american express; maestro; debit; long number
@@ -84,14 +96,15 @@ _LABELS = {label.name: label for label in _CUES}
 _CUE = re.compile(
     r"(?P<REDACTED>\0+)|(?P<plus>(?<![\w+])\+(?=\d))|\b(?=\w)(?:"
     + "|".join(f"(?P<{label.name}>{any_of(cues)})" for label, cues in _CUES.items())
-    + r")\b"
+    + r")\b(?:'(?:s|d|ll)\b)?"
 )
 _LABELS |= {"REDACTED": Topic.REDACTED, "plus": Topic.THING}
 
 LINKING_WORDS = FILLERS | vocabulary(
     """is are was it it's its that that's this here here's there the my your his her our a number
-    numbers no num code digits digit date full new old be would should will reads goes says starts
-    starting begins with as follows to yes yep sure right alright well course of please thanks
+    numbers no num code digits digit date full new old be would should will must might reads goes
+    says starts starting begins with as follows to yes yep sure right alright well course of
+    please thanks it'd it'll that'd that'll
     thank you i i've i'll have got heard said read back let me see just now again next first last
     final rest part bit group set ready go ahead think believe correct make confirm finally after
     ends ending in es oh"""

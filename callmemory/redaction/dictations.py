@@ -19,6 +19,7 @@ from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
     NEARBY,
     WORD,
+    is_read_from_a_message,
     lines_in_passing,
     stray_words,
     suggests_a_card,
@@ -28,7 +29,7 @@ _PATIENCE = 6
 """How many turns without a digit a question or a half-said number stays open for."""
 
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
-_INTRODUCED = re.compile(r"(?:\b(?:is|was|are|be|to|as|it's|that's|use|try)|[:=])\W*$")
+_INTRODUCED = re.compile(r"(?:\b(?:is|was|are|be|to|as|use|try)|'s|[:=])\W*$")
 _QUALIFIES = re.compile(r"\b(?:for|on|of|from|with|to) (?:my|the|your|this|that) (?:\w+ )?$")
 _NAMED_AFTER = re.compile(r"\W{0,3}(?:is|was|that's|that is|that was) (?:my |the )?(?:\w+ )?")
 _AND = re.compile(r"\band (?:\w+ ){0,2}$")
@@ -64,6 +65,11 @@ class Dictation:
     def is_unfinished(self) -> bool:
         return self.said < sum(LENGTHS[kind].usual for kind in self.kinds)
 
+    @property
+    def is_awaited(self) -> bool:
+        """It was announced, and is yet to be said in full."""
+        return self.is_unfinished or (self.is_reference and not self.runs)
+
     def add(self, run: Run, line: Line) -> None:
         if not self.runs:
             self.by_agent = line.by_agent
@@ -75,7 +81,7 @@ class Dictation:
 
 
 def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
-    listener = _Listener()
+    listener = _Listener(lines)
     for index, line in enumerate(lines):
         listener.hear(index, line)
     dictations = [dictation for dictation in listener.dictations if dictation.runs]
@@ -87,7 +93,8 @@ def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
 
 
 class _Listener:
-    def __init__(self) -> None:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
         self.dictations: list[Dictation] = []
         self._open = self._begin()
         self._line = Line.of("")
@@ -187,6 +194,8 @@ class _Listener:
         is_named = isinstance(previous, Cue) and not strays and not CLAUSE_BREAK.search(lead)
         if is_named and isinstance(previous, Cue) and previous.label is Topic.THING:
             target = self._open = self._begin(is_reference=True)
+        elif not self._open.is_awaited and is_read_from_a_message(run, self._lines):
+            target = self._open = self._begin(Kind.ONE_TIME_CODE)
         elif self._continues(run, strays, lead):
             target = self._open
             target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(WORD.findall(lead))

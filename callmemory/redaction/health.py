@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from callmemory.redaction import health_terms
+from callmemory.redaction.cues import COPULA
 from callmemory.redaction.lines import Line, any_of, phrases
 from callmemory.redaction.markers import Kind, Span
 
@@ -28,10 +29,11 @@ _NO_PERSON = r"(?! (?:me|you|him|her|the|my)\b)"
 _FRAME = re.compile(
     r"\b(?=\w)(?:"
     + any_of(rf"""
-        diagnos(?:ed with|ed as|is of|is is|is was|is:); suffer(?:s|ing|ed)? from; positive for
+        diagnos(?:ed with|ed as|is of|is{COPULA}|is:); suffer(?:s|ing|ed)? from; positive for
         (?:treated|treatment|medication|meds|medicine|pills|hospitali[sz]ed) for{_NO_PERSON}
         prescribed(?: me| him| her)?; (?:prescription|refill) (?:for|of){_NO_PERSON}
-        (?:medication|medicine|condition) (?:called|named); (?:my medication|medical condition) is
+        (?:medication|medicine|condition) (?:called|named)
+        (?:my medication|medical condition)(?:{COPULA}|:)
         (?:surgery|operation) on my; \d{{1,4}} ?(?:mg|milligrams?) of
     """)
     + rf" {_FILLING}|(?!(?:take|takes|taking|of|on|is|to|the|about)\b)([a-z]{{4,24}} {_DOSE})"

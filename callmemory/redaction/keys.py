@@ -2,6 +2,7 @@
 
 import re
 
+from callmemory.redaction.cues import LOCKED
 from callmemory.redaction.lines import any_of, fold
 from callmemory.redaction.markers import Kind
 
@@ -30,7 +31,7 @@ _SECRET_KEYS = {
         tax ?(?:payer )?id; passport (?:number|no)
         drivers? licen[sc]e; nhs number; aadhaar; dni; cpf
     """,
-    Kind.PIN: "pin; pass ?code; access code",
+    Kind.PIN: f"pin; pass ?code; access code; {LOCKED} ?(?:code|combination)",
     Kind.PASSWORD: "pass ?word; passwd; pwd; pass ?phrase; secret; api ?key; access token",
     Kind.VERIFICATION: """
         dob; date ?of ?birth; birth ?(?:date|year); maiden ?name; memorable \\w+; place of birth

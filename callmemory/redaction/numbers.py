@@ -176,6 +176,7 @@ def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
     if total < min(formats.CARD_LENGTHS):
         return
     edges, pauses = _boundaries(digits, runs)
+    is_account = dictation.kinds == (Kind.BANK_ACCOUNT,)
     taken = 0
     for start in sorted(pauses):
         if start < taken or (start == 0 and dictation.is_reference and dictation.is_named):
@@ -185,7 +186,7 @@ def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
             if dictation.is_reference:
                 fits = formats.looks_like_major_card(candidate) and rest == 0
             elif start in edges and end in edges and min(start, rest) <= 1:
-                fits = True
+                fits = not is_account or formats.looks_like_major_card(candidate)
             else:
                 ends_well = end in pauses or (start in edges and rest <= _EXPIRY_AND_CODE)
                 fits = ends_well and formats.looks_like_major_card(candidate)

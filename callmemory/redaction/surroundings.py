@@ -16,6 +16,27 @@ CLAUSE_BREAK = re.compile(r"[,.;?!](?=\s)")
 _NEXT_WORD = re.compile(r" +([\w']+)")
 _OF_A_CARD = (Kind.CARD, Kind.EXPIRY, Kind.SECURITY_CODE)
 _PAYING = phrases(r"pay\w*; paid; charg\w+; bill\w*; credit")
+_MESSAGE = phrases("""
+    (?<!error )(?<!warning )(?<!i left a )(?<!i sent a )(?:text(?:s|ed)?|message[sd]?|sms|whatsapp)
+""")
+_READING_OUT = re.compile(
+    r"\b(?:says?|said|saying|reads?|shows?|showing"
+    r"|(?:text|message|sms)(?: with|ed me|d me)?)\b"
+)
+_TURNS_ABOUT_A_MESSAGE = 3
+
+
+def is_read_from_a_message(run: Run, lines: Sequence[Line]) -> bool:
+    """As in "I got a text, it says 882 140", or in answer to "What does the text say?"."""
+    digits = sum(len(piece.symbols) for piece in run.pieces if not piece.doubtful)
+    if not (4 <= len(run.symbols) <= 8 and digits >= 3 and run.symbols.isdigit()):
+        return False
+    earlier = lines[max(run.line - _TURNS_ABOUT_A_MESSAGE, 0) : run.line]
+    lead = lines[run.line].folded[max(run.start - 2 * NEARBY, 0) : run.start]
+    heard = " ".join([*(line.folded[-NEARBY:] for line in earlier), lead])
+    *before, quoted = _READING_OUT.split(heard)
+    is_quoted = bool(before) and LINKING_WORDS.issuperset(WORD.findall(quoted))
+    return is_quoted and _MESSAGE.search(heard) is not None
 
 
 def suggests_a_card(line: Line) -> bool:
