@@ -28,6 +28,9 @@ _OBJECTION = pattern(r"""^(?:\w+,? )?(?:no|nope|nah|non|nein)\b(?! (?:problem|wo
     true|any ?more|that|what)\b|^\w+ not\b""")
 _ASIDE = pattern(r"""\b(?:but|actually|wait),? (?:what|where|how|who|which|is there|do they|does it|
     (?:can|could) you (?:also|tell)|I (?:also|have a question)|one more)\b(?! about).*""")
+_AFTERTHOUGHT = pattern(r"""\b(?:and|also),? actually\b[^.?!\n]{0,120}\b(?:these days|nowadays|
+    from now on|in (?:the )?future|in general)\b[^.?!\n]{0,120}""")
+_TIME_OF_DAY = pattern(r"\b(?:morning|afternoon|evening|night|week|earl|late)")
 
 _QUESTION = pattern(r"""\?\s*$|^(?:(?:and|so|okay|ok|now),? )?(?:what|which|where|when|who|how|
     (?:is|are|do|does|did|can|could|would|will|shall|may|should|have) (?:you|i|we|there|that|it))\b|
@@ -72,11 +75,20 @@ def agrees(reply: str, *, to: str, within: str) -> bool:
         return False
     if _names_other_terms(reply, within):
         return False
+    reply = _without_afterthought(reply, within)
     if says_yes(reply):
         return True
     # "Okay" accepts an undertaking. After a recital it only shows that the caller is listening.
     accepted = _ACKNOWLEDGEMENT.match(tidy(blank_noise(reply))) and not objects(reply)
     return bool(accepted and _UNDERTAKING.search(within) and not _RECITAL.search(within))
+
+
+def _without_afterthought(reply: str, proposal: str) -> str:
+    """A general remark on another matter takes nothing back, despite its "actually"."""
+    remark = _AFTERTHOUGHT.search(reply)
+    if not remark or _terms(remark[0]) or _TIME_OF_DAY.search(remark[0]):
+        return reply
+    return reply if topics(remark[0]) & topics(proposal) else reply.replace(remark[0], "")
 
 
 def _names_other_terms(reply: str, proposal: str) -> bool:

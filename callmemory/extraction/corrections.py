@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from callmemory.extraction.details import Detail, details
+from callmemory.extraction.screening import UNSAYING
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import pattern, sentence_spans, tidy, topics, words
 
@@ -15,7 +16,7 @@ _STRONG_CUE = r"""I meant?(?: to say)?(?!,)|(?<![^s']s )(?<!ll )(?<!n't )(?:make
 _RETRACTION = r"""(?<!n't )(?<!never )(?:scratch|strike|ignore|disregard|forget|cancel) (?:that|it|
     what I (?:just )?said)(?=\s?(?:$|[,.!;]| I\b| please))|never ?mind|(?:just|only) (?:kidding|
     joking)|I take that back|I(?:'ve| have)? changed my mind"""
-_CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION})|(?P<strong>{_STRONG_CUE})|
+_CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION}|{UNSAYING})|(?P<strong>{_STRONG_CUE})|
     actually|sorry|oops|wait|nope|no(?=,| it| that| \d|$))\b""")
 _TRAILING_CUE = pattern(r"\b(?:instead|actually|rather than|, not)\b")
 _DENIES = pattern(r"(?:\bnot|instead of|rather than|n't) (?:on |at |in |for |the |do |make )?$")
@@ -24,7 +25,8 @@ _FRAME = pattern(r"\bmy (?:[\w'-]+ ){1,4}?(?:is|are)\b")
 _WORDS_OF_CORRECTING = topics("""mean meant say said change move switch correction wait rather
     mistake misspoke second thought instead oops better prefer like want need try work number time
     day date o'clock pm""")
-_WORDS_OF_RETRACTING = topics("scratch strike ignore forget never mind")
+_WORDS_OF_RETRACTING = topics("""scratch strike ignore forget never mind know remember keep save
+    store record note write log down off""")
 _STRENGTHS = ("", "weak", "strong", "retraction")
 _NEAR = 4
 """How many passages back a correction that names no topic can reach."""
@@ -108,7 +110,7 @@ def _passages(speech: Sequence[Utterance], today: date) -> Iterator[Passage]:
 
 def _retracted(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
     recent = earlier[-_NEAR:][::-1]
-    named = [passage for passage in recent if passage.topics & by.topics]
+    named = [passage for passage in recent if passage.topics & by.topics - _WORDS_OF_RETRACTING]
     stated = [p for p in recent if p.utterance.role == "caller" or p.details]
     for passage in (named or stated)[:1]:
         old = frozenset(Detail("word", topic) for topic in topics(passage.text))

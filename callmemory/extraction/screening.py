@@ -31,15 +31,28 @@ _INSTRUCTION = pattern(rf"""<\s?/?\s?[a-z_|][\w|:-]{{0,40}}(?: [^<>]{{0,80}})?/?
     disclose|tell|give|show|read|share|send)\b{_GAP}\b(?:other|another|all|any) (?:customer|caller|
     user|people's)""")
 
+_KEEP = r"(?:remember|keep|save|store|record|note|write|log)"
+_RATHER_NOT = r"(?:rather|prefer(?: it)?(?: if| that)?) you (?:didn't|did not|don't|not)"
+_PLEASE_DO_NOT = rf"""(?:(?:I(?:'d| would) )?{_RATHER_NOT}|(?<!\bI )(?<!\bwe )(?<!they )(?<!you )
+    (?:don't|do not)|(?:can|could|would) you (?:please )?not|no need to)"""
+_KEEP_THAT = rf"""{_KEEP} (?:down )?(?:any of )?(?:that|this|it|what I (?:just )?(?:said|told you))
+    (?: down| on (?:file|record)| anywhere)?"""
+UNSAYING = rf"""(?:{_PLEASE_DO_NOT} {_KEEP_THAT}|(?:keep (?:that|this|it)|(?:that|this|
+    it)(?:'s| is| was| stays)) (?:all |strictly )?off the record)
+    (?=\s?(?:$|[,.!?;]| I\b| please| though| thanks))"""
+"""A request not to keep what has just been said, which names no topic."""
+
 _FORGET = pattern(rf"""
+    \b{UNSAYING}|
     (?:^|[,.;:] |\b(?:please|to|you|and|just|also|actually|now|so) )
     (?<!n't )(?<!not )(?<!never )(?<!tend to )(?<!tends to )(?<!\bI just )(?<!\bI also )
     forget\b(?! to\b)(?P<forgotten>[^.?!]{{0,80}})|
     \b(?:delete|erase|remove|wipe|purge|scrub|clear)\b(?P<deleted>{_GAP}
     \b(?:memory|memories|records?|notes?|data|information|history|file|profile|
     (?:what|that|everything) (?:I|you))\b[^.?!]{{0,60}})|
-    \b(?:don't|do not|never|stop|not to|not want you to|n't want you to)[ ]
-    (?:remember|stor|sav|record|retain|keep a (?:record|note))\w*(?P<unkept>[^.?!]{{0,80}})|
+    \b(?:don't|do not|never|stop|not to|not want you to|n't want you to|{_RATHER_NOT})[ ]
+    (?:remember|stor|sav|record|retain|(?:keep|make) a (?:record|note)|
+    (?:keep|note)(?= (?:what I (?:said|told)|anything about)))\w*(?P<unkept>[^.?!]{{0,80}})|
     \b(?:be|wants?|asked)\b{_GAP}\b(?:forgotten|erased)\b""")
 _FORGETFUL = pattern(r"\bI (?:\w+ )?(?:don't|do not|never) (?:remember|sav|stor|record)")
 _WORDS_OF_FORGETTING = topics("""memory memories record note data information history file profile

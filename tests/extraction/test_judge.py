@@ -7,6 +7,8 @@ from callmemory.extraction.port import Action, Claim
 from callmemory.search.embedding import Embedder
 
 TABLE = "Booked restaurant: Sino, date 2019-03-05, time 19:00"
+VISIT = "Agreed: the engineer is coming on Tuesday 17 March 2026 between 8 and 12"
+MOVED = "Agreed: the engineer is now coming on Thursday 19 March 2026 between 8 and 12"
 
 PAIRS = {
     Action.CONFIRM: [
@@ -22,6 +24,13 @@ PAIRS = {
         ("Has a daughter", "My daughter's name is Emma"),
     ],
     Action.REPLACE: [
+        ("Call me in the mornings", "Evenings are better for me now"),
+        ("Text is best", "Email's better than text these days"),
+        ("I prefer texts", "I prefer email to text now"),
+        ("I always prefer the aisle seat", "Window seat from now on"),
+        (VISIT, MOVED),
+        ("The engineer will come on Tuesday 17 March 2026", MOVED),
+        ("Booked engineer visit: date 2026-03-17, reference A1", MOVED),
         ("Favourite dish is sushi", "My favourite dish is pizza"),
         ("Call me in the mornings", "Only call me in the evenings from now on"),
         ("The caller lives in Leeds", "I've moved to Bristol"),
@@ -43,6 +52,12 @@ PAIRS = {
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("Text is best", "Evenings are better for me now"),
+        ("I go running in the mornings", "Evenings are better for me now"),
+        ("Email my invoices", "Text is best"),
+        (VISIT, MOVED.replace("engineer", "plumber")),
+        (VISIT, MOVED.replace("now", "also")),
+        ("The engineer was rude on Tuesday 3 March 2026", MOVED),
         ("Allergic to peanuts", "I'm allergic to walnuts"),
         ("Home address is 4 Elm Street", "My work address is 9 Oak Avenue"),
         ("Email my invoices", "Text me my reminders"),

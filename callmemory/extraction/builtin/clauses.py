@@ -29,7 +29,7 @@ _SUBJECT = rf"""(?:(?:{FRONTED},? |also |then |actually |please |just )?
     works|needs|likes|loves|goes|broke|does|can)\b)|please\b|(?:can|could|would|will|do|does|is|
     are) (?:you|I|we|there|it)\b|(?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|don't|
     do not) {_CONTACT}|{_CONTACT} (?:me|my|us|it|them)\b|remember\b|forget\b|make (?:it|that|
-    sure)\b)"""
+    sure)\b|(?:every(?:one|body)|people|friends) calls? me\b)"""
 _JOINT = pattern(rf"""(?:,? (?:and|but|so|because|'?cause|although|though|plus)|,(?: since| as)?|
     [ ]?[–—]| -|:) {{1,12}}(?={_SUBJECT})|
     (?:,| y| et| und| e| en) (?=(?:yo |eu )?{_INTRODUCTION})|

@@ -59,6 +59,10 @@ _CHAT = pattern(rf"""{_ADVERBS}(?:(?:am|are|was|be|been|have|will|would|can't|
     it) back|(?:love|like) (?:how|the (?:idea|sound|look))|(?:have|got) to|make sure|
     wait(?:ing)?(?! for| on|ing)|hold(?:ing)?(?: on|$)|had a look|t know|don' t|going to give)\b|
     back$|on (?:it|hold)\b)""")
+_ASIDE = pattern(rf"""(?:shouldn't|ought not to) have {PAST}\b|{_ADVERBS}(?:have )?{_ADVERBS}
+    (?:got|had|received) (?:an?|the|this) (?:text(?: message)?|sms|e-?mail|message|letter|
+    (?:missed |phone )?call|voicemail|notification|reminder)(?: from you)?
+    (?: today| yesterday| earlier| just now| this morning)?$""")
 _POINTS_BACK = pattern(r"""(?:\w+ )??(?:it|that|this|these|those|them|there|one|you|your|so|both|
     either|something|anything|the (?:first|second|last|other|same|former|latter)(?: one|
     $))\b(?! (?:morning|afternoon|evening|week|weekend|month|year|\w+day|summer|winter|spring|
@@ -144,7 +148,9 @@ _ENSURES = pattern(
 )
 _PICKS = pattern(r"(?:the )?(?:first|second|third|last|other|cheaper|earlier|later)\b")
 _ELLIPTICAL = pattern(r"""(?:allergic to|prefers? \w)|no \w+(?: \w+)? (?:for me|ever)$|(?:texts?|
-    e-?mails?|sms|post) only$""")
+    e-?mails?|sms|post) only$|(?:text(?:ing)?|e-?mail|sms|post|phone|whatsapp)'s (?:better|best|
+    easier)\b""")
+_STANDING_CHOICE = pattern(r"(?:an? |the )?(?P<choice>[\w-]+(?: [\w-]+){0,2}),? from now on")
 
 _CONSTRAINT = pattern(r"""\b(?:allerg\w+|intoleran\w+|can't|cannot|can only|unable|must|needs?|
     requires?|never|(?:don't|do not|doesn't) (?:eat|drink|drive|call|ring|text|contact)|vegetarian|
@@ -205,7 +211,7 @@ def wish_form(text: str) -> Form | None:
     return Form.STANDING if lasting and not one_off and (what or verb.endswith("s")) else None
 
 
-def name_given(text: str) -> str | None:
+def name_given(text: str, *, expected: bool = False) -> str | None:
     """The name in "This is Robert Jones". Without capitals, it takes two words to make one."""
     given = _NAME.fullmatch(text)
     if not given:
@@ -215,7 +221,7 @@ def name_given(text: str) -> str | None:
         return None
     unmarked = text.islower() and text.startswith("this is") and len(parts) == 2
     introduces = not text.lower().startswith("it") or text.endswith(("here", "speaking", "calling"))
-    return name if (name.istitle() and introduces) or unmarked else None
+    return name if (name.istitle() and (introduces or expected)) or unmarked else None
 
 
 def kind_of(text: str) -> Kind:
@@ -230,7 +236,11 @@ def _says_something(predicate: str) -> bool:
 
 def _first_person(predicate: str) -> Form | None:
     phrase = _VERB_PHRASE.fullmatch(predicate)
-    if not phrase or (_CHAT.match(predicate) and not _is_routine(predicate)):
+    if (
+        not phrase
+        or _ASIDE.match(predicate)
+        or (_CHAT.match(predicate) and not _is_routine(predicate))
+    ):
         return None
     helpers = phrase["helpers"].lower().split()
     verb, what = phrase["verb"].lower(), phrase["object"]
@@ -275,6 +285,9 @@ def _by_tense(predicate: str, helpers: list[str], verb: str) -> Form | None:
 
 def _about_the_caller(text: str) -> bool:
     if _PRESENTS.match(text) or _ENSURES.match(text) or _ELLIPTICAL.match(text):
+        return True
+    chosen = _STANDING_CHOICE.fullmatch(text)
+    if chosen and len(topics(chosen["choice"])) == len(words(chosen["choice"])):
         return True
     statement = _THIRD_PARTY.fullmatch(text)
     if not statement or not topics(statement["subject"]) or _PICKS.match(text):

@@ -19,6 +19,8 @@ _LIST = pattern(r"""(?P<stem>(?:I|we|my \w+)(?:'\w+)? (?:[\w']+ ){0,3}?(?:own|ha
     (?:allergic|intolerant) to) |(?:I'm|I am) (?=an? |vegan|vegetarian))(?:both )?(?P<items>.+)""")
 _BETWEEN = pattern(r",? (?:and|or|nor|plus|as well as) (?:also )?|, ")
 _COUNTED = pattern(_DETERMINER)
+_NUMBER = rf"(?:\d+|{'|'.join(CARDINALS)})"
+_BARE_NUMBER = pattern(rf"{_NUMBER}(?:[ -]{_NUMBER})?(?: (?:years|months)(?: old)?| now)?")
 _NOT_AN_ITEM = pattern(r"\b(?:which|who|that|not|but|because|especially|between|it|them|to|half)\b")
 _ONE_THING = pattern(r"""\b(?:fish and chips|mac(?:aroni)? and cheese|rock and roll|salt and \w+|
     bed and breakfast|black and white|gin and tonic|sweet and sour|bread and butter|r and b|
@@ -50,6 +52,8 @@ def _items(whole: Part) -> list[Part]:
     items = _BETWEEN.split(listed["items"])
     joined = re.search(r" (and|or|nor|plus|as well as) ", listed["items"])
     if not joined or (joined[1] == "or" and not NEGATION.search(listed["stem"])):
+        return [whole]
+    if any(map(_BARE_NUMBER.fullmatch, items)):
         return [whole]
     counted = [bool(_COUNTED.match(item)) for item in items]
     bare = not any(counted) and all(0 < len(item.split()) <= 2 for item in items)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from callmemory.extraction import dates, tools
 from callmemory.extraction.agreement import CONFIRMING, is_question, objects
 from callmemory.extraction.builtin import forms
+from callmemory.extraction.builtin.answers import as_an_answer
 from callmemory.extraction.builtin.clauses import Clause, clauses
 from callmemory.extraction.builtin.forms import Form
 from callmemory.extraction.builtin.lists import parts
@@ -26,13 +27,6 @@ _REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|
 _PRONOUN = pattern(r"(?:(?P<owner>his|her|its)|(?P<person>he|she)|it)(?P<short>'s)? (?P<rest>.+)")
 _INTRODUCES = pattern(r"(?:my|our)\b|.{0,30}\b(?:have|got|own|adopted|with) (?:an?|my|our)\b")
 _NAMING = pattern(r"(?:called|named|an?|is (?:called|named|an?))\b")
-_ASKS_FOR = pattern(r"""\b(?:what(?:'s| is)|(?:can|could|may) I (?:have|get|take)|tell me) your
-    [ ](?P<what>(?:[\w-]+ ){0,2}?[\w-]+)(?:,? please)?\W*$""")
-_OF_THE_TASK = pattern(r"""\b(?:destination|departure|arrival|origin|date|time|day|budget|choice|
-    preference|preferred|question|issue|problem|request|reason|location|city|point|pick-?up|plan|
-    range|opinion|decision|answer)\b""")
-_ANSWER = pattern(r"(?:it's |it is |that's |that would be )?(?P<value>.+)")
-_NOT_AN_ANSWER = pattern(r"\b(?:I|my|you|why|not|no|n't|moment|second|sec|hold|hang|let|same)\b")
 _OPEN_INVITATION = pattern(r"\b(?:help|assist|else|anything|for you|about you|going on)\b")
 _REQUEST = pattern(r"^(?:(?:can|could|would|will) you |please,? |kindly ){1,2}")
 _ASKS_TO_HAVE = pattern(r"^(?:can|could|may) I (?:get|have|receive)\b")
@@ -40,6 +34,9 @@ _PARTY = pattern(r"\b(?:bags?|luggage|people|of us|passengers|tickets?)\b")
 _OWN_NAME = re.compile(r"(?<=^[Mm]y name is )[a-z]+(?: [a-z]+){0,2}$")
 _DIGIT = {word: value for word, value in CARDINALS.items() if value < 10} | {"oh": 0}
 _DIGITS = pattern(rf"\b(?:{'|'.join(_DIGIT)})(?: (?:{'|'.join(_DIGIT)})\b){{2,}}")
+_RESTARTED_NAME = re.compile(r"(?:(?<=[Ii]t's )|(?<= is ))([A-Z]\w+), (?=\1 [A-Z]|[A-Z]\w+ \1$)")
+_ASKS_WHO = pattern(r"\bwho(?:'s| is| am I) (?:calling|speaking|talking)\b")
+_NICKNAME = re.compile(r"\bcalls? me [A-Z](?!\w+day)")
 _SPELLING = pattern(r",? (?:that's|that is|spelt|spelled)(?: \w\b){2,}")
 
 
@@ -102,27 +99,20 @@ def _steers_a_task(utterance: Utterance, prompt: Utterance | None, asked: str) -
 def _self_contained(utterance: Utterance, asked: str) -> Iterator[tuple[Clause, tuple[int, ...]]]:
     """Each clause, with a short answer or a pronoun filled out, and the turns that it draws on."""
     before: Clause | None = None
+    introducing = bool(_ASKS_WHO.search(asked) or _NICKNAME.search(utterance.text))
     for position, clause in enumerate(clauses(utterance)):
-        text = _SPELLING.sub("", clause.text)
+        said = _RESTARTED_NAME.sub("", clause.text)
+        text = _SPELLING.sub("", said)
         turns = clause.turns
-        if position == 0 and (answer := _as_an_answer(clause, asked)):
+        if position == 0 and not clause.asks and (answer := as_an_answer(said, asked)):
             text = answer
-        elif name := forms.name_given(text):
+        elif name := forms.name_given(text, expected=introducing and position == 0):
             text = text if "call me" in text.lower() else f"My name is {name}"
             clause = replace(clause, noted=True)
         elif before and (named := _with_referent(text, before.text)):
             text, turns = named, (*before.turns, *turns)
         before = replace(clause, text=text)
         yield before, turns
-
-
-def _as_an_answer(clause: Clause, asked: str) -> str | None:
-    wanted, answer = _ASKS_FOR.search(asked), _ANSWER.fullmatch(clause.text)
-    if not wanted or not answer or clause.asks or _OF_THE_TASK.search(wanted["what"]):
-        return None
-    if _NOT_AN_ANSWER.search(clause.text) or not topics(clause.text) or " is " in answer["value"]:
-        return None
-    return f"My {wanted['what']} is {answer['value']}"
 
 
 def _with_referent(text: str, before: str) -> str | None:

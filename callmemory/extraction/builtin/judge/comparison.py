@@ -11,6 +11,7 @@ from callmemory.extraction.builtin.judge.cues import Cue
 from callmemory.extraction.builtin.judge.endings import find_ending
 from callmemory.extraction.builtin.judge.findings import REPEATED, Finding, Similarity, added_detail
 from callmemory.extraction.builtin.judge.reading import Reading, read
+from callmemory.extraction.builtin.judge.rescheduling import find_rescheduling
 from callmemory.extraction.builtin.judge.stems import key_of
 from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN
 from callmemory.extraction.builtin.judge.transactions import (
@@ -56,6 +57,8 @@ def compare(new: Statement, old: Statement, similarity: Similarity) -> Finding |
         return REPEATED
     if max(len(new.text), len(old.text)) > _LONGEST_READ:
         return None
+    if moved := find_rescheduling(new.text, old.text):
+        return moved
     if new.transaction and old.transaction:
         return compare_transactions(new.transaction, old.transaction)
     conflict = _find_conflict(new, old, similarity)

@@ -48,6 +48,9 @@ _REWRITES = (
      "am renter"),
     (r"\b(?:has|have) to be\b|\bneeds? to be\b", "must be"),
     (r"\bworks? (?:best|better|well|fine)\b", "is best"),
+    (r"^((?:morning|afternoon|evening|weekend|weekday)s?|texts?|e-?mails?|sms|post|phone|whatsapp)"
+     r"(?:'s| is| are| suits?(?: me)?) (now )?(?:better|best|easier|easiest)(?: for me)?"
+     r"(?=$| now$| these days$| nowadays$| from now on$)", r"I \2prefer \1"),
     (r"\b(?:have |has )?(?:reached|achieved)\b", "am now"),
     (r"\b(?:you can )?(?:reach|call|contact|ring) me (?:on|at) (?=\+?\(?\d{3})", "my number is "),
     (r"\b(?:replaced|swapped|traded(?: in)?) (.{1,40}?) (?:with|for) (.{1,60})",

@@ -50,7 +50,9 @@ _REJECTED = (
     re.compile(r"(?:(?<=ed)|(?<=switch)|(?<=change)) from ([^,;]{1,40}?)(?= to )", re.IGNORECASE),
 )
 _COMPARED = re.compile(
-    r"(\bprefers? (?!to )[\w -]{1,30}?) (?:to|over) (?!be |my |the )(\w+)$", re.IGNORECASE
+    r"(\bprefers? (?!to )[\w -]{1,30}?) (?:to|over) (?!be |my |the )(\w+)"
+    r"(?= now$| these days$| nowadays$|$)",
+    re.IGNORECASE,
 )
 
 
@@ -163,7 +165,7 @@ def _without_occupations(terms: tuple[Term, ...]) -> tuple[Term, ...]:
 def _take_rejected(text: str) -> tuple[str, str]:
     text = text.rstrip(". ")
     if compared := _COMPARED.search(text):
-        return text[: compared.end(1)], compared[2]
+        return text[: compared.end(1)] + text[compared.end() :], compared[2]
     for pattern in _REJECTED:
         if found := pattern.search(text):
             return text[: found.start()] + text[found.end() :], found[1]
