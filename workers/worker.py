@@ -8,8 +8,7 @@ from typing import Any
 
 from temporalio.client import Client
 from temporalio.service import RPCError
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from activities.consolidation import ConsolidationActivities
@@ -31,7 +30,8 @@ logger = logging.getLogger(__name__)
 _FINISH_WITHIN = timedelta(seconds=10)
 # How long a live call's next message waits for the worker that had it, should that one have died.
 _STICKY_WAIT = timedelta(seconds=1)
-_CONSOLIDATIONS_AT_ONCE = {"claude": 32, "builtin": 4}
+# Built-in consolidation is all processor time, and more of it at once only takes cores from recall.
+_CONSOLIDATIONS_AT_ONCE = {"claude": 32, "builtin": 2}
 _DELETION_STEPS_AT_ONCE = 16
 
 
@@ -64,14 +64,13 @@ async def serving_queues(service: Service, client: Client) -> AsyncIterator[None
 
 
 def _worker(client: Client, **queue: Any) -> Worker:
-    # The workflow modules keep no state, so importing them afresh for each call buys nothing.
-    restrictions = SandboxRestrictions.default.with_passthrough_modules("workflows")
     return Worker(
         client,
         interceptors=[Heartbeats()],
         graceful_shutdown_timeout=_FINISH_WITHIN,
         sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,
-        workflow_runner=SandboxedWorkflowRunner(restrictions=restrictions),
+        # The sandbox would slow every greeting. The tests replay the workflows inside it instead.
+        workflow_runner=UnsandboxedWorkflowRunner(),
         **queue,
     )
 

@@ -27,6 +27,10 @@ _LATEST_TURNS = (
     .where(turns.c.call_ref == bindparam("ref"))
     .order_by(turns.c.position.desc())
 )
+_CLEAR_TURNS = delete(turns).where(turns.c.call_ref == bindparam("ref"))
+_IS_PART = (call_parts.c.call_ref == bindparam("ref"), call_parts.c.part == bindparam("name"))
+_PART = select(call_parts).where(*_IS_PART)
+_REMOVE_PART = delete(call_parts).where(*_IS_PART)
 _OPENED_INLINE = 100
 
 
@@ -50,8 +54,7 @@ class Turns(Store):
             }
             for position, (turn_id, turn) in enumerate(encoded.items(), first_position)
         ]
-        adding = self._insert(turns).on_conflict_do_nothing().returning(turns.c.id)
-        return set(await self._connection.scalars(adding, rows))
+        return set(await self._add_new(turns, *rows))
 
     async def renumber(self, ref: str, turn_ids: Sequence[str], first_position: int) -> None:
         one = update(turns).where(turns.c.call_ref == ref, turns.c.id == bindparam("turn_id"))
@@ -83,7 +86,7 @@ class Turns(Store):
         )
 
     async def clear(self, ref: str) -> None:
-        await self._run(delete(turns).where(turns.c.call_ref == ref))
+        await self._run(_CLEAR_TURNS, [{"ref": ref}])
 
 
 class Parts(Store):
@@ -92,7 +95,7 @@ class Parts(Store):
     async def get(self, call: Call, kind: type[Part], since: datetime | None = None) -> Part | None:
         """None also if it was stored before `since`."""
         name = PART_NAMES[kind]
-        row = await self._row(select(call_parts).filter_by(call_ref=call.ref, part=name))
+        row = await self._row(_PART, ref=call.ref, name=name)
         if row is None or call.vault is None or (since and row.stored_at < since):
             return None
         return kind.model_validate_json(call.vault.key.open(row.sealed, name))
@@ -112,8 +115,7 @@ class Parts(Store):
         await self._run(one.values(sealed=_seal(call, part)))
 
     async def remove(self, ref: str, *kinds: type) -> None:
-        named = call_parts.c.part.in_([PART_NAMES[kind] for kind in kinds])
-        await self._run(delete(call_parts).where(call_parts.c.call_ref == ref, named))
+        await self._run(_REMOVE_PART, [{"ref": ref, "name": PART_NAMES[kind]} for kind in kinds])
 
 
 def _seal(call: Call, part: Part) -> bytes | None:

@@ -17,16 +17,12 @@ from callmemory.values import now
 _PLAIN_FIELDS = [field.name for field in fields(Call) if field.name not in {"ref", "vault"}]
 _BY_REF = select(calls).where(calls.c.id == bindparam("ref"))
 _BY_REF_LOCKED = _BY_REF.with_for_update()
-_GROW = (
-    update(calls)
-    .where(calls.c.id == bindparam("ref"))
-    .values(
-        active_at=bindparam("at"),
-        turn_count=calls.c.turn_count + bindparam("more_turns"),
-        byte_count=calls.c.byte_count + bindparam("more_bytes"),
-    )
-    .returning(calls)
-)
+_CHANGE = update(calls).where(calls.c.id == bindparam("ref"))
+_GROW = _CHANGE.values(
+    active_at=bindparam("at"),
+    turn_count=calls.c.turn_count + bindparam("more_turns"),
+    byte_count=calls.c.byte_count + bindparam("more_bytes"),
+).returning(calls)
 
 
 def unknown_call() -> NotFoundError:
@@ -59,13 +55,12 @@ class Calls(Outbox):
 
     async def add(self, call: Call, *, nudge_at: datetime) -> bool:
         """False if it was there already."""
-        row = self._insert(calls).on_conflict_do_nothing().returning(calls.c.id)
-        return bool(await self._row(row, id=call.ref, nudge_at=nudge_at, **self._columns(call)))
+        row = {"id": call.ref, "nudge_at": nudge_at, **self._columns(call)}
+        return bool(await self._add_new(calls, row))
 
     async def save(self, call: Call, **outbox: datetime | None) -> Call:
         """Write back a call that this transaction has locked, with `nudge_at` if it is given."""
-        changed = update(calls).where(calls.c.id == bindparam("ref"))
-        await self._run(changed, [{"ref": call.ref, **self._columns(call), **outbox}])
+        await self._run(_CHANGE, [{"ref": call.ref, **self._columns(call), **outbox}])
         return call
 
     async def erase(self, call: Call) -> Call:

@@ -107,7 +107,7 @@ class Engine:
 
 
 def _take_write_lock(connection: Connection) -> None:
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
+    connection.exec_driver_sql(sqlite.BEGIN_WRITING)
 
 
 def _unavailable(error: Exception) -> UnavailableError:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from callmemory.records.database import Database
+from callmemory.search.port import Claimed
 from callmemory.values import now
 
 _TOUCH_EVERY = timedelta(minutes=1)
@@ -13,19 +14,19 @@ class SqlShardRegistry:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def claim(self, profile_id: str, version: str, model: str) -> str | None:
+    async def claim(self, profile_id: str, version: str, model: str) -> Claimed | None:
         async with self._database.read() as records:
             live = await records.shards.live(profile_id, version, model)
         if live and now() - live[1] < _TOUCH_EVERY:
-            return live[0]
+            return Claimed(live[0])
         async with self._database.write(lock=profile_id) as records:
             if live := await records.shards.live(profile_id, version, model):
                 await records.shards.touch(live[0])
-                return live[0]
+                return Claimed(live[0])
             profile = await records.profiles.get(profile_id)
             if profile is None or profile.version != version:
                 return None
-            return await records.shards.add(profile_id, model)
+            return Claimed(await records.shards.add(profile_id, model), is_new=True)
 
     async def is_live(self, name: str) -> bool:
         async with self._database.read() as records:

@@ -9,29 +9,33 @@ from callmemory.records.store import Store
 from callmemory.records.tables import profiles, shards
 from callmemory.values import new_id, now
 
+_ADD = insert(shards)
+_LIVE_OF_PROFILE = (
+    select(shards.c.name, shards.c.used_at)
+    .join(profiles, profiles.c.id == shards.c.profile_id)
+    .where(profiles.c.id == bindparam("profile_id"), profiles.c.version == bindparam("version"))
+    .where(shards.c.live, shards.c.model == bindparam("model"))
+)
+_LIVE_BY_NAME = select(shards.c.name).where(shards.c.name == bindparam("name"), shards.c.live)
+
 
 class Shards(Store):
     async def live(self, profile_id: str, version: str, model: str) -> tuple[str, datetime] | None:
         """The shard and when it was last used, if the profile is still at `version`."""
-        row = await self._row(
-            select(shards.c.name, shards.c.used_at)
-            .join(profiles, profiles.c.id == shards.c.profile_id)
-            .where(profiles.c.id == profile_id, profiles.c.version == version)
-            .where(shards.c.live, shards.c.model == model)
-        )
+        row = await self._row(_LIVE_OF_PROFILE, profile_id=profile_id, version=version, model=model)
         return (row.name, row.used_at) if row else None
 
     async def add(self, profile_id: str, model: str) -> str:
         name = new_id()
         row = {"name": name, "profile_id": profile_id, "model": model}
-        await self._run(insert(shards).values(**row, live=True, used_at=now()))
+        await self._run(_ADD, [{**row, "live": True, "used_at": now()}])
         return name
 
     async def touch(self, name: str) -> None:
         await self._run(update(shards).filter_by(name=name).values(used_at=now()))
 
     async def is_live(self, name: str) -> bool:
-        return bool(await self._names(shards.c.name == name, shards.c.live.is_(True)))
+        return bool(await self._row(_LIVE_BY_NAME, name=name))
 
     async def retire(self, name: str) -> None:
         await self._retire(shards.c.name == name)

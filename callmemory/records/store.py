@@ -1,6 +1,10 @@
-"""What the stores share: a connection, the keyring, and a few ways to run a statement."""
+"""What the stores share: a connection, the keyring, and a few ways to run a statement.
+
+Building a statement costs more than running it, so those on a call's path are built once.
+"""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Executable, Row, Table
@@ -10,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from callmemory.crypto import Keyring
 
 AnyRow = Row[*tuple[Any, ...]]
+Insert = postgresql.Insert | sqlite.Insert
 
 
 class Store:
@@ -34,14 +39,29 @@ class Store:
     async def _column(self, statement: Executable) -> list[Any]:
         return list(await self._connection.scalars(statement))
 
-    def _insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
-        dialect = sqlite if self._connection.dialect.name == "sqlite" else postgresql
-        insert: postgresql.Insert | sqlite.Insert = dialect.insert(table)
-        return insert
+    def _insert(self, table: Table) -> Insert:
+        return _insert(self._connection.dialect.name, table)
+
+    async def _add_new(self, table: Table, *rows: dict[str, Any]) -> list[str]:
+        """Add the rows that are not there yet, and give their ids."""
+        adding = _insert_new(self._connection.dialect.name, table)
+        return list(await self._connection.scalars(adding, rows))
 
     async def _upsert(self, table: Table, *rows: dict[str, Any]) -> None:
-        insert = self._insert(table)
-        fresh = {c.name: insert.excluded[c.name] for c in table.columns if not c.primary_key}
-        await self._run(
-            insert.on_conflict_do_update(index_elements=table.primary_key, set_=fresh), rows
-        )
+        await self._run(_upsert(self._connection.dialect.name, table), rows)
+
+
+def _insert(dialect: str, table: Table) -> Insert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+@cache
+def _insert_new(dialect: str, table: Table) -> Executable:
+    return _insert(dialect, table).on_conflict_do_nothing().returning(table.c.id)
+
+
+@cache
+def _upsert(dialect: str, table: Table) -> Executable:
+    insert = _insert(dialect, table)
+    fresh = {c.name: insert.excluded[c.name] for c in table.columns if not c.primary_key}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=fresh)

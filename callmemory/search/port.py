@@ -62,10 +62,17 @@ class Found:
     degraded: bool = False
 
 
+@dataclass(frozen=True)
+class Claimed:
+    name: str
+    is_new: bool = False
+    """It was named just now, so there is no need to look for it."""
+
+
 class ShardRegistry(Protocol):
     """The records of which Weaviate shard is whose. A name is recorded before its shard is made."""
 
-    async def claim(self, profile_id: str, version: str, model: str) -> str | None:
+    async def claim(self, profile_id: str, version: str, model: str) -> Claimed | None:
         """The caller's live shard for this model, newly named if need be, and marked as used.
 
         None if the profile is no longer at `version`: a stale corpus is never written anywhere.

@@ -165,11 +165,12 @@ class WeaviateIndex:
     async def _converge(self, catalog: Catalog, shard: _Shard) -> str | None:
         for _ in range(_SYNC_ATTEMPTS):
             await self._store.ready()
-            name = await self._registry.claim(catalog.profile_id, catalog.version, self._model)
-            if name is None:
+            claimed = await self._registry.claim(catalog.profile_id, catalog.version, self._model)
+            if claimed is None:
                 return None
+            name, make_whole = claimed.name, self._build if claimed.is_new else self._complete
             try:
-                if await self._complete(name, catalog, shard):
+                if await make_whole(name, catalog, shard):
                     return name
             except ShardMissingError:
                 continue  # dropped under us
@@ -177,16 +178,18 @@ class WeaviateIndex:
             await self._destroy([name])
         raise UnavailableError("index_unavailable", "The caller's shard could not be built.")
 
+    async def _build(self, name: str, catalog: Catalog, shard: _Shard) -> bool:
+        await self._store.create(name)
+        shard.stale = 0
+        return await self._fill(name, catalog, shard, range(len(catalog)))
+
     async def _complete(self, name: str, catalog: Catalog, shard: _Shard) -> bool:
         """Add what the shard lacks. False if it has to be replaced."""
-        everything = range(len(catalog))
         try:
             size = await self._store.size(name)
         except ShardMissingError:
-            await self._store.create(name)
-            shard.stale = 0
-            return await self._fill(name, catalog, shard, everything)
-        missing = await self._missing(name, catalog, shard, everything)
+            return await self._build(name, catalog, shard)
+        missing = await self._missing(name, catalog, shard, range(len(catalog)))
         shard.stale = max(0, size - (len(catalog) - len(missing)))
         if shard.stale > _STALE_ALLOWANCE:
             return False

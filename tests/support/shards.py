@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from callmemory.search.port import Claimed
 from callmemory.values import new_id, now
 
 
@@ -26,10 +27,10 @@ class InMemoryShards:
         for name, record in self.records.items():
             if record.live and (record.profile_id, record.model) == (profile_id, model):
                 record.used_at = now()
-                return name
+                return Claimed(name)
         name = new_id()
         self.records[name] = Record(profile_id, model, now())
-        return name
+        return Claimed(name, is_new=True)
 
     async def is_live(self, name):
         return name in self.records and self.records[name].live
