@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 _FINISH_WITHIN = timedelta(seconds=10)
 # How long a live call's next message waits for the worker that had it, should that one have died.
 _STICKY_WAIT = timedelta(seconds=1)
-# Built-in consolidation is all processor time, and more of it at once only takes cores from recall.
+# Built-in consolidation is all processor time, so more at once would only stall the loop longer.
 _CONSOLIDATIONS_AT_ONCE = {"claude": 32, "builtin": 2}
 _DELETION_STEPS_AT_ONCE = 16
 
