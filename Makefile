@@ -9,7 +9,8 @@ define install
 		$(BIN)/python -m pip install --quiet 'pip>=25.1' && \
 		$(BIN)/python -m pip install --constraint constraints.txt $(1); \
 	else \
-		$(BIN)/uv pip install --quiet --system-certs --python .venv --constraint constraints.txt $(1); \
+		$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python .venv \
+			--constraint constraints.txt $(1); \
 	fi
 endef
 
