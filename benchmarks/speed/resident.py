@@ -10,6 +10,7 @@ from benchmarks.results import Row
 from benchmarks.speed.bench import Bench, recall
 from benchmarks.speed.seeding import callers
 from benchmarks.speed.timing import Timings, spoiled, timed
+from benchmarks.speed.workload import Workload
 
 _CALLS_AT_ONCE = 16
 _CALLS_OF_A_CALLER = 2
@@ -24,7 +25,8 @@ async def resident(bench: Bench) -> list[Row]:
     users = callers(total // _CALLS_OF_A_CALLER)
     waiting, calls = cycle(users), Timings()
     async with bench.deploy(await bench.seeded(users), "local", settings=PATIENT) as deployment:
-        api, workload = deployment.api, bench.workload
+        # A workload of its own, since the other measures use up most of the possible queries.
+        api, workload = deployment.api, Workload(seed=2)
 
         async def call(user: str) -> bool:
             recalled = await recall(api, user, workload.query())

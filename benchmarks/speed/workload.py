@@ -7,6 +7,7 @@ from random import Random
 from benchmarks.datasets.call import Json
 
 _LATEST = datetime(2026, 6, 1, 9, tzinfo=UTC)
+_ATTEMPTS = 1_000
 _WORDS = {
     slot: [word.strip() for word in words.split(",")]
     for slot, words in {
@@ -123,11 +124,12 @@ class Workload:
         yield {"role": "agent", "text": f"You're booked in at the {hotel} in {city}."}
 
     def _fresh(self, parts: slice) -> list[str]:
-        while True:
+        for _ in range(_ATTEMPTS):
             texts = self._filled(*self._random.choice(_TOPICS)[parts])
             if texts[0] not in self._given:
                 self._given.add(texts[0])
                 return texts
+        raise LookupError("This workload has nothing new left to say.")
 
     def _filled(self, *templates: str) -> list[str]:
         words = {slot: self._random.choice(choices) for slot, choices in _WORDS.items()}
