@@ -67,6 +67,13 @@ class Recall:
         self._searcher = searcher
         self._journal = journal
 
+    def expect_greeting(self, tenant: Tenant, call: Call) -> None:
+        """Load the memories of whoever the call claims to be, while a worker checks the claim."""
+        credential = call.arrival and call.arrival.credential
+        if credential and credential.user_id and _may_recall(call):
+            profile_id = self._database.keyring.user_profile(tenant.id, credential.user_id)
+            self._snapshots.expect(tenant, profile_id)
+
     async def for_greeting(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         """What a call opens with. The caller's shard is checked, or built, just afterwards."""
         return await _by(deadline, self._greet(tenant, call, deadline - _RENDER_SECONDS))
@@ -124,10 +131,7 @@ class Recall:
         return context
 
     async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
-        # A caller who has refused memory is not greeted with it either.
-        if call.details is None or call.details.answers.memory is False:
-            return None
-        return await self._snapshots.get(tenant, call.profile_id)
+        return await self._snapshots.get(tenant, call.profile_id) if _may_recall(call) else None
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         snapshot = await self._snapshot_for(tenant, call)
@@ -198,6 +202,11 @@ class Recall:
             # Twice as many, since tool turns are among them.
             turns = await records.turns.of(call, last=2 * RECENT_TURNS)
         return Query.from_turns(list(turns.values()), at)
+
+
+def _may_recall(call: Call) -> bool:
+    # A caller who has refused memory is not greeted with it either.
+    return call.details is not None and call.details.answers.memory is not False
 
 
 async def _by(deadline: float, work: Awaitable[Context]) -> Context:

@@ -165,9 +165,7 @@ class Desk:
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float, *, first: bool) -> Greeting:
         recall = self.service.recall
-        if call.arrival and call.arrival.credential and call.arrival.credential.user_id:
-            keyring, user_id = self.service.database.keyring, call.arrival.credential.user_id
-            self.service.snapshots.expect(tenant, keyring.user_profile(tenant.id, user_id))
+        recall.expect_greeting(tenant, call)
         seconds = _TEMPORAL_SHARE * (deadline - deadline_in(0))
         selection = None
         if seconds > 0:

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select
 
-from callmemory.records.store import AnyRow, Store
+from callmemory.records.connection import AnyRow
+from callmemory.records.store import Store
 from callmemory.records.tables import audit_entries, audit_heads
 from callmemory.tenant import Actor
 from callmemory.values import now
 
 _PAGE = 5_000
+_HEAD = select(audit_heads).where(audit_heads.c.tenant_id == bindparam("tenant_id"))
+_HEAD_LOCKED = _HEAD.with_for_update()
+_ADD = insert(audit_entries)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Audit(Store):
 
     async def append(self, tenant_id: str, events: Sequence[Event]) -> AuditEntry:
         """Call it last in a transaction: it holds up the tenant's other audited writes."""
-        head = await self._row(select(audit_heads).filter_by(tenant_id=tenant_id).with_for_update())
+        head = await self._row(_HEAD_LOCKED, tenant_id=tenant_id)
         number, previous = (head.number, head.hash) if head else (0, "")
         # Building on a forged head would seal the forgery, so the break is left in the chain.
         if head is None or head.seal != self._seal(tenant_id, number, previous):
@@ -53,7 +57,7 @@ class Audit(Store):
             number += 1
             previous = self._hash(tenant_id, number, previous, event)
             rows.append({"tenant_id": tenant_id, "number": number, "hash": previous} | vars(event))
-        await self._run(insert(audit_entries), rows)
+        await self._run(_ADD, rows)
         await self._save_head(tenant_id, number, previous)
         return AuditEntry(number, previous, events[-1])
 
@@ -64,7 +68,7 @@ class Audit(Store):
 
     async def verify(self, tenant_id: str) -> tuple[int, list[str]]:
         """How many entries there are, and what is wrong with them."""
-        head = await self._row(select(audit_heads).filter_by(tenant_id=tenant_id))
+        head = await self._row(_HEAD, tenant_id=tenant_id)
         faults, number, previous = [], 0, ""
         while entries := await self.page(tenant_id, number, _PAGE):
             for entry in entries:

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from callmemory.call import CallStatus
 from callmemory.deletion.state import DeletionStatus
-from callmemory.records.engine import Engine
+from callmemory.records.connection import Engine
 from callmemory.records.tables import calls, deletions, tenants
 
 _CALL_STATUSES = (CallStatus.CONSOLIDATING, CallStatus.FAILED)
@@ -39,6 +39,6 @@ async def backlog(engine: Engine) -> dict[str, dict[str, Waiting]]:
     async with engine.reading() as connection:
         for kind, query, statuses in kinds:
             found[kind] = {status.value: Waiting() for status in statuses}
-            for status, count, since in await connection.execute(query):
+            for status, count, since in await connection.rows(query):
                 found[kind][status] = Waiting(count, since)
     return found

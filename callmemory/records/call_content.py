@@ -10,7 +10,8 @@ from sqlalchemy import bindparam, delete, select, update
 
 from callmemory.call import Call, Draft, Recording, Report, Transcript
 from callmemory.conversation import Turn
-from callmemory.records.store import AnyRow, Store
+from callmemory.records.connection import AnyRow
+from callmemory.records.store import Store
 from callmemory.records.tables import call_parts, turns
 from callmemory.values import now
 
@@ -22,11 +23,12 @@ PART_NAMES: dict[type, str] = {
     Recording: "recording",
 }
 _TURN: TypeAdapter[Turn] = TypeAdapter(Turn)
-_LATEST_TURNS = (
+_TURNS_BACKWARDS = (
     select(turns.c.id, turns.c.sealed)
     .where(turns.c.call_ref == bindparam("ref"))
     .order_by(turns.c.position.desc())
 )
+_LATEST_TURNS = _TURNS_BACKWARDS.limit(bindparam("last"))
 _CLEAR_TURNS = delete(turns).where(turns.c.call_ref == bindparam("ref"))
 _IS_PART = (call_parts.c.call_ref == bindparam("ref"), call_parts.c.part == bindparam("name"))
 _PART = select(call_parts).where(*_IS_PART)
@@ -76,7 +78,9 @@ class Turns(Store):
         if call.vault is None:
             return {}
         key = call.vault.key
-        rows = await self._rows(_LATEST_TURNS.limit(last), ref=call.ref)
+        rows = await self._rows(
+            _LATEST_TURNS if last else _TURNS_BACKWARDS, ref=call.ref, last=last
+        )
 
         def unseal(rows: Sequence[AnyRow]) -> dict[str, Turn]:
             return {r.id: _TURN.validate_json(key.open(r.sealed, r.id)) for r in reversed(rows)}
@@ -114,8 +118,8 @@ class Parts(Store):
         one = update(call_parts).filter_by(call_ref=call.ref, part=PART_NAMES[type(part)])
         await self._run(one.values(sealed=_seal(call, part)))
 
-    async def remove(self, ref: str, *kinds: type) -> None:
-        await self._run(_REMOVE_PART, [{"ref": ref, "name": PART_NAMES[kind]} for kind in kinds])
+    async def remove(self, ref: str, kind: type) -> None:
+        await self._run(_REMOVE_PART, [{"ref": ref, "name": PART_NAMES[kind]}])
 
 
 def _seal(call: Call, part: Part) -> bytes | None:

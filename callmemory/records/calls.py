@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, bindparam, delete, select, union, update
 
 from callmemory.call import Call, CallDetails, CallerStatus, CallStatus, Vault
 from callmemory.errors import NotFoundError
+from callmemory.records.connection import AnyRow
 from callmemory.records.outbox import Outbox
-from callmemory.records.store import AnyRow
 from callmemory.records.tables import call_measures, call_parts, calls, servings, turns
 from callmemory.values import now
 

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
+import sqlalchemy
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, insert, select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import insert, select
 
 from callmemory.crypto import Key, Keyring
 from callmemory.errors import SetupError
@@ -16,8 +16,9 @@ from callmemory.records.audit import Audit
 from callmemory.records.call_content import Parts, Turns
 from callmemory.records.calls import Calls
 from callmemory.records.challenges import Challenges
+from callmemory.records.connection import Connection, Engine
 from callmemory.records.deletions import Deletions
-from callmemory.records.engine import Engine
+from callmemory.records.engine import engine_for
 from callmemory.records.master_keys import load_master_keys
 from callmemory.records.memories import Memories
 from callmemory.records.overdue import Overdue
@@ -36,7 +37,7 @@ _ROOT = "root"
 class Records:
     """Every store, on one connection."""
 
-    def __init__(self, connection: AsyncConnection, keyring: Keyring) -> None:
+    def __init__(self, connection: Connection, keyring: Keyring) -> None:
         shared = (connection, keyring)
         self.api_keys = ApiKeys(*shared)
         self.audit = Audit(*shared)
@@ -77,18 +78,18 @@ class Database:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Bring the schema up to date and unlock the keyring. Many processes may do so at once."""
-    async with aclosing(Engine(settings)) as engine:
+    async with aclosing(engine_for(settings)) as engine:
         async with engine.writing(lock="setup") as connection:
             await connection.run_sync(_migrate)
-            wrapped = await connection.scalar(select(root_keys.c.wrapped_key))
+            wrapped = next((r.wrapped_key for r in await connection.rows(select(root_keys))), None)
             master = load_master_keys(settings, may_create=wrapped is None)
             if wrapped is None:
                 wrapped = master.wrap(Key(), _ROOT)
-                await connection.execute(insert(root_keys).values(id=_ROOT, wrapped_key=wrapped))
+                await connection.run(insert(root_keys).values(id=_ROOT, wrapped_key=wrapped))
         yield Database(engine, Keyring(master, master.unwrap(wrapped, _ROOT)))
 
 
-def _migrate(connection: Connection) -> None:
+def _migrate(connection: sqlalchemy.Connection) -> None:
     config = Config(attributes={"connection": connection})
     folder = str(Path(__file__).with_name("migrations"))
     config.set_main_option("script_location", folder.replace("%", "%%"))

@@ -7,8 +7,8 @@ from sqlalchemy import bindparam, select, update
 
 from callmemory.deletion.erasure import Erasure
 from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
+from callmemory.records.connection import AnyRow
 from callmemory.records.outbox import Outbox
-from callmemory.records.store import AnyRow
 from callmemory.records.tables import deletions
 
 _OF_PROFILE = (

@@ -2,16 +2,17 @@
 
 from sqlalchemy import select
 
-from callmemory.records.engine import Engine
+from callmemory.records.connection import Engine
 from callmemory.records.tables import memories, shards
 
 
 async def profiles_with_other_models(engine: Engine, model: str) -> list[str]:
     outdated = select(memories.c.profile_id).where(memories.c.model != model).distinct()
     async with engine.reading() as connection:
-        return list(await connection.scalars(outdated))
+        return [row.profile_id for row in await connection.rows(outdated)]
 
 
 async def profiles_with_shards(engine: Engine) -> list[str]:
+    owners = select(shards.c.profile_id).distinct()
     async with engine.reading() as connection:
-        return list(await connection.scalars(select(shards.c.profile_id).distinct()))
+        return [row.profile_id for row in await connection.rows(owners)]

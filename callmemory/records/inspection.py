@@ -9,7 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import make_url, select
 
 from callmemory.errors import SetupError
-from callmemory.records.engine import Engine
+from callmemory.records.engine import engine_for
 from callmemory.records.tables import root_keys
 from callmemory.settings import Settings
 
@@ -35,13 +35,13 @@ async def installed(settings: Settings) -> Installed:
     )
     if (file := _sqlite_file(settings)) and not file.is_file():
         raise nothing
-    async with aclosing(Engine(settings)) as engine, engine.reading() as connection:
+    async with aclosing(engine_for(settings)) as engine, engine.reading() as connection:
         revision = await connection.run_sync(
             lambda blocking: MigrationContext.configure(blocking).get_current_revision()
         )
         if revision is None:
             raise nothing
-        root = (await connection.execute(select(root_keys.c.id, root_keys.c.wrapped_key))).one()
+        (root,) = await connection.rows(select(root_keys))
     return Installed(revision, root.id, root.wrapped_key)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Table, select, update
 
 from callmemory.crypto import MasterKeys
 from callmemory.errors import SetupError
-from callmemory.records.engine import Engine
+from callmemory.records.connection import Engine
 from callmemory.records.tables import calls, profiles, root_keys
 from callmemory.settings import Settings
 
@@ -57,7 +57,7 @@ async def _rewrap(engine: Engine, master: MasterKeys, table: Table) -> int:
     while True:
         batch = select(table.c.id, table.c.wrapped_key).where(table.c.id > last)
         async with engine.reading() as connection:
-            rows = (await connection.execute(batch.order_by(table.c.id).limit(_BATCH))).all()
+            rows = await connection.rows(batch.order_by(table.c.id).limit(_BATCH))
         if not rows:
             return rewrapped
         last = rows[-1].id
@@ -67,4 +67,4 @@ async def _rewrap(engine: Engine, master: MasterKeys, table: Table) -> int:
                     fresh = master.wrap(master.unwrap(wrapped, owner), owner)
                     # Matching the old value keeps a key that was destroyed meanwhile destroyed.
                     same = update(table).filter_by(id=owner, wrapped_key=wrapped)
-                    rewrapped += (await connection.execute(same.values(wrapped_key=fresh))).rowcount
+                    rewrapped += await connection.run(same.values(wrapped_key=fresh))

@@ -10,7 +10,8 @@ from sqlalchemy import bindparam, delete, func, select
 
 from callmemory.memory import Memory
 from callmemory.profile import Profile
-from callmemory.records.store import AnyRow, Store
+from callmemory.records.connection import AnyRow
+from callmemory.records.store import Store
 from callmemory.records.tables import memories, profiles
 from callmemory.search.port import Entry
 

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Table, select, update
 
-from callmemory.records.store import AnyRow, Store
+from callmemory.records.connection import AnyRow
+from callmemory.records.store import Store
 from callmemory.values import now
 
 

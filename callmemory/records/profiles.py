@@ -11,6 +11,8 @@ from callmemory.records.tables import holds, identifiers, profiles
 from callmemory.values import new_id, now
 
 _BY_ID = select(profiles).where(profiles.c.id == bindparam("id"))
+_ADVANCE = update(profiles).where(profiles.c.id == bindparam("profile_id"))
+_ADVANCE_FROM = _ADVANCE.where(profiles.c.version == bindparam("only_from"))
 
 
 class Profiles(Store):
@@ -55,10 +57,10 @@ class Profiles(Store):
 
     async def advance(self, profile_id: str, *, only_from: str | None = None) -> bool:
         """Give it a new version, which outdates every cache and every commit in the making."""
-        changed = update(profiles).where(profiles.c.id == profile_id).values(version=new_id())
-        if only_from is not None:
-            changed = changed.where(profiles.c.version == only_from)
-        return bool(await self._run(changed))
+        values = {"profile_id": profile_id, "version": new_id()}
+        if only_from is None:
+            return bool(await self._run(_ADVANCE, [values]))
+        return bool(await self._run(_ADVANCE_FROM, [{**values, "only_from": only_from}]))
 
     async def remove(self, profile_id: str) -> None:
         await self._run(delete(profiles).where(profiles.c.id == profile_id))

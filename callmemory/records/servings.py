@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select
 
 from callmemory.records.store import Store
 from callmemory.records.tables import call_measures, servings
 from callmemory.values import new_id, now
+
+_ADD = insert(servings)
+_OF_CALL = select(servings).where(servings.c.call_ref == bindparam("ref")).order_by(servings.c.at)
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,10 @@ class Measures:
 
 class Servings(Store):
     async def add(self, served: Sequence[Serving]) -> None:
-        await self._run(insert(servings), [{"id": new_id(), **vars(one)} for one in served])
+        await self._run(_ADD, [{"id": new_id(), **vars(one)} for one in served])
 
     async def of(self, call_ref: str) -> list[Serving]:
-        rows = await self._rows(select(servings).filter_by(call_ref=call_ref).order_by("at"))
+        rows = await self._rows(_OF_CALL, ref=call_ref)
         return [Serving(row.call_ref, row.memory_ids, row.degraded, row.at) for row in rows]
 
     async def save_measures(self, call_ref: str, measures: Measures) -> None:

@@ -7,18 +7,17 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Executable, Row, Table
+from sqlalchemy import Executable, Table
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from callmemory.crypto import Keyring
+from callmemory.records.connection import AnyRow, Connection
 
-AnyRow = Row[*tuple[Any, ...]]
 Insert = postgresql.Insert | sqlite.Insert
 
 
 class Store:
-    def __init__(self, connection: AsyncConnection, keyring: Keyring) -> None:
+    def __init__(self, connection: Connection, keyring: Keyring) -> None:
         self._connection = connection
         self._keyring = keyring
 
@@ -28,27 +27,27 @@ class Store:
         """Run it once, or once for each of `rows`, and say how many rows it touched."""
         if rows is not None and not rows:
             return 0
-        return (await self._connection.execute(statement, rows)).rowcount
+        return await self._connection.run(statement, rows)
 
     async def _rows(self, statement: Executable, **values: Any) -> Sequence[AnyRow]:
-        return (await self._connection.execute(statement, values)).all()
+        return await self._connection.rows(statement, values)
 
     async def _row(self, statement: Executable, **values: Any) -> AnyRow | None:
-        return (await self._connection.execute(statement, values)).first()
+        return next(iter(await self._connection.rows(statement, values)), None)
 
-    async def _column(self, statement: Executable) -> list[Any]:
-        return list(await self._connection.scalars(statement))
+    async def _column(self, statement: Executable, **values: Any) -> list[Any]:
+        return [row[0] for row in await self._connection.rows(statement, values)]
 
     def _insert(self, table: Table) -> Insert:
-        return _insert(self._connection.dialect.name, table)
+        return _insert(self._connection.dialect, table)
 
     async def _add_new(self, table: Table, *rows: dict[str, Any]) -> list[str]:
         """Add the rows that are not there yet, and give their ids."""
-        adding = _insert_new(self._connection.dialect.name, table)
-        return list(await self._connection.scalars(adding, rows))
+        adding = _insert_new(self._connection.dialect, table)
+        return [row.id for row in await self._connection.rows(adding, rows)]
 
     async def _upsert(self, table: Table, *rows: dict[str, Any]) -> None:
-        await self._run(_upsert(self._connection.dialect.name, table), rows)
+        await self._run(_upsert(self._connection.dialect, table), rows)
 
 
 def _insert(dialect: str, table: Table) -> Insert:

@@ -3,35 +3,38 @@
 import hashlib
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 
 from callmemory.policy import Policy
-from callmemory.records.store import AnyRow, Store
+from callmemory.records.connection import AnyRow
+from callmemory.records.store import Store
 from callmemory.records.tables import api_keys, tenants
 from callmemory.tenant import ApiKey, Role, Tenant
 from callmemory.values import new_id, now
 
+_TENANT_BY_ID = select(tenants).where(tenants.c.id == bindparam("id"))
+_KEY_BY_HASH = select(api_keys).where(api_keys.c.secret_hash == bindparam("secret_hash"))
+
 
 class Tenants(Store):
     async def get(self, tenant_id: str) -> Tenant | None:
-        return next(iter(await self._where(tenants.c.id == tenant_id)), None)
+        row = await self._row(_TENANT_BY_ID, id=tenant_id)
+        return self._tenant(row) if row else None
 
     async def named(self, name: str) -> Tenant | None:
-        return next(iter(await self._where(tenants.c.name == name)), None)
+        row = await self._row(select(tenants).where(tenants.c.name == name))
+        return self._tenant(row) if row else None
 
     async def all(self) -> list[Tenant]:
-        return await self._where()
+        return [self._tenant(row) for row in await self._rows(select(tenants).order_by("name"))]
 
     async def save(self, tenant: Tenant) -> None:
         sealed = self._keyring.records.seal(tenant.policy.model_dump_json().encode(), tenant.id)
         await self._upsert(tenants, {"id": tenant.id, "name": tenant.name, "sealed": sealed})
 
-    async def _where(self, *conditions: ColumnElement[bool]) -> list[Tenant]:
-        rows = await self._rows(select(tenants).where(*conditions).order_by(tenants.c.name))
-        unseal = self._keyring.records.open
-        return [
-            Tenant(r.id, r.name, Policy.model_validate_json(unseal(r.sealed, r.id))) for r in rows
-        ]
+    def _tenant(self, row: AnyRow) -> Tenant:
+        policy = self._keyring.records.open(row.sealed, row.id)
+        return Tenant(row.id, row.name, Policy.model_validate_json(policy))
 
 
 class ApiKeys(Store):
@@ -49,7 +52,7 @@ class ApiKeys(Store):
         return key_id
 
     async def with_secret(self, secret: str) -> ApiKey | None:
-        row = await self._row(select(api_keys).where(api_keys.c.secret_hash == _hash(secret)))
+        row = await self._row(_KEY_BY_HASH, secret_hash=_hash(secret))
         return _key(row) if row else None
 
     async def get(self, key_id: str) -> ApiKey | None:

@@ -128,11 +128,9 @@ async def test_no_byte_of_what_was_forgotten_is_on_disk(site, scripted_claude):
 
     call = await stack.gateway.calls.get(state["workflow_id"].removeprefix("call-"))
     async with stack.gateway.database.engine.reading() as connection:
-        rows = (
-            await connection.execute(select(memories).filter_by(profile_id=call.profile_id))
-        ).all()
+        rows = await connection.rows(select(memories).filter_by(profile_id=call.profile_id))
         keys = [
-            await connection.scalar(select(table.c.wrapped_key).filter_by(id=owner))
+            (await connection.rows(select(table).filter_by(id=owner)))[0].wrapped_key
             for table, owner in ((calls, call.ref), (profiles, call.profile_id))
         ]
     async with stack.gateway.database.read() as records:
