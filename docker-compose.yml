@@ -192,6 +192,8 @@ services:
       AUTOSCHEMA_ENABLED: "false"
       # BlockMax WAND prunes a rare word's matches while they are not yet flushed to disk.
       USE_BLOCKMAX_WAND: "false"
+      # Each half of a hybrid search otherwise loads 100 objects, however few are asked for.
+      QUERY_HYBRID_MAXIMUM_RESULTS: 32
       PERSISTENCE_DATA_PATH: /var/tmp/weaviate
       # A lone node, which must know itself again when its container has another address.
       CLUSTER_HOSTNAME: node1

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from itertools import chain, zip_longest
+from functools import cache
+from itertools import chain, islice, zip_longest
 
 from callmemory.memory import Kind, Memory
 from callmemory.search.port import Hit
@@ -38,18 +39,22 @@ class Block:
     """Those that are in the text, in its order."""
 
 
+NOTHING = Block("", 0, ())
+
+
 def render(hits: Sequence[Hit], *, limit: int, token_budget: int, zone: tzinfo) -> Block:
     """As many of the hits as fit, in their order. A long one is cut short, or passed over."""
-    room = token_budget - count_tokens(_OPENING + _CLOSING)
+    room = token_budget - _frame_tokens()
     hits = hits[: limit + _SPARE_HITS]
     longest = max(0, token_budget) * _MAX_CHARACTERS_PER_TOKEN
-    lines = [_line(hit.memory, zone, longest) for hit in hits]
-    costs = [cost_of(line) for line in lines]
-    cap = max(_fair_share(costs[:limit], room), _NEVER_CUT_BELOW)
+    # Lazily, since the spare hits are seldom needed.
+    lines = ((line := _line(hit.memory, zone, longest), cost_of(line)) for hit in hits)
+    first = list(islice(lines, limit))
+    cap = max(_fair_share([cost for _, cost in first], room), _NEVER_CUT_BELOW)
 
     chosen: list[Hit] = []
     text = _OPENING
-    for hit, line, cost in zip(hits, lines, costs, strict=True):
+    for hit, (line, cost) in zip(hits, chain(first, lines), strict=True):
         if len(chosen) == limit:
             break
         if cost > cap and cap <= room:
@@ -59,8 +64,7 @@ def render(hits: Sequence[Hit], *, limit: int, token_budget: int, zone: tzinfo) 
             chosen.append(hit)
             text += line
             room -= cost
-    text = text + _CLOSING if chosen else ""
-    return Block(text, count_tokens(text), tuple(chosen))
+    return Block(text + _CLOSING, token_budget - room, tuple(chosen)) if chosen else NOTHING
 
 
 def newest_first(memories: Iterable[Memory]) -> list[Memory]:
@@ -91,6 +95,11 @@ def for_greeting(memories: Sequence[Memory], relevant: Sequence[Hit], at: dateti
     surplus = set(others[1:])
     scores = {hit.memory.id: hit.score for hit in relevant}
     return [Hit(memory, scores.get(memory.id)) for memory in unique if memory.id not in surplus]
+
+
+@cache
+def _frame_tokens() -> int:
+    return count_tokens(_OPENING + _CLOSING)
 
 
 def _is_open_commitment(memory: Memory, at: datetime) -> bool:

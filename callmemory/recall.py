@@ -8,7 +8,7 @@ from datetime import tzinfo
 from callmemory import metrics
 from callmemory.call import Budget, Call, CallDetails, CallStatus
 from callmemory.calls import call_ended
-from callmemory.context import Block, for_greeting, newest_first, render
+from callmemory.context import NOTHING, Block, for_greeting, newest_first, render
 from callmemory.errors import UnavailableError
 from callmemory.journal import Journal
 from callmemory.memory import Kind
@@ -22,7 +22,6 @@ from callmemory.snapshots import Snapshot, Snapshots
 from callmemory.tenant import Actor, Tenant
 from callmemory.values import now
 
-_NOTHING = Block("", 0, ())
 _RENDER_SECONDS = 0.01
 """Kept back from a deadline, so that what a late search falls back on can still be given."""
 
@@ -38,7 +37,7 @@ class Ask:
 
 @dataclass(frozen=True)
 class Context:
-    block: Block = _NOTHING
+    block: Block = NOTHING
     degraded: bool = False
 
     @property
@@ -67,15 +66,13 @@ class Recall:
         self._searcher = searcher
         self._journal = journal
 
-    def expect_greeting(self, tenant: Tenant, call: Call) -> None:
-        """Load the memories of whoever the call claims to be, while a worker checks the claim."""
-        credential = call.arrival and call.arrival.credential
-        if credential and credential.user_id and _may_recall(call):
-            profile_id = self._database.keyring.user_profile(tenant.id, credential.user_id)
-            self._snapshots.expect(tenant, profile_id)
+    async def get_ready(self, tenant: Tenant, call: Call) -> None:
+        """Load the caller's memories. Their shard is checked, or built, just afterwards."""
+        if snapshot := await self._snapshot_for(tenant, call):
+            self._searcher.get_ready(snapshot.corpus)
 
     async def for_greeting(self, tenant: Tenant, call: Call, deadline: float) -> Context:
-        """What a call opens with. The caller's shard is checked, or built, just afterwards."""
+        """What a call opens with."""
         return await _by(deadline, self._greet(tenant, call, deadline - _RENDER_SECONDS))
 
     async def of_ids(
@@ -131,20 +128,18 @@ class Recall:
         return context
 
     async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
-        return await self._snapshots.get(tenant, call.profile_id) if _may_recall(call) else None
+        # A caller who has refused memory is not greeted with it either.
+        if call.details is None or call.details.answers.memory is False:
+            return None
+        return await self._snapshots.get(tenant, call.profile_id)
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         snapshot = await self._snapshot_for(tenant, call)
         if snapshot is None or call.details is None:
-            return Context(degraded=not await self._index_is_ready(None, deadline))
-        ready, found = await asyncio.gather(
-            self._index_is_ready(snapshot, deadline),
-            self._for_intent(snapshot, call.details, deadline),
-        )
+            return Context()
+        found = await self._for_intent(snapshot, call.details, deadline)
         hits = for_greeting(snapshot.memories, found.hits, now())
-        return _rendered(
-            Found(hits, found.degraded or not ready), call.details.budget, call.details.zone
-        )
+        return _rendered(Found(hits, found.degraded), call.details.budget, call.details.zone)
 
     async def _for_intent(self, snapshot: Snapshot, details: CallDetails, deadline: float) -> Found:
         if not details.intent:
@@ -154,14 +149,6 @@ class Recall:
         return await self._searcher.search(
             snapshot.corpus, query, Filter(), limit, deadline=deadline
         )
-
-    async def _index_is_ready(self, snapshot: Snapshot | None, deadline: float) -> bool:
-        try:
-            async with asyncio.timeout_at(deadline):
-                await self._searcher.get_ready(snapshot.corpus if snapshot else None)
-        except (TimeoutError, UnavailableError):
-            return False
-        return True
 
     def _expect(self, ask: Ask) -> asyncio.Future[Vector] | None:
         return self._searcher.expect(ask.query) if ask.query and ask.query.strip() else None
@@ -202,11 +189,6 @@ class Recall:
             # Twice as many, since tool turns are among them.
             turns = await records.turns.of(call, last=2 * RECENT_TURNS)
         return Query.from_turns(list(turns.values()), at)
-
-
-def _may_recall(call: Call) -> bool:
-    # A caller who has refused memory is not greeted with it either.
-    return call.details is not None and call.details.answers.memory is not False
 
 
 async def _by(deadline: float, work: Awaitable[Context]) -> Context:

@@ -89,10 +89,6 @@ class Snapshots:
         # Shielded, so that a load which misses one deadline is there for the next request.
         return await asyncio.shield(self._loading[profile.version])
 
-    def expect(self, tenant: Tenant, profile_id: str) -> None:
-        """Start loading one that is about to be asked for."""
-        self._background.start(self.get(tenant, profile_id))
-
     async def build(self, tenant: Tenant, profile: Profile, fences: Sequence[Erasure]) -> Snapshot:
         async with self._database.read() as records:
             stored = await records.memories.of(profile.id)

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 
 _MARKERS = 3
 """Once for each text: the marks for its start, its end and its first word."""
@@ -23,8 +24,7 @@ def count_tokens(text: str) -> int:
 
 def cost_of(text: str) -> int:
     """What the text adds to a longer one."""
-    savings = _savings()
-    cost = _bytes(text) - sum(savings.get(word, 0) for word in _WORD.findall(text))
+    cost = _bytes(text) - sum(map(_savings().get, _WORD.findall(text), repeat(0)))
     if text.isascii():
         return cost
     # Some tokenizers first spell out a ligature or a sign, which can be many letters.

@@ -11,11 +11,12 @@ from callmemory.service import Service
 from callmemory.tracing import tracer
 from gateway import console, twilio, webhooks
 from gateway.api import calls, compliance, users
+from gateway.api.routing import route_name
 from gateway.auth import desk_of
 from gateway.desk import Desk
 from gateway.dispatch import Dispatch
 from gateway.observation import ObservedRequests
-from gateway.problems import DOCUMENTED, Problem, answer_errors_as_problems
+from gateway.problems import Problem, answer_errors_as_problems
 from gateway.rate_limit import RateLimit
 from workers.connection import connect
 
@@ -28,13 +29,14 @@ class Gateway(FastAPI):
             summary="Durable caller memory for voice agents, with deletion that can be proven.",
             redoc_url=None,
             redirect_slashes=False,
-            generate_unique_id_function=lambda route: route.name,
+            generate_unique_id_function=route_name,
             # FastAPI's own spans and logs hold paths and exception texts, and so personal data.
             telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         )
         answer_errors_as_problems(self)
+        # Not `include_router`, which would match each request's path twice.
         for api in (calls, users, compliance):
-            self.include_router(api.router, responses=DOCUMENTED)
+            self.router.routes += api.router.routes
         for way_in in (webhooks, twilio, console):
             way_in.install(self)
         self.add_api_route("/healthz", _is_alive, include_in_schema=False)

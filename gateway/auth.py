@@ -1,21 +1,16 @@
 """Who is asking, and whether they may."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from callmemory.errors import ForbiddenError, UnauthenticatedError
 from callmemory.service import Service
 from callmemory.tenant import Actor, Role
 from gateway.desk import Desk
 from gateway.rate_limit import RateLimit
-
-_BEARER = HTTPBearer(
-    auto_error=False, description="An API key or, where a route says so, a call token."
-)
 
 
 @dataclass(frozen=True)
@@ -57,24 +52,32 @@ def require_role(actor: Actor, *roles: Role) -> None:
         )
 
 
-def _asker(*roles: Role, or_call_token: bool = False) -> Callable[..., Awaitable[Asker]]:
-    async def authenticate(
-        request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
-    ) -> Asker:
+class _Bearer(HTTPBearer):
+    """The scheme and its check in one dependency, since FastAPI solves each at some cost."""
+
+    def __init__(self, *roles: Role, or_call_token: bool = False) -> None:
+        super().__init__(
+            scheme_name="HTTPBearer",
+            description="An API key or, where a route says so, a call token.",
+            auto_error=False,
+        )
+        self._roles = roles
+        self._or_call_token = or_call_token
+
+    async def __call__(self, request: Request) -> Asker:  # type: ignore[override]
+        bearer = await super().__call__(request)
         if bearer is None:
             raise UnauthenticatedError("no_key", "Send an API key as `Authorization: Bearer KEY`.")
         asker = admit(
             request, await desk_of(request).service.access.authenticate(bearer.credentials)
         )
-        if not (or_call_token and asker.actor.call_ref):
-            require_role(asker.actor, *roles)
+        if not (self._or_call_token and asker.actor.call_ref):
+            require_role(asker.actor, *self._roles)
         return asker
 
-    return authenticate
 
-
-Voice = Annotated[Asker, Depends(_asker(Role.VOICE))]
-VoiceOrCallToken = Annotated[Asker, Depends(_asker(Role.VOICE, or_call_token=True))]
-Data = Annotated[Asker, Depends(_asker(Role.DATA))]
-Compliance = Annotated[Asker, Depends(_asker(Role.COMPLIANCE))]
-DataOrCompliance = Annotated[Asker, Depends(_asker(Role.DATA, Role.COMPLIANCE))]
+Voice = Annotated[Asker, Depends(_Bearer(Role.VOICE))]
+VoiceOrCallToken = Annotated[Asker, Depends(_Bearer(Role.VOICE, or_call_token=True))]
+Data = Annotated[Asker, Depends(_Bearer(Role.DATA))]
+Compliance = Annotated[Asker, Depends(_Bearer(Role.COMPLIANCE))]
+DataOrCompliance = Annotated[Asker, Depends(_Bearer(Role.DATA, Role.COMPLIANCE))]

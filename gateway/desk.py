@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from callmemory.call import Call, CallStatus, Credential, Opening
@@ -165,23 +165,34 @@ class Desk:
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float, *, first: bool) -> Greeting:
         recall = self.service.recall
-        recall.expect_greeting(tenant, call)
         seconds = _TEMPORAL_SHARE * (deadline - deadline_in(0))
-        selection = None
+        selection, has_index = None, False
         if seconds > 0:
-            selection = await self._dispatch.select(tenant, call, first=first, seconds=seconds)
+            index_seconds = min(seconds, self.service.settings.recall_deadline_ms / 1000)
+            selection, _, has_index = await asyncio.gather(
+                self._dispatch.select(tenant, call, first=first, seconds=seconds),
+                self._get_ahead(tenant, call, seconds),
+                self.service.searcher.is_answering(index_seconds),
+            )
         async with promptly(_WRITE_SECONDS):
-            # Only a read, if the workflow did it.
+            # Only a read by now, for what may have changed meanwhile.
             call = await self.service.verifier.settle(call.ref)
         deadline = max(deadline, deadline_in(_LEAST_SECONDS))
         if selection:
             context = await recall.of_ids(tenant, call, selection.memory_ids, deadline)
         else:
             context = await recall.for_greeting(tenant, call, deadline)
-        degraded = context.degraded or selection is None or selection.degraded
+        degraded = context.degraded or selection is None or selection.degraded or not has_index
         return Greeting(
             call, recall.served(replace(context, degraded=degraded), "prepare", call.ref)
         )
+
+    async def _get_ahead(self, tenant: Tenant, call: Call, seconds: float) -> None:
+        """While Temporal finds a worker, do what is safe to repeat, so that it is found done."""
+        with suppress(TimeoutError, UnavailableError):
+            async with asyncio.timeout(seconds):
+                settled = await self.service.verifier.settle(call.ref)
+                await self.service.recall.get_ready(tenant, settled)
 
 
 @asynccontextmanager

@@ -1,10 +1,11 @@
 """Where candidates come from."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Protocol
 
 from callmemory.search.catalog import Catalog, Mask
-from callmemory.search.port import Vector
+from callmemory.search.port import Corpus, Vector
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,8 @@ class Probe:
 
 
 class Index(Protocol):
-    def warm(self, catalog: Catalog) -> None:
-        """Begin in the background whatever a search of this catalog will need."""
+    async def lay_out(self, corpus: Corpus) -> Catalog:
+        """Its catalog. Whatever else a search of it will need is begun in the background."""
 
     async def candidates(self, catalog: Catalog, probe: Probe) -> Mask:
         """The admitted rows that are worth ranking. Raises `UnavailableError`."""
@@ -27,8 +28,8 @@ class Index(Protocol):
 class LocalIndex:
     """The catalog is in memory and one caller's memories are few, so all of them are ranked."""
 
-    def warm(self, catalog: Catalog) -> None:
-        """The catalog is all that it needs."""
+    async def lay_out(self, corpus: Corpus) -> Catalog:
+        return await asyncio.to_thread(Catalog, corpus)
 
     async def candidates(self, catalog: Catalog, probe: Probe) -> Mask:
         return probe.admitted

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import compress
+from operator import or_
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +14,7 @@ from callmemory.search.dates import Period
 from callmemory.search.index import Probe
 from callmemory.search.keywords import with_prefixes
 from callmemory.search.port import Hit, Vector
-from callmemory.search.query import Need, Query
+from callmemory.search.query import Need
 
 # Each signal runs from 0 to 1, and is weighed against a cosine similarity of weight 1.
 _KEYWORDS = 0.4
@@ -34,6 +38,33 @@ _NEED_WEIGHT_FLOOR = 0.2
 
 
 @dataclass(frozen=True)
+class Lead:
+    """What a need's words say of each memory, which can be worked out while it is embedded."""
+
+    need: Need
+    shared: Vector
+    """The part of a score that a memory shares with others of its call."""
+    own: Vector
+    related: Mask
+
+    @classmethod
+    def of(cls, catalog: Catalog, need: Need, admitted: Mask) -> Self:
+        keywords = catalog.keyword_scores(with_prefixes(need.stems))
+        shared = _KEYWORDS * keywords / (keywords[admitted].max() or 1)
+        # Constraints stay in: the model sees nothing between "ordering dinner" and a nut allergy.
+        related = (keywords > 0) | catalog.is_constraint
+        own = np.full(len(catalog), -need.handicap, dtype=np.float32)
+        own -= _ONLY_A_SUMMARY * catalog.is_summary
+        if need.periods:
+            nearness = _nearness(catalog, need.periods)
+            own += _NAMED_PERIOD * nearness
+            related |= nearness == 1
+        if need.asks_when:
+            own += _TELLS_WHEN * catalog.tells_when
+        return cls(need, shared - _BLANDNESS * catalog.blandness, own, related)
+
+
+@dataclass(frozen=True)
 class _Match:
     need: Need
     vector: Vector
@@ -44,56 +75,56 @@ class _Match:
 class Ranking:
     """A memory is as good as its best match with any of the query's needs."""
 
-    def __init__(self, catalog: Catalog, query: Query, vectors: Vector, admitted: Mask) -> None:
+    def __init__(
+        self, catalog: Catalog, leads: Sequence[Lead], vectors: Vector, admitted: Mask
+    ) -> None:
         self._catalog = catalog
         self._admitted = admitted
         self._matches = [
-            _match(catalog, need, vector, admitted)
-            for need, vector in zip(query.needs, vectors, strict=True)
+            _match(catalog, lead, vector, admitted)
+            for lead, vector in zip(leads, vectors, strict=True)
         ]
 
     def probe(self, limit: int) -> Probe:
         """What to ask an index, in one request: a blend of the needs that found the most."""
-        peaks = np.array([match.scores[self._admitted].max() for match in self._matches])
-        weights = np.exp((peaks - peaks.max()) / _NEED_TEMPERATURE).astype(np.float32)
+        blend, needs = self._blend()
         keywords: list[str] = []
-        for match, weight in zip(self._matches, weights, strict=True):
-            if weight >= _NEED_WEIGHT_FLOOR:
-                keywords += match.need.stems
-                keywords += (key for period in match.need.periods for key in period.keywords())
-        blend = weights @ np.stack([match.vector for match in self._matches])
-        vector = blend / np.linalg.norm(blend) - _BLANDNESS * self._catalog.centre
+        for need in needs:
+            keywords += need.stems
+            keywords += (key for period in need.periods for key in period.keywords())
+        vector = blend - _BLANDNESS * self._catalog.centre
         return Probe(vector, tuple(dict.fromkeys(keywords)), self._admitted, limit)
 
     def best(self, candidates: Mask, limit: int) -> list[Hit]:
-        scores = np.max([match.scores for match in self._matches], axis=0)
-        related = np.any([match.related for match in self._matches], axis=0)
-        rows = np.flatnonzero(candidates & related)
-        rows = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
-        scaled = np.clip((scores[rows] + _BLANDNESS) / (_BEST_POSSIBLE + _BLANDNESS), 0, 1)
+        scores = reduce(np.maximum, (match.scores for match in self._matches))
+        related = reduce(or_, (match.related for match in self._matches))
+        (rows,) = (candidates & related).nonzero()
+        rows = rows[(-scores[rows]).argsort(kind="stable")[:limit]]
         return [
-            Hit(self._catalog.memories[row], score)
-            for row, score in zip(rows.tolist(), scaled.tolist(), strict=True)
+            Hit(self._catalog.memories[row], _scaled(score))
+            for row, score in zip(rows.tolist(), scores[rows].tolist(), strict=True)
         ]
 
+    def _blend(self) -> tuple[Vector, list[Need]]:
+        """Its vector, and the needs that weigh enough in it to lend it their words."""
+        matches = self._matches
+        if len(matches) == 1:
+            return matches[0].vector, [matches[0].need]
+        peaks = np.array([match.scores[self._admitted].max() for match in matches])
+        weights = np.exp((peaks - peaks.max()) / _NEED_TEMPERATURE).astype(np.float32)
+        blend = weights @ np.stack([match.vector for match in matches])
+        weighty = compress(matches, weights >= _NEED_WEIGHT_FLOOR)
+        return blend / np.linalg.norm(blend), [match.need for match in weighty]
 
-def _match(catalog: Catalog, need: Need, vector: Vector, admitted: Mask) -> _Match:
+
+def _scaled(score: float) -> float:
+    return min(max((score + _BLANDNESS) / (_BEST_POSSIBLE + _BLANDNESS), 0), 1)
+
+
+def _match(catalog: Catalog, lead: Lead, vector: Vector, admitted: Mask) -> _Match:
     cosine = np.vecdot(catalog.vectors, vector)
-    keywords = catalog.keyword_scores(with_prefixes(need.stems))
-    # The model sees nothing between "ordering dinner" and a nut allergy, so a constraint stays in.
-    related = (cosine >= _UNRELATED_BELOW) | (keywords > 0) | catalog.is_constraint
-
-    scores = cosine - _BLANDNESS * catalog.blandness
-    scores += _KEYWORDS * keywords / (keywords[admitted].max() or 1)
-    scores = _lifted_by_occasion(catalog, scores, admitted)
-    scores -= _ONLY_A_SUMMARY * catalog.is_summary
-    if need.periods:
-        nearness = _nearness(catalog, need.periods)
-        scores += _NAMED_PERIOD * nearness
-        related |= nearness == 1
-    if need.asks_when:
-        scores += _TELLS_WHEN * catalog.tells_when
-    return _Match(need, vector, scores - need.handicap, related)
+    scores = _lifted_by_occasion(catalog, cosine + lead.shared, admitted) + lead.own
+    return _Match(lead.need, vector, scores, lead.related | (cosine >= _UNRELATED_BELOW))
 
 
 def _lifted_by_occasion(catalog: Catalog, scores: Vector, admitted: Mask) -> Vector:

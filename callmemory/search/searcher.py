@@ -15,15 +15,16 @@ from callmemory.search.embedding import Embedder
 from callmemory.search.index import Index, LocalIndex
 from callmemory.search.port import Corpus, Filter, Found, Vector
 from callmemory.search.query import Query
-from callmemory.search.ranking import Ranking
+from callmemory.search.ranking import Lead, Ranking
 
 if TYPE_CHECKING:
     from callmemory.search.weaviate_index import WeaviateIndex
 
 _FALLBACK_SECONDS = 0.02
 """Kept back from a deadline, for the local index to answer in."""
-_GREETING_SECONDS = 0.1
-"""A greeting needs no shard, so building one waits until the greeting is out of the way."""
+# A greeting needs no shard, so building one waits for a lull in greetings; but not for longer than
+# the agent's first words take, after which a recall may come.
+_LULL_SECONDS, _FIRST_WORDS_SECONDS = 0.1, 1
 
 
 class Searcher:
@@ -34,6 +35,7 @@ class Searcher:
         self._index: Index = remote or self._local
         self._catalogs: WeakKeyDictionary[Corpus, asyncio.Task[Catalog]] = WeakKeyDictionary()
         self._background = Background()
+        self._lull_at = 0.0
         # Threads of its own, so that a query never queues behind bulk work.
         self._query_threads = ThreadPoolExecutor(4, thread_name_prefix="query")
 
@@ -60,17 +62,17 @@ class Searcher:
         try:
             async with asyncio.timeout_at(deadline):
                 catalog = await self._catalog(corpus)
-                self._index.warm(catalog)
+                admitted = catalog.admitted(where)
+                if not admitted.any():
+                    return Found([])
+                leads = [Lead.of(catalog, need, admitted) for need in query.needs]
                 vectors = await embedding
         except TimeoutError:
             return Found([], degraded=True)
         finally:
             embedding.cancel()
 
-        admitted = catalog.admitted(where)
-        if not admitted.any():
-            return Found([])
-        ranking = Ranking(catalog, query, vectors, admitted)
+        ranking = Ranking(catalog, leads, vectors, admitted)
         probe = ranking.probe(limit)
         try:
             async with asyncio.timeout_at(deadline - _FALLBACK_SECONDS):
@@ -84,15 +86,20 @@ class Searcher:
         if self._remote and corpus.entries:
             await self._remote.sync(await self._catalog(corpus))
 
-    async def get_ready(self, corpus: Corpus | None) -> None:
-        """As a call begins: check or build its shard, in good time for the first recall.
-
-        Raises `UnavailableError` if the index does not answer.
-        """
+    def get_ready(self, corpus: Corpus) -> None:
+        """As a call begins: check or build its shard, in good time for the first recall."""
         if self._remote:
-            if corpus and corpus.entries:
-                self._background.start(self._sync_after_greeting(corpus))
-            await self._remote.ping()
+            self._lull_at = time.monotonic() + _LULL_SECONDS
+            self._background.start(self._sync_in_a_lull(corpus))
+
+    async def is_answering(self, seconds: float) -> bool:
+        if self._remote:
+            try:
+                async with asyncio.timeout(seconds):
+                    await self._remote.ping()
+            except (TimeoutError, UnavailableError):
+                return False
+        return True
 
     async def drop(self, profile_id: str) -> list[str]:
         """Destroy the caller's shards, and name them. Raises `UnavailableError`."""
@@ -121,13 +128,15 @@ class Searcher:
         loop = asyncio.get_running_loop()
         return loop.run_in_executor(self._query_threads, self._embedder.embed, texts)
 
-    async def _sync_after_greeting(self, corpus: Corpus) -> None:
-        await asyncio.sleep(_GREETING_SECONDS)
+    async def _sync_in_a_lull(self, corpus: Corpus) -> None:
+        latest = time.monotonic() + _FIRST_WORDS_SECONDS
+        while (seconds := min(self._lull_at, latest) - time.monotonic()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(seconds)
         await self.sync(corpus)
 
     async def _catalog(self, corpus: Corpus) -> Catalog:
         task = self._catalogs.get(corpus)
         if task is None:
-            task = self._background.start(asyncio.to_thread(Catalog, corpus))
+            task = self._background.start(self._index.lay_out(corpus))
             self._catalogs[corpus] = task
         return await asyncio.shield(task)

@@ -20,7 +20,7 @@ from callmemory.background import Background
 from callmemory.errors import UnavailableError
 from callmemory.search.catalog import Catalog, Mask
 from callmemory.search.index import Probe
-from callmemory.search.port import ShardRegistry
+from callmemory.search.port import Claimed, Corpus, ShardRegistry
 from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateStore
 
 _CANDIDATES = 32
@@ -45,6 +45,8 @@ class _Shard:
     name: str | None = None
     """Set while the shard is believed to hold the whole catalog."""
     recheck_at: float = 0
+    opening: asyncio.Task[Claimed | None] | None = None
+    """Begun ahead, for the first sync."""
     syncing: asyncio.Task[str | None] | None = None
 
 
@@ -67,10 +69,13 @@ class WeaviateIndex:
         self._shards: WeakKeyDictionary[Catalog, _Shard] = WeakKeyDictionary()
         self._background = Background()
 
-    def warm(self, catalog: Catalog) -> None:
-        shard = self._shard(catalog)
-        if shard.name is None or time.monotonic() >= shard.recheck_at:
-            self._start_sync(catalog)
+    async def lay_out(self, corpus: Corpus) -> Catalog:
+        # Naming and making a shard needs no catalog, and takes about as long.
+        opening = self._background.start(self._open(corpus.profile_id, corpus.version))
+        catalog = await asyncio.to_thread(Catalog, corpus)
+        self._shard(catalog).opening = opening
+        self._start_sync(catalog)
+        return catalog
 
     async def candidates(self, catalog: Catalog, probe: Probe) -> Mask:
         try:
@@ -113,6 +118,8 @@ class WeaviateIndex:
 
     async def _candidates(self, catalog: Catalog, probe: Probe) -> Mask:
         shard = self._shard(catalog)
+        if time.monotonic() >= shard.recheck_at:
+            self._start_sync(catalog)
         name = shard.name or await asyncio.shield(self._start_sync(catalog))
         if name is None:
             return probe.admitted  # the records moved on a moment ago, and no shard is this one's
@@ -164,12 +171,15 @@ class WeaviateIndex:
 
     async def _converge(self, catalog: Catalog, shard: _Shard) -> str | None:
         for _ in range(_SYNC_ATTEMPTS):
-            await self._store.ready()
-            claimed = await self._registry.claim(catalog.profile_id, catalog.version, self._model)
-            if claimed is None:
-                return None
-            name, make_whole = claimed.name, self._build if claimed.is_new else self._complete
+            opening, shard.opening = shard.opening, None
             try:
+                claimed = await (opening or self._open(catalog.profile_id, catalog.version))
+                if claimed is None:
+                    return None
+                name, make_whole = (
+                    claimed.name,
+                    self._fill_new if claimed.is_new else self._complete,
+                )
                 if await make_whole(name, catalog, shard):
                     return name
             except ShardMissingError:
@@ -178,8 +188,15 @@ class WeaviateIndex:
             await self._destroy([name])
         raise UnavailableError("index_unavailable", "The caller's shard could not be built.")
 
-    async def _build(self, name: str, catalog: Catalog, shard: _Shard) -> bool:
-        await self._store.create(name)
+    async def _open(self, profile_id: str, version: str) -> Claimed | None:
+        """Claim the caller's shard, and make it if it is new."""
+        await self._store.ready()
+        claimed = await self._registry.claim(profile_id, version, self._model)
+        if claimed and claimed.is_new:
+            await self._store.create(claimed.name)
+        return claimed
+
+    async def _fill_new(self, name: str, catalog: Catalog, shard: _Shard) -> bool:
         shard.stale = 0
         return await self._fill(name, catalog, shard, range(len(catalog)))
 
@@ -188,7 +205,8 @@ class WeaviateIndex:
         try:
             size = await self._store.size(name)
         except ShardMissingError:
-            return await self._build(name, catalog, shard)
+            await self._store.create(name)
+            return await self._fill_new(name, catalog, shard)
         missing = await self._missing(name, catalog, shard, range(len(catalog)))
         shard.stale = max(0, size - (len(catalog) - len(missing)))
         if shard.stale > _STALE_ALLOWANCE:

@@ -1,6 +1,6 @@
 """The routes of a call."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from callmemory import limits
@@ -11,11 +11,12 @@ from callmemory.deletion.erasure import Scope
 from callmemory.values import new_id
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
+from gateway.api.routing import api_router
 from gateway.auth import Asker, Compliance, Voice, VoiceOrCallToken
-from gateway.bodies import JsonRoute, declared_size
+from gateway.bodies import declared_size
 from workflows.names import call_workflow_id
 
-router = APIRouter(prefix="/v1", tags=["Calls"], route_class=JsonRoute)
+router = api_router("/v1", "Calls")
 
 _AUDIO = {"audio/*": {"schema": {"type": "string", "format": "binary"}}}
 _UNKNOWN_AUDIO = "application/octet-stream"

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import PlainTextResponse
 
 from callmemory.deletion.erasure import ALL_CLASSES
@@ -16,10 +16,10 @@ from callmemory.memory import Kind
 from gateway.api import requests, responses
 from gateway.api.export import export_of
 from gateway.api.fields import IdempotencyKey, IdInPath
+from gateway.api.routing import api_router
 from gateway.auth import Asker, Compliance
-from gateway.bodies import JsonRoute
 
-router = APIRouter(prefix="/v1", tags=["Compliance"], route_class=JsonRoute)
+router = api_router("/v1", "Compliance")
 
 _AUDIT_PAGE = 1_000
 

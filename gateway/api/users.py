@@ -3,17 +3,17 @@
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from callmemory.archive import newest_first_key
 from callmemory.extraction.port import Action
 from callmemory.memory import Memory
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
+from gateway.api.routing import api_router
 from gateway.auth import Data, DataOrCompliance
-from gateway.bodies import JsonRoute
 
-router = APIRouter(prefix="/v1/users/{user_id:path}", tags=["Memories"], route_class=JsonRoute)
+router = api_router("/v1/users/{user_id:path}", "Memories")
 
 _PAGE = 1_000
 _TICK = timedelta(microseconds=1)

@@ -19,6 +19,8 @@ _SETTINGS = {
     "AUTOSCHEMA_ENABLED": "false",
     # BlockMax WAND prunes a rare word's matches while they are not yet flushed to disk.
     "USE_BLOCKMAX_WAND": "false",
+    # Each half of a hybrid search otherwise loads 100 objects, however few are asked for.
+    "QUERY_HYBRID_MAXIMUM_RESULTS": "32",
     # By default it turns read-only when the disk is 90% full, with many gigabytes to spare.
     "DISK_USE_WARNING_PERCENTAGE": "99",
     "DISK_USE_READONLY_PERCENTAGE": "100",
