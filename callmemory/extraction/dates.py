@@ -39,6 +39,11 @@ _LEADS_A_DATE = pattern(r"""\b(?:on|in|by|until|till|from|since|before|after|for
     than|all|at|over|during|between|starting|and|or|not)\s$|[:(]\s?$""")
 _DURATION = pattern(rf"\b(?P<count>{_COUNT}) (?:more )?(?:{_UNIT}|nights?)\b")
 _SPELL = pattern(r"\b(?:ha(?:ve|s|d)(?:n't| not)|times?|once|twice)\b")
+# Every form has one of these. Most texts have none, and are spared the search for each form.
+_CALENDAR_WORD = re.compile(
+    "|".join([r"\d|day|tomorrow|night|week|month|year", _PART, *ORDINALS])
+    + "".join(f"|{month[:3].lower()}" for month in MONTHS)
+)
 _CONTEXT = 80
 
 
@@ -84,6 +89,8 @@ def resolve(text: str, today: date) -> str:
 
 def mentions(text: str, today: date) -> list[Mention]:
     """The dates in a text, in order. "Every Friday" and "30 February" are not dates."""
+    if not _CALENDAR_WORD.search(text.lower()):
+        return []
     found: list[Mention] = []
     taken = bytearray(len(text))
     for form, read in _FORMS:

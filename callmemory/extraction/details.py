@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from callmemory.extraction import dates
@@ -102,16 +103,13 @@ class Grounds:
     """What some words of a call state, read as generously as an honest paraphrase might."""
 
     def __init__(self, text: str, today: date) -> None:
+        self._text = text
         self._today = today
         self._english = is_english(text)
         said = [word.removesuffix("'s").replace("'", "") for word in words(text)]
         self._words = {part.removesuffix("s") for word in said for part in re.split(r"\d+", word)}
         self._letters = "".join(said)
         self._spaced = f" {' '.join(said)} "
-        self._hours = {_hour_of_day(clock) for clock in _CLOCK.finditer(text)}
-        self._days = dates.possible_days(text, today)
-        self._numbers = readings(text) | {str(day.year) for day in self._days} | {str(today.year)}
-        self._clocks = {d.value for d in details(text, today) if d.kind == "number"}
         self.denied = topics(" ".join(_DENIAL.findall(text))) - topics(_DENIAL.sub(" ", text))
         """The topics that come up only after a "not"."""
 
@@ -133,6 +131,22 @@ class Grounds:
                 case "name" if marks_names and not self._has_name(detail.value):
                     return False
         return True
+
+    @cached_property
+    def _days(self) -> set[date]:
+        return dates.possible_days(self._text, self._today)
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return {*readings(self._text), *(str(day.year) for day in (*self._days, self._today))}
+
+    @cached_property
+    def _hours(self) -> set[int | None]:
+        return {_hour_of_day(clock) for clock in _CLOCK.finditer(self._text)}
+
+    @cached_property
+    def _clocks(self) -> set[str]:
+        return {d.value for d in details(self._text, self._today) if d.kind == "number"}
 
     def _has_day(self, reading: dates.Reading, said: str) -> bool:
         day = reading.first

@@ -25,8 +25,8 @@ _NOISE = re.compile(
 )
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Mt|vs))(?<!\bMrs)(?<!\b[ap]\.m)[.](?=\s|$)"
-    r"|(?<=\b[ap]\.m)\.(?= [A-Z])|[?!;。？！\n]"
+    r"\.(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|vs)\.)(?<!\bMrs\.)(?<!\b[ap]\.m\.)(?=\s|$)"
+    r"|\.(?<=\b[ap]\.m\.)(?= [A-Z])|[?!;。？！\n]"
 )
 
 FUNCTION_WORDS = vocabulary("""

@@ -242,6 +242,7 @@ def test_only_authoritative_tools_count():
             "Called about a cab. An attempt to book cab failed.",
         ),
         (["My parcel is late."], "Reported a problem with their parcel."),
+        (["I can never do Mondays in the late morning."], "Stated a preference or need."),
     ],
 )
 def test_the_summary_says_why_they_called_and_what_was_done(lines, summary):

@@ -103,7 +103,8 @@ _OF_SEVERAL = pattern(r"(?:my|our) (?:\w{3,}[^s']s|children|family|team) (?!plea
 _NOT_A_POSSESSION = pattern(r"""(?:\w+ )?(?:question|guess|point|answer|bad|pleasure|
     mistake|fault|apologies|god|goodness|request|understanding|concern|reason)\b""")
 _CHOICE = pattern(r"\b(?:wants?|would like|destination|departure|budget|choice)\b")
-_TROUBLE = pattern(r"""\b(?:broken?|crash\w+|wrong|noise|flickering|dead|gone|lost|late|delayed|
+_TROUBLE = pattern(r"""\b(?:broken?|crash\w+|wrong|noise|flickering|dead|gone|lost|delayed|
+    late(?![ -](?:at |in the )?(?:morning|afternoon|evening|night)s?\b)|
     missing|damaged|faulty|leak(?:s|ing)|stolen|stuck|cracked|overdue|defective|down|offline|
     blocked|locked|declined|expired|charged twice|stopped working|keeps? \w+ing|(?:\w+n't|not|never|
     no longer) (?:\w+ )?(?:work|arriv|com|came|turn|start|deliver|show|connect|charg|load|open|heat|

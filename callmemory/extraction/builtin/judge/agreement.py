@@ -126,7 +126,8 @@ def _is_paraphrase(new: Reading, old: Reading, similarity: Similarity) -> bool:
     Embeddings alone cannot decide it: to them, a peanut allergy is nearly a walnut allergy.
     """
     added, omitted = new.beyond(old), old.beyond(new)
-    related = {t for a in added for b in omitted if is_derived(a, b) for t in (a, b)}
+    kin = ((a, b) for a in added for b in omitted if a.key[:1] == b.key[:1])
+    related = {term for pair in kin if is_derived(*pair) for term in pair}
     shared = new.keys & old.keys
     if not (related or shared - lexicon.GENERAL or len(shared) > 1):
         return False

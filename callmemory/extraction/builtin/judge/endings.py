@@ -49,10 +49,9 @@ def find_ending(new: Reading, old: Reading) -> Finding | None:
 
 
 def _breaks_diet(new: Reading, old: Reading) -> bool:
-    ruled_out = frozenset().union(
-        *(foods for diet, foods in _RULED_OUT.items() if diet in old.implied)
-    )
-    eats = not new.is_negative and "eat" in new.keys and bool(new.keys & ruled_out)
+    if new.is_negative or "eat" not in new.keys:
+        return False
+    eats = any(new.keys & foods for diet, foods in _RULED_OUT.items() if diet in old.implied)
     return eats and not old.is_negative and old.stance is Stance.IS and same_subject(new, old)
 
 

@@ -39,10 +39,12 @@ def _iso_date(match: re.Match[str]) -> str:
     return f"{int(match[3])}th {MONTHS[int(match[2]) - 1]} {match[1]} "
 
 
-_STEPS = (
+_STEPS_ON_WORDS = (
     (r"\b(the|that|this|new|old|which) one\b(?! \w)|\bone(?= of\b)", r"\1"),
     (rf"\b(?:{_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_WORD}))*\b", _spoken),
     (rf"\b(?:{'|'.join(_RANKS)})\b(?!-)", lambda match: f"{_RANKS[match[0].lower()]}th"),
+)
+_STEPS_ON_DIGITS = (
     (r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)", _iso_date),
     (r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.00\b", ""),
     (r"(?<=\d)k\b", "000"),
@@ -55,10 +57,15 @@ _STEPS = (
     (rf"\b({_MONTH}) (?:the )?(\d{{1,2}})(?:th)?\b(?!:)", r"\2th \1"),
     (r"(?<=\d)(?=(?:mg|kg|gb|mb|mbps|lbs?|km|cm|ml)\b)", " "),
 )
-_COMPILED = tuple((re.compile(pattern, re.IGNORECASE), new) for pattern, new in _STEPS)
+_ON_WORDS, _ON_DIGITS = (
+    [(re.compile(pattern, re.IGNORECASE), new) for pattern, new in steps]
+    for steps in (_STEPS_ON_WORDS, _STEPS_ON_DIGITS)
+)
 
 
 def in_digits(text: str) -> str:
-    for pattern, new in _COMPILED:
+    for pattern, new in _ON_WORDS:
+        text = pattern.sub(new, text)
+    for pattern, new in _ON_DIGITS if re.search(r"\d", text) else ():
         text = pattern.sub(new, text)
     return text

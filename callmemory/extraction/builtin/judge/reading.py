@@ -96,12 +96,12 @@ class Reading:
         """The other person, or the pet, that it is about."""
         return keys_of(t for t in self.subject if t.kind == NAME or t.key in lexicon.PEOPLE)
 
-    @property
+    @cached_property
     def is_negative(self) -> bool:
         return self.has(Cue.NOT | Cue.ENDING)
 
     def has(self, cue: Cue) -> bool:
-        return bool(self.cues & cue)
+        return bool(self.cues._value_ & cue._value_)  # Several times quicker than on the flags.
 
     def continuing(self, first: "Reading") -> "Reading":
         """This clause, with the subject of the first where it names none of its own."""
@@ -151,7 +151,7 @@ def read(text: str) -> Reading:
         subject=_without_occupations(subject),
         verb=verb,
         rest=rest if describes_job else _without_occupations(rest),
-        aside=_keys_in(aside[0]) if aside else frozenset(),
+        aside=_keys_in(aside[0] if aside else ""),
         rejected=_keys_in(f"{rejected} {also_rejected}"),
         is_past=_is_past(words[start:end]),
     )
@@ -173,7 +173,8 @@ def _take_rejected(text: str) -> tuple[str, str]:
 
 
 def _keys_in(text: str) -> frozenset[str]:
-    return keys_of(term for term in terms_of(split_words(text)) if not term.is_weak)
+    words = split_words(text) if text.strip() else []
+    return keys_of(term for term in terms_of(words) if not term.is_weak)
 
 
 def _with_plain_start(words: list[str]) -> list[str]:
