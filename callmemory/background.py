@@ -1,8 +1,8 @@
-"""Work that many requests share, and that outlives the request that began it."""
+"""Work that is kept out of a request's way: in a task that outlives it, or in a thread."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from callmemory.errors import UnavailableError
@@ -10,6 +10,11 @@ from callmemory.errors import UnavailableError
 T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
+
+
+async def in_thread_if(is_bulky: bool, work: Callable[[], T]) -> T:
+    """Bulky work would stall the event loop. For the rest, a thread costs more than it spares."""
+    return await asyncio.to_thread(work) if is_bulky else work()
 
 
 class Background:

@@ -1,11 +1,12 @@
 """The life of a call in the records: opened, spoken in, ended, and perhaps imported again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
-from callmemory import limits, metrics
+from callmemory import metrics
 from callmemory.access import Access
+from callmemory.background import in_thread_if
 from callmemory.call import (
     Arrival,
     Call,
@@ -17,13 +18,13 @@ from callmemory.call import (
     Vault,
 )
 from callmemory.consent import Answers
-from callmemory.conversation import Turn
 from callmemory.crypto import Key
-from callmemory.errors import ConflictError, InvalidError
-from callmemory.records.call_content import encode_turn
+from callmemory.errors import ConflictError
+from callmemory.records.call_content import MANY_TURNS
 from callmemory.records.database import Database, Records
 from callmemory.tenant import Tenant
-from callmemory.values import new_id, now
+from callmemory.turn_buffer import Batch, NewTurn
+from callmemory.values import now
 
 TURNS_EXPIRED = "turns_expired"
 LEGAL_HOLD = "legal_hold"
@@ -31,14 +32,6 @@ NUDGE_AFTER = timedelta(seconds=3)
 """How long a workflow has to act on news before the gateway sends it again."""
 LONG_NUDGE = timedelta(minutes=2)
 """The same once it has been heard, in case Temporal loses the workflow."""
-
-
-@dataclass(frozen=True)
-class NewTurn:
-    turn: Turn
-    id: str | None = None
-    cuts_earlier: bool = False
-    """It is what was heard of an interrupted turn, and replaces one of the same id."""
 
 
 def call_ended() -> ConflictError:
@@ -83,8 +76,9 @@ class CallLog:
 
     async def add_turns(self, ref: str, turns: Sequence[NewTurn]) -> int:
         """How many of them were new."""
+        batch = await self._batch(ref, turns)
         async with self._database.write() as records:
-            call, added = await self._append(records, ref, turns)
+            call, added = await batch.append(records)
             if call.status is not CallStatus.LIVE:
                 raise call_ended()
             return added
@@ -92,7 +86,8 @@ class CallLog:
     async def end(
         self, ref: str, turns: Sequence[NewTurn] = (), resolved: bool | None = None
     ) -> Call:
-        closing = self._closing_fingerprint(turns)
+        batch = await self._batch(ref, turns)
+        closing = self._closing_fingerprint(batch)
         async with self._database.write() as records:
             call = await records.calls.lock(ref)
             if call.status is not CallStatus.LIVE:
@@ -100,7 +95,7 @@ class CallLog:
                     raise call_ended()
                 return call
             if turns:
-                call, _ = await self._append(records, ref, turns)
+                call, _ = await batch.append(records)
             return await _close(records, call.with_details(closing_fingerprint=closing), resolved)
 
     async def end_if_idle(self, ref: str) -> timedelta:
@@ -132,7 +127,8 @@ class CallLog:
     ) -> tuple[Call, bool]:
         """Take a whole, finished call, and say whether it differs from what was taken before."""
         fresh = replace(self._new_call(tenant, opening), imported=True)
-        closing = self._closing_fingerprint(turns, opening)
+        batch = await self._batch(fresh.ref, turns)
+        closing = self._closing_fingerprint(batch, opening)
         async with self._database.write() as records:
             await records.calls.add(fresh, nudge_at=now())
             call = await records.calls.lock(fresh.ref)
@@ -147,7 +143,7 @@ class CallLog:
             await records.turns.clear(call.ref)
             call = _amended(replace(call, turn_count=0, byte_count=0), opening)
             await records.calls.save(call.with_details(closing_fingerprint=closing))
-            call, _ = await self._append(records, call.ref, turns)
+            call, _ = await batch.append(records)
             return await _close(records, call, resolved), True
 
     async def record_answers(self, records: Records, ref: str, answers: Answers) -> Call:
@@ -166,31 +162,8 @@ class CallLog:
             call = replace(call, status=CallStatus.CONSOLIDATING)
             return await records.calls.save(call, nudge_at=now() + NUDGE_AFTER)
 
-    async def _append(
-        self, records: Records, ref: str, turns: Sequence[NewTurn]
-    ) -> tuple[Call, int]:
-        by_id: dict[str, NewTurn] = {}
-        for turn in turns:
-            turn_id = self._keyring.fingerprint("turn", ref, turn.id) if turn.id else new_id()
-            if turn.cuts_earlier or turn_id not in by_id:
-                by_id[turn_id] = turn
-        encoded = {turn_id: encode_turn(new.turn) for turn_id, new in by_id.items()}
-        call = await records.calls.grow(ref, len(encoded), sum(map(len, encoded.values())))
-        first_position = call.turn_count - len(encoded)
-        added = await records.turns.add(call, encoded, first_position)
-        if repeats := encoded.keys() - added:
-            cuts = {
-                turn_id: by_id[turn_id].turn for turn_id in repeats if by_id[turn_id].cuts_earlier
-            }
-            await records.turns.rewrite(call, cuts)
-            await records.turns.renumber(ref, [i for i in encoded if i in added], first_position)
-            call = await records.calls.grow(
-                ref, -len(repeats), -sum(len(encoded[i]) for i in repeats)
-            )
-        if call.turn_count > limits.TURNS_PER_CALL or call.byte_count > limits.CALL_BYTES:
-            most = f"{limits.TURNS_PER_CALL:,} turns and {limits.CALL_BYTES // 2**20} MiB"
-            raise InvalidError("call_too_long", f"A call holds at most {most}.", field="turns")
-        return call, len(added)
+    async def _batch(self, ref: str, turns: Sequence[NewTurn]) -> Batch:
+        return await in_thread_if(len(turns) > MANY_TURNS, lambda: Batch(self._keyring, ref, turns))
 
     def _new_call(self, tenant: Tenant, opening: Opening) -> Call:
         at = now()
@@ -239,12 +212,10 @@ class CallLog:
         arrival = opening.arrival.model_dump_json(exclude_defaults=True)
         return self._keyring.fingerprint("arrival", opening.call_id, arrival)
 
-    def _closing_fingerprint(self, turns: Sequence[NewTurn], opening: Opening | None = None) -> str:
+    def _closing_fingerprint(self, batch: Batch, opening: Opening | None = None) -> str:
         about = {"started_at", "timezone", "answers", "channel", "agent_id"}
         told = opening.model_dump_json(include=about, exclude_defaults=True) if opening else ""
-        return self._keyring.fingerprint(
-            "closing", told, *(encode_turn(t.turn).decode() for t in turns)
-        )
+        return self._keyring.fingerprint("closing", told, *map(bytes.decode, batch.as_sent))
 
 
 async def _close(records: Records, call: Call, resolved: bool | None = None) -> Call:

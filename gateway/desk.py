@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from callmemory.call import Call, CallStatus, Credential, Opening
-from callmemory.calls import NewTurn
 from callmemory.consent import Answers
 from callmemory.deletion.erasure import Scope
 from callmemory.deletion.planning import Wish, meant_by_forget_that
@@ -16,6 +15,7 @@ from callmemory.identity.credentials import Refusal, user_of
 from callmemory.recall import Context, deadline_in
 from callmemory.service import Service
 from callmemory.tenant import Actor, Tenant
+from callmemory.turn_buffer import NewTurn
 from gateway.dispatch import Dispatch
 
 _TEMPORAL_SHARE = 0.75

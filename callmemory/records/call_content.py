@@ -1,16 +1,15 @@
 """What is sealed under a call's key: the live turns, and the parts that follow from them."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import bindparam, delete, select, update
 
+from callmemory.background import in_thread_if
 from callmemory.call import Call, Draft, Recording, Report, Transcript
 from callmemory.conversation import Turn
-from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
 from callmemory.records.tables import call_parts, turns
 from callmemory.values import now
@@ -33,7 +32,8 @@ _CLEAR_TURNS = delete(turns).where(turns.c.call_ref == bindparam("ref"))
 _IS_PART = (call_parts.c.call_ref == bindparam("ref"), call_parts.c.part == bindparam("name"))
 _PART = select(call_parts).where(*_IS_PART)
 _REMOVE_PART = delete(call_parts).where(*_IS_PART)
-_OPENED_INLINE = 100
+MANY_TURNS = 100
+"""More than this are encoded, sealed and opened in a thread."""
 
 
 def encode_turn(turn: Turn) -> bytes:
@@ -47,16 +47,15 @@ class Turns(Store):
         """Add those that are new, and name them."""
         if call.vault is None or not encoded:
             return set()
-        rows = [
-            {
-                "call_ref": call.ref,
-                "id": turn_id,
-                "position": position,
-                "sealed": call.vault.key.seal(turn, turn_id),
-            }
-            for position, (turn_id, turn) in enumerate(encoded.items(), first_position)
-        ]
-        return set(await self._add_new(turns, *rows))
+        key = call.vault.key
+
+        def seal() -> list[dict[str, Any]]:
+            return [
+                {"call_ref": call.ref, "id": i, "position": position, "sealed": key.seal(turn, i)}
+                for position, (i, turn) in enumerate(encoded.items(), first_position)
+            ]
+
+        return set(await self._add_new(turns, *await in_thread_if(len(encoded) > MANY_TURNS, seal)))
 
     async def renumber(self, ref: str, turn_ids: Sequence[str], first_position: int) -> None:
         one = update(turns).where(turns.c.call_ref == ref, turns.c.id == bindparam("turn_id"))
@@ -82,12 +81,10 @@ class Turns(Store):
             _LATEST_TURNS if last else _TURNS_BACKWARDS, ref=call.ref, last=last
         )
 
-        def unseal(rows: Sequence[AnyRow]) -> dict[str, Turn]:
+        def unseal() -> dict[str, Turn]:
             return {r.id: _TURN.validate_json(key.open(r.sealed, r.id)) for r in reversed(rows)}
 
-        return (
-            unseal(rows) if len(rows) <= _OPENED_INLINE else await asyncio.to_thread(unseal, rows)
-        )
+        return await in_thread_if(len(rows) > MANY_TURNS, unseal)
 
     async def clear(self, ref: str) -> None:
         await self._run(_CLEAR_TURNS, [{"ref": ref}])

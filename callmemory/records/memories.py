@@ -1,6 +1,5 @@
 """Memories and summaries, each sealed with its history and beside its sealed vector."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +7,7 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import bindparam, delete, func, select
 
+from callmemory.background import in_thread_if
 from callmemory.memory import Memory
 from callmemory.profile import Profile
 from callmemory.records.connection import AnyRow
@@ -35,9 +35,9 @@ class Memories(Store):
     async def of(self, profile_id: str) -> list[StoredEntry]:
         """Everything stored, whether or not it is fenced, retired or past due."""
         rows = await self._rows(_OF_PROFILE, profile_id=profile_id)
-        if len(rows) <= _OPENED_INLINE:
-            return self._open(rows) if rows else []
-        return await asyncio.to_thread(self._open, rows)
+        if not rows:
+            return []
+        return await in_thread_if(len(rows) > _OPENED_INLINE, lambda: self._open(rows))
 
     def _open(self, rows: Sequence[AnyRow]) -> list[StoredEntry]:
         key = self._keyring.master.unwrap(rows[0].wrapped_key, rows[0].profile_id)

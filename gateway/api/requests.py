@@ -7,7 +7,6 @@ from pydantic import Field, StrictBool, model_validator
 
 from callmemory import limits
 from callmemory.call import Arrival, Budget, Credential, Opening
-from callmemory.calls import NewTurn
 from callmemory.consent import Answers
 from callmemory.conversation import Speech, ToolUse
 from callmemory.deletion.erasure import Scope
@@ -18,6 +17,7 @@ from callmemory.policy import Jurisdiction, Policy
 from callmemory.recall import Ask, deadline_in
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
+from callmemory.turn_buffer import NewTurn
 from gateway.api import fields
 from gateway.api.fields import Body
 
