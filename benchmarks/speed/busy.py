@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import partial
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 
 from benchmarks.harness.api import Api, at_once
 from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Deployment
@@ -12,7 +12,8 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.seeding import callers
 from benchmarks.speed.timing import Timings, alternate, ratio, spoiled, timed
 
-_BACKLOG = 8
+_IMPORTERS = 8
+_BACKLOG = 60
 _BLOCKED_MS = 100
 """What asyncio itself reports as a slow callback."""
 
@@ -24,14 +25,17 @@ async def busy(bench: Bench) -> list[Row]:
         store = await bench.seeded(users, 200)
         async with bench.deploy(store, index, program=probe.PROGRAM) as deployment:
             load = _Load(bench, deployment.api)
-            idle, loaded = await alternate(
+            idle, loaded, backlogged = await alternate(
                 bench.size(4, quick=1),
                 partial(bench.recalls, deployment.api, asking),
                 partial(load.recalls, asking),
+                partial(load.recalls_in_backlog, asking),
             )
             name = f"Recall p95, consolidation busy against idle, {INDEX_NAMES[index]}"
             rows.append(row := ratio(name, loaded, idle, 95, at_most=3))
             row.detail += f"; of the calls, {spoiled(load.calls)}"
+            name = f"The same, with the calls handed in beforehand, {INDEX_NAMES[index]}"
+            rows.append(ratio(name, backlogged, idle, 95))
             rows += await _stalls(bench, deployment, load, INDEX_NAMES[index])
     return rows
 
@@ -44,7 +48,7 @@ class _Load:
         self._users = (f"busy-{number}" for number in count())
 
     async def recalls(self, users: list[str]) -> Timings:
-        """With a backlog of imported calls from before the first recall until after the last."""
+        """With calls being imported and polled from before the first recall until after the last."""
         under_way, over = asyncio.Event(), asyncio.Event()
 
         async def consolidate(user: str) -> None:
@@ -53,10 +57,24 @@ class _Load:
 
         async with asyncio.TaskGroup() as tasks:
             until_over = takewhile(lambda _: not over.is_set(), self._users)
-            tasks.create_task(at_once(_BACKLOG, consolidate, until_over))
+            tasks.create_task(at_once(_IMPORTERS, consolidate, until_over))
             await under_way.wait()
             timings = await self._bench.recalls(self._api, users)
             over.set()
+        return timings
+
+    async def recalls_in_backlog(self, users: list[str]) -> Timings:
+        """With calls that were handed in beforehand, until the last of them is done."""
+        bench, api = self._bench, self._api
+        call_ids = await at_once(
+            _IMPORTERS,
+            lambda user: api.hand_in(user, bench.workload.call()),
+            islice(self._users, _BACKLOG),
+        )
+        draining = asyncio.create_task(api.settled(call_ids[-1]))
+        timings = await bench.recalls(api, takewhile(lambda _: not draining.done(), users))
+        await draining
+        await at_once(_IMPORTERS, api.settled, call_ids)
         return timings
 
     async def submit(self, user: str, turns: int) -> None:

@@ -34,23 +34,22 @@ async def prepare(bench: Bench) -> list[Row]:
 
 async def whole_calls(bench: Bench) -> list[Row]:
     rounds, each_round = bench.size(3, quick=1), bench.size(32, quick=8)
-    users, rows = callers(each_round * (rounds + 1)), []
+    users, rows = callers(2 * each_round * (rounds + 1)), []
     async with open_floor(bench.lab) as floor:
         for index in INDEXES:
             async with bench.deploy(await bench.seeded(users), index) as deployment:
-                ours = _Throughput(partial(_call, bench, deployment.api), users, each_round)
+                api = deployment.api
+                ours = _Throughput(partial(_call, bench, api), users[::2], each_round)
+                batched = _Throughput(partial(_batched_call, bench, api), users[1::2], each_round)
                 bare = _Throughput(partial(_bare_call, floor), users, each_round)
-                our_calls, bare_calls = await alternate(rounds, ours.round, bare.round)
-            our_rate, bare_rate = ours.rate(our_calls), bare.rate(bare_calls)
-            rows.append(
-                Row(
-                    name=f"Whole calls a second against the floor, {INDEX_NAMES[index]}",
-                    figure=our_rate / bare_rate,
-                    unit="ratio",
-                    at_least=0.5,
-                    detail=f"{our_rate:.1f} against {bare_rate:.1f}; {spoiled(our_calls)}",
+                our_calls, bare_calls, batched_calls = await alternate(
+                    rounds, ours.round, bare.round, batched.round
                 )
-            )
+            bare_rate, on = bare.rate(bare_calls), INDEX_NAMES[index]
+            name = f"Whole calls a second against the floor, {on}"
+            rows.append(ours.row(name, our_calls, bare_rate, at_least=0.5))
+            name = f"The same, with a call's turns in one request, {on}"
+            rows.append(batched.row(name, batched_calls, bare_rate))
     return rows
 
 
@@ -73,9 +72,18 @@ class _Throughput:
         """Good calls a second, after the round that warmed up."""
         return (len(timings) - timings.count(SPOILED)) / sum(self._round_seconds[1:])
 
+    def row(self, name: str, timings: Timings, floor: float, at_least: float | None = None) -> Row:
+        rate = self.rate(timings)
+        detail = f"{rate:.1f} against {floor:.1f}; {spoiled(timings)}"
+        return Row(name=name, figure=rate / floor, unit="ratio", at_least=at_least, detail=detail)
+
 
 async def _call(bench: Bench, api: Api, user: str) -> bool:
     return await bench.hold_call(api, user, one_by_one(bench.workload.call()))
+
+
+async def _batched_call(bench: Bench, api: Api, user: str) -> bool:
+    return await bench.hold_call(api, user, [bench.workload.call()])
 
 
 async def _bare_call(floor: Floor, _: str) -> bool:
