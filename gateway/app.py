@@ -54,9 +54,10 @@ class Gateway(FastAPI):
 async def open_gateway(service: Service) -> AsyncIterator[Gateway]:
     """It starts, and answers, whether or not Temporal is up."""
     app = Gateway()
-    async with aclosing(Dispatch(service, await connect(service.settings, lazy=True))) as dispatch:
+    dispatch = Dispatch(service, await connect(service.settings, lazy=True))
+    async with aclosing(dispatch), aclosing(Desk(service, dispatch)) as desk:
         dispatch.start()
-        app.state.desk = Desk(service, dispatch)
+        app.state.desk = desk
         app.state.rate_limit = RateLimit(service.settings.requests_per_second)
         yield app
 

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
+from callmemory.background import Background
 from callmemory.call import Call, CallStatus, Credential, Opening
 from callmemory.consent import Answers
 from callmemory.deletion.erasure import Scope
@@ -34,6 +35,10 @@ class Desk:
     def __init__(self, service: Service, dispatch: Dispatch) -> None:
         self.service = service
         self._dispatch = dispatch
+        self._background = Background()
+
+    async def aclose(self) -> None:
+        await self._background.close()
 
     async def open(
         self, actor: Actor, opening: Opening, deadline_ms: int | None = None
@@ -166,12 +171,12 @@ class Desk:
     async def _greet(self, tenant: Tenant, call: Call, deadline: float, *, first: bool) -> Greeting:
         recall = self.service.recall
         seconds = _TEMPORAL_SHARE * (deadline - deadline_in(0))
+        self._background.start(self._get_ahead(tenant, call))
         selection, has_index = None, False
         if seconds > 0:
             index_seconds = min(seconds, self.service.settings.recall_deadline_ms / 1000)
-            selection, _, has_index = await asyncio.gather(
+            selection, has_index = await asyncio.gather(
                 self._dispatch.select(tenant, call, first=first, seconds=seconds),
-                self._get_ahead(tenant, call, seconds),
                 self.service.searcher.is_answering(index_seconds),
             )
         async with promptly(_WRITE_SECONDS):
@@ -187,12 +192,10 @@ class Desk:
             call, recall.served(replace(context, degraded=degraded), "prepare", call.ref)
         )
 
-    async def _get_ahead(self, tenant: Tenant, call: Call, seconds: float) -> None:
+    async def _get_ahead(self, tenant: Tenant, call: Call) -> None:
         """While Temporal finds a worker, do what is safe to repeat, so that it is found done."""
-        with suppress(TimeoutError, UnavailableError):
-            async with asyncio.timeout(seconds):
-                settled = await self.service.verifier.settle(call.ref)
-                await self.service.recall.get_ready(tenant, settled)
+        await asyncio.sleep(0)  # Lets the request to Temporal go out first.
+        await self.service.recall.get_ready(tenant, await self.service.verifier.settle(call.ref))
 
 
 @asynccontextmanager

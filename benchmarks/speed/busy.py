@@ -48,7 +48,7 @@ class _Load:
         self._users = (f"busy-{number}" for number in count())
 
     async def recalls(self, users: list[str]) -> Timings:
-        """With calls being imported and polled from before the first recall until after the last."""
+        """With calls being imported and polled throughout."""
         under_way, over = asyncio.Event(), asyncio.Event()
 
         async def consolidate(user: str) -> None:

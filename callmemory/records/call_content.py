@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import bindparam, delete, select, update
@@ -33,7 +33,7 @@ _IS_PART = (call_parts.c.call_ref == bindparam("ref"), call_parts.c.part == bind
 _PART = select(call_parts).where(*_IS_PART)
 _REMOVE_PART = delete(call_parts).where(*_IS_PART)
 MANY_TURNS = 100
-"""More than this are encoded, sealed and opened in a thread."""
+"""More than this are encoded, and opened, in a thread."""
 
 
 def encode_turn(turn: Turn) -> bytes:
@@ -47,15 +47,16 @@ class Turns(Store):
         """Add those that are new, and name them."""
         if call.vault is None or not encoded:
             return set()
-        key = call.vault.key
-
-        def seal() -> list[dict[str, Any]]:
-            return [
-                {"call_ref": call.ref, "id": i, "position": position, "sealed": key.seal(turn, i)}
-                for position, (i, turn) in enumerate(encoded.items(), first_position)
-            ]
-
-        return set(await self._add_new(turns, *await in_thread_if(len(encoded) > MANY_TURNS, seal)))
+        rows = [
+            {
+                "call_ref": call.ref,
+                "id": turn_id,
+                "position": position,
+                "sealed": call.vault.key.seal(turn, turn_id),
+            }
+            for position, (turn_id, turn) in enumerate(encoded.items(), first_position)
+        ]
+        return set(await self._add_new(turns, *rows))
 
     async def renumber(self, ref: str, turn_ids: Sequence[str], first_position: int) -> None:
         one = update(turns).where(turns.c.call_ref == ref, turns.c.id == bindparam("turn_id"))

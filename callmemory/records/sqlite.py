@@ -128,9 +128,9 @@ class _Connection:
         elif self._is_open:
             self._driver.rollback()
 
-    async def aclose(self) -> None:
-        if self._last_work:
-            await self._in_thread(self._close)
+    def close(self) -> asyncio.Future[None]:
+        """Begun at once, so that a later borrower finds it closed, and opens it again."""
+        return self._in_thread(self._close)
 
     @property
     def is_busy(self) -> bool:
@@ -168,16 +168,15 @@ class _Connection:
         (self._quick.add if seconds < _QUICK_SECONDS else self._quick.discard)(statement)
         return result
 
-    async def _in_thread(self, work: Callable[[], Result]) -> Result:
+    def _in_thread(self, work: Callable[[], Result]) -> asyncio.Future[Result]:
         self._last_work = future = self._thread.submit(work)
         # Never cancelled, so that it is done only once all the work before it is.
-        return await asyncio.shield(asyncio.wrap_future(future))
+        return asyncio.shield(asyncio.wrap_future(future))
 
 
 class _Pool:
     def __init__(self, connections: list[_Connection]) -> None:
-        self._all = connections
-        self._idle = connections[:]
+        self._idle = connections
         self._turns = asyncio.Semaphore(len(connections))
 
     @asynccontextmanager
@@ -197,5 +196,5 @@ class _Pool:
             raise unavailable(error) from None
 
     async def aclose(self) -> None:
-        for connection in self._all:
-            await connection.aclose()
+        """Those that are lent out are left to their borrowers."""
+        await asyncio.gather(*(connection.close() for connection in self._idle))

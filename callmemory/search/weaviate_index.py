@@ -171,9 +171,8 @@ class WeaviateIndex:
 
     async def _converge(self, catalog: Catalog, shard: _Shard) -> str | None:
         for _ in range(_SYNC_ATTEMPTS):
-            opening, shard.opening = shard.opening, None
             try:
-                claimed = await (opening or self._open(catalog.profile_id, catalog.version))
+                claimed = await self._claim(catalog, shard)
                 if claimed is None:
                     return None
                 name, make_whole = (
@@ -187,6 +186,16 @@ class WeaviateIndex:
             await self._registry.retire(name)
             await self._destroy([name])
         raise UnavailableError("index_unavailable", "The caller's shard could not be built.")
+
+    async def _claim(self, catalog: Catalog, shard: _Shard) -> Claimed | None:
+        try:
+            ahead = await shard.opening if shard.opening else None
+        finally:
+            shard.opening = None
+        # An older shard may have been dropped, or have moved on, while the catalog was made.
+        if ahead and ahead.is_new:
+            return ahead
+        return await self._open(catalog.profile_id, catalog.version)
 
     async def _open(self, profile_id: str, version: str) -> Claimed | None:
         """Claim the caller's shard, and make it if it is new."""

@@ -73,6 +73,31 @@ async def test_a_call_is_greeted_degraded_and_consolidated_afterwards(api, away,
     await eventually(is_whole_again)
 
 
+@pytest.mark.parametrize("how", ["cut", "hanging"])
+async def test_a_greeting_that_needs_no_search_still_tells_that_the_index_is_away(api, away, how):
+    with away("index", how):
+        started = await asyncio.wait_for(api.start("ana", deadline_ms=1000), 10)
+    assert started["context"]["degraded"]
+
+
+@pytest.mark.parametrize("deadline_ms", [1, 10_000])
+async def test_a_call_gets_its_shard_ready_however_late_its_greeting(linked_stack, deadline_ms):
+    stack = linked_stack[0]
+    api = await stack.api()
+    await api.add("ana", {"text": "Has a cat"})
+    tenant = await stack.gateway.access.tenant_named(api.tenant)
+    ana = stack.gateway.database.keyring.user_profile(tenant.id, "ana")
+
+    async def has_shard():
+        async with stack.gateway.database.read() as records:
+            names = await records.shards.names_of(ana)
+        return await stack.gateway.searcher.count_shards(names) == 1
+
+    assert not await has_shard()
+    await api.start("ana", deadline_ms=deadline_ms)
+    await eventually(has_shard)
+
+
 async def test_the_local_index_answers_while_search_hangs(api, away):
     with away("index", "hanging"):
         context = await asyncio.wait_for(api.recall("ana", "cat", deadline_ms=1000), 8)
