@@ -26,12 +26,13 @@ async def long_call(bench: Bench) -> list[Row]:
             batches = [said] if whole else one_by_one(said)
             return [await timed(bench.hold_call(deployment.api, next(users), batches))]
 
-        await call(short)
-        before, long, after = await call(short), await call(_TIMES * short), await call(short)
+        longer, shorter = await alternate(
+            bench.size(3, quick=1), partial(call, _TIMES * short), partial(call, short)
+        )
         name = f"a call of {_TIMES * short:,} turns against {short}"
         large, small = (partial(call, turns, whole=True) for turns in (_TIMES * short, short))
         return [
-            ratio(f"Time of {name}", long, before + after, 50, at_most=_TIMES),
+            ratio(f"Time of {name}", longer, shorter, 50, at_most=_TIMES),
             await _heap(f"Memory of {name}", deployment, large, small),
         ]
 
