@@ -8,6 +8,7 @@ import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
+from callmemory.background import in_thread_if
 from callmemory.memory import Kind, Memory
 from callmemory.search.dates import day_keyword, month_keyword, tells_when
 from callmemory.search.keywords import content_stems, latest_quote, with_prefixes
@@ -20,13 +21,15 @@ _MAX_CHARACTERS = 8000
 BM25_K1, BM25_B = 0.9, 0.3
 # Among a few memories, to resemble the others means nothing.
 _FEW_MEMORIES = 30
+# A few milliseconds' work.
+_INLINE_MEMORIES, _INLINE_CHARACTERS = 40, 8000
 
 # The library turns its own debug messages on.
 logging.getLogger("bm25s").setLevel(logging.WARNING)
 
 
 class Catalog:
-    """Slow to make, so it is made once, in a thread. It does not keep its corpus alive."""
+    """Slow to make, so it is made once. It does not keep its corpus alive."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.profile_id = corpus.profile_id
@@ -76,6 +79,14 @@ class Catalog:
     def keyword_scores(self, keywords: Sequence[str]) -> Vector:
         known = [keyword for keyword in keywords if keyword in self.frequency]
         return self._bm25.get_scores(known) if known else np.zeros(len(self), dtype=np.float32)
+
+
+async def catalog_of(corpus: Corpus) -> Catalog:
+    is_bulky = (
+        len(corpus.entries) > _INLINE_MEMORIES
+        or sum(len(_wording(entry.memory)) for entry in corpus.entries) > _INLINE_CHARACTERS
+    )
+    return await in_thread_if(is_bulky, lambda: Catalog(corpus))
 
 
 def _wording(memory: Memory) -> str:

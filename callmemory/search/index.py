@@ -1,10 +1,9 @@
 """Where candidates come from."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Protocol
 
-from callmemory.search.catalog import Catalog, Mask
+from callmemory.search.catalog import Catalog, Mask, catalog_of
 from callmemory.search.port import Corpus, Vector
 
 
@@ -29,7 +28,7 @@ class LocalIndex:
     """The catalog is in memory and one caller's memories are few, so all of them are ranked."""
 
     async def lay_out(self, corpus: Corpus) -> Catalog:
-        return await asyncio.to_thread(Catalog, corpus)
+        return await catalog_of(corpus)
 
     async def candidates(self, catalog: Catalog, probe: Probe) -> Mask:
         return probe.admitted

@@ -18,7 +18,7 @@ import numpy as np
 from callmemory import metrics
 from callmemory.background import Background
 from callmemory.errors import UnavailableError
-from callmemory.search.catalog import Catalog, Mask
+from callmemory.search.catalog import Catalog, Mask, catalog_of
 from callmemory.search.index import Probe
 from callmemory.search.port import Claimed, Corpus, ShardRegistry
 from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateStore
@@ -72,7 +72,8 @@ class WeaviateIndex:
     async def lay_out(self, corpus: Corpus) -> Catalog:
         # Naming and making a shard needs no catalog, and takes about as long.
         opening = self._background.start(self._open(corpus.profile_id, corpus.version))
-        catalog = await asyncio.to_thread(Catalog, corpus)
+        await asyncio.sleep(0)  # Lets the name set off for the disk first.
+        catalog = await catalog_of(corpus)
         self._shard(catalog).opening = opening
         self._start_sync(catalog)
         return catalog
