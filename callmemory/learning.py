@@ -12,6 +12,7 @@ from callmemory import limits, metrics
 from callmemory.call import Decision
 from callmemory.errors import UnavailableError
 from callmemory.extraction.port import Action, Claim, Extractor, Usage, Verdict
+from callmemory.memo import reusing
 from callmemory.memory import Kind, Memory, Statement
 from callmemory.reconciliation import Incoming, reconcile, without_call
 from callmemory.records.database import Database, Records
@@ -82,7 +83,9 @@ class Learner:
                 snapshot = await self._snapshots.get(tenant, profile_id)
                 if snapshot is None:
                     break
-                learned = await self._work_out(snapshot, lesson)
+                # Choosing candidates, judging and storing all read and embed the same texts.
+                with reusing():
+                    learned = await self._work_out(snapshot, lesson)
                 async with self._database.write(lock=profile_id) as records:
                     if await records.profiles.advance(
                         profile_id, only_from=snapshot.profile.version
