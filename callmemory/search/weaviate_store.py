@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -33,7 +33,6 @@ _REQUEST_SECONDS = 5
 _RECONNECT_SECONDS = 0.25
 _VECTOR_SHARE = 0.5
 _DROP_BATCH = 100
-_CACHED_HANDLES = 512
 _DEFAULT_GRPC_PORT = 50051
 _CLOUD = ".weaviate.cloud"
 _FAILURES = (WeaviateBaseError, httpx.HTTPError, grpc.RpcError, OSError)
@@ -69,8 +68,6 @@ class WeaviateStore:
             skip_init_checks=True,  # one of them asks a package index for the latest version
         )
         self._name = collection
-        # A handle takes as long to make as a reply does to decode.
-        self._handle = lru_cache(_CACHED_HANDLES)(self._new_handle)
         self._background = Background()
         self._opening: asyncio.Task[None] | None = None
         self._opened_at = 0.0
@@ -166,7 +163,7 @@ class WeaviateStore:
         await self.ready()
         try:
             async with asyncio.timeout(_REQUEST_SECONDS):
-                yield self._handle(shard)
+                yield self._handle.with_tenant(shard) if shard else self._handle
         except _FAILURES as error:
             # The client has no classes for these.
             if "tenant not found" in str(error):
@@ -180,9 +177,9 @@ class WeaviateStore:
             self._healthy = False
             raise
 
-    def _new_handle(self, shard: str | None) -> CollectionAsync:
-        collection = self._client.collections.use(self._name, skip_argument_validation=True)
-        return collection.with_tenant(shard) if shard else collection
+    @cached_property
+    def _handle(self) -> CollectionAsync:
+        return self._client.collections.use(self._name, skip_argument_validation=True)
 
     def _has_just_failed(self, task: asyncio.Task[None]) -> bool:
         recent = time.monotonic() - self._opened_at < _RECONNECT_SECONDS
