@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
 from datetime import datetime
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -137,6 +138,7 @@ class Searcher:
     async def _catalog(self, corpus: Corpus) -> Catalog:
         task = self._catalogs.get(corpus)
         if task is None:
-            task = self._background.start(self._index.lay_out(corpus))
+            # The task is kept, and would keep alive the context of the request that began it.
+            task = Context().run(self._background.start, self._index.lay_out(corpus))
             self._catalogs[corpus] = task
         return await asyncio.shield(task)

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import weakref
+from contextvars import ContextVar
 from datetime import timedelta
 
 import pytest
@@ -172,3 +173,17 @@ async def test_nothing_outlives_its_corpus(searcher):
     gc.collect()
     gc.collect()
     assert remembered() is None
+
+
+async def test_a_corpus_does_not_keep_the_request_that_first_searched_it(searcher):
+    corpus, held = corpus_of(*EVERYDAY), ContextVar("held")
+
+    async def request():
+        held.set(asyncio.Event())
+        await texts(searcher, corpus, "peanuts")
+        return weakref.ref(held.get())
+
+    of_the_request = await asyncio.create_task(request())
+    await asyncio.sleep(0.05)
+    gc.collect()
+    assert of_the_request() is None
