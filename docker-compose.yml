@@ -15,6 +15,10 @@ x-step: &step
   <<: *container
   restart: on-failure:10
 
+# When the host's cores are all in use, recalls go before consolidation. The default is 1024.
+x-behind-the-gateway: &behind-the-gateway
+  cpu_shares: 340
+
 x-probe: &probe
   interval: 5s
   timeout: 10s
@@ -82,7 +86,7 @@ services:
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/readyz')"]
 
   worker:
-    <<: *callmemory
+    <<: [*behind-the-gateway, *callmemory]
     command: [worker]
     deploy: {replicas: 2}
     healthcheck: # A worker serves its metrics only once it is taking work.
@@ -131,7 +135,7 @@ services:
       postgres: {condition: service_healthy}
 
   temporal:
-    <<: *container
+    <<: [*behind-the-gateway, *container]
     image: temporalio/server:1.31.0
     environment:
       DB: postgres12

@@ -20,7 +20,7 @@ from callmemory.service import Service, open_service
 from callmemory.settings import Settings
 from gateway.server import reserve, serving_http
 from workers.connection import connect
-from workers.embedded.process import ChildProcess
+from workers.embedded.process import BEHIND_THE_GATEWAY, ChildProcess
 from workers.embedded.server import EmbeddedServer
 from workers.embedded.temporal import TemporalServer
 from workers.embedded.weaviate import WeaviateServer
@@ -72,7 +72,11 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
             str(settings.data),
         ]
         worker = ChildProcess(
-            "worker", command, folder=data, environment={**os.environ, **passed_on}
+            "worker",
+            command,
+            folder=data,
+            environment={**os.environ, **passed_on},
+            niceness=BEHIND_THE_GATEWAY,
         )
         stack.push_async_callback(worker.stop)
         await worker.start()
@@ -105,6 +109,7 @@ async def _start_servers(
             data / "temporal",
             program=settings.temporal_program,
             keyword_attributes=SEARCH_ATTRIBUTES,
+            niceness=BEHIND_THE_GATEWAY,
         )
         servers.append(await stack.enter_async_context(temporal))
         addresses["temporal_address"] = temporal.address

@@ -44,12 +44,8 @@ class Api:
 
     async def submit(self, user: str, turns: Sequence[Json], **fields: Any) -> Json:
         """Import a whole call, and give its state once it is done or has failed."""
-        return await self.settled(await self.hand_in(user, turns, **fields))
-
-    async def hand_in(self, user: str, turns: Sequence[Json], **fields: Any) -> str:
-        """Import a whole call, and give its id at once."""
         accepted = await self.post("/v1/imports", **_verified(user), turns=turns, **fields)
-        return str(accepted["call_id"])
+        return await self.settled(accepted["call_id"])
 
     async def settled(self, call_id: str) -> Json:
         async with asyncio.timeout(_SETTLE_SECONDS):

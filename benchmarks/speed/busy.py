@@ -1,11 +1,13 @@
 """Recall, and both event loops, while the worker always has calls to consolidate."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
-from itertools import count, islice, takewhile
+from itertools import count, takewhile
 
-from benchmarks.harness.api import Api, at_once
-from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Deployment
+from benchmarks.harness.api import at_once
+from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Deployment, Index, open_lab
 from benchmarks.results import Row
 from benchmarks.speed import probe
 from benchmarks.speed.bench import Bench
@@ -13,39 +15,50 @@ from benchmarks.speed.seeding import callers
 from benchmarks.speed.timing import Timings, alternate, ratio, spoiled, timed
 
 _IMPORTERS = 8
-_BACKLOG = 60
+_USERS = callers(10)
 _BLOCKED_MS = 100
 """What asyncio itself reports as a slow callback."""
 
 
 async def busy(bench: Bench) -> list[Row]:
-    users, rows = callers(10), []
-    asking = users * bench.size(10, quick=2)
+    rows = []
     for index in INDEXES:
-        store = await bench.seeded(users, 200)
-        async with bench.deploy(store, index, program=probe.PROGRAM) as deployment:
-            load = _Load(bench, deployment.api)
-            idle, loaded, backlogged = await alternate(
-                bench.size(4, quick=1),
-                partial(bench.recalls, deployment.api, asking),
-                partial(load.recalls, asking),
-                partial(load.recalls_in_backlog, asking),
+        on = INDEX_NAMES[index]
+        async with _loaded(bench, index) as load:
+            rows.append(
+                await load.row(f"Recall p95, consolidation busy against idle, {on}", at_most=3)
             )
-            name = f"Recall p95, consolidation busy against idle, {INDEX_NAMES[index]}"
-            rows.append(row := ratio(name, loaded, idle, 95, at_most=3))
-            row.detail += f"; of the calls, {spoiled(load.calls)}"
-            name = f"The same, with the calls handed in beforehand, {INDEX_NAMES[index]}"
-            rows.append(ratio(name, backlogged, idle, 95))
-            rows += await _stalls(bench, deployment, load, INDEX_NAMES[index])
+            rows += await _stalls(bench, load, on)
+        async with open_lab(niceness=0) as lab, _loaded(bench.moved_to(lab), index) as load:
+            rows.append(await load.row(f"Busy against idle, all at one priority, {on}"))
     return rows
 
 
+@asynccontextmanager
+async def _loaded(bench: Bench, index: Index) -> AsyncIterator["_Load"]:
+    store = await bench.seeded(_USERS, 200)
+    async with bench.deploy(store, index, program=probe.PROGRAM) as deployment:
+        yield _Load(bench, deployment)
+
+
 class _Load:
-    def __init__(self, bench: Bench, api: Api) -> None:
-        self.calls: Timings = []
+    def __init__(self, bench: Bench, deployment: Deployment) -> None:
+        self.deployment = deployment
+        self._calls: Timings = []
         self._bench = bench
-        self._api = api
+        self._api = deployment.api
         self._users = (f"busy-{number}" for number in count())
+
+    async def row(self, name: str, at_most: float | None = None) -> Row:
+        asking = _USERS * self._bench.size(10, quick=2)
+        idle, loaded = await alternate(
+            self._bench.size(4, quick=1),
+            partial(self._bench.recalls, self._api, asking),
+            partial(self.recalls, asking),
+        )
+        row = ratio(name, loaded, idle, 95, at_most=at_most)
+        row.detail += f"; of the calls, {spoiled(self._calls)}"
+        return row
 
     async def recalls(self, users: list[str]) -> Timings:
         """With calls being imported and polled throughout."""
@@ -63,33 +76,19 @@ class _Load:
             over.set()
         return timings
 
-    async def recalls_in_backlog(self, users: list[str]) -> Timings:
-        """With calls that were handed in beforehand, until the last of them is done."""
-        bench, api = self._bench, self._api
-        call_ids = await at_once(
-            _IMPORTERS,
-            lambda user: api.hand_in(user, bench.workload.call()),
-            islice(self._users, _BACKLOG),
-        )
-        draining = asyncio.create_task(api.settled(call_ids[-1]))
-        timings = await bench.recalls(api, takewhile(lambda _: not draining.done(), users))
-        await draining
-        await at_once(_IMPORTERS, api.settled, call_ids)
-        return timings
-
     async def submit(self, user: str, turns: int) -> None:
         async def is_done() -> bool:
             state = await self._api.submit(user, self._bench.workload.call(turns))
             return bool(state["status"] == "done")
 
-        self.calls.append(await timed(is_done()))
+        self._calls.append(await timed(is_done()))
 
 
-async def _stalls(bench: Bench, deployment: Deployment, load: _Load, index: str) -> list[Row]:
+async def _stalls(bench: Bench, load: _Load, index: str) -> list[Row]:
     """One very long call is among the others, since it would show work that is on the loop."""
-    async with probe.probing(deployment, "loop") as readings, asyncio.TaskGroup() as tasks:
+    async with probe.probing(load.deployment, "loop") as readings, asyncio.TaskGroup() as tasks:
         tasks.create_task(load.submit("talkative", turns=bench.size(2_000, quick=200)))
-        tasks.create_task(load.recalls(callers(10) * bench.size(10, quick=2)))
+        tasks.create_task(load.recalls(_USERS * bench.size(10, quick=2)))
     return [
         Row(
             name=f"Longest stall of the {name}'s event loop, {index}",

@@ -77,7 +77,9 @@ class Floor:
 @asynccontextmanager
 async def open_floor(lab: Lab) -> AsyncIterator[Floor]:
     queue = f"floor-{uuid4()}"
-    async with lab.python(queue, __name__, lab.temporal_address, queue) as worker:
+    async with lab.python(
+        queue, __name__, lab.temporal_address, queue, niceness=lab.worker_niceness
+    ) as worker:
         await lab.wait_for_worker(worker, queue)
         yield Floor(lab.temporal, queue)
 
