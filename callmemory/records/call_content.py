@@ -33,7 +33,7 @@ _IS_PART = (call_parts.c.call_ref == bindparam("ref"), call_parts.c.part == bind
 _PART = select(call_parts).where(*_IS_PART)
 _REMOVE_PART = delete(call_parts).where(*_IS_PART)
 MANY_TURNS = 100
-"""More than this are encoded, and opened, in a thread."""
+"""More than this are converted, sealed and opened in a thread."""
 
 
 def encode_turn(turn: Turn) -> bytes:
@@ -47,15 +47,15 @@ class Turns(Store):
         """Add those that are new, and name them."""
         if call.vault is None or not encoded:
             return set()
-        rows = [
-            {
-                "call_ref": call.ref,
-                "id": turn_id,
-                "position": position,
-                "sealed": call.vault.key.seal(turn, turn_id),
-            }
-            for position, (turn_id, turn) in enumerate(encoded.items(), first_position)
-        ]
+        key = call.vault.key
+
+        def seal() -> list[dict[str, str | int | bytes]]:
+            return [
+                {"call_ref": call.ref, "id": i, "position": position, "sealed": key.seal(turn, i)}
+                for position, (i, turn) in enumerate(encoded.items(), first_position)
+            ]
+
+        rows = await in_thread_if(len(encoded) > MANY_TURNS, seal)
         return set(await self._add_new(turns, *rows))
 
     async def renumber(self, ref: str, turn_ids: Sequence[str], first_position: int) -> None:

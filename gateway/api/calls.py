@@ -45,7 +45,7 @@ async def add_turns(
     asker: VoiceOrCallToken, call_id: IdInPath, body: requests.AddTurns, key: IdempotencyKey = None
 ) -> responses.TurnsAdded:
     """Add turns to a live call. A call token will do."""
-    turns = requests.new_turns(body.turns, key)
+    turns = await requests.new_turns(body.turns, key)
     return responses.TurnsAdded(
         added=await asker.service.calls.add_turns(asker.call_ref(call_id), turns)
     )
@@ -68,7 +68,7 @@ async def end_call(
 ) -> responses.Accepted:
     """End the call, which starts its consolidation. A call token will do."""
     body = body or requests.EndCall()
-    turns = requests.new_turns(body.turns or [])
+    turns = await requests.new_turns(body.turns or [])
     call = await asker.desk.end(asker.actor, asker.call_ref(call_id), turns, body.resolved)
     return responses.Accepted(call_id=call_id, status=call.status)
 
@@ -167,10 +167,11 @@ async def download_audio(asker: Compliance, call_id: IdInPath) -> StreamingRespo
 @router.post("/imports", status_code=202)
 async def import_call(asker: Voice, body: requests.WholeCall) -> responses.Imported:
     """Take a whole past call. Other turns under a known `call_id` replace what that taught."""
+    turns = await requests.new_turns(body.turns)
     call_id = body.call_id or _derived_id(asker, body.model_dump_json(exclude_defaults=True))
     opening = body.opening(call_id, asker.actor.tenant.policy)
     call, changed = await asker.desk.submit(
-        asker.actor, opening, requests.new_turns(body.turns), body.resolved, same_caller=True
+        asker.actor, opening, turns, body.resolved, same_caller=True
     )
     return responses.Imported(
         call_id=call_id,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictBool, model_validator
 
 from callmemory import limits
+from callmemory.background import in_thread_if
 from callmemory.call import Arrival, Budget, Credential, Opening
 from callmemory.consent import Answers
 from callmemory.conversation import Speech, ToolUse
@@ -15,6 +16,7 @@ from callmemory.errors import InvalidError
 from callmemory.memory import DataClass, Kind
 from callmemory.policy import Jurisdiction, Policy
 from callmemory.recall import Ask, deadline_in
+from callmemory.records.call_content import MANY_TURNS
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
 from callmemory.turn_buffer import NewTurn
@@ -73,7 +75,11 @@ Turns = Annotated[
 ]
 
 
-def new_turns(turns: Turns, idempotency_key: str | None = None) -> list[NewTurn]:
+async def new_turns(turns: Turns, idempotency_key: str | None = None) -> list[NewTurn]:
+    return await in_thread_if(len(turns) > MANY_TURNS, lambda: _kept(turns, idempotency_key))
+
+
+def _kept(turns: Turns, idempotency_key: str | None) -> list[NewTurn]:
     kept = []
     for position, turn in enumerate(turns):
         turn_id = turn.id or (idempotency_key and f"{idempotency_key}\n{position}")
