@@ -30,7 +30,7 @@ async def busy(bench: Bench) -> list[Row]:
             )
             rows += await _stalls(bench, load, on)
         async with open_lab(niceness=0) as lab, _loaded(bench.moved_to(lab), index) as load:
-            rows.append(await load.row(f"Busy against idle, all at one priority, {on}"))
+            rows.append(await load.row(f"Recall p95, busy against idle, at one priority, {on}"))
     return rows
 
 

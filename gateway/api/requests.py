@@ -83,12 +83,15 @@ def _kept(turns: Turns, idempotency_key: str | None) -> list[NewTurn]:
     kept = []
     for position, turn in enumerate(turns):
         turn_id = turn.id or (idempotency_key and f"{idempotency_key}\n{position}")
+        by_key = turn_id != turn.id
         if isinstance(turn, ToolTurn):
-            kept.append(NewTurn(ToolUse(**turn.model_dump(exclude={"id"})), turn_id))
+            use = ToolUse(**turn.model_dump(exclude={"id"}))
+            kept.append(NewTurn(use, turn_id, named_by_request=by_key))
         elif turn.final and turn.text.strip():
             text = turn.text if turn.heard is None else turn.heard
             speech = Speech(role=turn.role, text=text, keypad=turn.keypad)
-            kept.append(NewTurn(speech, turn_id, cuts_earlier=turn.heard is not None))
+            is_cut = turn.heard is not None
+            kept.append(NewTurn(speech, turn_id, cuts_earlier=is_cut, named_by_request=by_key))
     return kept
 
 

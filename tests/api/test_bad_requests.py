@@ -5,6 +5,7 @@ import json
 import pytest
 
 from callmemory import limits
+from callmemory.records.call_content import MANY_TURNS
 from tests.support.stack import caller, tool
 
 
@@ -170,6 +171,39 @@ async def test_a_repeated_idempotency_key_changes_nothing(api):
     assert (first, await api.texts("ana")) == (second, ["Has a cat"])
     reused = await api.http.post("/v1/users/ben/memories", json=write, headers=key)
     assert problem_of(reused) == (409, "idempotency_key_reused", "Idempotency-Key")
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        [caller("I own a van.")],
+        [caller("I own a van."), caller("I live in Leeds.")],
+        [caller("I own a van. And", heard="I own a van.")],
+    ],
+)
+async def test_a_key_that_is_reused_for_other_turns_is_refused_whole(api, others):
+    call_id, key = (await api.start("ana"))["call_id"], {"Idempotency-Key": "k1"}
+    path = f"/v1/calls/{call_id}/turns"
+    await api.post(path, {"turns": [caller("I have a cat.")]}, headers=key)
+    reused = await api.http.post(path, json={"turns": others}, headers=key)
+    assert problem_of(reused) == (409, "idempotency_key_reused", "Idempotency-Key")
+    await api.finish(call_id)
+    assert await api.texts("ana") == ["I have a cat"]
+
+
+async def test_many_turns_sent_again_under_their_key_are_a_repeat(quick_api):
+    call_id, key = (await quick_api.start("ana"))["call_id"], {"Idempotency-Key": "k1"}
+    said = [caller(f"Item {number}.") for number in range(MANY_TURNS)]
+    tool = {"role": "tool", "name": "order", "status": "ok"}
+    added = [
+        await quick_api.post(
+            f"/v1/calls/{call_id}/turns",
+            {"turns": [*said, {**tool, "result": result}]},
+            headers=key,
+        )
+        for result in ({"total": 0.1, "items": [2]}, {"items": [2], "total": 0.1})
+    ]
+    assert added == [{"added": MANY_TURNS + 1}, {"added": 0}]
 
 
 async def test_a_user_id_is_any_text(api):

@@ -3,7 +3,7 @@
 import pytest
 from temporalio.client import WorkflowFailureError
 
-from tests.support.stack import eventually, unique
+from tests.support.stack import caller, eventually, unique
 from workflows.names import Queues
 
 
@@ -157,6 +157,18 @@ async def test_forget_that_sent_twice_takes_one_fact(quick_api):
     first = await quick_api.deletion((await quick_api.post(path, headers=key))["deletion_id"])
     assert await quick_api.post(path, headers=key) == first
     assert (await quick_api.http.post(path)).json()["code"] == "vague_topic"
+    await quick_api.finish(call_id)
+    assert await quick_api.texts("ana") == ["I have a cat"]
+
+
+async def test_turns_sent_again_after_a_part_was_forgotten_are_still_a_repeat(quick_api):
+    call_id = (await quick_api.start("ana"))["call_id"]
+    path, key = f"/v1/calls/{call_id}", {"Idempotency-Key": "k1"}
+    body = {"turns": [caller("I own a cabin, and I have a cat.")]}
+    await quick_api.post(f"{path}/turns", body, headers=key)
+    begun = await quick_api.post(f"{path}/forget", {"about": "the cabin"})
+    await quick_api.deletion(begun["deletion_id"])
+    assert await quick_api.post(f"{path}/turns", body, headers=key) == {"added": 0}
     await quick_api.finish(call_id)
     assert await quick_api.texts("ana") == ["I have a cat"]
 
