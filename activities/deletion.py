@@ -5,11 +5,11 @@ from temporalio import activity
 
 from activities.messages import DeletionInput, DeletionRef, Destruction, Fenced
 from callmemory.deletion.erasure import ALL_CLASSES
-from callmemory.deletion.planning import Wish
+from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.state import Deletion, Step
 from callmemory.errors import ConflictError, InvalidError, NotFoundError
 from callmemory.service import Service
-from callmemory.tenant import Actor
+from callmemory.tenants.tenant import Actor
 
 _TEMPORAL = "temporal"
 
@@ -81,7 +81,7 @@ class DeletionActivities:
             "memory_ids": request.memory_ids,
         }
         try:
-            wish = Wish.model_validate(
+            asked_for = DeletionRequest.model_validate(
                 {**asked, "profile_id": profile.id, "classes": request.classes or ALL_CLASSES}
             )
         except ValidationError:
@@ -92,7 +92,7 @@ class DeletionActivities:
         info = activity.info()
         return await self._service.deletions.begin(
             Actor(await self._service.access.tenant(profile.tenant_id), _TEMPORAL),
-            wish,
+            asked_for,
             idempotency_key=info.workflow_run_id,
             workflow_id=info.workflow_id,
         )

@@ -3,7 +3,7 @@
 from temporalio import activity
 
 from activities.messages import CallRef, Retrieval, Selection
-from callmemory.recall import deadline_in
+from callmemory.recall.retrieval import deadline_in
 from callmemory.service import Service
 
 
@@ -25,5 +25,5 @@ class RetrievalActivities:
             return
         call = await self._service.calls.get(request.call_ref)
         tenant = await self._service.access.tenant(call.tenant_id)
-        if snapshot := await self._service.snapshots.get(tenant, call.profile_id):
+        if snapshot := await self._service.cache.get(tenant, call.profile_id):
             await self._service.searcher.sync(snapshot.corpus)

@@ -6,33 +6,33 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx
 
-from callmemory.access import Access
-from callmemory.archive import Archive
-from callmemory.audio import AudioStore
-from callmemory.calls import CallLog
-from callmemory.consolidation import Consolidation
+from callmemory.calls.lifecycle import Lifecycle
+from callmemory.calls.recordings import Recordings
+from callmemory.consolidation.pipeline import Consolidation
+from callmemory.consolidation.reconciler import Reconciler
 from callmemory.deletion.destroyer import Destroyer
 from callmemory.deletion.ledger import Ledger, ledger_location
 from callmemory.deletion.requests import DeletionRequests
+from callmemory.deletion.retention import Retention
 from callmemory.deletion.saga import Saga
-from callmemory.directory import Directory
-from callmemory.editing import Editor
 from callmemory.extraction.builtin import BuiltinExtractor
 from callmemory.extraction.port import Extractor
 from callmemory.identity.codes import Codes
 from callmemory.identity.verifier import Verifier
-from callmemory.journal import Journal
-from callmemory.learning import Learner
-from callmemory.objects import Objects
-from callmemory.recall import Recall
-from callmemory.recordings import Recordings
+from callmemory.memories.cache import MemoryCache
+from callmemory.memories.editing import Editor
+from callmemory.objects.audio import AudioStore
+from callmemory.objects.store import Objects
+from callmemory.profiles.directory import Directory
+from callmemory.profiles.export import CallerData
+from callmemory.recall.read_log import ReadLog
+from callmemory.recall.retrieval import Recall
 from callmemory.records.database import Database, open_database
 from callmemory.records.shard_registry import SqlShardRegistry
-from callmemory.retention import Retention
 from callmemory.search.embedding import Embedder
 from callmemory.search.searcher import Searcher
 from callmemory.settings import Settings
-from callmemory.snapshots import Snapshots
+from callmemory.tenants.access import Access
 
 
 class Service:
@@ -47,27 +47,25 @@ class Service:
         self._http = httpx.AsyncClient()
 
         self.access = access = Access(database)
-        self.snapshots = snapshots = Snapshots(database, embedder)
-        self.journal = Journal(database)
-        self.directory = Directory(database, self.journal)
-        self.calls = CallLog(database, access)
+        self.cache = cache = MemoryCache(database, embedder)
+        self.read_log = ReadLog(database)
+        self.directory = Directory(database, self.read_log)
+        self.calls = Lifecycle(database, access)
         self.codes = Codes(database, self._http)
         self.verifier = Verifier(database, access, self.codes)
-        self.recall = Recall(database, snapshots, searcher, self.journal)
-        self.archive = Archive(database, snapshots)
-        self.recordings = Recordings(database, audio, self.archive)
+        self.recall = Recall(database, cache, searcher, self.read_log)
+        self.caller_data = CallerData(database, cache)
+        self.recordings = Recordings(database, audio, self.caller_data)
 
-        learner = Learner(database, snapshots, embedder, extractor)
-        self.editor = Editor(database, snapshots, learner, embedder)
+        reconciler = Reconciler(database, cache, embedder, extractor)
+        self.editor = Editor(database, cache, reconciler, embedder)
         self.consolidation = Consolidation(
-            database, access, self.verifier, extractor, learner, audio
+            database, access, self.verifier, extractor, reconciler, audio
         )
 
         self.destroyer = destroyer = Destroyer(database, audio, searcher, embedder)
-        self.deletions = DeletionRequests(database, snapshots, destroyer, embedder)
-        self.saga = Saga(
-            database, access, self.deletions, destroyer, snapshots, searcher, self.ledger
-        )
+        self.deletions = DeletionRequests(database, cache, destroyer, embedder)
+        self.saga = Saga(database, access, self.deletions, destroyer, cache, searcher, self.ledger)
         self.retention = Retention(
             database,
             destroyer,
@@ -79,8 +77,8 @@ class Service:
         )
 
     async def aclose(self) -> None:
-        await self.journal.aclose()
-        await self.snapshots.aclose()
+        await self.read_log.aclose()
+        await self.cache.aclose()
         await self.searcher.close()
         await self.extractor.close()
         await self._http.aclose()

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 
 from callmemory.service import Service
-from callmemory.tracing import tracer
+from callmemory.telemetry.tracing import tracer
 from gateway import console, twilio, webhooks
 from gateway.api import calls, compliance, users
 from gateway.api.routing import route_name

@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 
 from callmemory.errors import ForbiddenError, UnauthenticatedError
 from callmemory.service import Service
-from callmemory.tenant import Actor, Role
+from callmemory.tenants.tenant import Actor, Role
 from gateway.desk import Desk
 from gateway.rate_limit import RateLimit
 

@@ -6,17 +6,17 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from callmemory.background import Background
-from callmemory.call import Call, CallStatus, Credential, Opening
-from callmemory.consent import Answers
+from callmemory.calls.call import Call, CallStatus, Credential, Opening
+from callmemory.calls.consent import Answers
+from callmemory.calls.turn_buffer import NewTurn
 from callmemory.deletion.erasure import Scope
-from callmemory.deletion.planning import Wish, meant_by_forget_that
+from callmemory.deletion.planning import DeletionRequest, meant_by_forget_that
 from callmemory.deletion.state import Deletion
 from callmemory.errors import ConflictError, ForbiddenError, UnavailableError
 from callmemory.identity.credentials import Refusal, user_of
-from callmemory.recall import Context, deadline_in
+from callmemory.recall.retrieval import Context, deadline_in
 from callmemory.service import Service
-from callmemory.tenant import Actor, Tenant
-from callmemory.turn_buffer import NewTurn
+from callmemory.tenants.tenant import Actor, Tenant
 from gateway.dispatch import Dispatch
 
 _TEMPORAL_SHARE = 0.75
@@ -68,7 +68,7 @@ class Desk:
     async def end(
         self, actor: Actor, ref: str, turns: Sequence[NewTurn] = (), resolved: bool | None = None
     ) -> Call:
-        await self.service.journal.flush_for(ref)
+        await self.service.read_log.flush_for(ref)
         call = await self.service.calls.end(ref, turns, resolved)
         self._dispatch.tell_call(actor.tenant, call)
         return call
@@ -119,10 +119,10 @@ class Desk:
         async with self.service.database.write(lock=before.profile_id) as records:
             call = await self.service.calls.record_answers(records, ref, answers)
             if withdrawn and call.profile_id:
-                wish = Wish(
+                request = DeletionRequest(
                     profile_id=call.profile_id, scope=scope, classes=withdrawn, call_ref=ref
                 )
-                deletion = await self.service.deletions.begin_in(records, actor, wish)
+                deletion = await self.service.deletions.begin_in(records, actor, request)
             await records.audit.record(actor, "consent.changed", call.profile_id, ref)
         if call.arrival:
             call = await self.service.verifier.settle(ref)
@@ -136,8 +136,8 @@ class Desk:
         self, actor: Actor, ref: str, about: str | None, idempotency_key: str | None = None
     ) -> Deletion:
         """The call's own caller asks to forget a topic, or without one, what they last said."""
-        request = f"{ref} {about}"
-        if earlier := await self.service.deletions.repeated(actor, idempotency_key, request):
+        as_sent = f"{ref} {about}"
+        if earlier := await self.service.deletions.repeated(actor, idempotency_key, as_sent):
             return earlier
         call = await self.service.verifier.settle(ref)
         if call.profile_id is None:
@@ -145,13 +145,17 @@ class Desk:
         if about is None:
             async with self.service.database.read() as records:
                 about = meant_by_forget_that(list((await records.turns.of(call)).values()))
-        wish = Wish(profile_id=call.profile_id, scope=Scope.TOPIC, about=about, request=request)
-        return await self.delete(actor, wish, idempotency_key)
+        request = DeletionRequest(
+            profile_id=call.profile_id, scope=Scope.TOPIC, about=about, as_sent=as_sent
+        )
+        return await self.delete(actor, request, idempotency_key)
 
     async def delete(
-        self, actor: Actor, wish: Wish, idempotency_key: str | None = None
+        self, actor: Actor, request: DeletionRequest, idempotency_key: str | None = None
     ) -> Deletion:
-        deletion = await self.service.deletions.begin(actor, wish, idempotency_key=idempotency_key)
+        deletion = await self.service.deletions.begin(
+            actor, request, idempotency_key=idempotency_key
+        )
         if deletion.is_open:
             self._dispatch.tell_deletion(actor.tenant, deletion)
         return deletion

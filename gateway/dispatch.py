@@ -26,13 +26,13 @@ from temporalio.service import RPCError
 
 from activities.messages import DeletionInput, Selection
 from callmemory.background import Background
-from callmemory.call import Call, CallStatus
-from callmemory.calls import LONG_NUDGE, NUDGE_AFTER
-from callmemory.consent import Answers
+from callmemory.calls.call import Call, CallStatus
+from callmemory.calls.consent import Answers
+from callmemory.calls.lifecycle import RESEND_AFTER, RESEND_HEARD_AFTER
 from callmemory.deletion.state import Deletion
 from callmemory.errors import CallMemoryError
 from callmemory.service import Service
-from callmemory.tenant import Tenant
+from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
 from workflows.deletion import DeletionWorkflow
@@ -144,9 +144,9 @@ class Dispatch:
     async def _nudge(self) -> bool:
         """Whether there may be more to do at once."""
         async with self._service.database.write() as records:
-            again_at = now() + NUDGE_AFTER + _RPC_TIMEOUT
-            calls = await records.calls.take_nudges(again_at, _NUDGES_AT_ONCE)
-            deletions = await records.deletions.take_nudges(again_at, _NUDGES_AT_ONCE)
+            again_at = now() + RESEND_AFTER + _RPC_TIMEOUT
+            calls = await records.calls.take_due(again_at, _NUDGES_AT_ONCE)
+            deletions = await records.deletions.take_due(again_at, _NUDGES_AT_ONCE)
         if not calls and not deletions:
             return False
         tenant = self._service.access.tenant
@@ -157,8 +157,8 @@ class Dispatch:
             logger.warning("Temporal is not answering", extra={"count": reached.count(False)})
             return False
         async with self._service.database.write() as records:
-            await records.calls.postpone_nudges(calls, again_at, now() + LONG_NUDGE)
-            await records.deletions.postpone_nudges(deletions, again_at, now() + LONG_NUDGE)
+            await records.calls.postpone(calls, again_at, now() + RESEND_HEARD_AFTER)
+            await records.deletions.postpone(deletions, again_at, now() + RESEND_HEARD_AFTER)
         return True
 
 

@@ -10,7 +10,7 @@ from prometheus_client import Histogram
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from callmemory import metrics
+from callmemory.telemetry import metrics
 
 _METHODS = frozenset(HTTPMethod.__members__)
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from callmemory.errors import InvalidError
-from callmemory.policy import Policy
+from callmemory.tenants.policy import Policy
 from gateway.small_file import read_small
 from gateway.yaml_document import Document, Place, Unquoted, read_yaml
 

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 
 from callmemory.errors import RateLimitedError
-from callmemory.tenant import Actor
+from callmemory.tenants.tenant import Actor
 
 
 class RateLimit:

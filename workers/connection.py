@@ -13,7 +13,7 @@ from temporalio.service import TLSConfig
 
 from callmemory.errors import SetupError
 from callmemory.settings import Settings
-from callmemory.tracing import tracer
+from callmemory.telemetry.tracing import tracer
 from workers.failures import ContentFreeFailures
 
 DATA_CONVERTER = replace(DataConverter.default, failure_converter_class=ContentFreeFailures)

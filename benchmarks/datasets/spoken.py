@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from callmemory.conversation import Speech
+from callmemory.calls.conversation import Speech
 
 _DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _TEENS = [

@@ -15,11 +15,11 @@ from typing import Literal
 from temporalio.client import Client
 
 from benchmarks.harness.api import Api
-from callmemory.access import Access
-from callmemory.policy import Policy
 from callmemory.records.database import Database, open_database
 from callmemory.settings import Settings
-from callmemory.tenant import Role
+from callmemory.tenants.access import Access
+from callmemory.tenants.policy import Policy
+from callmemory.tenants.tenant import Role
 from gateway.server import reserve
 from workers.embedded.ports import LOOPBACK
 from workers.embedded.process import BEHIND_THE_GATEWAY, ChildProcess

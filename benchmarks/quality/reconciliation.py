@@ -13,7 +13,7 @@ from benchmarks.harness.api import Api, at_once
 from benchmarks.quality.trial import CALLS_AT_ONCE, Trial
 from benchmarks.results import Row
 from callmemory.extraction.port import Action
-from callmemory.policy import Policy
+from callmemory.tenants.policy import Policy
 
 _PAIRS = Path(__file__).parents[1] / "datasets" / "reconciliation_pairs.jsonl"
 _ENDINGS = {Action.REPLACE, Action.RETIRE}

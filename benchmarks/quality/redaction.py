@@ -15,7 +15,7 @@ from benchmarks.datasets.harper_valley import read_harper_valley
 from benchmarks.datasets.sgd import read_sgd
 from benchmarks.quality.trial import Trial
 from benchmarks.results import Row
-from callmemory.conversation import Speech, ToolUse, Turn
+from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.redaction import redact_text, redact_turns
 from callmemory.redaction.markers import MARKER
 

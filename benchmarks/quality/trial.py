@@ -9,7 +9,7 @@ from typing import TypeVar
 from benchmarks.datasets.call import Call, Json
 from benchmarks.harness.api import Api
 from benchmarks.harness.lab import PATIENT, Deployment, Index, Lab
-from callmemory.policy import Policy
+from callmemory.tenants.policy import Policy
 from callmemory.values import new_id
 
 Item = TypeVar("Item")

@@ -7,13 +7,13 @@ from random import Random
 
 from benchmarks.harness.lab import TENANT, Store
 from benchmarks.speed.workload import Workload
-from callmemory.access import Access
-from callmemory.memory import Evidence, Kind, Memory
-from callmemory.profile import ProfileDetails
+from callmemory.memories.cache import embedded
+from callmemory.memories.memory import Evidence, Kind, Memory
+from callmemory.profiles.profile import ProfileDetails
 from callmemory.records.memories import StoredEntry
 from callmemory.search.embedding import Embedder
 from callmemory.settings import Settings
-from callmemory.snapshots import embedded
+from callmemory.tenants.access import Access
 from callmemory.values import new_id, now
 
 _SMALLEST_POOL = 300

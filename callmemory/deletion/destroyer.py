@@ -5,15 +5,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from callmemory.audio import AudioStore
-from callmemory.call import Call, Draft, Recording, Report, Transcript
+from callmemory.calls.call import Call, Draft, Recording, Report, Transcript
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure
 from callmemory.deletion.state import Counts, Step
-from callmemory.memory import DataClass, Memory
+from callmemory.memories.cache import embedded
+from callmemory.memories.memory import DataClass, Memory
+from callmemory.objects.audio import AudioStore
 from callmemory.records.database import Database, Records
 from callmemory.search.embedding import Embedder
 from callmemory.search.searcher import Searcher
-from callmemory.snapshots import embedded
 
 Change = Callable[[], Awaitable[object]]
 Inspector = Callable[[Records, Call, Erasure], Awaitable[list[Change]]]
@@ -224,7 +224,7 @@ async def _report(records: Records, call: Call, erasure: Erasure) -> list[Change
 
 async def _call_key(records: Records, call: Call, erasure: Erasure) -> list[Change]:
     if erasure.takes_from(call) == ALL_CLASSES and (
-        call.vault or await records.calls.has_content(call.ref)
+        call.private or await records.calls.has_content(call.ref)
     ):
         return [partial(records.calls.erase, call)]
     return []

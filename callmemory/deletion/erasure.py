@@ -12,11 +12,11 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from callmemory.call import Call, Report
-from callmemory.conversation import Turn
+from callmemory.calls.call import Call, Report
+from callmemory.calls.conversation import Turn
+from callmemory.consolidation.reconciliation import without_call
 from callmemory.deletion.trace import Trace, blank
-from callmemory.memory import DataClass, Evidence, Kind, Memory, Statement
-from callmemory.reconciliation import without_call
+from callmemory.memories.memory import DataClass, Evidence, Kind, Memory, Statement
 from callmemory.values import Value
 
 ALL_CLASSES = frozenset(DataClass)

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from cryptography.exceptions import InvalidTag
 
-from callmemory.access import OPERATOR
 from callmemory.deletion.requests import raise_fence
 from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import SetupError
-from callmemory.objects import Objects
+from callmemory.objects.store import Objects
 from callmemory.records.database import Database
 from callmemory.settings import Settings
-from callmemory.tenant import Actor
+from callmemory.tenants.access import OPERATOR
+from callmemory.tenants.tenant import Actor
 from callmemory.values import Value
 
 _SUFFIX = ".deletion"

@@ -10,13 +10,13 @@ from typing import Self
 
 from pydantic import model_validator
 
-from callmemory.call import Call, Transcript
-from callmemory.conversation import Speech, Turn
+from callmemory.calls.call import Call, Transcript
+from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget, topic_words
-from callmemory.editing import unknown_memory
 from callmemory.errors import InvalidError
-from callmemory.memory import DataClass, Kind, Memory
+from callmemory.memories.editing import unknown_memory
+from callmemory.memories.memory import DataClass, Kind, Memory
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Records
 from callmemory.records.memories import StoredEntry
@@ -30,7 +30,7 @@ _CANDIDATES = 10
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 
 
-class Wish(Value):
+class DeletionRequest(Value):
     """What is to be forgotten about one caller."""
 
     profile_id: str
@@ -39,12 +39,12 @@ class Wish(Value):
     call_ref: str | None = None
     memory_ids: tuple[str, ...] = ()
     about: str | None = None
-    request: str | None = None
+    as_sent: str | None = None
     """What was sent, if the wish had to be worked out from it."""
 
     @property
     def as_asked(self) -> str:
-        return self.request or " ".join(
+        return self.as_sent or " ".join(
             [self.model_dump_json(exclude={"classes"}), *sorted(self.classes)]
         )
 
@@ -66,29 +66,29 @@ class Planned:
     """A query that finds them."""
 
 
-async def plan(records: Records, wish: Wish, embedder: Embedder) -> Planned:
-    entries = await records.memories.of(wish.profile_id)
+async def plan(records: Records, request: DeletionRequest, embedder: Embedder) -> Planned:
+    entries = await records.memories.of(request.profile_id)
     stored = [entry.memory for entry in entries]
-    calls = await records.calls.of_profile(wish.profile_id)
+    calls = await records.calls.of_profile(request.profile_id)
     # Another gateway's clock may run ahead of this one's.
     cutoff = max([now(), *(m.stored_at for m in stored), *(call.created_at for call in calls)])
-    erasure = Erasure(scope=wish.scope, cutoff=cutoff, classes=wish.classes)
-    match wish.scope:
+    erasure = Erasure(scope=request.scope, cutoff=cutoff, classes=request.classes)
+    match request.scope:
         case Scope.USER:
             erasure = erasure.model_copy(update={"call_refs": frozenset(c.ref for c in calls)})
         case Scope.CALL:
-            erasure = await asyncio.to_thread(_of_call, erasure, wish, stored, calls)
+            erasure = await asyncio.to_thread(_of_call, erasure, request, stored, calls)
         case Scope.MEMORIES:
-            if not set(wish.memory_ids) <= {memory.id for memory in stored}:
+            if not set(request.memory_ids) <= {memory.id for memory in stored}:
                 raise unknown_memory("memory_ids")
-            chosen = [memory for memory in stored if memory.id in wish.memory_ids]
+            chosen = [memory for memory in stored if memory.id in request.memory_ids]
             erasure = await _of_facts(records, erasure, chosen, [], stored, calls)
         case Scope.TOPIC:
-            about = _about(wish)
+            about = _about(request)
             chosen = await asyncio.to_thread(_matching, about, entries, embedder)
             erasure = await _of_facts(records, erasure, chosen, [about], stored, calls)
     affected = await asyncio.to_thread(lambda: [m for m in stored if erasure.memory(m) is None])
-    return Planned(erasure, affected, wish.about or next((m.text for m in affected), None))
+    return Planned(erasure, affected, request.about or next((m.text for m in affected), None))
 
 
 def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
@@ -103,22 +103,22 @@ def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
     return None
 
 
-def _about(wish: Wish) -> str:
-    if not wish.about or not topic_words(wish.about):
+def _about(request: DeletionRequest) -> str:
+    if not request.about or not topic_words(request.about):
         raise InvalidError(
             "vague_topic", "Say what is to be forgotten, such as 'the cabin'.", field="about"
         )
-    return wish.about
+    return request.about
 
 
 def _of_call(
-    erasure: Erasure, wish: Wish, stored: Sequence[Memory], calls: Sequence[Call]
+    erasure: Erasure, request: DeletionRequest, stored: Sequence[Memory], calls: Sequence[Call]
 ) -> Erasure:
     # Memories outlive the rows of the calls that they came from.
     cited = (e.call_ref for m in stored for s in (m, *m.revisions) for e in s.evidence)
-    if wish.call_ref is None or wish.call_ref not in {*cited, *(call.ref for call in calls)}:
+    if request.call_ref is None or request.call_ref not in {*cited, *(call.ref for call in calls)}:
         raise unknown_call()
-    erasure = erasure.model_copy(update={"call_refs": frozenset({wish.call_ref})})
+    erasure = erasure.model_copy(update={"call_refs": frozenset({request.call_ref})})
     facts = [memory for memory in stored if memory.kind is not Kind.SUMMARY]
     before = {text for memory in facts for text in _wordings(memory)}
     after = {

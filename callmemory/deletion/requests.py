@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from callmemory.call import CallStatus
-from callmemory.calls import LEGAL_HOLD, NUDGE_AFTER
+from callmemory.calls.call import CallStatus
+from callmemory.calls.lifecycle import LEGAL_HOLD, RESEND_AFTER
 from callmemory.deletion.destroyer import Destroyer, Target
-from callmemory.deletion.planning import Wish, plan
+from callmemory.deletion.planning import DeletionRequest, plan
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import ConflictError, NotFoundError
-from callmemory.memory import Memory
+from callmemory.memories.cache import MemoryCache
+from callmemory.memories.memory import Memory
 from callmemory.records.database import Database, Records
 from callmemory.records.requests import key_reused
 from callmemory.search.embedding import Embedder
-from callmemory.snapshots import Snapshots
-from callmemory.tenant import Actor
+from callmemory.tenants.tenant import Actor
 from callmemory.values import new_id, now
 
 
@@ -38,7 +38,7 @@ async def raise_fence(records: Records, deletion: Deletion) -> Deletion:
         step=Step.HOLD,
         plan=deletion.plan.model_copy(update={"shards": (*deletion.plan.shards, *shards)}),
     )
-    return await records.deletions.save(fenced, nudge_at=now() + NUDGE_AFTER)
+    return await records.deletions.save(fenced, send_at=now() + RESEND_AFTER)
 
 
 async def set_probe(records: Records, deletion: Deletion, query: str | None) -> None:
@@ -59,27 +59,27 @@ async def _resume_calls(records: Records, profile_id: str) -> None:
             call.failure == LEGAL_HOLD
             and (call := await records.calls.lock(call.ref)).status is CallStatus.FAILED
         ):
-            await records.calls.save(replace(call, status=CallStatus.CONSOLIDATING), nudge_at=now())
+            await records.calls.save(replace(call, status=CallStatus.CONSOLIDATING), send_at=now())
 
 
 class DeletionRequests:
     def __init__(
-        self, database: Database, snapshots: Snapshots, destroyer: Destroyer, embedder: Embedder
+        self, database: Database, cache: MemoryCache, destroyer: Destroyer, embedder: Embedder
     ) -> None:
         self._database = database
-        self._snapshots = snapshots
+        self._cache = cache
         self._destroyer = destroyer
         self._embedder = embedder
 
-    async def preview(self, actor: Actor, wish: Wish) -> Preview:
+    async def preview(self, actor: Actor, request: DeletionRequest) -> Preview:
         async with self._database.read() as records:
-            planned = await plan(records, wish, self._embedder)
-            held = bool(await records.holds.since(wish.profile_id))
-        counts = await self._destroyer.survey(Target(wish.profile_id, planned.erasure))
-        snapshot = await self._snapshots.get(actor.tenant, wish.profile_id)
+            planned = await plan(records, request, self._embedder)
+            held = bool(await records.holds.since(request.profile_id))
+        counts = await self._destroyer.survey(Target(request.profile_id, planned.erasure))
+        snapshot = await self._cache.get(actor.tenant, request.profile_id)
         visible = snapshot.entries if snapshot else {}
         async with self._database.write() as records:
-            await records.audit.record(actor, "deletion.previewed", wish.profile_id)
+            await records.audit.record(actor, "deletion.previewed", request.profile_id)
         return Preview(
             [visible[m.id].memory for m in planned.affected if m.id in visible], counts, held
         )
@@ -87,33 +87,33 @@ class DeletionRequests:
     async def begin(
         self,
         actor: Actor,
-        wish: Wish,
+        request: DeletionRequest,
         *,
         idempotency_key: str | None = None,
         workflow_id: str | None = None,
     ) -> Deletion:
         """The saga's first step, the fence. It is up when this returns."""
-        async with self._database.write(lock=wish.profile_id) as records:
-            return await self.begin_in(records, actor, wish, idempotency_key, workflow_id)
+        async with self._database.write(lock=request.profile_id) as records:
+            return await self.begin_in(records, actor, request, idempotency_key, workflow_id)
 
     async def begin_in(
         self,
         records: Records,
         actor: Actor,
-        wish: Wish,
+        request: DeletionRequest,
         idempotency_key: str | None = None,
         workflow_id: str | None = None,
     ) -> Deletion:
         """As `begin`, in a transaction that already holds the profile's lock."""
-        if earlier := await self._earlier(records, actor, idempotency_key, wish.as_asked):
+        if earlier := await self._earlier(records, actor, idempotency_key, request.as_asked):
             return earlier
         deletion_id = self._id_for(actor, idempotency_key) if idempotency_key else new_id()
-        asked = self._database.keyring.fingerprint("wish", wish.as_asked)
-        planned = await plan(records, wish, self._embedder)
+        asked = self._database.keyring.fingerprint("wish", request.as_asked)
+        planned = await plan(records, request, self._embedder)
         deletion = Deletion(
             id=deletion_id,
             tenant_id=actor.tenant.id,
-            profile_id=wish.profile_id,
+            profile_id=request.profile_id,
             status=DeletionStatus.RUNNING,
             step=Step.FENCE,
             plan=Plan(erasure=planned.erasure, request_fingerprint=asked, workflow_id=workflow_id),
@@ -121,13 +121,13 @@ class DeletionRequests:
         )
         await set_probe(records, deletion, planned.probe)
         deletion = await raise_fence(records, deletion)
-        await records.audit.record(actor, "deletion.requested", wish.profile_id, deletion_id)
+        await records.audit.record(actor, "deletion.requested", request.profile_id, deletion_id)
         return deletion
 
-    async def repeated(self, actor: Actor, key: str | None, request: str) -> Deletion | None:
+    async def repeated(self, actor: Actor, key: str | None, as_sent: str) -> Deletion | None:
         """What a request began before. Asked first where the deletion changes what it refers to."""
         async with self._database.read() as records:
-            return await self._earlier(records, actor, key, request)
+            return await self._earlier(records, actor, key, as_sent)
 
     async def get(self, deletion_id: str, actor: Actor | None = None) -> Deletion:
         async with self._database.read() as records:
@@ -153,7 +153,7 @@ class DeletionRequests:
             await set_probe(records, deletion, None)
             await _resume_calls(records, deletion.profile_id)
             cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
-            await records.deletions.save(cancelled, nudge_at=now() + NUDGE_AFTER)
+            await records.deletions.save(cancelled, send_at=now() + RESEND_AFTER)
             await records.audit.record(
                 actor, "deletion.cancelled", deletion.profile_id, deletion_id
             )
@@ -173,7 +173,7 @@ class DeletionRequests:
             await records.profiles.advance(profile_id)
             resumed = [
                 await records.deletions.save(
-                    replace(d, status=DeletionStatus.RUNNING), nudge_at=now() + NUDGE_AFTER
+                    replace(d, status=DeletionStatus.RUNNING), send_at=now() + RESEND_AFTER
                 )
                 for d in await records.deletions.of_profile(profile_id)
                 if d.status is DeletionStatus.HELD
@@ -183,10 +183,10 @@ class DeletionRequests:
         return resumed
 
     async def _earlier(
-        self, records: Records, actor: Actor, key: str | None, request: str
+        self, records: Records, actor: Actor, key: str | None, as_sent: str
     ) -> Deletion | None:
         earlier = await records.deletions.get(self._id_for(actor, key)) if key else None
-        asked = self._database.keyring.fingerprint("wish", request)
+        asked = self._database.keyring.fingerprint("wish", as_sent)
         if earlier and earlier.plan.request_fingerprint != asked:
             raise key_reused()
         return earlier

@@ -2,23 +2,24 @@
 
 from dataclasses import dataclass, replace
 
-from callmemory import limits, metrics
-from callmemory.access import Access
-from callmemory.calls import LONG_NUDGE
-from callmemory.context import for_greeting
+from callmemory import limits
+from callmemory.calls.lifecycle import RESEND_HEARD_AFTER
 from callmemory.deletion import receipt
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.ledger import Ledger
 from callmemory.deletion.requests import DeletionRequests, set_probe
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Step
 from callmemory.errors import ConflictError, UnavailableError
-from callmemory.recall import deadline_in
+from callmemory.memories.cache import MemoryCache
+from callmemory.recall.block import for_greeting
+from callmemory.recall.retrieval import deadline_in
 from callmemory.records.database import Database
 from callmemory.search.port import Filter
 from callmemory.search.query import Query
 from callmemory.search.searcher import Searcher
-from callmemory.snapshots import Snapshots
-from callmemory.tenant import Actor
+from callmemory.telemetry import metrics
+from callmemory.tenants.access import Access
+from callmemory.tenants.tenant import Actor
 from callmemory.values import now
 
 SAGA = "saga"
@@ -43,7 +44,7 @@ class Saga:
         access: Access,
         requests: DeletionRequests,
         destroyer: Destroyer,
-        snapshots: Snapshots,
+        cache: MemoryCache,
         searcher: Searcher,
         ledger: Ledger,
     ) -> None:
@@ -51,7 +52,7 @@ class Saga:
         self._access = access
         self._requests = requests
         self._destroyer = destroyer
-        self._snapshots = snapshots
+        self._cache = cache
         self._searcher = searcher
         self._ledger = ledger
 
@@ -62,17 +63,17 @@ class Saga:
         async with self._database.write(lock=deletion.profile_id) as records:
             deletion = await records.deletions.get(deletion_id) or deletion
             if not deletion.is_open:
-                await records.deletions.save(deletion, nudge_at=None)
+                await records.deletions.save(deletion, send_at=None)
             elif deletion.step is Step.HOLD and await records.holds.since(deletion.profile_id):
                 deletion = await records.deletions.save(
-                    replace(deletion, status=DeletionStatus.HELD), nudge_at=None
+                    replace(deletion, status=DeletionStatus.HELD), send_at=None
                 )
             elif deletion.step is Step.HOLD:
                 plan = deletion.plan.model_copy(update={"found": found})
                 deletion = replace(
                     deletion, status=DeletionStatus.RUNNING, step=Step.AUDIO, plan=plan
                 )
-                await records.deletions.save(deletion, nudge_at=now() + LONG_NUDGE)
+                await records.deletions.save(deletion, send_at=now() + RESEND_HEARD_AFTER)
         return deletion.status
 
     async def destroy(self, deletion_id: str, step: Step) -> None:
@@ -119,7 +120,7 @@ class Saga:
             )
             signed = receipt.issue(deletion, tenant.name, entry, self._database.keyring.receipts)
             await records.deletions.save(
-                replace(deletion, status=DeletionStatus.DONE, receipt=signed), nudge_at=None
+                replace(deletion, status=DeletionStatus.DONE, receipt=signed), send_at=None
             )
         metrics.deletion_seconds.observe((now() - deletion.created_at).total_seconds())
 
@@ -142,7 +143,7 @@ class Saga:
             ]
         if profile is None:
             return 0
-        snapshot = await self._snapshots.build(
+        snapshot = await self._cache.build(
             await self._access.tenant(deletion.tenant_id), profile, others
         )
         query = Query.from_text(profile.details.probes.get(deletion.id, _ANY_QUERY), now())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from callmemory.conversation import Speech, ToolUse, Turn
+from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.crypto import Key
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.wording import topics

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from callmemory.conversation import Conversation, ToolUse
+from callmemory.calls.conversation import Conversation, ToolUse
 from callmemory.extraction import screening, tools
 from callmemory.extraction.agreement import agrees, is_question, objects
 from callmemory.extraction.corrections import Correction
@@ -24,7 +24,7 @@ from callmemory.extraction.wording import (
     squash,
     topics,
 )
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 
 
 class Rejection(StrEnum):

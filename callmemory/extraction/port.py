@@ -5,8 +5,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Literal, Protocol
 
-from callmemory.conversation import Conversation
-from callmemory.memory import Kind
+from callmemory.calls.conversation import Conversation
+from callmemory.memories.memory import Kind
 from callmemory.values import Value
 
 

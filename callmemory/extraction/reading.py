@@ -6,13 +6,13 @@ from collections import defaultdict
 from datetime import date
 from functools import cache, cached_property, partial
 
-from callmemory.conversation import Conversation, Speech, Turn
+from callmemory.calls.conversation import Conversation, Speech, Turn
 from callmemory.extraction import tools
 from callmemory.extraction.corrections import Correction, corrections
 from callmemory.extraction.details import Detail, Grounds, details
-from callmemory.extraction.ledger import Transaction, transactions
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.speech import Utterance, utterances
+from callmemory.extraction.transactions import Transaction, transactions
 from callmemory.extraction.wording import pattern, sentences, squash, topics
 
 _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send)|

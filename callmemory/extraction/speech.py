@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from callmemory.conversation import Speech, Turn
+from callmemory.calls.conversation import Speech, Turn
 from callmemory.extraction.wording import blank_noise, pattern, words
 
 _BACKCHANNEL = pattern(r"\W*(?:(?:ok|okay|mm+|mhm|hm+|huh|uh|right|yeah|yes|sure)\b\W*){0,3}")

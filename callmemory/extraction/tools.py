@@ -7,7 +7,7 @@ from typing import TypeGuard
 
 from pydantic import JsonValue
 
-from callmemory.conversation import ToolUse, Turn
+from callmemory.calls.conversation import ToolUse, Turn
 from callmemory.extraction.wording import pattern, vocabulary
 
 

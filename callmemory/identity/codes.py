@@ -8,13 +8,13 @@ from datetime import timedelta
 
 import httpx
 
-from callmemory.call import Call
+from callmemory.calls.call import Call
 from callmemory.errors import ForbiddenError, RateLimitedError, UnavailableError
 from callmemory.identity.credentials import Refusal
-from callmemory.policy import CodePolicy
 from callmemory.records.challenges import Challenge
 from callmemory.records.database import Database, Records
-from callmemory.tenant import Tenant
+from callmemory.tenants.policy import CodePolicy
+from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 
 _DIGITS = 6

@@ -5,8 +5,8 @@ from enum import StrEnum
 import jwt
 
 from callmemory import limits
-from callmemory.call import Credential
-from callmemory.policy import IdentityPolicy, JwtPolicy
+from callmemory.calls.call import Credential
+from callmemory.tenants.policy import IdentityPolicy, JwtPolicy
 
 _PUBLIC_KEY_ALGORITHMS = [
     *(f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)),

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from callmemory.access import Access
-from callmemory.call import Arrival, Call, CallerStatus, Credential
+from callmemory.calls.call import Arrival, Call, CallerStatus, Credential
 from callmemory.deletion.state import DeletionStatus
 from callmemory.identity.codes import Codes
 from callmemory.identity.credentials import Refusal, user_of
 from callmemory.identity.phone import phone_number
-from callmemory.profile import Profile, ProfileDetails
+from callmemory.profiles.profile import Profile, ProfileDetails
 from callmemory.records.database import Database, Records
-from callmemory.tenant import Tenant
+from callmemory.tenants.access import Access
+from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 
 GUEST_PHONE = "guest_phone"

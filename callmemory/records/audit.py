@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, insert, select
 from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
 from callmemory.records.tables import audit_entries, audit_heads
-from callmemory.tenant import Actor
+from callmemory.tenants.tenant import Actor
 from callmemory.values import now
 
 _PAGE = 5_000

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import func, select
 
-from callmemory.call import CallStatus
+from callmemory.calls.call import CallStatus
 from callmemory.deletion.state import DeletionStatus
 from callmemory.records.connection import Engine
 from callmemory.records.tables import calls, deletions, tenants

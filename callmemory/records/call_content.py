@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from sqlalchemy import bindparam, delete, select, update
 
 from callmemory.background import in_thread_if
-from callmemory.call import Call, Draft, Recording, Report, Transcript
-from callmemory.conversation import Turn
+from callmemory.calls.call import Call, Draft, Recording, Report, Transcript
+from callmemory.calls.conversation import Turn
 from callmemory.records.store import Store
 from callmemory.records.tables import call_parts, turns
 from callmemory.values import now
@@ -45,9 +45,9 @@ class Turns(Store):
 
     async def add(self, call: Call, encoded: Mapping[str, bytes], first_position: int) -> set[str]:
         """Add those that are new, and name them."""
-        if call.vault is None or not encoded:
+        if call.private is None or not encoded:
             return set()
-        key = call.vault.key
+        key = call.private.key
 
         def seal() -> list[dict[str, str | int | bytes]]:
             return [
@@ -64,20 +64,20 @@ class Turns(Store):
         await self._run(one, [{"turn_id": i, "position": position} for position, i in numbered])
 
     async def rewrite(self, call: Call, changed: Mapping[str, Turn]) -> None:
-        if call.vault is None:
+        if call.private is None:
             return
         one = update(turns).where(turns.c.call_ref == call.ref, turns.c.id == bindparam("turn_id"))
         rows = [
-            {"turn_id": turn_id, "sealed": call.vault.key.seal(encode_turn(turn), turn_id)}
+            {"turn_id": turn_id, "sealed": call.private.key.seal(encode_turn(turn), turn_id)}
             for turn_id, turn in changed.items()
         ]
         await self._run(one, rows)
 
     async def of(self, call: Call, *, last: int | None = None) -> dict[str, Turn]:
         """In the order in which they were spoken."""
-        if call.vault is None:
+        if call.private is None:
             return {}
-        key = call.vault.key
+        key = call.private.key
         rows = await self._rows(
             _LATEST_TURNS if last else _TURNS_BACKWARDS, ref=call.ref, last=last
         )
@@ -98,9 +98,9 @@ class Parts(Store):
         """None also if it was stored before `since`."""
         name = PART_NAMES[kind]
         row = await self._row(_PART, ref=call.ref, name=name)
-        if row is None or call.vault is None or (since and row.stored_at < since):
+        if row is None or call.private is None or (since and row.stored_at < since):
             return None
-        return kind.model_validate_json(call.vault.key.open(row.sealed, name))
+        return kind.model_validate_json(call.private.key.open(row.sealed, name))
 
     async def put(self, call: Call, part: Part) -> None:
         if sealed := _seal(call, part):
@@ -122,4 +122,4 @@ class Parts(Store):
 
 def _seal(call: Call, part: Part) -> bytes | None:
     plain = part.model_dump_json().encode()
-    return call.vault.key.seal(plain, PART_NAMES[type(part)]) if call.vault else None
+    return call.private.key.seal(plain, PART_NAMES[type(part)]) if call.private else None

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, delete, select, union, update
 
-from callmemory.call import Call, CallDetails, CallerStatus, CallStatus, Vault
+from callmemory.calls.call import Call, CallDetails, CallerStatus, CallStatus, PrivatePart
 from callmemory.errors import NotFoundError
 from callmemory.records.connection import AnyRow
 from callmemory.records.outbox import Outbox
 from callmemory.records.tables import call_measures, call_parts, calls, servings, turns
 from callmemory.values import now
 
-_PLAIN_FIELDS = [field.name for field in fields(Call) if field.name not in {"ref", "vault"}]
+_PLAIN_FIELDS = [field.name for field in fields(Call) if field.name not in {"ref", "private"}]
 _BY_REF = select(calls).where(calls.c.id == bindparam("ref"))
 _BY_REF_LOCKED = _BY_REF.with_for_update()
 _CHANGE = update(calls).where(calls.c.id == bindparam("ref"))
@@ -53,13 +53,13 @@ class Calls(Outbox):
         matching = [calls.c.status == status] if status else []
         return await self._newest(calls.c.tenant_id == tenant_id, *matching, limit=limit)
 
-    async def add(self, call: Call, *, nudge_at: datetime) -> bool:
+    async def add(self, call: Call, *, send_at: datetime) -> bool:
         """False if it was there already."""
-        row = {"id": call.ref, "nudge_at": nudge_at, **self._columns(call)}
+        row = {"id": call.ref, "send_at": send_at, **self._columns(call)}
         return bool(await self._add_new(calls, row))
 
     async def save(self, call: Call, **outbox: datetime | None) -> Call:
-        """Write back a call that this transaction has locked, with `nudge_at` if it is given."""
+        """Write back a call that this transaction has locked, with `send_at` if it is given."""
         await self._run(_CHANGE, [{"ref": call.ref, **self._columns(call), **outbox}])
         return call
 
@@ -67,7 +67,7 @@ class Calls(Outbox):
         """Leave only a stub, without key or owner, by which a repeat of the call is recognised."""
         await self._remove_content(call.ref)
         return await self.save(
-            replace(call, vault=None, profile_id=None, turn_count=0, byte_count=0)
+            replace(call, private=None, profile_id=None, turn_count=0, byte_count=0)
         )
 
     async def has_content(self, ref: str) -> bool:
@@ -80,13 +80,11 @@ class Calls(Outbox):
         await self._run(delete(call_measures).where(call_measures.c.call_ref == ref))
         await self._run(delete(calls).where(calls.c.id == ref))
 
-    async def take_nudges(self, again_at: datetime, limit: int) -> list[Call]:
-        return [self._call(row) for row in await self._take_nudges(calls, again_at, limit)]
+    async def take_due(self, again_at: datetime, limit: int) -> list[Call]:
+        return [self._call(row) for row in await self._take_due(calls, again_at, limit)]
 
-    async def postpone_nudges(
-        self, heard: Sequence[Call], taken: datetime, until: datetime
-    ) -> None:
-        await self._postpone_nudges(calls, [call.ref for call in heard], taken, until)
+    async def postpone(self, heard: Sequence[Call], taken: datetime, until: datetime) -> None:
+        await self._postpone(calls, [call.ref for call in heard], taken, until)
 
     async def _remove_content(self, ref: str) -> None:
         for table in (turns, call_parts, servings):
@@ -99,9 +97,9 @@ class Calls(Outbox):
 
     def _columns(self, call: Call) -> dict[str, Any]:
         columns = {name: getattr(call, name) for name in _PLAIN_FIELDS}
-        if call.vault is None:
+        if call.private is None:
             return {**columns, "wrapped_key": None, "sealed": None}
-        key, details = call.vault.key, call.vault.details
+        key, details = call.private.key, call.private.details
         return {
             **columns,
             "wrapped_key": self._keyring.master.wrap(key, call.ref),
@@ -114,10 +112,12 @@ class Calls(Outbox):
         return self._call(row)
 
     def _call(self, row: AnyRow) -> Call:
-        vault = None
+        private = None
         if row.wrapped_key is not None:
             key = self._keyring.master.unwrap(row.wrapped_key, row.id)
-            vault = Vault(key, CallDetails.model_validate_json(key.open(row.sealed, row.id)))
+            private = PrivatePart(
+                key, CallDetails.model_validate_json(key.open(row.sealed, row.id))
+            )
         plain = {name: getattr(row, name) for name in _PLAIN_FIELDS}
         plain |= {"caller": CallerStatus(row.caller), "status": CallStatus(row.status)}
-        return Call(ref=row.id, vault=vault, **plain)
+        return Call(ref=row.id, private=private, **plain)

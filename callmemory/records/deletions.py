@@ -44,7 +44,7 @@ class Deletions(Outbox):
         every = await self.of_profile(profile_id) if profile_id else []
         return [d.plan.erasure for d in every if d.status is not DeletionStatus.CANCELLED]
 
-    async def save(self, deletion: Deletion, *, nudge_at: datetime | None) -> Deletion:
+    async def save(self, deletion: Deletion, *, send_at: datetime | None) -> Deletion:
         plan = deletion.plan.model_dump_json().encode()
         await self._upsert(
             deletions,
@@ -57,7 +57,7 @@ class Deletions(Outbox):
                 "sealed": self._keyring.records.seal(plan, deletion.id),
                 "receipt": deletion.receipt,
                 "created_at": deletion.created_at,
-                "nudge_at": nudge_at,
+                "send_at": send_at,
             },
         )
         return deletion
@@ -70,13 +70,11 @@ class Deletions(Outbox):
         running = update(deletions).filter_by(id=deletion_id, status=DeletionStatus.RUNNING)
         await self._run(running.values(step=step))
 
-    async def take_nudges(self, again_at: datetime, limit: int) -> list[Deletion]:
-        return [self._deletion(row) for row in await self._take_nudges(deletions, again_at, limit)]
+    async def take_due(self, again_at: datetime, limit: int) -> list[Deletion]:
+        return [self._deletion(row) for row in await self._take_due(deletions, again_at, limit)]
 
-    async def postpone_nudges(
-        self, heard: Sequence[Deletion], taken: datetime, until: datetime
-    ) -> None:
-        await self._postpone_nudges(deletions, [deletion.id for deletion in heard], taken, until)
+    async def postpone(self, heard: Sequence[Deletion], taken: datetime, until: datetime) -> None:
+        await self._postpone(deletions, [deletion.id for deletion in heard], taken, until)
 
     def _deletion(self, row: AnyRow) -> Deletion:
         return Deletion(

@@ -8,8 +8,8 @@ import numpy as np
 from sqlalchemy import bindparam, delete, func, select
 
 from callmemory.background import in_thread_if
-from callmemory.memory import Memory
-from callmemory.profile import Profile
+from callmemory.memories.memory import Memory
+from callmemory.profiles.profile import Profile
 from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
 from callmemory.records.tables import memories, profiles

@@ -4,9 +4,8 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, exists, or_, select, true
 
-from callmemory.call import CallStatus
-from callmemory.memory import DataClass
-from callmemory.policy import RetentionPolicy
+from callmemory.calls.call import CallStatus
+from callmemory.memories.memory import DataClass
 from callmemory.records.call_content import PART_NAMES
 from callmemory.records.store import Store
 from callmemory.records.tables import (
@@ -20,6 +19,7 @@ from callmemory.records.tables import (
     requests,
     turns,
 )
+from callmemory.tenants.policy import RetentionPolicy
 
 BATCH = 200
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Integer, Select, case, cast, func, select, union
 
-from callmemory.call import CallStatus
+from callmemory.calls.call import CallStatus
 from callmemory.deletion.state import DeletionStatus
 from callmemory.records.call_content import PART_NAMES
 from callmemory.records.store import Store

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import bindparam, delete, select, update
 
 from callmemory.crypto import Key
-from callmemory.profile import Profile, ProfileDetails
+from callmemory.profiles.profile import Profile, ProfileDetails
 from callmemory.records.store import Store
 from callmemory.records.tables import holds, identifiers, profiles
 from callmemory.values import new_id, now

@@ -62,5 +62,5 @@ def _insert_new(dialect: str, table: Table) -> Executable:
 @cache
 def _upsert(dialect: str, table: Table) -> Executable:
     insert = _insert(dialect, table)
-    fresh = {c.name: insert.excluded[c.name] for c in table.columns if not c.primary_key}
+    fresh = {c.key: insert.excluded[c.key] for c in table.columns if not c.primary_key}
     return insert.on_conflict_do_update(index_elements=table.primary_key, set_=fresh)

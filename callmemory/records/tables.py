@@ -118,7 +118,7 @@ calls = Table(
     _required("byte_count", Integer),
     Column("failure", String),
     Column("resolved", Boolean),
-    Column("nudge_at", Moment, index=True),
+    Column("nudge_at", Moment, key="send_at", index=True),
     Index("ix_calls_age", "tenant_id", "created_at"),
     Index("ix_calls_status", "tenant_id", "status"),
 )
@@ -211,7 +211,7 @@ deletions = Table(
     _required("sealed", LargeBinary),
     Column("receipt", JSON(none_as_null=True)),
     _required("created_at", Moment),
-    Column("nudge_at", Moment, index=True),
+    Column("nudge_at", Moment, key="send_at", index=True),
     Index("ix_deletions_age", "tenant_id", "created_at"),
 )
 

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 from sqlalchemy import bindparam, insert, select, update
 
-from callmemory.policy import Policy
 from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
 from callmemory.records.tables import api_keys, tenants
-from callmemory.tenant import ApiKey, Role, Tenant
+from callmemory.tenants.policy import Policy
+from callmemory.tenants.tenant import ApiKey, Role, Tenant
 from callmemory.values import new_id, now
 
 _TENANT_BY_ID = select(tenants).where(tenants.c.id == bindparam("id"))

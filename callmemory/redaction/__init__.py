@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from callmemory.conversation import Speech, Turn
+from callmemory.calls.conversation import Speech, Turn
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import has_marker
 from callmemory.redaction.passage import Findings, Passage

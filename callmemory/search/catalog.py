@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from callmemory.background import in_thread_if
-from callmemory.memory import Kind, Memory
+from callmemory.memories.memory import Kind, Memory
 from callmemory.search.dates import day_keyword, month_keyword, tells_when
 from callmemory.search.keywords import content_stems, latest_quote, with_prefixes
 from callmemory.search.port import Corpus, Filter, Vector

@@ -9,8 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from callmemory.errors import SetupError
-from callmemory.memo import once
-from callmemory.memory import Statement
+from callmemory.memories.memory import Statement
 from callmemory.search.keywords import latest_quote
 from callmemory.search.port import Vector
 
@@ -49,7 +48,7 @@ class Embedder:
         # text's vector would depend on its neighbours.
         matrix = np.empty((len(texts), self._dimensions), dtype=np.float32)
         for row, text in enumerate(texts):
-            matrix[row] = once(self._embed_one, text)
+            matrix[row] = self._embed_one(text)
         return matrix
 
     def embed_statements(self, statements: Sequence[Statement]) -> Vector:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import Stemmer
 
-from callmemory.memory import Statement
+from callmemory.memories.memory import Statement
 
 # Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles are joined to their words.
 _UNSPACED = (

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from callmemory.memory import Memory
+from callmemory.memories.memory import Memory
 
 Vector = NDArray[np.float32]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from callmemory.conversation import Speech, Turn
+from callmemory.calls.conversation import Speech, Turn
 from callmemory.search.dates import Period, asks_when, periods_in
 from callmemory.search.keywords import content_stems
 

@@ -38,7 +38,7 @@ _NEED_WEIGHT_FLOOR = 0.2
 
 
 @dataclass(frozen=True)
-class Lead:
+class KeywordScores:
     """What a need's words say of each memory, which can be worked out while it is embedded."""
 
     need: Need
@@ -76,13 +76,17 @@ class Ranking:
     """A memory is as good as its best match with any of the query's needs."""
 
     def __init__(
-        self, catalog: Catalog, leads: Sequence[Lead], vectors: Vector, admitted: Mask
+        self,
+        catalog: Catalog,
+        by_keywords: Sequence[KeywordScores],
+        vectors: Vector,
+        admitted: Mask,
     ) -> None:
         self._catalog = catalog
         self._admitted = admitted
         self._matches = [
-            _match(catalog, lead, vector, admitted)
-            for lead, vector in zip(leads, vectors, strict=True)
+            _match(catalog, by_keyword, vector, admitted)
+            for by_keyword, vector in zip(by_keywords, vectors, strict=True)
         ]
 
     def probe(self, limit: int) -> Probe:
@@ -121,10 +125,12 @@ def _scaled(score: float) -> float:
     return min(max((score + _BLANDNESS) / (_BEST_POSSIBLE + _BLANDNESS), 0), 1)
 
 
-def _match(catalog: Catalog, lead: Lead, vector: Vector, admitted: Mask) -> _Match:
+def _match(catalog: Catalog, by_keyword: KeywordScores, vector: Vector, admitted: Mask) -> _Match:
     cosine = np.vecdot(catalog.vectors, vector)
-    scores = _lifted_by_occasion(catalog, cosine + lead.shared, admitted) + lead.own
-    return _Match(lead.need, vector, scores, lead.related | (cosine >= _UNRELATED_BELOW))
+    scores = _lifted_by_occasion(catalog, cosine + by_keyword.shared, admitted) + by_keyword.own
+    return _Match(
+        by_keyword.need, vector, scores, by_keyword.related | (cosine >= _UNRELATED_BELOW)
+    )
 
 
 def _lifted_by_occasion(catalog: Catalog, scores: Vector, admitted: Mask) -> Vector:

@@ -16,7 +16,7 @@ from callmemory.search.embedding import Embedder
 from callmemory.search.index import Index, LocalIndex
 from callmemory.search.port import Corpus, Filter, Found, Vector
 from callmemory.search.query import Query
-from callmemory.search.ranking import Lead, Ranking
+from callmemory.search.ranking import KeywordScores, Ranking
 
 if TYPE_CHECKING:
     from callmemory.search.weaviate_index import WeaviateIndex
@@ -66,14 +66,14 @@ class Searcher:
                 admitted = catalog.admitted(where)
                 if not admitted.any():
                     return Found([])
-                leads = [Lead.of(catalog, need, admitted) for need in query.needs]
+                by_keywords = [KeywordScores.of(catalog, need, admitted) for need in query.needs]
                 vectors = await embedding
         except TimeoutError:
             return Found([], degraded=True)
         finally:
             embedding.cancel()
 
-        ranking = Ranking(catalog, leads, vectors, admitted)
+        ranking = Ranking(catalog, by_keywords, vectors, admitted)
         probe = ranking.probe(limit)
         try:
             async with asyncio.timeout_at(deadline - _FALLBACK_SECONDS):

@@ -15,13 +15,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from callmemory import metrics
 from callmemory.background import Background
 from callmemory.errors import UnavailableError
 from callmemory.search.catalog import Catalog, Mask, catalog_of
 from callmemory.search.index import Probe
 from callmemory.search.port import Claimed, Corpus, ShardRegistry
 from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateStore
+from callmemory.telemetry import metrics
 
 _CANDIDATES = 32
 _RECHECK_SECONDS = 60

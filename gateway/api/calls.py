@@ -4,10 +4,10 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from callmemory import limits
-from callmemory.audio import audio_too_large
-from callmemory.call import CallStatus
-from callmemory.calls import call_ended
+from callmemory.calls.call import CallStatus
+from callmemory.calls.lifecycle import call_ended
 from callmemory.deletion.erasure import Scope
+from callmemory.objects.audio import audio_too_large
 from callmemory.values import new_id
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
@@ -77,7 +77,7 @@ async def end_call(
 async def get_call(asker: Voice, call_id: IdInPath) -> responses.CallState:
     """The call's status, and what became of each fact in it."""
     ref = asker.call_ref(call_id)
-    view = await asker.service.archive.call(asker.actor, ref, audited_as=None)
+    view = await asker.service.caller_data.call(asker.actor, ref, audited_as=None)
     return responses.CallState.of(call_id, view, call_workflow_id(ref))
 
 

@@ -7,12 +7,12 @@ from fastapi import Query
 from fastapi.responses import PlainTextResponse
 
 from callmemory.deletion.erasure import ALL_CLASSES
-from callmemory.deletion.planning import Wish
+from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.receipt import public_key_pem
 from callmemory.errors import NotFoundError
 from callmemory.identity.phone import phone_number
 from callmemory.identity.verifier import GUEST_PHONE
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 from gateway.api import requests, responses
 from gateway.api.export import export_of
 from gateway.api.fields import IdempotencyKey, IdInPath
@@ -30,7 +30,9 @@ async def start_deletion(
 ) -> responses.DeletionState:
     """From this answer on, nothing in scope is recalled. The receipt follows the proof."""
     deletion = await asker.service.deletions.repeated(asker.actor, key, _as_sent(body))
-    deletion = deletion or await asker.desk.delete(asker.actor, await _wish(asker, body), key)
+    deletion = deletion or await asker.desk.delete(
+        asker.actor, await _deletion_request(asker, body), key
+    )
     return responses.DeletionState.of(deletion)
 
 
@@ -39,7 +41,9 @@ async def preview_deletion(
     asker: Compliance, body: requests.DeletionRequest
 ) -> responses.DeletionPreview:
     """What the same request would delete. Nothing is changed."""
-    preview = await asker.service.deletions.preview(asker.actor, await _wish(asker, body))
+    preview = await asker.service.deletions.preview(
+        asker.actor, await _deletion_request(asker, body)
+    )
     items = [
         responses.StoredItem.of(memory, asker.actor.tenant.policy) for memory in preview.memories
     ]
@@ -85,10 +89,10 @@ async def release_hold(asker: Compliance, user_id: IdInPath) -> responses.Hold:
 @router.get("/users/{user_id:path}/export")
 async def export_user(asker: Compliance, user_id: IdInPath) -> responses.Export:
     """Everything held on the user. Recordings are listed, and fetched one by one."""
-    dossier = await asker.service.archive.dossier(
+    export = await asker.service.caller_data.export(
         asker.actor, asker.profile_id(user_id), audited_as="user.exported"
     )
-    return export_of(user_id, dossier, asker.actor.tenant.policy)
+    return export_of(user_id, export, asker.actor.tenant.policy)
 
 
 @router.get("/audit")
@@ -97,7 +101,7 @@ async def read_audit_log(
     after: Annotated[int, Query(ge=0, lt=2**31, description="The last entry already seen.")] = 0,
     limit: Annotated[int, Query(ge=1, le=_AUDIT_PAGE)] = _AUDIT_PAGE,
 ) -> responses.AuditPage:
-    await asker.service.journal.flush()
+    await asker.service.read_log.flush()
     async with asker.service.database.read() as records:
         entries = await records.audit.page(asker.actor.tenant.id, after, limit)
     return responses.AuditPage(
@@ -111,15 +115,15 @@ def _as_sent(body: requests.DeletionRequest) -> str:
     return body.model_dump_json(exclude_none=True)
 
 
-async def _wish(asker: Asker, body: requests.DeletionRequest) -> Wish:
-    return Wish(
+async def _deletion_request(asker: Asker, body: requests.DeletionRequest) -> DeletionRequest:
+    return DeletionRequest(
         profile_id=await _whose(asker, body),
         scope=body.scope,
         classes=frozenset(body.classes or ALL_CLASSES),
         call_ref=asker.call_ref(body.call_id) if body.call_id else None,
         memory_ids=tuple(body.memory_ids or ()),
         about=body.about,
-        request=_as_sent(body),
+        as_sent=_as_sent(body),
     )
 
 

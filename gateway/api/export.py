@@ -1,26 +1,26 @@
 """Everything held on a user, as one document."""
 
-from callmemory.archive import CallView, Dossier
-from callmemory.call import CallDetails
+from callmemory.calls.call import CallDetails
 from callmemory.extraction.port import Action
-from callmemory.memory import Kind
-from callmemory.policy import Policy
+from callmemory.memories.memory import Kind
+from callmemory.profiles.export import CallerExport, CallView
+from callmemory.tenants.policy import Policy
 from callmemory.values import now
 from gateway.api import responses
 
 
-def export_of(user_id: str, dossier: Dossier, policy: Policy) -> responses.Export:
-    items = [responses.StoredItem.of(memory, policy) for memory in dossier.memories]
+def export_of(user_id: str, export: CallerExport, policy: Policy) -> responses.Export:
+    items = [responses.StoredItem.of(memory, policy) for memory in export.memories]
     return responses.Export(
         user_id=user_id,
         exported_at=now(),
-        held_since=dossier.held_since,
-        traits=dossier.profile.details.traits if dossier.profile else {},
-        identifiers=dossier.profile.details.identifiers if dossier.profile else {},
+        held_since=export.held_since,
+        traits=export.profile.details.traits if export.profile else {},
+        identifiers=export.profile.details.identifiers if export.profile else {},
         memories=[item for item in items if item.kind is not Kind.SUMMARY],
         summaries=[item for item in items if item.kind is Kind.SUMMARY],
-        calls=[_call(view, view.call.details) for view in dossier.calls if view.call.details],
-        deletions=[responses.DeletionState.of(deletion) for deletion in dossier.deletions],
+        calls=[_call(view, view.call.details) for view in export.calls if view.call.details],
+        deletions=[responses.DeletionState.of(deletion) for deletion in export.deletions],
     )
 
 

@@ -7,19 +7,19 @@ from pydantic import Field, StrictBool, model_validator
 
 from callmemory import limits
 from callmemory.background import in_thread_if
-from callmemory.call import Arrival, Budget, Credential, Opening
-from callmemory.consent import Answers
-from callmemory.conversation import Speech, ToolUse
+from callmemory.calls.call import Arrival, Budget, Credential, Opening
+from callmemory.calls.consent import Answers
+from callmemory.calls.conversation import Speech, ToolUse
+from callmemory.calls.turn_buffer import NewTurn
 from callmemory.deletion.erasure import Scope
-from callmemory.editing import Note
 from callmemory.errors import InvalidError
-from callmemory.memory import DataClass, Kind
-from callmemory.policy import Jurisdiction, Policy
-from callmemory.recall import Ask, deadline_in
+from callmemory.memories.editing import Note
+from callmemory.memories.memory import DataClass, Kind
+from callmemory.recall.retrieval import RecallRequest, deadline_in
 from callmemory.records.call_content import MANY_TURNS
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
-from callmemory.turn_buffer import NewTurn
+from callmemory.tenants.policy import Jurisdiction, Policy
 from gateway.api import fields
 from gateway.api.fields import Body
 
@@ -188,9 +188,9 @@ class CallRecall(_Sized):
             raise ValueError("since is after until")
         return self
 
-    def ask(self, settings: Settings) -> Ask:
+    def ask(self, settings: Settings) -> RecallRequest:
         deadline = deadline_in((self.deadline_ms or settings.recall_deadline_ms) / 1000)
-        return Ask(
+        return RecallRequest(
             deadline, self.query, Filter(self.since, self.until, self.agent_id), self.budget()
         )
 

@@ -6,18 +6,18 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue
 
-from callmemory import recall
-from callmemory.archive import CallView
-from callmemory.call import Call, CallerStatus, CallStatus, Decision
-from callmemory.consent import Answers, Consent
-from callmemory.conversation import Turn
+from callmemory.calls.call import Call, CallerStatus, CallStatus, Decision
+from callmemory.calls.consent import Answers, Consent
+from callmemory.calls.conversation import Turn
 from callmemory.deletion import state
 from callmemory.deletion.erasure import Scope
 from callmemory.extraction.port import Action, Usage
-from callmemory.memory import DataClass, Evidence, Kind, Memory
-from callmemory.policy import Policy
+from callmemory.memories.cache import due_at
+from callmemory.memories.memory import DataClass, Evidence, Kind, Memory
+from callmemory.profiles.export import CallView
+from callmemory.recall import retrieval as recall
 from callmemory.search.port import Hit
-from callmemory.snapshots import due_at
+from callmemory.tenants.policy import Policy
 
 
 class _Item(BaseModel):

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import Query
 
-from callmemory.archive import newest_first_key
 from callmemory.extraction.port import Action
-from callmemory.memory import Memory
+from callmemory.memories.memory import Memory
+from callmemory.profiles.export import newest_first_key
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
 from gateway.api.routing import api_router
@@ -41,7 +41,7 @@ async def list_memories(
     cursor: Annotated[str | None, Query(pattern=r"^[0-9a-f]{48}$")] = None,
 ) -> responses.MemoryPage:
     """The current memories, newest first, with their evidence and earlier values."""
-    every = await asker.service.archive.memories(asker.actor, asker.profile_id(user_id))
+    every = await asker.service.caller_data.memories(asker.actor, asker.profile_id(user_id))
     current = (memory for memory in every if memory.is_current_fact)
     rest = [memory for memory in current if cursor is None or _cursor(memory) < cursor]
     return responses.MemoryPage(

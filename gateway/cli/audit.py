@@ -25,7 +25,7 @@ def verify(
 
 
 async def _is_intact(name: str | None, data: Path | None) -> bool:
-    from callmemory.access import Access
+    from callmemory.tenants.access import Access
 
     intact = True
     async with existing_database(data) as database:

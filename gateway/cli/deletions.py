@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from callmemory.errors import ConflictError, InvalidError
-from callmemory.memory import DataClass
+from callmemory.memories.memory import DataClass
 from gateway.cli.asking import ask, in_path
 from gateway.cli.replay import replay
 from gateway.cli.running import HELD_STATUS, out, run

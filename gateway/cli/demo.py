@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from callmemory.logs import configure_logging
 from callmemory.settings import Settings
+from callmemory.telemetry.logs import configure_logging
 from gateway.cli.running import out, run
 
 

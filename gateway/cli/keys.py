@@ -6,7 +6,7 @@ import typer
 from rich.table import Table
 
 from callmemory.settings import Settings
-from callmemory.tenant import Role
+from callmemory.tenants.tenant import Role
 from gateway.cli.installation import existing_database
 from gateway.cli.running import DataOption, TenantOption, out, run
 
@@ -22,8 +22,8 @@ def create(
     data: DataOption = None,
 ) -> None:
     """Print a new key, which is shown only now. The tenant is made if it is new."""
-    from callmemory.access import Access
     from callmemory.records.database import open_database
+    from callmemory.tenants.access import Access
 
     async def main() -> str:
         async with open_database(Settings.load(data)) as database:
@@ -60,7 +60,7 @@ def revoke(
     key_id: Annotated[str, typer.Argument(help="As `keys list` shows it.")], data: DataOption = None
 ) -> None:
     """Revoke a key. Gateways refuse it within a second."""
-    from callmemory.access import Access
+    from callmemory.tenants.access import Access
 
     async def main() -> None:
         async with existing_database(data) as database:

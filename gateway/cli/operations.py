@@ -49,7 +49,7 @@ def doctor(data: DataOption = None) -> None:
 def reindex(data: DataOption = None) -> None:
     """Embed again what another model embedded, and rebuild Weaviate's shards from the records."""
     from callmemory.records.inspection import installed
-    from callmemory.reindexing import Reindexing
+    from callmemory.search.reindexing import Reindexing
     from callmemory.service import open_service
 
     async def main(settings: Settings) -> None:

@@ -37,7 +37,7 @@ def apply(
 @app.command()
 def show(tenant: TenantOption, data: DataOption = None) -> None:
     """Print the whole policy in force, with its secrets masked. It can be edited and applied."""
-    from callmemory.access import Access
+    from callmemory.tenants.access import Access
     from gateway.policy_file import show_policy
 
     async def main() -> bytes:
@@ -48,7 +48,7 @@ def show(tenant: TenantOption, data: DataOption = None) -> None:
 
 
 async def _apply(file: Path, tenant: str, data: Path | None) -> list[str]:
-    from callmemory.access import Access
+    from callmemory.tenants.access import Access
     from gateway.policy_file import changed_fields, read_policy
 
     async with existing_database(data) as database:

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from callmemory.errors import CallMemoryError
-from callmemory.logs import configure_logging
 from callmemory.settings import Settings
+from callmemory.telemetry.logs import configure_logging
 from gateway.cli.running import DataOption, forever, out, run_until_stopped
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def dev(
     port: PortOption = PORT,
 ) -> None:
     """Run everything on this machine: Temporal, a worker and the gateway."""
-    from callmemory.exposition import serving_metrics
+    from callmemory.telemetry.exposition import serving_metrics
     from gateway.cli.dev_folder import announced
     from gateway.dev import dev_stack
 
@@ -70,8 +70,8 @@ def serve(data: DataOption = None, host: HostOption = LOOPBACK, port: PortOption
     """Run a gateway, as the CALLMEMORY_* variables say."""
 
     async def main(settings: Settings) -> None:
-        from callmemory.exposition import serving_metrics
         from callmemory.service import open_service
+        from callmemory.telemetry.exposition import serving_metrics
         from gateway.server import reserve, serving_http
 
         with reserve(host, port) as reserved:
@@ -91,8 +91,8 @@ def worker(data: DataOption = None) -> None:
     """Run a worker, as the CALLMEMORY_* variables say."""
 
     async def main(settings: Settings) -> None:
-        from callmemory.exposition import serving_metrics
         from callmemory.service import open_service
+        from callmemory.telemetry.exposition import serving_metrics
         from workers.worker import connect_when_up, serving_queues
 
         async with (

@@ -51,7 +51,7 @@ async def _fence(
     database: "Database", settings: Settings, named: str | None, even_finished: bool
 ) -> list[Deletion]:
     from callmemory.deletion.ledger import Ledger, ledger_location
-    from callmemory.objects import Objects
+    from callmemory.objects.store import Objects
 
     location = ledger_location(settings) if named is None else named
     _refuse_missing_folder(location)

@@ -4,10 +4,10 @@ from typing import get_args
 
 from fastapi import Response
 
-from callmemory.call import Budget
-from callmemory.editing import Note, unknown_memory
+from callmemory.calls.call import Budget
 from callmemory.errors import ConflictError, InvalidError
-from callmemory.memory import Kind, Memory
+from callmemory.memories.editing import Note, unknown_memory
+from callmemory.memories.memory import Kind, Memory
 from gateway.api import fields
 from gateway.api.export import export_of
 from gateway.api.requests import CallRecall, MemoryKind
@@ -28,19 +28,19 @@ class _Correction(fields.Body):
 
 @router.get("/callers/{profile_id}")
 async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
-    dossier = await visit.service.archive.dossier(visit.actor, profile_id, audited_as="user.read")
+    export = await visit.service.caller_data.export(visit.actor, profile_id, audited_as="user.read")
     async with visit.service.database.read() as records:
-        due = await expiries(records, dossier, visit.actor.tenant.policy.retention_days)
+        due = await expiries(records, export, visit.actor.tenant.policy.retention_days)
     lists = {
-        "current": [memory for memory in dossier.memories if memory.is_current_fact],
-        "ended": [memory for memory in dossier.memories if memory.retired_by],
-        "summaries": [memory for memory in dossier.memories if memory.kind is Kind.SUMMARY],
+        "current": [memory for memory in export.memories if memory.is_current_fact],
+        "ended": [memory for memory in export.memories if memory.retired_by],
+        "summaries": [memory for memory in export.memories if memory.kind is Kind.SUMMARY],
     }
-    calls = sorted(dossier.calls, key=lambda view: view.call.started_at, reverse=True)
+    calls = sorted(export.calls, key=lambda view: view.call.started_at, reverse=True)
     return await visit.page(
         "caller",
         profile_id=profile_id,
-        dossier=dossier,
+        export=export,
         due=due,
         latest_call=calls[0].call if calls else None,
         calls=Slice.of(visit.request, "calls", calls),
@@ -95,10 +95,10 @@ async def try_recall(visit: Data, profile_id: OwnCaller) -> Response:
 @router.post("/callers/{profile_id}/export")
 async def export(visit: Compliance, profile_id: OwnCaller) -> Response:
     actor = visit.actor
-    dossier = await visit.service.archive.dossier(actor, profile_id, audited_as="user.exported")
-    user_id = dossier.profile.details.user_id if dossier.profile else None
+    export = await visit.service.caller_data.export(actor, profile_id, audited_as="user.exported")
+    user_id = export.profile.details.user_id if export.profile else None
     return Response(
-        export_of(user_id or "", dossier, actor.tenant.policy).model_dump_json(indent=2),
+        export_of(user_id or "", export, actor.tenant.policy).model_dump_json(indent=2),
         headers=as_file(f"caller-{profile_id}.json"),
         media_type="application/json",
     )
@@ -120,7 +120,7 @@ async def release_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
 
 
 async def _current_memory(visit: Visit, profile_id: str, memory_id: str) -> Memory:
-    for memory in await visit.service.archive.memories(visit.actor, profile_id):
+    for memory in await visit.service.caller_data.memories(visit.actor, profile_id):
         if memory.id == memory_id and memory.is_current_fact:
             return memory
     raise unknown_memory()

@@ -3,8 +3,8 @@
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from callmemory.call import Call, CallStatus, Report
-from callmemory.calls import TURNS_EXPIRED
+from callmemory.calls.call import Call, CallStatus, Report
+from callmemory.calls.lifecycle import TURNS_EXPIRED
 from callmemory.identity.credentials import Refusal
 from gateway.console.hindsight import PastContext, past_context
 from gateway.console.rendering import Slice, as_file, go_to
@@ -17,7 +17,7 @@ router = console_router()
 
 @router.get("/calls/{ref}")
 async def show_call(visit: Anyone, ref: OpaqueId) -> Response:
-    view = await visit.service.archive.call(visit.actor, ref)
+    view = await visit.service.caller_data.call(visit.actor, ref)
     call = view.call
     refusal = call.details.refusal if call.details else None
     return await visit.page(
@@ -33,7 +33,7 @@ async def show_call(visit: Anyone, ref: OpaqueId) -> Response:
 
 @router.post("/calls/{ref}/retry")
 async def retry(visit: Data, ref: OpaqueId) -> Response:
-    await visit.service.archive.call(visit.actor, ref, audited_as=None)  # Checks the tenant.
+    await visit.service.caller_data.call(visit.actor, ref, audited_as=None)  # Checks the tenant.
     await visit.desk.retry(visit.actor, ref)
     return go_to(f"/calls/{ref}?done=retried")
 
@@ -48,12 +48,14 @@ async def recording(visit: Compliance, ref: OpaqueId) -> Response:
 async def _contexts(visit: Visit, call: Call) -> list[PastContext]:
     if call.details is None or call.profile_id is None:
         return []
-    await visit.service.journal.flush_for(call.ref)
+    await visit.service.read_log.flush_for(call.ref)
     async with visit.service.database.read() as records:
         servings = await records.servings.of(call.ref)
         committed_at = await records.overview.stored_at(call.profile_id, Report)
         erasures = await records.deletions.in_force(call.profile_id)
     if not servings:
         return []
-    memories = {m.id: m for m in await visit.service.archive.memories(visit.actor, call.profile_id)}
+    memories = {
+        m.id: m for m in await visit.service.caller_data.memories(visit.actor, call.profile_id)
+    }
     return [past_context(serving, memories, committed_at, erasures) for serving in servings]

@@ -9,11 +9,11 @@ from fastapi.responses import PlainTextResponse
 from pydantic import Field, model_validator
 
 from callmemory.deletion.erasure import ALL_CLASSES, Scope
-from callmemory.deletion.planning import Wish
+from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.receipt import public_key_pem
 from callmemory.deletion.state import DeletionStatus
 from callmemory.errors import NotFoundError
-from callmemory.memory import DataClass
+from callmemory.memories.memory import DataClass
 from callmemory.values import new_id
 from gateway.api import fields
 from gateway.console.forms import validated
@@ -57,12 +57,12 @@ class _Confirmed(fields.Body):
 
 @router.post("/callers/{profile_id}/preview")
 async def preview(visit: Compliance, profile_id: OwnCaller) -> Response:
-    wish = _wish(visit, profile_id)
+    request = _deletion_request(visit, profile_id)
     return await visit.page(
         "preview",
-        wish=wish,
-        is_everything=wish.scope is Scope.USER and wish.classes == ALL_CLASSES,
-        preview=await visit.service.deletions.preview(visit.actor, wish),
+        asked_for=request,
+        is_everything=request.scope is Scope.USER and request.classes == ALL_CLASSES,
+        preview=await visit.service.deletions.preview(visit.actor, request),
         user_id=await _user_id(visit, profile_id),
         fields=[(n, v) for n, v in visit.form.multi_items() if n in _Asked.model_fields],
         once=new_id(),
@@ -73,7 +73,7 @@ async def preview(visit: Compliance, profile_id: OwnCaller) -> Response:
 @router.post("/callers/{profile_id}/forget")
 async def forget(visit: Compliance, profile_id: OwnCaller) -> Response:
     once = validated(visit.form, _Confirmed).once
-    deletion = await visit.desk.delete(visit.actor, _wish(visit, profile_id), once)
+    deletion = await visit.desk.delete(visit.actor, _deletion_request(visit, profile_id), once)
     return go_to(f"/deletions/{deletion.id}")
 
 
@@ -124,9 +124,9 @@ async def receipt_key(visit: Compliance) -> Response:
     return PlainTextResponse(public_key_pem(key), headers=as_file("receipt-key.pem"))
 
 
-def _wish(visit: Visit, profile_id: str) -> Wish:
+def _deletion_request(visit: Visit, profile_id: str) -> DeletionRequest:
     asked = validated(visit.form, _Asked, classes=visit.form.getlist("classes"))
-    return Wish(
+    return DeletionRequest(
         profile_id=profile_id,
         scope=asked.scope,
         classes=frozenset(asked.classes) or ALL_CLASSES,
@@ -137,5 +137,5 @@ def _wish(visit: Visit, profile_id: str) -> Wish:
 
 
 async def _user_id(visit: Visit, profile_id: str) -> str | None:
-    snapshot = await visit.service.snapshots.get(visit.actor.tenant, profile_id)
+    snapshot = await visit.service.cache.get(visit.actor.tenant, profile_id)
     return snapshot.profile.details.user_id if snapshot else None

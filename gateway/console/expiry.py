@@ -3,32 +3,32 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from callmemory.archive import Dossier
-from callmemory.call import Recording, Transcript
-from callmemory.memory import DataClass
-from callmemory.policy import RetentionPolicy
+from callmemory.calls.call import Recording, Transcript
+from callmemory.memories.cache import due_at
+from callmemory.memories.memory import DataClass
+from callmemory.profiles.export import CallerExport
 from callmemory.records.database import Records
-from callmemory.snapshots import due_at
+from callmemory.tenants.policy import RetentionPolicy
 
 PARTS: Mapping[DataClass, type] = {DataClass.TRANSCRIPT: Transcript, DataClass.AUDIO: Recording}
 
 
 async def expiries(
-    records: Records, dossier: Dossier, keep: RetentionPolicy
+    records: Records, export: CallerExport, keep: RetentionPolicy
 ) -> dict[DataClass, dict[str, datetime]]:
     """For each class, by memory id or by call ref. A guest's own expiry cuts them all short."""
     due: dict[DataClass, dict[str, datetime]] = {data_class: {} for data_class in DataClass}
-    if (profile := dossier.profile) is None:
+    if (profile := export.profile) is None:
         return due
 
     def note(data_class: DataClass, name: str, moment: datetime) -> None:
         due[data_class][name] = min(moment, profile.expires_at or moment)
 
-    for memory in dossier.memories:
+    for memory in export.memories:
         note(memory.data_class, memory.id, due_at(memory, keep))
     visible = {
-        DataClass.TRANSCRIPT: {v.call.ref for v in dossier.calls if v.transcript is not None},
-        DataClass.AUDIO: {v.call.ref for v in dossier.calls if v.recording},
+        DataClass.TRANSCRIPT: {v.call.ref for v in export.calls if v.transcript is not None},
+        DataClass.AUDIO: {v.call.ref for v in export.calls if v.recording},
     }
     for data_class, kind in PARTS.items():
         stored_at = await records.overview.stored_at(profile.id, kind)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from callmemory.deletion.erasure import Erasure, Scope
-from callmemory.memory import Evidence, Memory, Statement
+from callmemory.memories.memory import Evidence, Memory, Statement
 from callmemory.records.servings import Serving
 
 

@@ -5,10 +5,10 @@ from datetime import datetime, time, timedelta
 from fastapi import Response
 from prometheus_client import REGISTRY
 
-from callmemory.memory import DataClass
+from callmemory.memories.memory import DataClass
 from callmemory.records.database import Records
 from callmemory.records.overdue import BATCH
-from callmemory.tenant import Tenant
+from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 from gateway.console.charts import charts
 from gateway.console.expiry import PARTS

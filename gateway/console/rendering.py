@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from callmemory import limits
-from callmemory.tenant import Actor, Role
+from callmemory.tenants.tenant import Actor, Role
 from callmemory.values import new_id
 from gateway.console import wording
 from gateway.console.sessions import HOME, cookie_of, sessions_of, set_cookie

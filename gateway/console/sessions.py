@@ -8,7 +8,7 @@ from fastapi import Request, Response
 
 from callmemory.errors import UnauthenticatedError
 from callmemory.service import Service
-from callmemory.tenant import Actor
+from callmemory.tenants.tenant import Actor
 from callmemory.values import new_id, now
 from gateway.auth import desk_of
 

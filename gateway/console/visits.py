@@ -8,7 +8,7 @@ from urllib.parse import quote
 from fastapi import Depends, Path, Request, Response
 
 from callmemory.errors import NotFoundError
-from callmemory.tenant import Role
+from callmemory.tenants.tenant import Role
 from gateway.auth import Asker, admit, require_role
 from gateway.console.forms import Form
 from gateway.console.rendering import render

@@ -6,7 +6,7 @@ from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.state import Step
 from callmemory.extraction.evidence import Rejection
 from callmemory.extraction.port import Action
-from callmemory.memory import DataClass
+from callmemory.memories.memory import DataClass
 from callmemory.values import now
 
 NOTICES = {

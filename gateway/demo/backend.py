@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel
 
-from callmemory.call import CallStatus
-from callmemory.conversation import Speech, ToolUse, Turn
+from callmemory.calls.call import CallStatus
+from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.deletion.state import DeletionStatus
 from callmemory.errors import CallMemoryError
 from callmemory.values import now

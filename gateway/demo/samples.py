@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from callmemory.conversation import Turn
+from callmemory.calls.conversation import Turn
 from callmemory.deletion.state import DeletionStatus
 from gateway.demo.backend import Backend, agent, caller, day, expect, tool
 

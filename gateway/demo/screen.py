@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from callmemory.conversation import Speech, Turn
+from callmemory.calls.conversation import Speech, Turn
 from gateway.api.responses import Context
 from gateway.cli.running import out
 

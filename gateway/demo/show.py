@@ -5,7 +5,7 @@ from pathlib import Path
 import httpx
 
 from callmemory.settings import Settings
-from callmemory.tenant import Role
+from callmemory.tenants.tenant import Role
 from gateway.cli.processes import LOOPBACK
 from gateway.cli.running import forever
 from gateway.demo import samples, screen, story

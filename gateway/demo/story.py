@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from callmemory.call import CallerStatus
-from callmemory.conversation import Speech, Turn
+from callmemory.calls.call import CallerStatus
+from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion import receipt
 from callmemory.errors import InvalidError
 from gateway.api.responses import CallState, DeletionState, Started

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from callmemory.deletion.ledger import ledger_location
 from callmemory.errors import SetupError, UnavailableError
-from callmemory.objects import Objects
+from callmemory.objects.store import Objects
 from callmemory.records.inspection import installed, known_revisions
 from callmemory.records.master_keys import load_master_keys
 from callmemory.service import audio_location

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from callmemory.deletion.erasure import Scope
-from callmemory.deletion.planning import Wish
+from callmemory.deletion.planning import DeletionRequest
 from callmemory.errors import InvalidError, NotFoundError
 from callmemory.identity.identifiers import USER_ID, Identifier, identifier, kind_named
-from callmemory.profile import ProfileDetails
-from callmemory.traits import Traits
+from callmemory.profiles.profile import ProfileDetails
+from callmemory.profiles.traits import Traits
 from gateway.twilio import ids, requests, responses
 from gateway.twilio.paging import page_of
 from gateway.twilio.routing import AtProfile, ComplianceAtProfile, Data, DataAtProfile, store_router
@@ -59,7 +59,9 @@ async def patch_profile(at: DataAtProfile, body: requests.TraitChanges) -> respo
 @router.delete("/{profileId}", status_code=202)
 async def delete_profile(at: ComplianceAtProfile) -> responses.DeletionBegun:
     """Delete the whole user, with their calls and recordings."""
-    deletion = await at.desk.delete(at.actor, Wish(profile_id=at.profile.id, scope=Scope.USER))
+    deletion = await at.desk.delete(
+        at.actor, DeletionRequest(profile_id=at.profile.id, scope=Scope.USER)
+    )
     return responses.DeletionBegun.of(deletion)
 
 
@@ -128,7 +130,7 @@ async def remove_identifier(
 
 
 def _audited_details(at: AtProfile) -> ProfileDetails:
-    at.service.journal.audit(at.actor, "profile.read", at.profile.id)
+    at.service.read_log.audit(at.actor, "profile.read", at.profile.id)
     return at.profile.details
 
 

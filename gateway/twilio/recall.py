@@ -5,9 +5,9 @@ import time
 from dataclasses import dataclass
 
 from callmemory import limits
-from callmemory.call import Budget, Call
-from callmemory.memory import DataClass, Memory
-from callmemory.recall import Ask, Context, deadline_in
+from callmemory.calls.call import Budget, Call
+from callmemory.memories.memory import DataClass, Memory
+from callmemory.recall.retrieval import Context, RecallRequest, deadline_in
 from callmemory.search.port import Filter, Hit
 from gateway.twilio import responses
 from gateway.twilio.requests import RecallQuery
@@ -68,7 +68,7 @@ async def _search(
     has_refused = call and call.details and call.details.answers.memory is False
     if has_refused or not limit:
         return Context()
-    ask = Ask(
+    ask = RecallRequest(
         deadline=deadline_in(at.service.settings.recall_deadline_ms / 1000),
         query=body.query,
         where=_OfClass(since=body.begin_date, until=body.end_date, data_class=data_class),

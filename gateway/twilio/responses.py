@@ -9,8 +9,8 @@ from pydantic.alias_generators import to_camel
 
 from callmemory import limits
 from callmemory.deletion.state import Deletion
-from callmemory.editing import OTHER_CALL_IDS
-from callmemory.memory import Memory, Revision, Statement
+from callmemory.memories.editing import OTHER_CALL_IDS
+from callmemory.memories.memory import Memory, Revision, Statement
 from gateway.twilio import ids
 
 _MOST_CONVERSATIONS = 10

@@ -14,10 +14,10 @@ from fastapi.security import HTTPBasic, HTTPBasicCredentials
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from callmemory.directory import unknown_profile
 from callmemory.errors import CallMemoryError, UnauthenticatedError
-from callmemory.profile import Profile
-from callmemory.tenant import Role
+from callmemory.profiles.directory import unknown_profile
+from callmemory.profiles.profile import Profile
+from callmemory.tenants.tenant import Role
 from gateway.auth import Asker, admit, desk_of, require_role
 from gateway.bodies import JsonRoute
 from gateway.desk import promptly

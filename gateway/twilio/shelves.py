@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
-from callmemory.call import Decision
+from callmemory.calls.call import Decision
 from callmemory.deletion.erasure import Scope
-from callmemory.deletion.planning import Wish
-from callmemory.editing import Note, unknown_memory
+from callmemory.deletion.planning import DeletionRequest
 from callmemory.errors import ForbiddenError
-from callmemory.memory import DataClass, Kind, Memory
+from callmemory.memories.editing import Note, unknown_memory
+from callmemory.memories.memory import DataClass, Kind, Memory
 from gateway.twilio import ids, responses
 from gateway.twilio.paging import page_of
 from gateway.twilio.requests import MemoryListing, ObservationChange, SummaryChange
@@ -62,11 +62,13 @@ class Shelf:
 
     async def delete(self, at: AtProfile, outer_id: str) -> responses.DeletionBegun:
         memory = await self.get(at, outer_id)
-        wish = Wish(profile_id=at.profile.id, scope=Scope.MEMORIES, memory_ids=(memory.id,))
-        return responses.DeletionBegun.of(await at.desk.delete(at.actor, wish))
+        request = DeletionRequest(
+            profile_id=at.profile.id, scope=Scope.MEMORIES, memory_ids=(memory.id,)
+        )
+        return responses.DeletionBegun.of(await at.desk.delete(at.actor, request))
 
     async def _current(self, at: AtProfile) -> list[Memory]:
-        every = await at.service.archive.memories(at.actor, at.profile.id)
+        every = await at.service.caller_data.memories(at.actor, at.profile.id)
         return [m for m in every if m.data_class is self.data_class and m.retired_by is None]
 
 

@@ -10,11 +10,11 @@ from typing import Generic, TypeVar
 from fastapi import Request
 from pydantic import JsonValue
 
-from callmemory import metrics
-from callmemory.call import Arrival, Call, CallerStatus, CallStatus, Opening
+from callmemory.calls.call import Arrival, Call, CallerStatus, CallStatus, Opening
 from callmemory.errors import CallMemoryError, NotFoundError, UnauthenticatedError
-from callmemory.policy import PlatformPolicy, Platforms
-from callmemory.tenant import Actor, Tenant
+from callmemory.telemetry import metrics
+from callmemory.tenants.policy import PlatformPolicy, Platforms
+from callmemory.tenants.tenant import Actor, Tenant
 from callmemory.values import new_id
 from gateway.api.responses import disclosure
 from gateway.auth import Asker, admit, desk_of

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Header
 from pydantic import AliasPath, BaseModel, Field, JsonValue
 
 from callmemory.errors import InvalidError
-from callmemory.policy import ElevenLabsPolicy
+from callmemory.tenants.policy import ElevenLabsPolicy
 from gateway.api import fields
 from gateway.webhooks import signatures
 from gateway.webhooks.delivery import Delivery, Door

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import AliasPath, BaseModel, Field, JsonValue
 
-from callmemory.policy import PlatformPolicy
+from callmemory.tenants.policy import PlatformPolicy
 from callmemory.values import new_id
 from gateway.api import fields
 from gateway.auth import desk_of

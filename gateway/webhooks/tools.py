@@ -7,13 +7,13 @@ from typing import Any
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, JsonValue
 
-from callmemory.call import Call, CallerStatus, CallStatus, Credential
-from callmemory.calls import call_ended
-from callmemory.consent import Answers
+from callmemory.calls.call import Call, CallerStatus, CallStatus, Credential
+from callmemory.calls.consent import Answers
+from callmemory.calls.lifecycle import call_ended
 from callmemory.deletion.erasure import Scope
 from callmemory.errors import CallMemoryError, ForbiddenError, InvalidError, RetryableError
 from callmemory.identity.credentials import Refusal
-from callmemory.recall import Context
+from callmemory.recall.retrieval import Context
 from gateway.api import fields
 from gateway.api.requests import CallRecall
 from gateway.api.responses import disclosure

@@ -8,12 +8,12 @@ from pydantic import JsonValue
 from pydantic_core import to_json
 
 from callmemory import limits
-from callmemory.conversation import Speech, ToolUse, Turn
+from callmemory.calls.conversation import Speech, ToolUse, Turn
+from callmemory.calls.turn_buffer import NewTurn
 from callmemory.errors import InvalidError
 from callmemory.extraction.tools import failed
 from callmemory.extraction.wording import pattern
 from callmemory.redaction import redact_turns
-from callmemory.turn_buffer import NewTurn
 from gateway.bodies import parse_json
 
 TOOL_PREFIX = "callmemory_"

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, JsonValue
 
 from callmemory.errors import InvalidError
-from callmemory.policy import VapiPolicy
+from callmemory.tenants.policy import VapiPolicy
 from gateway.api import fields
 from gateway.webhooks import signatures
 from gateway.webhooks.delivery import Delivery, Door

@@ -2,7 +2,7 @@
 
 import pytest
 
-from callmemory.tenant import Role
+from callmemory.tenants.tenant import Role
 from gateway.app import Gateway
 from tests.support.stack import eventually
 

@@ -6,12 +6,12 @@ import sys
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from callmemory.access import Access
 from callmemory.crypto import MasterKeys
 from callmemory.errors import SetupError
 from callmemory.records.database import open_database
 from callmemory.settings import Settings
-from callmemory.tenant import Role
+from callmemory.tenants.access import Access
+from callmemory.tenants.tenant import Role
 from tests.support.postgres import PostgresServer
 from tests.support.stacks import weaviate_settings
 from workers.embedded.ports import PortBlock

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from callmemory.errors import CallMemoryError
-from callmemory.policy import Policy
+from callmemory.tenants.policy import Policy
 from gateway.policy_file import read_policy, show_policy
 from tests.cli.commands import callmemory, data_of
 

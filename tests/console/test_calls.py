@@ -32,8 +32,8 @@ async def test_the_context_is_in_the_words_of_the_time_until_it_is_forgotten(
 
     # Held, so that only the fence hides it.
     await quick_api.request("PUT", "/v1/users/ana/hold")
-    wish = {"user_id": "ana", "scope": "topic", "about": "vegetarian"}
-    await quick_api.post("/v1/deletions", wish)
+    request = {"user_id": "ana", "scope": "topic", "about": "vegetarian"}
+    await quick_api.post("/v1/deletions", request)
     page = await admin.get(second)
     assert "vegetarian" not in page.text
     assert "no longer kept" in context_of(page)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from callmemory.call import Call, CallerStatus, CallStatus
+from callmemory.calls.call import Call, CallerStatus, CallStatus
 from callmemory.records.servings import Measures
 from callmemory.values import new_id, now
 from tests.console.visitors import caller_path
@@ -17,7 +17,7 @@ async def add_call(stack, api, at, measures=None, **fields):
         new_id(), tenant.id, None, CallerStatus.ANONYMOUS, CallStatus.DONE, at, at, at, None
     )
     async with stack.gateway.database.write() as records:
-        await records.calls.add(replace(call, **fields), nudge_at=now() + timedelta(days=1))
+        await records.calls.add(replace(call, **fields), send_at=now() + timedelta(days=1))
         if measures:
             await records.servings.save_measures(call.ref, measures)
     return f"/calls/{call.ref}"

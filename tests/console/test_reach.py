@@ -44,8 +44,8 @@ async def ids(embedded_stack, quick_api, ana):
     await quick_api.start("ana", call_id="first", consent=EVERYTHING)
     await quick_api.request("PUT", "/v1/calls/first/audio", content=b"RIFF")
     await quick_api.request("PUT", "/v1/users/ana/hold")
-    wish = {"user_id": "ana", "scope": "memories", "memory_ids": [unwanted["id"]]}
-    deletion = (await quick_api.post("/v1/deletions", wish))["deletion_id"]
+    request = {"user_id": "ana", "scope": "memories", "memory_ids": [unwanted["id"]]}
+    deletion = (await quick_api.post("/v1/deletions", request))["deletion_id"]
     call = await call_path(embedded_stack, quick_api, "first")
     return ana, call, kept["id"], f"/deletions/{deletion}"
 

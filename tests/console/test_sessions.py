@@ -148,7 +148,7 @@ async def test_an_unexpected_failure_is_a_page_that_tells_nothing(
         raise KeyError("something private")
 
     await quick_api.add("ana", "Is vegetarian")
-    monkeypatch.setattr(embedded_stack.gateway.archive, "dossier", broken)
+    monkeypatch.setattr(embedded_stack.gateway.caller_data, "export", broken)
     page = await admin.get(ana)
     assert (page.status, page.response.headers["cache-control"]) == (500, "no-store")
     assert "Something went wrong" in page.text

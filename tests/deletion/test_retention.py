@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from callmemory.call import Recording, Transcript
+from callmemory.calls.call import Recording, Transcript
 from tests.support import claude as reply
 from tests.support.stack import caller, eventually
 from workflows.names import Queues
@@ -83,7 +83,9 @@ async def test_an_expired_guest_is_swept_whole(stack, api, monkeypatch):
     await stack.worker.retention.sweep_records()
     assert await stored(stack, call) == set(CLASSES)
 
-    monkeypatch.setattr("callmemory.retention.now", lambda: guest.expires_at + timedelta(seconds=1))
+    monkeypatch.setattr(
+        "callmemory.deletion.retention.now", lambda: guest.expires_at + timedelta(seconds=1)
+    )
     await stack.worker.retention.sweep_records()
     await stack.worker.retention.sweep_shards()
     assert await stored(stack, call) == set()
@@ -118,7 +120,7 @@ async def test_a_failed_calls_turns_are_swept_and_it_can_be_imported_again(
     failed = await api.settled("c1")
     await claude_stack.temporal.get_workflow_handle(failed["workflow_id"]).terminate()
 
-    monkeypatch.setattr("callmemory.retention._FAILED_TURNS_KEPT", timedelta())
+    monkeypatch.setattr("callmemory.deletion.retention._FAILED_TURNS_KEPT", timedelta())
     await claude_stack.worker.retention.sweep_records()
     assert (await api.http.post("/v1/calls/c1/retry")).json()["code"] == "turns_expired"
     await api.post("/v1/imports", whole)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from callmemory.conversation import Conversation, Speech, ToolUse
+from callmemory.calls.conversation import Conversation, Speech, ToolUse
 
 TUESDAY_NIGHT = datetime(2026, 3, 10, 23, 30, tzinfo=ZoneInfo("America/Los_Angeles"))
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from callmemory.extraction.builtin import BuiltinExtractor
 from callmemory.extraction.builtin.extractor import read_call
 from callmemory.extraction.evidence import check, check_summary
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 from tests.extraction.scripts import call, tool
 
 BOOKED = tool("book_table", {"reference": "TX-88"}, restaurant="Luigi's", time="19:00")

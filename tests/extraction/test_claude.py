@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from callmemory.conversation import Conversation, Speech, ToolUse
+from callmemory.calls.conversation import Conversation, Speech, ToolUse
 from callmemory.errors import BadReplyError
 from callmemory.extraction.claude.transcript import CUT, PART_CHARS, PAYLOAD_CHARS
 from callmemory.extraction.port import Action, Claim, Fact, Usage, Verdict
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 from tests.support.claude import (
     ClaudeStandIn,
     confirm_repeats,

@@ -12,7 +12,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from callmemory.conversation import Conversation, Speech
+from callmemory.calls.conversation import Conversation, Speech
 from callmemory.errors import BadReplyError, ExtractionError, SetupError, UnavailableError
 from callmemory.extraction.claude import ClaudeExtractor
 from callmemory.extraction.claude.api import MAX_RETRY_AFTER

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from callmemory.extraction.evidence import Rejection, check, check_summary
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import reading_of
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 from tests.extraction.scripts import call, tool
 
 CALLBACK = "A: I'll call you back on Friday at 3, OK?"

@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack
 import pytest
 from sqlalchemy import select
 
-from callmemory.logs import JsonFormatter
 from callmemory.records.tables import calls, memories, profiles
+from callmemory.telemetry.logs import JsonFormatter
 from tests.support import claude as reply
 from tests.support.stack import agent, eventually, tool
 from tests.support.stacks import weaviate_settings

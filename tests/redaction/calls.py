@@ -5,7 +5,7 @@
 
 import re
 
-from callmemory.conversation import Speech
+from callmemory.calls.conversation import Speech
 from callmemory.redaction import redact_turns
 
 _SECRET = re.compile(r"\{([^|}]*)\|(\w+)\}")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from callmemory.conversation import ToolUse
+from callmemory.calls.conversation import ToolUse
 from callmemory.redaction import redact_json, redact_turns
 from tests.redaction.calls import speech
 

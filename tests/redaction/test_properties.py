@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import luhn
 
-from callmemory.conversation import Speech
+from callmemory.calls.conversation import Speech
 from callmemory.redaction import has_marker, redact_text, redact_turns
 from callmemory.redaction.lines import fold
 

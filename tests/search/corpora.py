@@ -5,7 +5,7 @@ import secrets
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from callmemory.memory import Evidence, Kind, Memory
+from callmemory.memories.memory import Evidence, Kind, Memory
 from callmemory.search.embedding import Embedder
 from callmemory.search.port import Corpus, Entry, Filter
 from callmemory.search.query import Query

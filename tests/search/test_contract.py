@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from callmemory.conversation import Speech
-from callmemory.memory import Kind
+from callmemory.calls.conversation import Speech
+from callmemory.memories.memory import Kind
 from callmemory.search.query import Query
 from callmemory.search.searcher import Searcher
 from tests.search.corpora import (

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from callmemory.conversation import Speech, ToolUse
+from callmemory.calls.conversation import Speech, ToolUse
 from callmemory.search.dates import periods_in
 from callmemory.search.keywords import content_stems
 from callmemory.search.query import Query

@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx
 
-from callmemory.policy import Policy
 from callmemory.service import open_service
-from callmemory.tenant import Role
+from callmemory.tenants.policy import Policy
+from callmemory.tenants.tenant import Role
 from gateway.server import reserve, serving_http
 from workers.worker import connect_when_up, serving_queues
 

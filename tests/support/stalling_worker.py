@@ -9,7 +9,7 @@ import sys
 
 from temporalio import activity
 
-from callmemory import consolidation
+from callmemory.consolidation import pipeline as consolidation
 from callmemory.service import open_service
 from callmemory.settings import Settings
 from workers import heartbeats

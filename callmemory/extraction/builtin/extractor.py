@@ -3,18 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 
-from callmemory.conversation import Conversation
+from callmemory.calls.conversation import Conversation
 from callmemory.extraction import evidence
 from callmemory.extraction.builtin.forms import Form, wish_form
 from callmemory.extraction.builtin.judge import judge_claims
 from callmemory.extraction.builtin.read_backs import read_backs
-from callmemory.extraction.builtin.receipts import receipts
 from callmemory.extraction.builtin.statements import statements
 from callmemory.extraction.builtin.summary import summarise
+from callmemory.extraction.builtin.tool_notes import tool_notes
 from callmemory.extraction.port import Claim, Extraction, Fact, Judgement
 from callmemory.extraction.reading import reading_of
 from callmemory.extraction.wording import squash
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 from callmemory.search.embedding import Embedder
 
 
@@ -35,7 +35,7 @@ class BuiltinExtractor:
 
 def read_call(conversation: Conversation) -> Extraction:
     call = reading_of(conversation)
-    proposed = [*statements(call), *read_backs(call), *receipts(call)]
+    proposed = [*statements(call), *read_backs(call), *tool_notes(call)]
     checked = (evidence.check(fact, conversation) for fact in proposed)
     facts = sorted((f for f in checked if isinstance(f, Fact)), key=lambda fact: fact.turns[-1])
     kept = _without_repeats(facts)

@@ -7,7 +7,7 @@ from callmemory.extraction.builtin.clauses import FRONTED, INTRODUCTION
 from callmemory.extraction.dates import MONTHS
 from callmemory.extraction.numerals import numerals
 from callmemory.extraction.wording import FUNCTION_WORDS, pattern, topics, words
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 
 
 class Form(Enum):

@@ -13,7 +13,7 @@ from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import capitalised, pattern, sentence_spans, tidy, topics
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 
 _OPENING = pattern(r"""(?:(?:ok|okay|alright|all right|great|perfect|sure|right|so(?! that's)|and|
     then|well|thanks|thank you|got it|of course|no problem|certainly|understood|in that case|

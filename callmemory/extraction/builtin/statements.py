@@ -19,7 +19,7 @@ from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import capitalised, pattern, sentences, tidy, topics, words
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 
 _REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|
     \w+-year-old) )?(?P<noun>[\w-]+(?: (?!(?:is|was|has|named|called|and|in|at|on|from|for|who|that|

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from callmemory.extraction import screening
 from callmemory.extraction.builtin import forms
 from callmemory.extraction.builtin.clauses import clauses
-from callmemory.extraction.builtin.receipts import heading
+from callmemory.extraction.builtin.tool_notes import heading
 from callmemory.extraction.details import details
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.wording import MARKER, pattern, topics, vocabulary
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 
 _REASONS = {
     "Called to": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am)? (?:just |also |really )?

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from callmemory.conversation import Conversation
+from callmemory.calls.conversation import Conversation
 from callmemory.extraction.claude.api import Claude
 from callmemory.extraction.claude.facts import find_facts
 from callmemory.extraction.claude.verdicts import judge_claims

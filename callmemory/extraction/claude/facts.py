@@ -3,12 +3,12 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from callmemory.conversation import Conversation
+from callmemory.calls.conversation import Conversation
 from callmemory.errors import BadReplyError
 from callmemory.extraction.claude.api import ANY_CASE, Claude
 from callmemory.extraction.claude.transcript import Entry, calendar, parts
 from callmemory.extraction.port import Extraction, Fact
-from callmemory.memory import Kind
+from callmemory.memories.memory import Kind
 from callmemory.values import Value
 
 PROMPT = """\

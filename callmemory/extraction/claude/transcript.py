@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from pydantic import JsonValue
 
-from callmemory.conversation import Conversation, Speech
+from callmemory.calls.conversation import Conversation, Speech
 
 PART_CHARS = 60_000  # Most of an hour's speech.
 OVERLAP_CHARS = 4_000

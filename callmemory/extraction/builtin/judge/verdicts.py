@@ -12,7 +12,6 @@ from callmemory.extraction.builtin.judge.cues import Cue
 from callmemory.extraction.builtin.judge.findings import Finding, Similarity
 from callmemory.extraction.builtin.judge.terms import PLAIN
 from callmemory.extraction.port import Action, Claim, Verdict
-from callmemory.memo import once
 from callmemory.search.embedding import Embedder
 
 
@@ -21,10 +20,10 @@ def judge_claims(
 ) -> tuple[Verdict, ...]:
     """Takes each claim to be newer than the known ones, and than those before it."""
     similarity = _similarity(embedder)
-    current = {position: once(Statement, claim.text) for position, claim in enumerate(known)}
+    current = {position: Statement(claim.text) for position, claim in enumerate(known)}
     verdicts = []
     for position, claim in enumerate(incoming, len(known)):
-        new = once(Statement, claim.text)
+        new = Statement(claim.text)
         verdict = _judge(new, current, similarity)
         verdicts.append(verdict)
         if verdict.action in {Action.REPLACE, Action.RETIRE}:

@@ -1,0 +1,1 @@
+"""A call: its life, its turns, its consent and its recording."""

@@ -1,0 +1,252 @@
+"""The life of a call in the records: opened, spoken in, ended, and perhaps imported again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from callmemory.background import in_thread_if
+from callmemory.calls.call import (
+    Arrival,
+    Call,
+    CallDetails,
+    CallerStatus,
+    CallStatus,
+    Credential,
+    Opening,
+    PrivatePart,
+)
+from callmemory.calls.consent import Answers
+from callmemory.calls.turn_buffer import Batch, NewTurn
+from callmemory.crypto import Key
+from callmemory.errors import ConflictError
+from callmemory.records.call_content import MANY_TURNS
+from callmemory.records.database import Database, Records
+from callmemory.telemetry import metrics
+from callmemory.tenants.access import Access
+from callmemory.tenants.tenant import Tenant
+from callmemory.values import now
+
+TURNS_EXPIRED = "turns_expired"
+LEGAL_HOLD = "legal_hold"
+RESEND_AFTER = timedelta(seconds=3)
+"""How long a workflow has to act on news before the gateway sends it again."""
+RESEND_HEARD_AFTER = timedelta(minutes=2)
+"""The same once it has been heard, in case Temporal loses the workflow."""
+
+
+def call_ended() -> ConflictError:
+    return ConflictError("call_ended", "The call has already ended.", field="call_id")
+
+
+class Lifecycle:
+    def __init__(self, database: Database, access: Access) -> None:
+        self._database = database
+        self._keyring = database.keyring
+        self._access = access
+
+    def ref(self, tenant: Tenant, call_id: str) -> str:
+        return self._keyring.call_ref(tenant.id, call_id)
+
+    async def get(self, ref: str) -> Call:
+        async with self._database.read() as records:
+            return await records.calls.require(ref)
+
+    async def open(self, tenant: Tenant, opening: Opening) -> tuple[Call, bool]:
+        """The call, and whether it is new."""
+        call = self._new_call(tenant, opening)
+        async with self._database.write() as records:
+            if await records.calls.add(call, send_at=now() + RESEND_AFTER):
+                return call, True
+            call = await records.calls.require(call.ref)
+        self._require_same_caller(call, opening)
+        return call, False
+
+    async def present(self, ref: str, credential: Credential) -> Call:
+        """Leave a credential with the call, for the verifier."""
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is not CallStatus.LIVE:
+                raise call_ended()
+            arrival = (call.arrival or Arrival(mid_call=True)).model_copy(
+                update={"credential": credential}
+            )
+            return await records.calls.save(
+                replace(call, active_at=now()).with_details(arrival=arrival)
+            )
+
+    async def add_turns(self, ref: str, turns: Sequence[NewTurn]) -> int:
+        """How many of them were new."""
+        batch = await self._batch(ref, turns)
+        async with self._database.write() as records:
+            call, added = await batch.append(records)
+            if call.status is not CallStatus.LIVE:
+                raise call_ended()
+            return added
+
+    async def end(
+        self, ref: str, turns: Sequence[NewTurn] = (), resolved: bool | None = None
+    ) -> Call:
+        batch = await self._batch(ref, turns)
+        closing = self._closing_fingerprint(batch)
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is not CallStatus.LIVE:
+                if turns and call.details and call.details.closing_fingerprint != closing:
+                    raise call_ended()
+                return call
+            if turns:
+                call, _ = await batch.append(records)
+            return await _close(records, call.with_details(closing_fingerprint=closing), resolved)
+
+    async def end_if_idle(self, ref: str) -> timedelta:
+        """How long until the call would be idle; zero once it has ended."""
+        call = await self.get(ref)
+        idle = timedelta(minutes=(await self._access.tenant(call.tenant_id)).policy.idle_minutes)
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is CallStatus.LIVE:
+                if (left := call.active_at + idle - now()) > timedelta():
+                    return left
+                await _close(records, call)
+        return timedelta()
+
+    async def known(self, tenant: Tenant, opening: Opening, *, same_caller: bool) -> Call | None:
+        """The stored call that a whole one would replace."""
+        async with self._database.read() as records:
+            call = await records.calls.get(self.ref(tenant, opening.call_id))
+        if call and (same_caller or opening.arrival.names_caller):
+            self._require_same_caller(call, opening)
+        return call
+
+    async def submit(
+        self,
+        tenant: Tenant,
+        opening: Opening,
+        turns: Sequence[NewTurn],
+        resolved: bool | None = None,
+    ) -> tuple[Call, bool]:
+        """Take a whole, finished call, and say whether it differs from what was taken before."""
+        fresh = replace(self._new_call(tenant, opening), imported=True)
+        batch = await self._batch(fresh.ref, turns)
+        closing = self._closing_fingerprint(batch, opening)
+        async with self._database.write() as records:
+            await records.calls.add(fresh, send_at=now())
+            call = await records.calls.lock(fresh.ref)
+            if opening.arrival.names_caller:
+                self._require_same_caller(call, opening)
+            if call.details is None and call.status is CallStatus.LIVE:
+                return await _close(records, call), False
+            if call.details is None or call.details.closing_fingerprint == closing:
+                return call, False
+            if call.status is not CallStatus.LIVE:
+                call = await _reopened(records, call)
+            await records.turns.clear(call.ref)
+            call = _amended(replace(call, turn_count=0, byte_count=0), opening)
+            await records.calls.save(call.with_details(closing_fingerprint=closing))
+            call, _ = await batch.append(records)
+            return await _close(records, call, resolved), True
+
+    async def record_answers(self, records: Records, ref: str, answers: Answers) -> Call:
+        call = _answered(await records.calls.lock(ref), answers)
+        if call.details and call.details.awaits_consent and call.status is CallStatus.LIVE:
+            call = call.with_details(arrival=call.arrival or Arrival())
+        return await records.calls.save(call)
+
+    async def retry(self, ref: str) -> Call:
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is not CallStatus.FAILED:
+                return call
+            if call.failure == TURNS_EXPIRED:
+                raise ConflictError(TURNS_EXPIRED, "The call's turns are gone. Import it again.")
+            call = replace(call, status=CallStatus.CONSOLIDATING)
+            return await records.calls.save(call, send_at=now() + RESEND_AFTER)
+
+    async def _batch(self, ref: str, turns: Sequence[NewTurn]) -> Batch:
+        return await in_thread_if(len(turns) > MANY_TURNS, lambda: Batch(self._keyring, ref, turns))
+
+    def _new_call(self, tenant: Tenant, opening: Opening) -> Call:
+        at = now()
+        started_at = opening.started_at or at
+        # An offset in started_at tells the caller's day, unless it is only UTC.
+        zone = opening.timezone or (None if started_at.utcoffset() else tenant.policy.timezone)
+        details = CallDetails(
+            call_id=opening.call_id,
+            channel=opening.channel,
+            agent_id=opening.agent_id,
+            local_start=started_at,
+            timezone=zone,
+            jurisdiction=opening.jurisdiction,
+            answers=opening.answers,
+            consent=tenant.policy.consent.rule_for(opening.jurisdiction).assumed.after(
+                opening.answers
+            ),
+            budget=opening.budget,
+            intent=opening.intent,
+            arrival=opening.arrival,
+            arrival_fingerprint=self._arrival_fingerprint(opening),
+        )
+        return Call(
+            ref=self.ref(tenant, opening.call_id),
+            tenant_id=tenant.id,
+            profile_id=None,
+            caller=CallerStatus.ANONYMOUS,
+            status=CallStatus.LIVE,
+            started_at=started_at,
+            created_at=at,
+            active_at=at,
+            private=PrivatePart(Key(), details),
+        )
+
+    def _require_same_caller(self, call: Call, opening: Opening) -> None:
+        if call.details is None or call.details.arrival_fingerprint == self._arrival_fingerprint(
+            opening
+        ):
+            return
+        user_id = opening.arrival.credential and opening.arrival.credential.user_id
+        if not user_id or call.profile_id != self._keyring.user_profile(call.tenant_id, user_id):
+            message = "This call_id belongs to a call from someone else."
+            raise ConflictError("call_id_in_use", message, field="call_id")
+
+    def _arrival_fingerprint(self, opening: Opening) -> str:
+        arrival = opening.arrival.model_dump_json(exclude_defaults=True)
+        return self._keyring.fingerprint("arrival", opening.call_id, arrival)
+
+    def _closing_fingerprint(self, batch: Batch, opening: Opening | None = None) -> str:
+        about = {"started_at", "timezone", "answers", "channel", "agent_id"}
+        told = opening.model_dump_json(include=about, exclude_defaults=True) if opening else ""
+        return self._keyring.fingerprint("closing", told, *map(bytes.decode, batch.as_sent))
+
+
+async def _close(records: Records, call: Call, resolved: bool | None = None) -> Call:
+    if resolved is not None:
+        metrics.calls_reported.labels(str(resolved).lower()).inc()
+    call = replace(call, status=CallStatus.CONSOLIDATING, ended_at=now(), resolved=resolved)
+    return await records.calls.save(call, send_at=now() + RESEND_AFTER)
+
+
+async def _reopened(records: Records, call: Call) -> Call:
+    if call.turn_count and call.profile_id and await records.holds.since(call.profile_id):
+        raise ConflictError(LEGAL_HOLD, "The caller is on legal hold, so no call may be replaced.")
+    return replace(
+        call,
+        revision=call.revision + 1,
+        failure=None if call.failure == TURNS_EXPIRED else call.failure,
+    )
+
+
+def _amended(call: Call, opening: Opening) -> Call:
+    """What the whole call says of itself overrides what was known as it began."""
+    if opening.started_at:
+        call = replace(call, started_at=opening.started_at)
+        call = call.with_details(local_start=opening.started_at)
+    if opening.timezone:
+        call = call.with_details(timezone=opening.timezone)
+    return _answered(call, opening.answers)
+
+
+def _answered(call: Call, answers: Answers) -> Call:
+    if call.details is None:
+        return call
+    every_answer = call.details.answers.model_copy(update=answers.given)
+    return call.with_details(answers=every_answer, consent=call.consent.after(answers))

@@ -1,0 +1,1 @@
+"""From an ended call to what is kept of it: draft, reconcile, commit, measure."""

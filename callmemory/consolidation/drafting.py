@@ -1,0 +1,121 @@
+"""The first half of consolidation: consent, redaction, extraction and the evidence check."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from callmemory.calls.call import Call, CallDetails, Decision, Draft, Report, Transcript
+from callmemory.calls.conversation import Conversation, Turn
+from callmemory.consolidation.measures import open_questions
+from callmemory.consolidation.reconciler import count_usage
+from callmemory.deletion.erasure import Erasure, taken_from
+from callmemory.deletion.state import DeletionStatus
+from callmemory.deletion.trace import Trace
+from callmemory.extraction import evidence
+from callmemory.extraction.port import Action, Extraction, Extractor, Fact
+from callmemory.memories.memory import DataClass, Kind
+from callmemory.records.database import Records
+from callmemory.redaction import redact_text, redact_turns
+from callmemory.telemetry import metrics
+from callmemory.tenants.policy import Policy
+from callmemory.values import now
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What a call may leave behind, as of one reading of the records."""
+
+    call: Call
+    allowed: frozenset[DataClass]
+    erasures: Sequence[Erasure]
+    is_held: bool = False
+    """A deletion that may cover the call is on legal hold, so the call must stay as it is."""
+
+    @classmethod
+    async def of(cls, records: Records, call: Call) -> "Allowance":
+        profile = await records.profiles.get(call.profile_id) if call.profile_id else None
+        if profile is None or profile.has_expired(now()):
+            return cls(call, frozenset(), [])
+        deletions = await records.deletions.of_profile(profile.id)
+        if call.details and call.details.former_guest:
+            # What they asked to have forgotten before they were verified still counts.
+            as_guest = await records.deletions.of_profile(call.details.former_guest)
+            deletions += [deletion for deletion in as_guest if deletion.plan.erasure.is_of_facts]
+        erasures = [d.plan.erasure for d in deletions if d.status is not DeletionStatus.CANCELLED]
+        held = (d.plan.erasure for d in deletions if d.status is DeletionStatus.HELD)
+        is_held = any(e.takes_from(call) or (e.trace and call.began_at <= e.cutoff) for e in held)
+        return cls(call, call.consent.classes - taken_from(call, erasures), erasures, is_held)
+
+    @property
+    def basis(self) -> str:
+        """Differs whenever work done under an earlier reading must not be stored."""
+        cutoffs = (erasure.cutoff.isoformat() for erasure in self.erasures)
+        return " ".join([str(self.call.revision), *sorted(self.allowed), *cutoffs])
+
+
+async def make_draft(
+    allowance: Allowance,
+    details: CallDetails,
+    raw: Sequence[Turn],
+    policy: Policy,
+    extractor: Extractor,
+) -> Draft:
+    traces, kept, heard = await asyncio.to_thread(_cleaned, allowance, raw, policy)
+    draft = Draft(
+        basis=allowance.basis,
+        transcript=Transcript(turns=kept) if DataClass.TRANSCRIPT in allowance.allowed else None,
+        questions=open_questions(heard),
+        mentions_forgotten=bool(traces),
+    )
+    if allowance.allowed.isdisjoint({DataClass.MEMORY, DataClass.SUMMARY}) or not heard:
+        return draft
+    conversation = Conversation(
+        turns=heard,
+        started_at=details.local_start.astimezone(details.zone),
+        authoritative_tools=policy.authoritative_tools,
+    )
+    extraction = await extractor.extract(conversation)
+    count_usage(extraction.usage)
+    facts, rejected, summary = await asyncio.to_thread(_checked, extraction, conversation, policy)
+    # A model can arrive at a forgotten fact from what is left of the call.
+    facts = [fact for fact in facts if not any(t.is_mentioned_in(fact.text) for t in traces)]
+    rejected = [d for d in rejected if not any(t.is_hinted_at_in(d.text or "") for t in traces)]
+    if any(trace.is_hinted_at_in(summary) for trace in traces):
+        summary = ""
+    learns = DataClass.MEMORY in allowance.allowed
+    return draft.model_copy(
+        update={
+            "facts": tuple(facts) if learns else (),
+            "summary": summary if DataClass.SUMMARY in allowance.allowed else "",
+            "rejected": Report(decisions=tuple(rejected) if learns else (), usage=extraction.usage),
+        }
+    )
+
+
+def _cleaned(
+    allowance: Allowance, raw: Sequence[Turn], policy: Policy
+) -> tuple[list[Trace], tuple[Turn, ...], tuple[Turn, ...]]:
+    """The forgotten facts that came up, the turns to keep, and the turns to learn from."""
+    kept = heard = redact_turns(raw, keep_health=policy.keep_health_details)
+    traces = [trace for e in allowance.erasures if (trace := e.trace_in(allowance.call, raw))]
+    for trace in traces:
+        kept, heard = trace.blank_turns(kept), trace.cut_clauses(heard)
+    return traces, kept, heard
+
+
+def _checked(
+    extraction: Extraction, conversation: Conversation, policy: Policy
+) -> tuple[list[Fact], list[Decision], str]:
+    def redacted(text: str) -> str:
+        return redact_text(text, keep_health=policy.keep_health_details)
+
+    facts, rejected = [], []
+    for proposed in extraction.facts:
+        kind = Kind.FACT if proposed.kind is Kind.SUMMARY else proposed.kind
+        fact = proposed.model_copy(update={"text": redacted(proposed.text), "kind": kind})
+        if isinstance(result := evidence.check(fact, conversation), Fact):
+            facts.append(result)
+        else:
+            metrics.facts_rejected.labels(result).inc()
+            rejected.append(Decision(action=Action.DISCARD, reason=result, text=fact.text))
+    return facts, rejected, evidence.check_summary(redacted(extraction.summary), conversation)

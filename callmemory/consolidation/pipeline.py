@@ -1,0 +1,189 @@
+"""Turning an ended call into what is kept of it. Every step is safe to repeat."""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from callmemory.calls.call import (
+    Call,
+    CallDetails,
+    CallStatus,
+    Draft,
+    Recording,
+    Report,
+    Transcript,
+)
+from callmemory.calls.lifecycle import LEGAL_HOLD, TURNS_EXPIRED
+from callmemory.consolidation.drafting import Allowance, make_draft
+from callmemory.consolidation.measures import count_measures, measure
+from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler, changed_meanwhile
+from callmemory.consolidation.reconciliation import Incoming
+from callmemory.errors import ConflictError
+from callmemory.extraction.port import Extractor, Fact
+from callmemory.identity.verifier import Verifier
+from callmemory.memories.memory import DataClass, Evidence, Kind, Statement
+from callmemory.objects.audio import AudioStore
+from callmemory.records.database import Database, Records
+from callmemory.telemetry import metrics
+from callmemory.tenants.access import Access
+from callmemory.values import now
+
+
+class Consolidation:
+    def __init__(
+        self,
+        database: Database,
+        access: Access,
+        verifier: Verifier,
+        extractor: Extractor,
+        reconciler: Reconciler,
+        audio: AudioStore,
+    ) -> None:
+        self._database = database
+        self._access = access
+        self._verifier = verifier
+        self._extractor = extractor
+        self._reconciler = reconciler
+        self._audio = audio
+
+    async def extract(self, ref: str) -> tuple[Allowance, Draft | None]:
+        """Make the call's draft, unless one is stored that still holds. None: nothing to keep."""
+        call = await self._verifier.settle(ref)
+        async with self._database.read() as records:
+            allowance = await Allowance.of(records, call)
+            if allowance.is_held and call.status is CallStatus.CONSOLIDATING:
+                raise ConflictError(LEGAL_HOLD, "A deletion that covers the call is on legal hold.")
+            if (
+                call.status is not CallStatus.CONSOLIDATING
+                or not allowance.allowed
+                or not call.details
+            ):
+                return allowance, None
+            draft = await records.parts.get(call, Draft)
+            if draft and draft.basis == allowance.basis:
+                return allowance, draft
+            turns = list((await records.turns.of(call)).values())
+        policy = (await self._access.tenant(call.tenant_id)).policy
+        draft = await make_draft(allowance, call.details, turns, policy, self._extractor)
+        async with self._database.write(lock=call.profile_id) as records:
+            await records.parts.put(await _lock_unchanged(records, allowance), draft)
+        return allowance, draft
+
+    async def commit(self, ref: str) -> Report:
+        """Reconcile the draft, and store all that the call leaves in one transaction."""
+        allowance, draft = await self.extract(ref)
+        call = allowance.call
+        if call.status is not CallStatus.CONSOLIDATING:
+            return Report()
+        await self._drop_barred_audio(call, draft)
+        if draft is None or call.details is None or call.profile_id is None:
+            async with self._database.write(lock=call.profile_id) as records:
+                await _finish(records, await _lock_unchanged(records, allowance))
+            return Report()
+
+        async def keep(records: Records, changes: Changes) -> None:
+            await _keep(records, allowance, draft, changes)
+
+        tenant = await self._access.tenant(call.tenant_id)
+        proposal = _proposal(call, call.details, draft)
+        report = _report(
+            draft, await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
+        )
+        for decision in report.decisions:
+            metrics.facts.labels(decision.action).inc()
+        return report
+
+    async def fail(self, ref: str, code: str) -> None:
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            if call.status is CallStatus.CONSOLIDATING:
+                failed = replace(call, status=CallStatus.FAILED, failure=code)
+                await records.calls.save(failed, send_at=None)
+                metrics.calls_finished.labels(CallStatus.FAILED).inc()
+
+    async def abandon(self, ref: str) -> None:
+        """Destroy the unredacted turns of a failed call that was never put right."""
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            is_held = call.profile_id and await records.holds.since(call.profile_id)
+            if call.status is CallStatus.FAILED and not is_held:
+                expired = replace(call, failure=TURNS_EXPIRED).with_details(
+                    closing_fingerprint=None
+                )
+                await _clear_session(records, expired)
+
+    async def _drop_barred_audio(self, call: Call, draft: Draft | None) -> None:
+        if call.private is None or (draft and draft.mentions_forgotten and call.consent.audio):
+            await self._audio.delete(call.ref)
+
+
+async def _lock_unchanged(records: Records, allowance: Allowance) -> Call:
+    """Refuses a write that began before a deletion, a withdrawal, or another worker's commit."""
+    call = await records.calls.lock(allowance.call.ref)
+    is_ours = (
+        call.status is CallStatus.CONSOLIDATING and call.profile_id == allowance.call.profile_id
+    )
+    if not is_ours or (await Allowance.of(records, call)).basis != allowance.basis:
+        raise changed_meanwhile()
+    return call
+
+
+async def _keep(records: Records, allowance: Allowance, draft: Draft, changes: Changes) -> None:
+    call = await _lock_unchanged(records, allowance)
+    if draft.transcript:
+        await records.parts.put(call, draft.transcript)
+    elif call.revision:
+        await records.parts.remove(call.ref, Transcript)
+    if DataClass.MEMORY in allowance.allowed:
+        await records.parts.put(call, _report(draft, changes))
+    if draft.mentions_forgotten:
+        # Audio cannot be edited, so a call that spoke of a forgotten fact keeps none.
+        await records.parts.remove(call.ref, Recording)
+        call = call.with_details(consent=call.consent.model_copy(update={"audio": False}))
+    measures = measure(await records.servings.of(call.ref), draft.questions, changes)
+    await records.servings.save_measures(call.ref, measures)
+    await _finish(records, call)
+    count_measures(measures)
+
+
+async def _finish(records: Records, call: Call) -> None:
+    await _clear_session(records, replace(call, status=CallStatus.DONE, failure=None))
+    metrics.calls_finished.labels(CallStatus.DONE).inc()
+    metrics.consolidation_seconds.observe((now() - (call.ended_at or now())).total_seconds())
+
+
+async def _clear_session(records: Records, call: Call) -> None:
+    await records.turns.clear(call.ref)
+    await records.parts.remove(call.ref, Draft)
+    await records.calls.save(call.with_details(intent=None), send_at=None)
+
+
+def _report(draft: Draft, changes: Changes) -> Report:
+    decisions = (*changes.decisions[: len(draft.facts)], *draft.rejected.decisions)
+    return Report(decisions=decisions, usage=draft.rejected.usage + changes.usage)
+
+
+def _proposal(call: Call, details: CallDetails, draft: Draft) -> Proposal:
+    source = Evidence(
+        said_at=call.started_at,
+        source=details.channel,
+        call_ref=call.ref,
+        call_id=details.call_id,
+        agent_id=details.agent_id,
+    )
+
+    def incoming(fact: Fact) -> Incoming:
+        cited = source.model_copy(
+            update=fact.model_dump(include={"confirmed_by", "quote", "turns"})
+        )
+        last_day = fact.expires_on and datetime.combine(fact.expires_on, time(), details.zone)
+        expires_at = last_day and last_day + timedelta(days=1)
+        return Incoming(
+            Statement(text=fact.text, kind=fact.kind, evidence=(cited,), expires_at=expires_at)
+        )
+
+    summary = Statement(text=draft.summary, kind=Kind.SUMMARY, evidence=(source,))
+    return Proposal(
+        facts=[incoming(fact) for fact in draft.facts],
+        additions=[Incoming(summary)] if draft.summary else [],
+        replaces_call=call.ref if call.revision else None,
+    )

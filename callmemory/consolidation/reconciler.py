@@ -1,0 +1,177 @@
+"""Reconciling facts with a profile and committing them, against the version that was read."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from callmemory import limits
+from callmemory.calls.call import Decision
+from callmemory.consolidation.reconciliation import Incoming, reconcile, without_call
+from callmemory.errors import UnavailableError
+from callmemory.extraction.port import Action, Claim, Extractor, Usage, Verdict
+from callmemory.memories.cache import MemoryCache, Snapshot, embedded
+from callmemory.memories.memory import Kind, Memory, Statement
+from callmemory.records.database import Database, Records
+from callmemory.records.memories import StoredEntry
+from callmemory.search.embedding import Embedder
+from callmemory.telemetry import metrics
+from callmemory.tenants.tenant import Tenant
+from callmemory.values import now
+
+PROFILE_FULL = f"The caller already has {limits.MEMORIES_PER_USER:,} memories."
+_ATTEMPTS = 8
+_JUDGED_AT_ONCE = 25
+_MOST_CANDIDATES = 50
+
+
+def changed_meanwhile() -> UnavailableError:
+    message = "The caller's records changed meanwhile, so the write was refused."
+    return UnavailableError("changed_meanwhile", message, retry_after=0.1)
+
+
+def count_usage(usage: Usage) -> None:
+    metrics.model_requests.inc(usage.requests)
+    metrics.model_tokens.labels("input").inc(usage.input_tokens)
+    metrics.model_tokens.labels("output").inc(usage.output_tokens)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    facts: Sequence[Incoming] = ()
+    """To be reconciled with what is known."""
+    additions: Sequence[Incoming] = ()
+    """To be added as they are."""
+    replaces_call: str | None = None
+    """A call whose earlier transcript is to be taken back first."""
+
+
+@dataclass
+class Changes:
+    before: Snapshot
+    entries: dict[str, StoredEntry]
+    at: datetime = field(default_factory=now)
+    decisions: list[Decision] = field(default_factory=list)
+    """For the facts, and then for the additions."""
+    usage: Usage = field(default_factory=Usage)
+
+
+class Reconciler:
+    def __init__(
+        self, database: Database, cache: MemoryCache, embedder: Embedder, extractor: Extractor
+    ) -> None:
+        self._database = database
+        self._cache = cache
+        self._embedder = embedder
+        self._extractor = extractor
+        # Only spares the model some work; the version check is what keeps writers apart.
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def commit(
+        self,
+        tenant: Tenant,
+        profile_id: str,
+        proposal: Proposal,
+        finish: Callable[[Records, Changes], Awaitable[None]],
+    ) -> Changes:
+        """`finish` runs in the commit's transaction, and may refuse it by raising."""
+        async with self._queues.setdefault(profile_id, asyncio.Lock()):
+            for _ in range(_ATTEMPTS):
+                snapshot = await self._cache.get(tenant, profile_id)
+                if snapshot is None:
+                    break
+                changes = await self._work_out(snapshot, proposal)
+                async with self._database.write(lock=profile_id) as records:
+                    if await records.profiles.advance(
+                        profile_id, only_from=snapshot.profile.version
+                    ):
+                        await _save(records, changes)
+                        await finish(records, changes)
+                        return changes
+        raise changed_meanwhile()
+
+    async def _work_out(self, snapshot: Snapshot, proposal: Proposal) -> Changes:
+        changes = Changes(snapshot, dict(snapshot.entries))
+        if proposal.replaces_call:
+            await self._take_back(changes, proposal.replaces_call)
+        for start in range(0, len(proposal.facts), _JUDGED_AT_ONCE):
+            facts = proposal.facts[start : start + _JUDGED_AT_ONCE]
+            known = await self._candidates(changes, facts)
+            incoming = [_claim(fact.statement) for fact in facts]
+            judgement = await self._extractor.judge(incoming, [_claim(memory) for memory in known])
+            count_usage(judgement.usage)
+            changes.usage += judgement.usage
+            await self._carry_out(changes, known, facts, judgement.verdicts)
+        adding = [Verdict(action=Action.ADD)] * len(proposal.additions)
+        await self._carry_out(changes, [], proposal.additions, adding)
+        return changes
+
+    async def _take_back(self, changes: Changes, call_ref: str) -> None:
+        changed = []
+        for memory in _writable(changes):
+            if (left := without_call(memory, {call_ref})) is None:
+                del changes.entries[memory.id]
+            elif left != memory:
+                changed.append(left)
+        await self._put(changes, changed)
+
+    async def _candidates(self, changes: Changes, facts: Sequence[Incoming]) -> list[Memory]:
+        """The memories nearest to any of the facts, among those that held when they were said."""
+        earliest = min(fact.statement.said_at for fact in facts)
+        known = [
+            memory
+            for memory in _writable(changes)
+            if memory.kind is not Kind.SUMMARY
+            and (memory.retired_by is None or memory.retired_by.said_at > earliest)
+        ]
+        if len(known) > _MOST_CANDIDATES:
+            known = await asyncio.to_thread(self._nearest, changes, known, facts)
+        return sorted(known, key=lambda memory: memory.confirmed_at)
+
+    def _nearest(
+        self, changes: Changes, known: list[Memory], facts: Sequence[Incoming]
+    ) -> list[Memory]:
+        vectors = np.stack([changes.entries[memory.id].vector for memory in known])
+        similarity = vectors @ self._embedder.embed([fact.statement.text for fact in facts]).T
+        # Every fact's nearest first, then every fact's second nearest, and so on.
+        by_rank = np.argsort(-similarity, axis=0)[:_MOST_CANDIDATES].ravel().tolist()
+        return [known[row] for row in list(dict.fromkeys(by_rank))[:_MOST_CANDIDATES]]
+
+    async def _carry_out(
+        self,
+        changes: Changes,
+        known: Sequence[Memory],
+        facts: Sequence[Incoming],
+        verdicts: Sequence[Verdict],
+    ) -> None:
+        room = limits.MEMORIES_PER_USER - len(changes.entries)
+        adds = [i for i, verdict in enumerate(verdicts) if verdict.action is Action.ADD]
+        allowed = list(verdicts)
+        for position in adds[max(room, 0) :]:
+            allowed[position] = Verdict(action=Action.DISCARD, reason=PROFILE_FULL)
+        outcome = reconcile(known, facts, allowed, changes.at)
+        changes.decisions += outcome.decisions
+        await self._put(changes, list(outcome.changed.values()))
+
+    async def _put(self, changes: Changes, memories: Sequence[Memory]) -> None:
+        changes.entries |= {e.memory.id: e for e in await embedded(self._embedder, memories)}
+
+
+def _writable(changes: Changes) -> list[Memory]:
+    return [e.memory for i, e in changes.entries.items() if i not in changes.before.fenced]
+
+
+def _claim(statement: Statement) -> Claim:
+    return Claim(text=statement.text, kind=statement.kind, quote=statement.evidence[-1].quote)
+
+
+async def _save(records: Records, changes: Changes) -> None:
+    before, profile = changes.before.entries, changes.before.profile
+    if removed := before.keys() - changes.entries.keys():
+        await records.memories.remove(removed)
+        await records.shards.retire_all(profile.id)
+    changed = (entry for i, entry in changes.entries.items() if entry is not before.get(i))
+    await records.memories.save(profile, changed)

@@ -1,0 +1,158 @@
+"""The transactions of a call: which were tried, which went through, and which still stand."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from callmemory.calls.conversation import ToolUse, Turn
+from callmemory.extraction import tools
+from callmemory.extraction.agreement import objects, says_yes
+from callmemory.extraction.speech import Utterance
+from callmemory.extraction.wording import pattern, topics
+
+_IDENTIFIER = pattern(r"""\b(?:id|ref|reference|confirmation|(?:booking|order|ticket|case|claim|
+    tracking|reservation|invoice|receipt|confirmation) (?:number|no|code))$""")
+_OF_THE_CALLER = pattern(r"^(?:user|customer|caller|account|member|client|session|call|request)\b")
+_SELECTS = pattern(r"^(?:key|field|setting|item|type)$")
+_WHEN_OR_HOW_MUCH = pattern(r"(?<!created )(?<!response )\b(?:date|time|day|slot|amount)$")
+_RECEIPT = pattern(r"\b(?:fare|total|confirmation|reference|booking|eta)\b")
+_DEAL = pattern(r"""\b(?:book|reserv|purchas|bought|order|schedul|success|confirm|
+    on (?:its|the|their) way)""")
+_SECOND_THOUGHTS = pattern(r"\b(?:actually|instead|change|make (?:it|that)|move|I meant|switch)\b")
+_ONE_MORE = pattern(r"\b(?:another|also|second|as well|too|more)\b")
+_ANY_DEAL = topics("booking reservation appointment order request")
+_IRREVERSIBLE = ("pay", "transfer", "send", "refund", "deposit", "withdraw", "charge", "make")
+_LOOK_BACK = 20
+
+
+@dataclass
+class Transaction:
+    position: int
+    tool: ToolUse
+    verb: str
+    subject: str
+    """What was acted on, such as "bus ticket"."""
+    values: dict[str, str]
+    """The final arguments and any reference, by label."""
+    failed: bool
+    inherits_from: tuple[int, ...] = ()
+    """The earlier transactions that this one amended, and whose other values it carries on."""
+    superseded: bool = False
+
+    @property
+    def references(self) -> set[str]:
+        return {value for label, value in self.values.items() if is_reference(label)}
+
+
+def is_reference(label: str) -> bool:
+    return bool(_IDENTIFIER.search(label)) and not _OF_THE_CALLER.match(label)
+
+
+def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Transaction]:
+    starts = [utterance.turns[0] for utterance in speech]
+    found: list[Transaction] = []
+    for position, turn in enumerate(turns):
+        if not isinstance(turn, ToolUse):
+            continue
+        following = bisect_left(starts, position)
+        if not _acts(turn, speech[max(0, following - 3) : following + 1], position):
+            continue
+        latest = _transaction(position, turn)
+        for earlier in () if latest.failed else reversed(found[-_LOOK_BACK:]):
+            next_said = bisect_left(starts, earlier.position)
+            between = speech[next_said : min(following, next_said + 2)]
+            if not earlier.failed and not earlier.superseded and _undoes(latest, earlier, between):
+                _supersede(earlier, latest)
+                break
+        found.append(latest)
+    return found
+
+
+def _acts(tool: ToolUse, nearby: Sequence[Utterance], position: int) -> bool:
+    purpose = tools.purpose(tool)
+    if purpose is not tools.Purpose.UNCLEAR:
+        return purpose is tools.Purpose.ACT
+    labels = [label for label, _ in tools.fields(tool.result)]
+    if tools.verb_of(tool) != "get" and any("confirmation" in label for label in labels):
+        return True
+    # Agents read the details back before they commit to something, and seldom before a look-up.
+    before = [utterance for utterance in nearby if utterance.turns[0] < position]
+    while before and before[-1].role == "agent":
+        before.pop()
+    if len(before) < 2 or _is_a_list(tool):
+        return False
+    read_back, reply = before[-2].text, before[-1].text
+    echoed = topics(read_back) & (_given(tool) | topics(" ".join(tools.name_words(tool.name))))
+    if not (says_yes(reply) or (echoed and not objects(reply))):
+        return False
+    agent_said = " ".join(u.text for u in nearby if u.role == "agent")
+    return any(map(_RECEIPT.search, labels)) or bool(echoed and _DEAL.search(agent_said))
+
+
+def _is_a_list(tool: ToolUse) -> bool:
+    return isinstance(tool.result, list) and len(tool.result) > 1
+
+
+def _given(tool: ToolUse) -> frozenset[str]:
+    return topics(" ".join(value for _, value in tools.fields(tool.arguments)))
+
+
+def _transaction(position: int, tool: ToolUse) -> Transaction:
+    values = _by_label(tool.arguments)
+    says_when = any(map(_WHEN_OR_HOW_MUCH.search, values))
+    for label, value in ({} if _is_a_list(tool) else _by_label(tool.result)).items():
+        if label in values:
+            overrules = label != "status" and not value.startswith(values[label])
+            values[label] = value if overrules else values[label]
+        elif value not in (*values.values(), "yes", "no") and (
+            is_reference(label) or (not says_when and _WHEN_OR_HOW_MUCH.search(label))
+        ):
+            values[label] = value
+    verb = tools.verb_of(tool)
+    said = tools.name_words(tool.name)
+    if verb in said[:-1]:
+        said = said[said.index(verb) + 1 :]
+    subject = " ".join(word for word in said if word != verb and not word[-1].isdigit())
+    return Transaction(position, tool, verb, subject, values, tools.failed(tool))
+
+
+def _by_label(payload: JsonValue) -> dict[str, str]:
+    grouped: dict[str, list[str]] = {}
+    for label, value in tools.fields(payload):
+        grouped.setdefault(label, []).append(value)
+    return {label: " and ".join(values) for label, values in grouped.items()}
+
+
+def _undoes(later: Transaction, earlier: Transaction, between: Sequence[Utterance]) -> bool:
+    amends = later.verb in tools.CHANGES or later.verb in tools.CANCELS
+    repeats = later.tool.name == earlier.tool.name
+    if later.references & earlier.references and (amends or later.values == earlier.values):
+        return True
+    shared = later.values.keys() & earlier.values.keys()
+    differing = {label for label in shared if later.values[label] != earlier.values[label]}
+    if amends and (later.references or earlier.verb in tools.CANCELS):
+        return False
+    if any(map(_SELECTS.match, differing)) or (later.verb in tools.CANCELS and differing):
+        return False
+    if repeats and amends:
+        return shared == earlier.values.keys()
+    if repeats:
+        said = " ".join(utterance.text for utterance in between if utterance.role == "caller")
+        rethought = _SECOND_THOUGHTS.search(said) and not _ONE_MORE.search(said)
+        return bool(rethought) and later.verb not in _IRREVERSIBLE
+    about = topics(later.subject)
+    booked = earlier.verb in ("book", "reserve", "schedule", "order", "buy")
+    return amends and bool(about & topics(earlier.subject) or (booked and about <= _ANY_DEAL))
+
+
+def _supersede(earlier: Transaction, later: Transaction) -> None:
+    earlier.superseded = True
+    changed = {label.removeprefix("new "): value for label, value in later.values.items()}
+    # Unless every change lines up with an earlier value, a stale one could be carried on.
+    lines_up = all(label in earlier.values or _IDENTIFIER.search(label) for label in changed)
+    if later.verb in tools.CHANGES and lines_up:
+        kept = {k: v for k, v in earlier.values.items() if v not in later.references}
+        later.values = kept | changed
+        later.inherits_from = (*earlier.inherits_from[:1], earlier.position)

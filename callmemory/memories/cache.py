@@ -1,0 +1,152 @@
+"""One caller's memories as they may be seen now: the records, less what is fenced or past due."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from callmemory.background import Background
+from callmemory.deletion.erasure import Erasure, remaining
+from callmemory.memories.memory import Memory
+from callmemory.profiles.profile import Profile
+from callmemory.records.database import Database
+from callmemory.records.memories import StoredEntry
+from callmemory.search.embedding import Embedder
+from callmemory.search.port import Corpus
+from callmemory.tenants.policy import RetentionPolicy
+from callmemory.tenants.tenant import Tenant
+from callmemory.values import now
+
+_KEPT_FOR = timedelta(minutes=10)
+_MOST_ENTRIES = 20_000
+_ENTRIES_PER_PROFILE = 20
+"""What an empty snapshot weighs, so that the number of them is bounded too."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    profile: Profile
+    entries: Mapping[str, StoredEntry]
+    """Retired memories too."""
+    corpus: Corpus
+    fenced: frozenset[str]
+    """Entries that a held deletion has altered. Writing one back would destroy what is held."""
+    retention: RetentionPolicy
+    good_until: datetime
+
+    @property
+    def memories(self) -> list[Memory]:
+        """Those that can be recalled."""
+        return [entry.memory for entry in self.corpus.entries]
+
+
+def due_at(memory: Memory, retention: RetentionPolicy) -> datetime:
+    end = memory.stored_at + retention.of(memory.data_class)
+    return min(end, memory.expires_at or end)
+
+
+async def embedded(embedder: Embedder, memories: Sequence[Memory]) -> list[StoredEntry]:
+    if not memories:
+        return []
+    vectors = await asyncio.to_thread(embedder.embed_statements, memories)
+    return [
+        StoredEntry(m, vector, embedder.name) for m, vector in zip(memories, vectors, strict=True)
+    ]
+
+
+class MemoryCache:
+    """A bounded cache. Every use first reads the profile's version, so nothing stale is served."""
+
+    def __init__(self, database: Database, embedder: Embedder) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._cached: OrderedDict[str, Snapshot] = OrderedDict()
+        self._weight = 0
+        self._loading: dict[str, asyncio.Task[Snapshot]] = {}
+        self._background = Background()
+
+    async def get(self, tenant: Tenant, profile_id: str | None) -> Snapshot | None:
+        """None for a caller who is unknown, erased or an expired guest."""
+        if profile_id is None:
+            return None
+        async with self._database.read() as records:
+            profile = await records.profiles.get(profile_id)
+        if profile is None or profile.tenant_id != tenant.id or profile.has_expired(now()):
+            self._evict(profile_id)
+            return None
+        known = self._cached.get(profile_id)
+        if (
+            known
+            and known.profile.version == profile.version
+            and known.retention == tenant.policy.retention_days
+            and now() < known.good_until
+        ):
+            self._cached.move_to_end(profile_id)
+            return known
+        if profile.version not in self._loading:
+            self._loading[profile.version] = self._background.start(self._load(tenant, profile))
+        # Shielded, so that a load which misses one deadline is there for the next request.
+        return await asyncio.shield(self._loading[profile.version])
+
+    async def build(self, tenant: Tenant, profile: Profile, fences: Sequence[Erasure]) -> Snapshot:
+        async with self._database.read() as records:
+            stored = await records.memories.of(profile.id)
+            is_held = bool(fences and await records.holds.since(profile.id))
+        retention, at = tenant.policy.retention_days, now()
+        unexpired = [entry for entry in stored if due_at(entry.memory, retention) > at]
+        entries = {entry.memory.id: entry for entry in unexpired}
+        altered = await asyncio.to_thread(_behind, fences, entries) if fences else {}
+        outdated = {i: e.memory for i, e in entries.items() if e.model != self._embedder.name}
+        for entry in await embedded(self._embedder, list((outdated | altered).values())):
+            entries[entry.memory.id] = entry
+
+        current = [entry for entry in entries.values() if entry.memory.retired_by is None]
+        keyword_key = profile.key.derive("keywords").secret
+        return Snapshot(
+            profile=profile,
+            entries=entries,
+            corpus=Corpus(profile.id, profile.version, keyword_key, current),
+            fenced=frozenset(altered if is_held else ()),
+            retention=retention,
+            good_until=min([at + _KEPT_FOR, *(due_at(e.memory, retention) for e in unexpired)]),
+        )
+
+    async def aclose(self) -> None:
+        await self._background.close()
+
+    async def _load(self, tenant: Tenant, profile: Profile) -> Snapshot:
+        try:
+            # Fences first: read second, one could close just after its memories were read.
+            async with self._database.read() as records:
+                fences = await records.deletions.fences(profile.id)
+            snapshot = await self.build(tenant, profile, fences)
+        finally:
+            del self._loading[profile.version]
+        self._evict(profile.id)
+        self._cached[profile.id] = snapshot
+        self._weight += _weight(snapshot)
+        while (oldest := next(iter(self._cached.values()))) is not snapshot and (
+            self._weight > _MOST_ENTRIES or oldest.good_until < now()
+        ):
+            self._evict(oldest.profile.id)
+        return snapshot
+
+    def _evict(self, profile_id: str) -> None:
+        if snapshot := self._cached.pop(profile_id, None):
+            self._weight -= _weight(snapshot)
+
+
+def _weight(snapshot: Snapshot) -> int:
+    return _ENTRIES_PER_PROFILE + len(snapshot.entries)
+
+
+def _behind(fences: Sequence[Erasure], entries: dict[str, StoredEntry]) -> dict[str, Memory]:
+    """Take out what the fences hide, and return what they alter."""
+    altered = {}
+    for memory_id, entry in list(entries.items()):
+        if (left := remaining(entry.memory, fences)) is None:
+            del entries[memory_id]
+        elif left != entry.memory:
+            altered[memory_id] = left
+    return altered

@@ -1,0 +1,1 @@
+"""The object stores, which hold recordings and the ledger."""

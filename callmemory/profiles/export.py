@@ -1,0 +1,152 @@
+"""Reading what is kept, as people may see it: nothing fenced, nothing past due, and audited."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from callmemory.calls.call import Call, CallStatus, Decision, Recording, Report, Transcript
+from callmemory.calls.conversation import Turn
+from callmemory.deletion.erasure import ALL_CLASSES, Erasure, taken_from
+from callmemory.deletion.state import Deletion
+from callmemory.extraction.port import Usage
+from callmemory.memories.cache import MemoryCache, Snapshot
+from callmemory.memories.memory import DataClass, Memory
+from callmemory.profiles.profile import Profile
+from callmemory.records.calls import unknown_call
+from callmemory.records.database import Database, Records
+from callmemory.tenants.tenant import Actor, Tenant
+from callmemory.values import now
+
+
+@dataclass(frozen=True)
+class CallView:
+    call: Call
+    """Without its details if it has been erased, or is about to be."""
+    decisions: Sequence[Decision] = ()
+    """Each with its text."""
+    usage: Usage = Usage()  # noqa: RUF009 - immutable
+    transcript: Sequence[Turn] | None = None
+    recording: Recording | None = None
+
+
+@dataclass(frozen=True)
+class CallerExport:
+    """Everything held on one caller."""
+
+    profile: Profile | None
+    memories: Sequence[Memory]
+    """Summaries and retired memories too, newest first."""
+    calls: Sequence[CallView]
+    held_since: datetime | None
+    deletions: Sequence[Deletion]
+
+
+class CallerData:
+    def __init__(self, database: Database, cache: MemoryCache) -> None:
+        self._database = database
+        self._cache = cache
+
+    async def memories(self, actor: Actor, profile_id: str) -> list[Memory]:
+        """Summaries and retired memories too, newest first."""
+        snapshot = await self._cache.get(actor.tenant, profile_id)
+        await self._audit(actor, "memories.read", profile_id)
+        return _newest_first(snapshot)
+
+    async def call(
+        self, actor: Actor, ref: str, *, audited_as: str | None = "call.read"
+    ) -> CallView:
+        async with self._database.read() as records:
+            call = await records.calls.require(ref)
+        if call.tenant_id != actor.tenant.id:
+            raise unknown_call()
+        # A call's status is polled, and it has nothing more to show until it is done.
+        if call.status is not CallStatus.DONE and audited_as is None:
+            return CallView(call)
+        snapshot = await self._cache.get(actor.tenant, call.profile_id)
+        if snapshot is None:
+            return CallView(replace(call, private=None) if call.profile_id else call)
+        async with self._database.read() as records:
+            fences = await records.deletions.fences(call.profile_id)
+            view = await _view(records, actor.tenant, call, snapshot, fences)
+        if audited_as:
+            await self._audit(actor, audited_as, call.profile_id, ref)
+        return view
+
+    async def export(self, actor: Actor, profile_id: str, *, audited_as: str) -> CallerExport:
+        snapshot = await self._cache.get(actor.tenant, profile_id)
+        async with self._database.read() as records:
+            fences = await records.deletions.fences(profile_id)
+            views = [
+                await _view(records, actor.tenant, call, snapshot, fences)
+                for call in await records.calls.of_profile(profile_id)
+                if snapshot
+            ]
+            deletions = await records.deletions.of_profile(profile_id)
+            held_since = await records.holds.since(profile_id)
+        await self._audit(actor, audited_as, profile_id)
+        return CallerExport(
+            profile=_unfenced(snapshot.profile, fences) if snapshot else None,
+            memories=_newest_first(snapshot),
+            calls=[view for view in views if view.call.details],
+            held_since=held_since,
+            deletions=[deletion for deletion in deletions if deletion.tenant_id == actor.tenant.id],
+        )
+
+    async def _audit(
+        self, actor: Actor, action: str, subject: str | None, target: str | None = None
+    ) -> None:
+        async with self._database.write() as records:
+            await records.audit.record(actor, action, subject, target)
+
+
+def newest_first_key(memory: Memory) -> tuple[datetime, str]:
+    return memory.confirmed_at, memory.id
+
+
+def _newest_first(snapshot: Snapshot | None) -> list[Memory]:
+    entries = snapshot.entries.values() if snapshot else ()
+    return sorted((entry.memory for entry in entries), key=newest_first_key, reverse=True)
+
+
+def _unfenced(profile: Profile, fences: Sequence[Erasure]) -> Profile:
+    if any(fence.is_of_whole_user and profile.created_at <= fence.cutoff for fence in fences):
+        return replace(profile, details=profile.details.bare())
+    return profile
+
+
+async def _view(
+    records: Records, tenant: Tenant, call: Call, snapshot: Snapshot, fences: Sequence[Erasure]
+) -> CallView:
+    taken = taken_from(call, fences)
+    if taken == ALL_CLASSES:
+        return CallView(replace(call, private=None))
+
+    def since(data_class: DataClass) -> datetime:
+        return now() - tenant.policy.retention_days.of(data_class)
+
+    transcript = await records.parts.get(call, Transcript, since(DataClass.TRANSCRIPT))
+    turns = transcript.turns if transcript else None
+    report = await records.parts.get(call, Report, since(DataClass.MEMORY))
+    for fence in fences:
+        turns = None if turns is None else fence.transcript(call, turns)
+        report = report and fence.report(call, report)
+    recording = await records.parts.get(call, Recording, since(DataClass.AUDIO))
+    report = report or Report()
+    return CallView(
+        call=call,
+        decisions=[told for d in report.decisions if (told := _with_text(d, call, snapshot))],
+        usage=report.usage,
+        transcript=turns,
+        recording=None if DataClass.AUDIO in taken else recording,
+    )
+
+
+def _with_text(decision: Decision, call: Call, snapshot: Snapshot) -> Decision | None:
+    """None if its memory has gone."""
+    if decision.memory_id is None:
+        return decision
+    if (entry := snapshot.entries.get(decision.memory_id)) is None:
+        return None
+    wordings = (entry.memory, *reversed(entry.memory.revisions))
+    ours = (w for w in wordings if any(source.call_ref == call.ref for source in w.evidence))
+    return decision.model_copy(update={"text": next(ours, entry.memory).text})

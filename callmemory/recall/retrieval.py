@@ -1,0 +1,208 @@
+"""Choosing a context. Every way in has a deadline, and past it gives less, marked degraded."""
+
+import asyncio
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from callmemory.calls.call import Budget, Call, CallDetails, CallStatus
+from callmemory.calls.lifecycle import call_ended
+from callmemory.errors import UnavailableError
+from callmemory.memories.cache import MemoryCache, Snapshot
+from callmemory.memories.memory import Kind
+from callmemory.recall.block import NOTHING, Block, for_greeting, newest_first, render
+from callmemory.recall.read_log import ReadLog
+from callmemory.records.calls import unknown_call
+from callmemory.records.database import Database
+from callmemory.records.servings import Serving
+from callmemory.search.port import Filter, Found, Hit, Vector
+from callmemory.search.query import RECENT_TURNS, Query
+from callmemory.search.searcher import Searcher
+from callmemory.telemetry import metrics
+from callmemory.tenants.tenant import Actor, Tenant
+from callmemory.values import now
+
+_RENDER_SECONDS = 0.01
+"""Kept back from a deadline, so that what a late search falls back on can still be given."""
+
+
+@dataclass(frozen=True)
+class RecallRequest:
+    deadline: float
+    """On the event loop's clock."""
+    query: str | None = None
+    where: Filter = field(default_factory=Filter)
+    budget: Budget = field(default_factory=Budget)
+
+
+@dataclass(frozen=True)
+class Context:
+    block: Block = NOTHING
+    degraded: bool = False
+
+    @property
+    def memories(self) -> list[Hit]:
+        return [hit for hit in self.block.hits if hit.memory.kind is not Kind.SUMMARY]
+
+    @property
+    def summaries(self) -> list[Hit]:
+        return [hit for hit in self.block.hits if hit.memory.kind is Kind.SUMMARY]
+
+    @property
+    def memory_ids(self) -> list[str]:
+        return [hit.memory.id for hit in self.block.hits]
+
+
+def deadline_in(seconds: float) -> float:
+    return asyncio.get_running_loop().time() + seconds
+
+
+class Recall:
+    def __init__(
+        self, database: Database, cache: MemoryCache, searcher: Searcher, read_log: ReadLog
+    ) -> None:
+        self._database = database
+        self._cache = cache
+        self._searcher = searcher
+        self._read_log = read_log
+
+    async def get_ready(self, tenant: Tenant, call: Call) -> None:
+        """Load the caller's memories. Their shard is checked, or built, just afterwards."""
+        if snapshot := await self._snapshot_for(tenant, call):
+            self._searcher.get_ready(snapshot.corpus)
+
+    async def for_greeting(self, tenant: Tenant, call: Call, deadline: float) -> Context:
+        """What a call opens with."""
+        return await _by(deadline, self._greet(tenant, call, deadline - _RENDER_SECONDS))
+
+    async def of_ids(
+        self, tenant: Tenant, call: Call, ids: Sequence[str], deadline: float
+    ) -> Context:
+        """What a worker chose, checked against the records again."""
+
+        async def load() -> Context:
+            snapshot = await self._snapshot_for(tenant, call)
+            if snapshot is None or call.details is None:
+                return Context()
+            current = {memory.id: memory for memory in snapshot.memories}
+            hits = [Hit(current[memory_id]) for memory_id in ids if memory_id in current]
+            return _rendered(Found(hits), call.details.budget, call.details.zone)
+
+        return await _by(deadline, load())
+
+    async def in_call(self, actor: Actor, ref: str, request: RecallRequest) -> Context:
+        async def recall() -> Context:
+            vector = self._expect(request)
+            async with self._database.read() as records:
+                call = await records.calls.require(ref)
+            if actor.call_ref and call.status is not CallStatus.LIVE:
+                raise call_ended()
+            snapshot = await self._snapshot_for(actor.tenant, call)
+            return await self._answer(actor.tenant, snapshot, request, call, vector)
+
+        return self.served(await _by(request.deadline, recall()), "recall", ref)
+
+    async def for_user(
+        self, actor: Actor, profile_id: str, request: RecallRequest, ref: str | None = None
+    ) -> Context:
+        async def recall() -> Context:
+            vector = self._expect(request)
+            call = None
+            if ref:
+                async with self._database.read() as records:
+                    call = await records.calls.require(ref)
+                if call.details and call.profile_id != profile_id:
+                    raise unknown_call()
+            snapshot = await self._cache.get(actor.tenant, profile_id)
+            return await self._answer(actor.tenant, snapshot, request, call, vector)
+
+        context = await _by(request.deadline, recall())
+        self._read_log.audit(actor, "memories.recalled", profile_id)
+        return self.served(context, "recall", ref)
+
+    def served(self, context: Context, request: str, ref: str | None) -> Context:
+        """Note what a call was given, for the console and the measures."""
+        metrics.contexts.labels(request, str(context.degraded).lower()).inc()
+        if ref and (context.block.hits or context.degraded):
+            self._read_log.served(Serving(ref, context.memory_ids, context.degraded))
+        return context
+
+    async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
+        # A caller who has refused memory is not greeted with it either.
+        if call.details is None or call.details.answers.memory is False:
+            return None
+        return await self._cache.get(tenant, call.profile_id)
+
+    async def _greet(self, tenant: Tenant, call: Call, deadline: float) -> Context:
+        snapshot = await self._snapshot_for(tenant, call)
+        if snapshot is None or call.details is None:
+            return Context()
+        found = await self._for_intent(snapshot, call.details, deadline)
+        hits = for_greeting(snapshot.memories, found.hits, now())
+        return _rendered(Found(hits, found.degraded), call.details.budget, call.details.zone)
+
+    async def _for_intent(self, snapshot: Snapshot, details: CallDetails, deadline: float) -> Found:
+        if not details.intent:
+            return Found([])
+        query = Query.from_text(details.intent, now().astimezone(details.zone))
+        limit = details.budget.limit
+        return await self._searcher.search(
+            snapshot.corpus, query, Filter(), limit, deadline=deadline
+        )
+
+    def _expect(self, request: RecallRequest) -> asyncio.Future[Vector] | None:
+        return (
+            self._searcher.expect(request.query)
+            if request.query and request.query.strip()
+            else None
+        )
+
+    async def _answer(
+        self,
+        tenant: Tenant,
+        snapshot: Snapshot | None,
+        request: RecallRequest,
+        call: Call | None,
+        vector: asyncio.Future[Vector] | None,
+    ) -> Context:
+        if snapshot is None:
+            return Context()
+        zone = call.details.zone if call and call.details else tenant.policy.timezone
+        if query := await self._query(request, call, zone):
+            deadline = request.deadline - _RENDER_SECONDS
+            found = await self._searcher.search(
+                snapshot.corpus,
+                query,
+                request.where,
+                request.budget.limit,
+                deadline=deadline,
+                expected=vector,
+            )
+        else:
+            newest = newest_first(filter(request.where.admits, snapshot.memories))
+            found = Found([Hit(memory) for memory in newest])
+        return _rendered(found, request.budget, zone)
+
+    async def _query(self, request: RecallRequest, call: Call | None, zone: tzinfo) -> Query | None:
+        at = now().astimezone(zone)
+        if request.query and request.query.strip():
+            return Query.from_text(request.query, at)
+        if call is None:
+            return None
+        async with self._database.read() as records:
+            # Twice as many, since tool turns are among them.
+            turns = await records.turns.of(call, last=2 * RECENT_TURNS)
+        return Query.from_turns(list(turns.values()), at)
+
+
+async def _by(deadline: float, work: Awaitable[Context]) -> Context:
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await work
+    except (TimeoutError, UnavailableError):
+        return Context(degraded=True)
+
+
+def _rendered(found: Found, budget: Budget, zone: tzinfo) -> Context:
+    block = render(found.hits, limit=budget.limit, token_budget=budget.tokens, zone=zone)
+    return Context(block, found.degraded)

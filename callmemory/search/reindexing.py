@@ -1,0 +1,52 @@
+"""Making vectors and shards again from the records. Safe beside running services, and to repeat."""
+
+from callmemory.memories.cache import embedded
+from callmemory.records.embeddings import profiles_with_other_models, profiles_with_shards
+from callmemory.service import Service
+from callmemory.values import now
+
+
+class Reindexing:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._database = service.database
+
+    async def outdated_callers(self) -> list[str]:
+        return await profiles_with_other_models(self._database.engine, self._service.embedder.name)
+
+    async def embed_again(self, profile_id: str) -> int:
+        """Says how many of the caller's memories had the vector of another model."""
+        embedder = self._service.embedder
+        while True:
+            async with self._database.read() as records:
+                profile = await records.profiles.get(profile_id)
+                stored = await records.memories.of(profile_id)
+            outdated = [entry.memory for entry in stored if entry.model != embedder.name]
+            if profile is None or not outdated:
+                return 0
+            entries = await embedded(embedder, outdated)
+            async with self._database.write(lock=profile_id) as records:
+                # Or this could bring back what was changed or deleted since it was read.
+                if await records.profiles.advance(profile_id, only_from=profile.version):
+                    await records.memories.save(profile, entries)
+                    return len(entries)
+
+    async def active_callers(self) -> list[str]:
+        """Those who have a shard, once idle and unrecorded ones have gone.
+
+        Anybody else's is built when they next call.
+        """
+        idle = self._service.settings.shard_idle
+        await self._service.searcher.sweep(now() - idle)
+        return await profiles_with_shards(self._database.engine)
+
+    async def rebuild_shard(self, profile_id: str) -> None:
+        service = self._service
+        await service.searcher.drop(profile_id)
+        async with self._database.read() as records:
+            profile = await records.profiles.get(profile_id)
+        if profile is None:
+            return
+        tenant = await service.access.tenant(profile.tenant_id)
+        if snapshot := await service.cache.get(tenant, profile_id):
+            await service.searcher.sync(snapshot.corpus)
