@@ -28,8 +28,11 @@ class ConsolidationActivities:
 
     @activity.defn
     async def reopen_call(self, call: CallRef) -> None:
-        await self._service.calls.retry(call.call_ref)
+        stored = await self._service.calls.get(call.call_ref)
+        await self._service.calls.retry(
+            await self._service.access.tenant(stored.tenant_id), stored.ref
+        )
 
     @activity.defn
     async def abandon_call(self, call: CallRef) -> None:
-        await self._service.consolidation.abandon(call.call_ref)
+        await self._service.retention.abandon_call(call.call_ref)

@@ -7,7 +7,7 @@ from activities.messages import DeletionInput, DeletionRef, Destruction, Fenced
 from callmemory.deletion.erasure import ALL_CLASSES
 from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.state import Deletion, Step
-from callmemory.errors import ConflictError, InvalidError, NotFoundError
+from callmemory.errors import ConflictError, InvalidError
 from callmemory.service import Service
 from callmemory.tenants.tenant import Actor
 
@@ -66,15 +66,7 @@ class DeletionActivities:
         return await self._service.retention.sweep_shards()
 
     async def _begin(self, request: DeletionInput) -> Deletion:
-        async with self._service.database.read() as records:
-            profile_id = request.profile_id
-            if profile_id is None and request.call_ref:
-                profile_id = (await records.calls.require(request.call_ref)).profile_id
-            profile = await records.profiles.get(profile_id) if profile_id else None
-        if profile is None:
-            raise NotFoundError(
-                "unknown_profile", "Give the profile_id or call_ref of a stored caller."
-            )
+        profile = await self._service.finder.for_operator(request.profile_id, request.call_ref)
         asked = {
             "scope": request.scope,
             "call_ref": request.call_ref,

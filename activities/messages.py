@@ -24,12 +24,6 @@ class Retrieval:
 
 
 @dataclass(frozen=True)
-class Selection:
-    memory_ids: list[str] = field(default_factory=list)
-    degraded: bool = False
-
-
-@dataclass(frozen=True)
 class Extracted:
     facts: int = 0
     rejected: int = 0

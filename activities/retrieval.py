@@ -2,8 +2,9 @@
 
 from temporalio import activity
 
-from activities.messages import CallRef, Retrieval, Selection
+from activities.messages import CallRef, Retrieval
 from callmemory.recall.retrieval import deadline_in
+from callmemory.recall.serving import Selection
 from callmemory.service import Service
 
 
@@ -25,5 +26,4 @@ class RetrievalActivities:
             return
         call = await self._service.calls.get(request.call_ref)
         tenant = await self._service.access.tenant(call.tenant_id)
-        if snapshot := await self._service.cache.get(tenant, call.profile_id):
-            await self._service.searcher.sync(snapshot.corpus)
+        await self._service.recall.index(tenant, call)

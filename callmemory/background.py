@@ -1,8 +1,11 @@
-"""Work that is kept out of a request's way: in a task that outlives it, or in a thread."""
+"""Running work: in a thread, in a task that outlives its request, or against the clock."""
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from callmemory.errors import UnavailableError
@@ -15,6 +18,41 @@ logger = logging.getLogger(__name__)
 async def in_thread_if(is_bulky: bool, work: Callable[[], T]) -> T:
     """Bulky work would stall the event loop. For the rest, a thread costs more than it spares."""
     return await asyncio.to_thread(work) if is_bulky else work()
+
+
+@asynccontextmanager
+async def promptly(seconds: float) -> AsyncIterator[None]:
+    """For what cannot be answered without the records, yet must not leave a caller hanging."""
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise UnavailableError("database_late", "The database did not answer in time.") from None
+
+
+class Progress:
+    """When a long piece of work last finished a step, such as a transaction or a model request."""
+
+    def __init__(self) -> None:
+        self.last_step_at = time.monotonic()
+
+
+_progress: ContextVar[Progress] = ContextVar("progress")
+
+
+@contextmanager
+def watching_progress() -> Iterator[Progress]:
+    token = _progress.set(progress := Progress())
+    try:
+        yield progress
+    finally:
+        _progress.reset(token)
+
+
+def note_progress() -> None:
+    """Tell whoever is watching that a step has finished. Safe in `asyncio.to_thread`."""
+    if progress := _progress.get(None):
+        progress.last_step_at = time.monotonic()
 
 
 class Background:

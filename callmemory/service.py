@@ -3,14 +3,21 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
 
 import httpx
 
+from callmemory.calls.consent_changes import ConsentChanges
+from callmemory.calls.greeting import Greetings
+from callmemory.calls.imports import Imports
 from callmemory.calls.lifecycle import Lifecycle
+from callmemory.calls.outbox import Outbox, Workflows
 from callmemory.calls.recordings import Recordings
 from callmemory.consolidation.pipeline import Consolidation
 from callmemory.consolidation.reconciler import Reconciler
 from callmemory.deletion.destroyer import Destroyer
+from callmemory.deletion.holds import LegalHolds
+from callmemory.deletion.in_call import InCallForgetting
 from callmemory.deletion.ledger import Ledger, ledger_location
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.retention import Retention
@@ -25,58 +32,84 @@ from callmemory.objects.audio import AudioStore
 from callmemory.objects.store import Objects
 from callmemory.profiles.directory import Directory
 from callmemory.profiles.export import CallerData
+from callmemory.profiles.finding import Finder
 from callmemory.recall.read_log import ReadLog
 from callmemory.recall.retrieval import Recall
 from callmemory.records.database import Database, open_database
 from callmemory.records.shard_registry import SqlShardRegistry
 from callmemory.search.embedding import Embedder
+from callmemory.search.reindexing import Reindexing
 from callmemory.search.searcher import Searcher
 from callmemory.settings import Settings
 from callmemory.tenants.access import Access
+from callmemory.tenants.overview import TenantOverview
+from callmemory.tenants.sessions import Sessions
 
 
 class Service:
-    def __init__(self, settings: Settings, database: Database, embedder: Embedder) -> None:
+    """Each use case has one owner here. The ways in only translate, call it, and translate back."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        embedder: Embedder,
+        workflows: Workflows | None,
+    ) -> None:
         self.settings = settings
         self.database = database
         self.embedder = embedder
         self.extractor = extractor = _extractor(settings, embedder)
         self.searcher = searcher = _searcher(settings, database, embedder)
         self.audio = audio = AudioStore(Objects(audio_location(settings)))
-        self.ledger = Ledger(database, Objects(ledger_location(settings)))
+        self.ledger = ledger = Ledger(database, Objects(ledger_location(settings)))
         self._http = httpx.AsyncClient()
 
         self.access = access = Access(database)
-        self.cache = cache = MemoryCache(database, embedder)
-        self.read_log = ReadLog(database)
-        self.directory = Directory(database, self.read_log)
-        self.calls = Lifecycle(database, access)
+        self.sessions = Sessions(database, access)
+        self.overview = TenantOverview(database, timedelta(minutes=settings.sweep_minutes))
+        self.outbox = outbox = Outbox(database, access, workflows)
         self.codes = Codes(database, self._http)
-        self.verifier = Verifier(database, access, self.codes)
-        self.recall = Recall(database, cache, searcher, self.read_log)
-        self.caller_data = CallerData(database, cache)
-        self.recordings = Recordings(database, audio, self.caller_data)
+        self.verifier = verifier = Verifier(database, access, self.codes)
 
-        reconciler = Reconciler(database, cache, embedder, extractor)
-        self.editor = Editor(database, cache, reconciler, embedder)
-        self.consolidation = Consolidation(
-            database, access, self.verifier, extractor, reconciler, audio
+        self.cache = cache = MemoryCache(database, embedder)
+        self.read_log = read_log = ReadLog(database)
+        self.recall = Recall(database, cache, searcher, read_log)
+        self.reindexing = Reindexing(
+            database, access, cache, searcher, embedder, settings.shard_idle
         )
+
+        self.finder = Finder(database, verifier)
+        self.directory = Directory(database, read_log)
+        self.caller_data = CallerData(database, cache, read_log)
 
         self.destroyer = destroyer = Destroyer(database, audio, searcher, embedder)
-        self.deletions = DeletionRequests(database, cache, destroyer, embedder)
-        self.saga = Saga(database, access, self.deletions, destroyer, cache, searcher, self.ledger)
+        self.deletions = deletions = DeletionRequests(database, cache, destroyer, embedder, outbox)
+        self.forgetting = InCallForgetting(database, verifier, deletions)
+        self.holds = LegalHolds(database, outbox)
+        self.saga = Saga(database, access, deletions, destroyer, cache, searcher, ledger)
         self.retention = Retention(
-            database,
-            destroyer,
-            audio,
-            searcher,
-            self.ledger,
-            self.consolidation,
-            settings.shard_idle,
+            database, destroyer, audio, searcher, ledger, settings.shard_idle
         )
 
+        reconciler = Reconciler(database, cache, embedder, extractor)
+        self.consolidation = Consolidation(database, access, verifier, extractor, reconciler, audio)
+        self.editor = Editor(database, cache, reconciler, embedder)
+
+        self.calls = calls = Lifecycle(database, access, outbox, read_log)
+        self.greetings = Greetings(settings, calls, verifier, self.recall, searcher, workflows)
+        self.consents = ConsentChanges(database, calls, verifier, deletions, outbox)
+        self.imports = Imports(calls, verifier, self.consents, outbox)
+        self.recordings = Recordings(database, audio, self.caller_data)
+
+    async def check_ready(self) -> None:
+        """Only the database counts: without Temporal or Weaviate, answers are merely degraded."""
+        async with self.database.read() as records:
+            await records.profiles.get("")
+
     async def aclose(self) -> None:
+        await self.greetings.aclose()
+        await self.outbox.aclose()
         await self.read_log.aclose()
         await self.cache.aclose()
         await self.searcher.close()
@@ -86,13 +119,13 @@ class Service:
 
 @asynccontextmanager
 async def open_service(
-    settings: Settings, embedder: Embedder | None = None
+    settings: Settings, embedder: Embedder | None = None, workflows: Workflows | None = None
 ) -> AsyncIterator[Service]:
     """Pass an `embedder` to share one model among several services in a process."""
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))
         embedder = embedder or await asyncio.to_thread(Embedder.load, settings.embedding_model)
-        service = Service(settings, database, embedder)
+        service = Service(settings, database, embedder, workflows)
         stack.push_async_callback(service.aclose)
         yield service
 

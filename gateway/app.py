@@ -7,21 +7,24 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 
-from callmemory.service import Service
+from callmemory.search.embedding import Embedder
+from callmemory.service import Service, open_service
+from callmemory.settings import Settings
 from callmemory.telemetry.tracing import tracer
 from gateway import console, twilio, webhooks
 from gateway.api import calls, compliance, users
 from gateway.api.routing import route_name
-from gateway.auth import desk_of
-from gateway.desk import Desk
-from gateway.dispatch import Dispatch
+from gateway.auth import service_of
 from gateway.observation import ObservedRequests
+from gateway.outbox import TemporalWorkflows
 from gateway.problems import Problem, answer_errors_as_problems
 from gateway.rate_limit import RateLimit
 from workers.connection import connect
 
 
 class Gateway(FastAPI):
+    service: Service
+
     def __init__(self) -> None:
         super().__init__(
             title="callmemory",
@@ -34,9 +37,8 @@ class Gateway(FastAPI):
             telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         )
         answer_errors_as_problems(self)
-        # Not `include_router`, which would match each request's path twice.
         for api in (calls, users, compliance):
-            self.router.routes += api.router.routes
+            self.include_router(api.router)
         for way_in in (webhooks, twilio, console):
             way_in.install(self)
         self.add_api_route("/healthz", _is_alive, include_in_schema=False)
@@ -51,14 +53,15 @@ class Gateway(FastAPI):
 
 
 @asynccontextmanager
-async def open_gateway(service: Service) -> AsyncIterator[Gateway]:
+async def open_gateway(
+    settings: Settings, embedder: Embedder | None = None
+) -> AsyncIterator[Gateway]:
     """It starts, and answers, whether or not Temporal is up."""
-    app = Gateway()
-    dispatch = Dispatch(service, await connect(service.settings, lazy=True))
-    async with aclosing(dispatch), aclosing(Desk(service, dispatch)) as desk:
-        dispatch.start()
-        app.state.desk = desk
-        app.state.rate_limit = RateLimit(service.settings.requests_per_second)
+    workflows = TemporalWorkflows(settings, await connect(settings, lazy=True))
+    async with aclosing(workflows), open_service(settings, embedder, workflows) as service:
+        app = Gateway()
+        app.service = service
+        app.state.rate_limit = RateLimit(settings.requests_per_second)
         yield app
 
 
@@ -67,7 +70,5 @@ async def _is_alive() -> dict[str, str]:
 
 
 async def _is_ready(request: Request) -> dict[str, str]:
-    """Only the database counts: without Temporal or Weaviate a gateway is degraded, not useless."""
-    async with desk_of(request).service.database.read() as records:
-        await records.profiles.get("")
+    await service_of(request).check_ready()
     return {"status": "ready"}

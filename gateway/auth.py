@@ -9,7 +9,6 @@ from fastapi.security import HTTPBearer
 from callmemory.errors import ForbiddenError, UnauthenticatedError
 from callmemory.service import Service
 from callmemory.tenants.tenant import Actor, Role
-from gateway.desk import Desk
 from gateway.rate_limit import RateLimit
 
 
@@ -18,11 +17,7 @@ class Asker:
     """An authenticated request's way to everything else."""
 
     actor: Actor
-    desk: Desk
-
-    @property
-    def service(self) -> Service:
-        return self.desk.service
+    service: Service
 
     def call_ref(self, call_id: str) -> str:
         """Hashed with the tenant, so no id can name another tenant's call."""
@@ -32,17 +27,17 @@ class Asker:
         return ref
 
     def profile_id(self, user_id: str) -> str:
-        return self.service.database.keyring.user_profile(self.actor.tenant.id, user_id)
+        return self.service.finder.user(self.actor.tenant, user_id)
 
 
-def desk_of(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+def service_of(request: Request) -> Service:
+    service: Service = request.app.service
+    return service
 
 
 def admit(request: Request, actor: Actor) -> Asker:
     rate_limit: RateLimit = request.app.state.rate_limit
-    return Asker(rate_limit.admit(actor), desk_of(request))
+    return Asker(rate_limit.admit(actor), service_of(request))
 
 
 def require_role(actor: Actor, *roles: Role) -> None:
@@ -68,9 +63,7 @@ class _Bearer(HTTPBearer):
         bearer = await super().__call__(request)
         if bearer is None:
             raise UnauthenticatedError("no_key", "Send an API key as `Authorization: Bearer KEY`.")
-        asker = admit(
-            request, await desk_of(request).service.access.authenticate(bearer.credentials)
-        )
+        asker = admit(request, await service_of(request).access.authenticate(bearer.credentials))
         if not (self._or_call_token and asker.actor.call_ref):
             require_role(asker.actor, *self._roles)
         return asker

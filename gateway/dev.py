@@ -16,8 +16,9 @@ from temporalio.service import RPCError
 
 from callmemory.background import Background
 from callmemory.errors import SetupError
-from callmemory.service import Service, open_service
+from callmemory.service import Service
 from callmemory.settings import Settings
+from gateway.app import open_gateway
 from gateway.server import reserve, serving_http
 from workers.connection import connect
 from workers.embedded.process import BEHIND_THE_GATEWAY, ChildProcess
@@ -59,7 +60,7 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
         reserved = stack.enter_context(reserve(host, port))
         servers, addresses = await _start_servers(stack, Settings.load(data), data)
         settings = Settings.load(data, **addresses)
-        service = await stack.enter_async_context(open_service(settings))
+        gateway = await stack.enter_async_context(open_gateway(settings))
 
         passed_on = {f"CALLMEMORY_{name.upper()}": value for name, value in addresses.items()}
         command = [
@@ -90,7 +91,8 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
         supervisors.start(_keep_running(worker))
         for server in servers:
             supervisors.start(_keep_running(server))
-        yield DevStack(await stack.enter_async_context(serving_http(service, reserved)), service)
+        url = await stack.enter_async_context(serving_http(gateway, reserved))
+        yield DevStack(url, gateway.service)
 
 
 async def _start_servers(

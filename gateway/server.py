@@ -8,8 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 
 from callmemory.errors import SetupError
-from callmemory.service import Service
-from gateway.app import open_gateway
+from gateway.app import Gateway
 
 _FINISH_SECONDS = 10
 _KEEP_ALIVE_SECONDS = 75  # Longer than load balancers keep theirs, so they close first.
@@ -47,26 +46,25 @@ def reserve(host: str, port: int) -> socket.socket:
 
 
 @asynccontextmanager
-async def serving_http(service: Service, reserved: socket.socket) -> AsyncIterator[str]:
+async def serving_http(app: Gateway, reserved: socket.socket) -> AsyncIterator[str]:
     """Gives the address. On the way out, requests in flight get a few seconds to finish."""
     host, port = reserved.getsockname()[:2]
-    async with open_gateway(service) as app:
-        config = uvicorn.Config(
-            app,
-            lifespan="off",
-            ws="none",
-            log_config=None,
-            access_log=False,  # Paths hold user ids.
-            server_header=False,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_FINISH_SECONDS,
-        )
-        server = _Server(config)
-        serving = asyncio.create_task(server.serve([reserved]))
-        serving.add_done_callback(lambda _: server.listening.set())
-        try:
-            await server.listening.wait()
-            yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        finally:
-            server.should_exit = True
-            await serving
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,  # Paths hold user ids.
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_FINISH_SECONDS,
+    )
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([reserved]))
+    serving.add_done_callback(lambda _: server.listening.set())
+    try:
+        await server.listening.wait()
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    finally:
+        server.should_exit = True
+        await serving

@@ -1,15 +1,17 @@
 """The connection to Temporal: a local server, a cluster, or Temporal Cloud."""
 
 import logging
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from temporalio.api.errordetails.v1 import NamespaceNotFoundFailure
 from temporalio.client import Client
 from temporalio.contrib.opentelemetry import TracingInterceptor
 from temporalio.converter import DataConverter
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
-from temporalio.service import TLSConfig
+from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from callmemory.errors import SetupError
 from callmemory.settings import Settings
@@ -17,6 +19,8 @@ from callmemory.telemetry.tracing import tracer
 from workers.failures import ContentFreeFailures
 
 DATA_CONVERTER = replace(DataConverter.default, failure_converter_class=ContentFreeFailures)
+_REFUSALS = (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED)
+_REFUSED_AT_CONNECTION = re.compile("Unauthenticated|PermissionDenied")
 
 
 async def connect(settings: Settings, *, lazy: bool = False) -> Client:
@@ -35,6 +39,21 @@ async def connect(settings: Settings, *, lazy: bool = False) -> Client:
         runtime=_runtime(),
         lazy=lazy,
     )
+
+
+def setup_fault(error: Exception, settings: Settings) -> SetupError | None:
+    """The cause, if this failure is one that no wait will mend."""
+    status = error.status if isinstance(error, RPCError) else None
+    # A refused first connection is a RuntimeError, which gives the status only in its text.
+    if status in _REFUSALS or (status is None and _REFUSED_AT_CONNECTION.search(str(error))):
+        remedy = "Check CALLMEMORY_TEMPORAL_API_KEY and CALLMEMORY_TEMPORAL_NAMESPACE."
+        return SetupError("temporal_refused", f"Temporal refused the credentials. {remedy}")
+    details = error.grpc_status.details if isinstance(error, RPCError) else ()
+    if any(detail.Is(NamespaceNotFoundFailure.DESCRIPTOR) for detail in details):
+        remedy = "Create it, or set CALLMEMORY_TEMPORAL_NAMESPACE."
+        message = f"There is no namespace {settings.temporal_namespace}. {remedy}"
+        return SetupError("unknown_namespace", message)
+    return None
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any
 
 from temporalio.client import Client
 from temporalio.service import RPCError
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+from temporalio.worker import Worker
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from activities.consolidation import ConsolidationActivities
@@ -17,7 +17,7 @@ from activities.identity import IdentityActivities
 from activities.retrieval import RetrievalActivities
 from callmemory.service import Service
 from callmemory.settings import Settings
-from workers.connection import connect
+from workers.connection import connect, setup_fault
 from workers.heartbeats import Heartbeats
 from workers.namespace import ensure_retention_schedule, ensure_search_attributes
 from workflows.call import CallWorkflow
@@ -36,12 +36,15 @@ _DELETION_STEPS_AT_ONCE = 16
 
 
 async def connect_when_up(settings: Settings) -> Client:
-    """Wait for Temporal, and set the namespace up."""
+    """Wait for Temporal, and set the namespace up. A wrong namespace or key is not waited for."""
 
     async def attempt() -> Client:
-        client = await connect(settings)
-        await ensure_search_attributes(client)
-        await ensure_retention_schedule(client, settings)
+        try:
+            client = await connect(settings)
+            await ensure_search_attributes(client)
+            await ensure_retention_schedule(client, settings)
+        except (RPCError, RuntimeError) as error:
+            raise setup_fault(error, settings) or error from None
         return client
 
     client: Client = await AsyncRetrying(
@@ -69,8 +72,6 @@ def _worker(client: Client, **queue: Any) -> Worker:
         interceptors=[Heartbeats()],
         graceful_shutdown_timeout=_FINISH_WITHIN,
         sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,
-        # The sandbox would slow every greeting. The tests replay the workflows inside it instead.
-        workflow_runner=UnsandboxedWorkflowRunner(),
         **queue,
     )
 

@@ -14,23 +14,16 @@ from temporalio.exceptions import ActivityError, ApplicationError
 with workflow.unsafe.imports_passed_through():
     from activities.consolidation import ConsolidationActivities
     from activities.identity import IdentityActivities
-    from activities.messages import CallRef, Failure, Reconciled, Retrieval, Selection
+    from activities.messages import CallRef, Failure, Reconciled, Retrieval
     from activities.retrieval import RetrievalActivities
+    from callmemory.recall.serving import Selection
+    from workflows import timing
     from workflows.names import show_phase
-    from workflows.timing import HEARTBEAT, QUICK_STEP, SLOW_STEP, UNTIL_IT_WORKS
 
 # About a minute and a half of trying. After that the failure is shown, and tried again by timer.
 _MODEL_RETRIES = RetryPolicy(maximum_interval=timedelta(seconds=30), maximum_attempts=8)
 # Search builds a missing shard by itself, so indexing is worth little insistence.
 _INDEX_RETRIES = RetryPolicy(maximum_attempts=3)
-_RETRY_AFTER = (
-    timedelta(minutes=1),
-    timedelta(minutes=5),
-    timedelta(minutes=30),
-    timedelta(hours=3),
-    timedelta(hours=12),
-)
-_ABANDON_AFTER = timedelta(days=7)
 
 Owner = TypeVar("Owner")
 Given = TypeVar("Given")
@@ -86,6 +79,12 @@ class CallWorkflow:
         """Check the credential that was left with the call, and choose memories again."""
         return await self._identify_and_retrieve()
 
+    @verify.validator
+    def _only_while_live(self) -> None:
+        """A rejected update leaves nothing in the history, and cannot hold up the call's end."""
+        if self._ended:
+            raise ApplicationError("The call has already ended.", type="call_ended")
+
     @workflow.signal
     def consent_changed(self, change: ConsentChange) -> None:
         """For people to read. Consolidation takes consent from the records."""
@@ -128,9 +127,10 @@ class CallWorkflow:
                 seconds_left = await _quick_step(
                     IdentityActivities.end_if_idle, self._call, "End the call if it is idle"
                 )
+        self._ended = True
 
     async def _consolidate(self) -> Reconciled:
-        waits = iter(_RETRY_AFTER)
+        waits = iter(timing.RETRY_AFTER)
         while True:
             show_phase(Phase.CONSOLIDATE)
             try:
@@ -164,8 +164,8 @@ class CallWorkflow:
             self._call,
             summary=summary,
             task_queue=self._input.model_queue,
-            start_to_close_timeout=SLOW_STEP,
-            heartbeat_timeout=HEARTBEAT,
+            start_to_close_timeout=timing.SLOW_STEP,
+            heartbeat_timeout=timing.HEARTBEAT,
             retry_policy=_MODEL_RETRIES,
         )
 
@@ -189,7 +189,7 @@ class CallWorkflow:
         with suppress(TimeoutError):
             await workflow.wait_condition(
                 lambda: self._retry_asked,
-                timeout=wait or _ABANDON_AFTER,
+                timeout=wait or timing.ABANDON_AFTER,
                 timeout_summary="Wait to retry",
             )
         if wait is None and not self._retry_asked:
@@ -204,11 +204,16 @@ async def _quick_step(
     activity: Callable[[Owner, Given], Awaitable[Result]],
     given: Given,
     summary: str,
-    retries: RetryPolicy = UNTIL_IT_WORKS,
+    retries: RetryPolicy = timing.UNTIL_IT_WORKS,
 ) -> Result:
     """A local activity, which saves the round trips to the server."""
     return await workflow.execute_local_activity_method(
-        activity, given, summary=summary, start_to_close_timeout=QUICK_STEP, retry_policy=retries
+        activity,
+        given,
+        summary=summary,
+        start_to_close_timeout=timing.QUICK_STEP,
+        retry_policy=retries,
+        local_retry_threshold=timing.LONGEST_LOCAL_BACKOFF,
     )
 
 

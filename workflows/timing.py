@@ -12,3 +12,16 @@ HEARTBEAT = timedelta(seconds=10)
 UNTIL_IT_WORKS = RetryPolicy(
     initial_interval=timedelta(milliseconds=500), maximum_interval=timedelta(seconds=10)
 )
+LONGEST_LOCAL_BACKOFF = timedelta(seconds=2)
+"""A longer wait between a local activity's attempts becomes a timer, which frees the worker."""
+
+RETRY_AFTER = (
+    timedelta(minutes=1),
+    timedelta(minutes=5),
+    timedelta(minutes=30),
+    timedelta(hours=3),
+    timedelta(hours=12),
+)
+"""The waits before a failed consolidation is tried again."""
+ABANDON_AFTER = timedelta(days=7)
+"""How long the unredacted turns are kept after the last of those attempts."""

@@ -24,7 +24,7 @@ _WORDS = {
         "place": "side gate, garage, front desk, back porch, parcel locker, corner shop",
         "dish": "sushi, risotto, falafel, ramen, paella, curry, tacos, dumplings, gnocchi",
         "seat": "an aisle seat, a window seat, extra legroom, the front row, the quiet coach",
-        "hotel": "Harbour Inn, Grand Central, Maple Lodge, Old Mill, Park View, Blue Door",
+        "hotel": "Harbour Inn, Grand Central, Maple Lodge, Old Mill, Park View, Blue Authenticator",
         "channel": "email, text message, post, phone",
         "hobby": "tennis, pottery, sailing, chess, choir, climbing, swimming, salsa",
         "few": "two, three, four, five, six",

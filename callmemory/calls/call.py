@@ -8,8 +8,16 @@ from zoneinfo import ZoneInfo
 from callmemory.calls.consent import Answers, Consent
 from callmemory.calls.conversation import Turn
 from callmemory.crypto import Key
+from callmemory.errors import ConflictError
 from callmemory.extraction.port import Action, Fact, Usage
 from callmemory.values import Value
+
+TURNS_EXPIRED = "turns_expired"
+LEGAL_HOLD = "legal_hold"
+
+
+def call_ended() -> ConflictError:
+    return ConflictError("call_ended", "The call has already ended.", field="call_id")
 
 
 class CallStatus(StrEnum):

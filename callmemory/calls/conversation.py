@@ -8,6 +8,9 @@ from pydantic import Field, JsonValue
 
 from callmemory.values import Value
 
+MANY_TURNS = 100
+"""More than this are converted, sealed and opened in a thread."""
+
 
 class Speech(Value):
     role: Literal["caller", "agent"]

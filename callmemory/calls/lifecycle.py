@@ -6,6 +6,8 @@ from datetime import timedelta
 
 from callmemory.background import in_thread_if
 from callmemory.calls.call import (
+    LEGAL_HOLD,
+    TURNS_EXPIRED,
     Arrival,
     Call,
     CallDetails,
@@ -14,35 +16,36 @@ from callmemory.calls.call import (
     Credential,
     Opening,
     PrivatePart,
+    call_ended,
 )
 from callmemory.calls.consent import Answers
+from callmemory.calls.conversation import MANY_TURNS
+from callmemory.calls.outbox import RESEND_AFTER, Outbox
 from callmemory.calls.turn_buffer import Batch, NewTurn
 from callmemory.crypto import Key
 from callmemory.errors import ConflictError
-from callmemory.records.call_content import MANY_TURNS
+from callmemory.recall.read_log import ReadLog
+from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
 from callmemory.telemetry import metrics
 from callmemory.tenants.access import Access
 from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 
-TURNS_EXPIRED = "turns_expired"
-LEGAL_HOLD = "legal_hold"
-RESEND_AFTER = timedelta(seconds=3)
-"""How long a workflow has to act on news before the gateway sends it again."""
-RESEND_HEARD_AFTER = timedelta(minutes=2)
-"""The same once it has been heard, in case Temporal loses the workflow."""
-
-
-def call_ended() -> ConflictError:
-    return ConflictError("call_ended", "The call has already ended.", field="call_id")
-
 
 class Lifecycle:
-    def __init__(self, database: Database, access: Access) -> None:
+    def __init__(
+        self, database: Database, access: Access, outbox: Outbox, read_log: ReadLog
+    ) -> None:
         self._database = database
         self._keyring = database.keyring
         self._access = access
+        self._outbox = outbox
+        self._read_log = read_log
+
+    def derived_id(self, tenant: Tenant, request: str) -> str:
+        """For a call that came without an id: the same request gives the same one."""
+        return self._keyring.fingerprint("call_id", tenant.id, request)
 
     def ref(self, tenant: Tenant, call_id: str) -> str:
         return self._keyring.call_ref(tenant.id, call_id)
@@ -84,19 +87,22 @@ class Lifecycle:
             return added
 
     async def end(
-        self, ref: str, turns: Sequence[NewTurn] = (), resolved: bool | None = None
+        self, tenant: Tenant, ref: str, turns: Sequence[NewTurn] = (), resolved: bool | None = None
     ) -> Call:
+        await self._read_log.flush_for(ref)
         batch = await self._batch(ref, turns)
         closing = self._closing_fingerprint(batch)
         async with self._database.write() as records:
             call = await records.calls.lock(ref)
-            if call.status is not CallStatus.LIVE:
-                if turns and call.details and call.details.closing_fingerprint != closing:
-                    raise call_ended()
-                return call
-            if turns:
-                call, _ = await batch.append(records)
-            return await _close(records, call.with_details(closing_fingerprint=closing), resolved)
+            if call.status is CallStatus.LIVE:
+                if turns:
+                    call, _ = await batch.append(records)
+                call = call.with_details(closing_fingerprint=closing)
+                call = await _close(records, call, resolved)
+            elif turns and call.details and call.details.closing_fingerprint != closing:
+                raise call_ended()
+        self._outbox.send_call(tenant, call)
+        return call
 
     async def end_if_idle(self, ref: str) -> timedelta:
         """How long until the call would be idle; zero once it has ended."""
@@ -118,7 +124,7 @@ class Lifecycle:
             self._require_same_caller(call, opening)
         return call
 
-    async def submit(
+    async def store_whole(
         self,
         tenant: Tenant,
         opening: Opening,
@@ -152,15 +158,20 @@ class Lifecycle:
             call = call.with_details(arrival=call.arrival or Arrival())
         return await records.calls.save(call)
 
-    async def retry(self, ref: str) -> Call:
+    async def retry(self, tenant: Tenant, ref: str) -> Call:
+        """Have a failed call consolidated again."""
         async with self._database.write() as records:
             call = await records.calls.lock(ref)
-            if call.status is not CallStatus.FAILED:
-                return call
-            if call.failure == TURNS_EXPIRED:
-                raise ConflictError(TURNS_EXPIRED, "The call's turns are gone. Import it again.")
-            call = replace(call, status=CallStatus.CONSOLIDATING)
-            return await records.calls.save(call, send_at=now() + RESEND_AFTER)
+            if call.tenant_id != tenant.id:
+                raise unknown_call()
+            if call.status is CallStatus.FAILED:
+                if call.failure == TURNS_EXPIRED:
+                    message = "The call's turns are gone. Import it again."
+                    raise ConflictError(TURNS_EXPIRED, message)
+                call = replace(call, status=CallStatus.CONSOLIDATING)
+                await records.calls.save(call, send_at=now() + RESEND_AFTER)
+        self._outbox.send_call(tenant, call)
+        return call
 
     async def _batch(self, ref: str, turns: Sequence[NewTurn]) -> Batch:
         return await in_thread_if(len(turns) > MANY_TURNS, lambda: Batch(self._keyring, ref, turns))

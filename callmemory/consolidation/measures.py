@@ -8,7 +8,7 @@ from callmemory.consolidation.reconciler import Changes
 from callmemory.deletion.trace import topic_words
 from callmemory.extraction.port import Action
 from callmemory.memories.memory import Kind
-from callmemory.records.servings import Measures, Serving
+from callmemory.recall.serving import Measures, Serving
 from callmemory.search.keywords import content_stems
 from callmemory.telemetry import metrics
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from callmemory.calls.call import (
+    LEGAL_HOLD,
     Call,
     CallDetails,
     CallStatus,
@@ -12,7 +13,6 @@ from callmemory.calls.call import (
     Report,
     Transcript,
 )
-from callmemory.calls.lifecycle import LEGAL_HOLD, TURNS_EXPIRED
 from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler, changed_meanwhile
@@ -100,17 +100,6 @@ class Consolidation:
                 await records.calls.save(failed, send_at=None)
                 metrics.calls_finished.labels(CallStatus.FAILED).inc()
 
-    async def abandon(self, ref: str) -> None:
-        """Destroy the unredacted turns of a failed call that was never put right."""
-        async with self._database.write() as records:
-            call = await records.calls.lock(ref)
-            is_held = call.profile_id and await records.holds.since(call.profile_id)
-            if call.status is CallStatus.FAILED and not is_held:
-                expired = replace(call, failure=TURNS_EXPIRED).with_details(
-                    closing_fingerprint=None
-                )
-                await _clear_session(records, expired)
-
     async def _drop_barred_audio(self, call: Call, draft: Draft | None) -> None:
         if call.private is None or (draft and draft.mentions_forgotten and call.consent.audio):
             await self._audio.delete(call.ref)
@@ -146,15 +135,9 @@ async def _keep(records: Records, allowance: Allowance, draft: Draft, changes: C
 
 
 async def _finish(records: Records, call: Call) -> None:
-    await _clear_session(records, replace(call, status=CallStatus.DONE, failure=None))
+    await records.calls.finish(replace(call, status=CallStatus.DONE, failure=None))
     metrics.calls_finished.labels(CallStatus.DONE).inc()
     metrics.consolidation_seconds.observe((now() - (call.ended_at or now())).total_seconds())
-
-
-async def _clear_session(records: Records, call: Call) -> None:
-    await records.turns.clear(call.ref)
-    await records.parts.remove(call.ref, Draft)
-    await records.calls.save(call.with_details(intent=None), send_at=None)
 
 
 def _report(draft: Draft, changes: Changes) -> Report:

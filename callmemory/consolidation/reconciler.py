@@ -9,11 +9,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from callmemory import limits
+from callmemory.background import note_progress
 from callmemory.calls.call import Decision
-from callmemory.consolidation.reconciliation import Incoming, reconcile, without_call
+from callmemory.consolidation.reconciliation import Incoming, reconcile
 from callmemory.errors import UnavailableError
 from callmemory.extraction.port import Action, Claim, Extractor, Usage, Verdict
 from callmemory.memories.cache import MemoryCache, Snapshot, embedded
+from callmemory.memories.history import without_call
 from callmemory.memories.memory import Kind, Memory, Statement
 from callmemory.records.database import Database, Records
 from callmemory.records.memories import StoredEntry
@@ -102,6 +104,7 @@ class Reconciler:
             known = await self._candidates(changes, facts)
             incoming = [_claim(fact.statement) for fact in facts]
             judgement = await self._extractor.judge(incoming, [_claim(memory) for memory in known])
+            note_progress()
             count_usage(judgement.usage)
             changes.usage += judgement.usage
             await self._carry_out(changes, known, facts, judgement.verdicts)

@@ -1,19 +1,18 @@
 """Carrying out verdicts on what is known. Time order is decided here, never by a model."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
 
 from pydantic import JsonValue
 
 from callmemory.calls.call import Decision
 from callmemory.extraction.port import Action, Verdict
-from callmemory.memories.memory import Memory, Revision, Statement
+from callmemory.memories.history import revised, with_earlier_value
+from callmemory.memories.memory import Memory, Statement
 from callmemory.values import new_id
 
 _MOST_SOURCES = 50
-_MOST_REVISIONS = 50
 _OUTDATED = "A later call says otherwise."
 
 
@@ -67,7 +66,7 @@ def _carry_out(
         case Action.CONFIRM:
             changed = [_confirmed(first, said, at)]
         case Action.UPDATE | Action.REPLACE if _is_newer(first, said, at):
-            changed, reason = [_with_earlier_value(first, said)], _OUTDATED
+            changed, reason = [with_earlier_value(first, said)], _OUTDATED
         case Action.UPDATE:
             merging = {"text": verdict.text, "unmerged": said.text} if verdict.text else {}
             changed = [revised(first, said.model_copy(update=merging), "updated")]
@@ -82,36 +81,6 @@ def _carry_out(
     return decision, [memory.model_copy(update={"stored_at": at}) for memory in changed]
 
 
-def revised(
-    memory: Memory, said: Statement, reason: Literal["updated", "replaced", "corrected"]
-) -> Memory:
-    """The memory with a new value, and its old one in its history."""
-    ended_at = max(said.said_at, memory.confirmed_at)
-    history = (*memory.revisions, Revision(**_statement(memory), ended_at=ended_at, reason=reason))
-    return memory.model_copy(update={**_statement(said), "revisions": history[-_MOST_REVISIONS:]})
-
-
-def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
-    """The memory as it would be had these calls never happened."""
-
-    left: list[Statement] = []
-    lost_a_detail = False
-    for statement in (*memory.revisions, memory):
-        evidence = tuple(e for e in statement.evidence if e.call_ref not in call_refs)
-        changes: dict[str, Any] = {"evidence": evidence}
-        if lost_a_detail and statement.unmerged:
-            changes |= {"text": statement.unmerged, "unmerged": None}
-        lost_a_detail |= not evidence
-        left += [statement.model_copy(update=changes)] if evidence else []
-    if not left:
-        return None
-    *revisions, latest = left
-    current = _statement(latest)
-    if memory.retired_by and memory.retired_by.call_ref in call_refs:
-        current["retired_by"] = None
-    return memory.model_copy(update={**current, "revisions": tuple(revisions)})
-
-
 def _confirmed(memory: Memory, said: Statement, at: datetime) -> Memory:
     (source,) = said.evidence
     if source.call_ref and any(e.call_ref == source.call_ref for e in memory.evidence):
@@ -120,15 +89,6 @@ def _confirmed(memory: Memory, said: Statement, at: datetime) -> Memory:
     expires_at = memory.expires_at if _is_newer(memory, said, at) else said.expires_at
     evidence = (first, *later[1 - _MOST_SOURCES :])
     return memory.model_copy(update={"evidence": evidence, "expires_at": expires_at})
-
-
-def _with_earlier_value(memory: Memory, said: Statement) -> Memory:
-    """A call that arrived late is history already: it ended when something else was next said."""
-    later = (e.said_at for s in (memory, *memory.revisions) for e in s.evidence)
-    ended_at = min(moment for moment in later if moment > said.said_at)
-    earlier = Revision(**_statement(said), ended_at=ended_at, reason="replaced")
-    history = sorted((*memory.revisions, earlier), key=lambda revision: revision.said_at)
-    return memory.model_copy(update={"revisions": tuple(history[-_MOST_REVISIONS:])})
 
 
 def _retired(memories: Sequence[Memory], said: Statement, at: datetime) -> list[Memory]:
@@ -142,7 +102,3 @@ def _is_newer(memory: Memory, said: Statement, at: datetime) -> bool:
     dates = (statement.confirmed_at for statement in (memory, *memory.revisions))
     # A date in the future is a mistake, and must not outrank everything said until then.
     return any(date > said.said_at and not said.said_at <= at < date for date in dates)
-
-
-def _statement(source: Statement) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in Statement.model_fields}

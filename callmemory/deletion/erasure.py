@@ -14,8 +14,8 @@ from pydantic import Field
 
 from callmemory.calls.call import Call, Report
 from callmemory.calls.conversation import Turn
-from callmemory.consolidation.reconciliation import without_call
 from callmemory.deletion.trace import Trace, blank
+from callmemory.memories.history import without_call
 from callmemory.memories.memory import DataClass, Evidence, Kind, Memory, Statement
 from callmemory.values import Value
 

@@ -15,8 +15,7 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget, topic_words
 from callmemory.errors import InvalidError
-from callmemory.memories.editing import unknown_memory
-from callmemory.memories.memory import DataClass, Kind, Memory
+from callmemory.memories.memory import DataClass, Kind, Memory, unknown_memory
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Records
 from callmemory.records.memories import StoredEntry

@@ -1,12 +1,13 @@
-"""What a compliance team asks for: previews, deletions, cancellations and legal holds."""
+"""What a compliance team asks for: previews, deletions and cancellations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from callmemory.calls.call import CallStatus
-from callmemory.calls.lifecycle import LEGAL_HOLD, RESEND_AFTER
+from callmemory.calls.outbox import RESEND_AFTER, Outbox
 from callmemory.deletion.destroyer import Destroyer, Target
+from callmemory.deletion.holds import resume_calls
 from callmemory.deletion.planning import DeletionRequest, plan
+from callmemory.deletion.receipt import public_key_pem
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import ConflictError, NotFoundError
 from callmemory.memories.cache import MemoryCache
@@ -52,24 +53,20 @@ async def set_probe(records: Records, deletion: Deletion, query: str | None) -> 
         )
 
 
-async def _resume_calls(records: Records, profile_id: str) -> None:
-    """Those whose consolidation a held deletion had stopped."""
-    for call in await records.calls.of_profile(profile_id):
-        if (
-            call.failure == LEGAL_HOLD
-            and (call := await records.calls.lock(call.ref)).status is CallStatus.FAILED
-        ):
-            await records.calls.save(replace(call, status=CallStatus.CONSOLIDATING), send_at=now())
-
-
 class DeletionRequests:
     def __init__(
-        self, database: Database, cache: MemoryCache, destroyer: Destroyer, embedder: Embedder
+        self,
+        database: Database,
+        cache: MemoryCache,
+        destroyer: Destroyer,
+        embedder: Embedder,
+        outbox: Outbox,
     ) -> None:
         self._database = database
         self._cache = cache
         self._destroyer = destroyer
         self._embedder = embedder
+        self._outbox = outbox
 
     async def preview(self, actor: Actor, request: DeletionRequest) -> Preview:
         async with self._database.read() as records:
@@ -88,13 +85,16 @@ class DeletionRequests:
         self,
         actor: Actor,
         request: DeletionRequest,
-        *,
         idempotency_key: str | None = None,
+        *,
         workflow_id: str | None = None,
     ) -> Deletion:
         """The saga's first step, the fence. It is up when this returns."""
         async with self._database.write(lock=request.profile_id) as records:
-            return await self.begin_in(records, actor, request, idempotency_key, workflow_id)
+            deletion = await self.begin_in(records, actor, request, idempotency_key, workflow_id)
+        if deletion.is_open:
+            self._outbox.send_deletion(actor.tenant, deletion)
+        return deletion
 
     async def begin_in(
         self,
@@ -138,6 +138,15 @@ class DeletionRequests:
             )
         return deletion
 
+    async def newest(self, actor: Actor, limit: int) -> list[Deletion]:
+        async with self._database.read() as records:
+            return await records.deletions.of_tenant(actor.tenant.id, limit)
+
+    @property
+    def receipt_key(self) -> str:
+        """The public key that checks receipts, in PEM form."""
+        return public_key_pem(self._database.keyring.receipts.public_key())
+
     async def cancel(self, actor: Actor, deletion_id: str) -> Deletion:
         """The saga's compensation: lift the fence, if nothing has been destroyed yet."""
         deletion = await self.get(deletion_id, actor)
@@ -151,36 +160,14 @@ class DeletionRequests:
                 )
             await records.profiles.advance(deletion.profile_id)
             await set_probe(records, deletion, None)
-            await _resume_calls(records, deletion.profile_id)
+            await resume_calls(records, deletion.profile_id)
             cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
             await records.deletions.save(cancelled, send_at=now() + RESEND_AFTER)
             await records.audit.record(
                 actor, "deletion.cancelled", deletion.profile_id, deletion_id
             )
+        self._outbox.send_deletion(actor.tenant, cancelled)
         return cancelled
-
-    async def place_hold(self, actor: Actor, profile_id: str) -> None:
-        async with self._database.write(lock=profile_id) as records:
-            if await records.holds.place(actor.tenant.id, profile_id):
-                await records.profiles.advance(profile_id)
-                await records.audit.record(actor, "hold.placed", profile_id)
-
-    async def release_hold(self, actor: Actor, profile_id: str) -> list[Deletion]:
-        """The deletions that may now go on."""
-        async with self._database.write(lock=profile_id) as records:
-            if not await records.holds.release(profile_id):
-                return []
-            await records.profiles.advance(profile_id)
-            resumed = [
-                await records.deletions.save(
-                    replace(d, status=DeletionStatus.RUNNING), send_at=now() + RESEND_AFTER
-                )
-                for d in await records.deletions.of_profile(profile_id)
-                if d.status is DeletionStatus.HELD
-            ]
-            await _resume_calls(records, profile_id)
-            await records.audit.record(actor, "hold.released", profile_id)
-        return resumed
 
     async def _earlier(
         self, records: Records, actor: Actor, key: str | None, as_sent: str

@@ -1,10 +1,10 @@
 """The sweep that removes what is past due. Reads never wait for it: they check dates themselves."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import product
 
-from callmemory.calls.call import Recording, Report, Transcript
-from callmemory.consolidation.pipeline import Consolidation
+from callmemory.calls.call import TURNS_EXPIRED, CallStatus, Recording, Report, Transcript
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.erasure import Erasure, Scope
 from callmemory.deletion.ledger import Ledger
@@ -36,7 +36,6 @@ class Retention:
         audio: AudioStore,
         searcher: Searcher,
         ledger: Ledger,
-        consolidation: Consolidation,
         shard_idle: timedelta,
     ) -> None:
         self._database = database
@@ -44,7 +43,6 @@ class Retention:
         self._audio = audio
         self._searcher = searcher
         self._ledger = ledger
-        self._consolidation = consolidation
         self._shard_idle = shard_idle
 
     async def sweep_records(self) -> int:
@@ -77,6 +75,17 @@ class Retention:
     async def sweep_shards(self) -> int:
         """Those that are idle, that no record names, or that held something now removed."""
         return await self._searcher.sweep(now() - self._shard_idle)
+
+    async def abandon_call(self, ref: str) -> None:
+        """Destroy the unredacted turns of a failed call that was never put right."""
+        async with self._database.write() as records:
+            call = await records.calls.lock(ref)
+            is_held = call.profile_id and await records.holds.since(call.profile_id)
+            if call.status is CallStatus.FAILED and not is_held:
+                expired = replace(call, failure=TURNS_EXPIRED).with_details(
+                    closing_fingerprint=None
+                )
+                await records.calls.finish(expired)
 
     async def _guests(self, tenant: Tenant, at: datetime) -> int:
         async with self._database.read() as records:
@@ -135,7 +144,7 @@ class Retention:
         async with self._database.read() as records:
             refs = await records.overdue.failed_calls(tenant.id, at - _FAILED_TURNS_KEPT)
         for ref in refs:
-            await self._consolidation.abandon(ref)
+            await self.abandon_call(ref)
         return len(refs)
 
     async def _calls(self, tenant: Tenant, at: datetime) -> int:

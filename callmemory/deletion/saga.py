@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from callmemory import limits
-from callmemory.calls.lifecycle import RESEND_HEARD_AFTER
+from callmemory.calls.outbox import RESEND_HEARD_AFTER
 from callmemory.deletion import receipt
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.ledger import Ledger
@@ -11,7 +11,7 @@ from callmemory.deletion.requests import DeletionRequests, set_probe
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Step
 from callmemory.errors import ConflictError, UnavailableError
 from callmemory.memories.cache import MemoryCache
-from callmemory.recall.block import for_greeting
+from callmemory.recall.brief import for_greeting
 from callmemory.recall.retrieval import deadline_in
 from callmemory.records.database import Database
 from callmemory.search.port import Filter

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import httpx
 
-from callmemory.calls.call import Call
+from callmemory.calls.call import Call, CallStatus, call_ended
 from callmemory.errors import ForbiddenError, RateLimitedError, UnavailableError
 from callmemory.identity.credentials import Refusal
 from callmemory.records.challenges import Challenge
@@ -28,6 +28,8 @@ class Codes:
         self._http = http
 
     async def send(self, tenant: Tenant, call: Call, user_id: str) -> None:
+        if call.status is not CallStatus.LIVE:
+            raise call_ended()
         policy = tenant.policy.identity.one_time_code
         if policy is None:
             raise ForbiddenError(

@@ -6,6 +6,7 @@ import jwt
 
 from callmemory import limits
 from callmemory.calls.call import Credential
+from callmemory.errors import ForbiddenError
 from callmemory.tenants.policy import IdentityPolicy, JwtPolicy
 
 _PUBLIC_KEY_ALGORITHMS = [
@@ -28,6 +29,9 @@ class Refusal(StrEnum):
     @property
     def explanation(self) -> str:
         return _EXPLANATIONS[self]
+
+    def as_error(self) -> ForbiddenError:
+        return ForbiddenError(self, self.explanation, field="identity")
 
 
 _EXPLANATIONS = {

@@ -8,19 +8,24 @@ from pydantic import Field, JsonValue
 
 from callmemory.calls.call import Decision
 from callmemory.consolidation.reconciler import PROFILE_FULL, Changes, Proposal, Reconciler
-from callmemory.consolidation.reconciliation import Incoming, revised
-from callmemory.errors import ConflictError, InvalidError, NotFoundError
+from callmemory.consolidation.reconciliation import Incoming
+from callmemory.errors import ConflictError, ForbiddenError, InvalidError
 from callmemory.memories.cache import MemoryCache, embedded
-from callmemory.memories.memory import Evidence, Kind, Memory, Statement
+from callmemory.memories.history import revised
+from callmemory.memories.memory import (
+    OTHER_CALL_IDS,
+    Evidence,
+    Kind,
+    Memory,
+    Statement,
+    unknown_memory,
+)
 from callmemory.profiles.profile import ProfileDetails
 from callmemory.records.database import Database, Records
 from callmemory.redaction import redact_json, redact_text
 from callmemory.search.embedding import Embedder
 from callmemory.tenants.tenant import Actor
 from callmemory.values import Value, now
-
-OTHER_CALL_IDS = "other_call_ids"
-"""Evidence names one call, so a note's further calls are kept in its metadata."""
 
 
 class Note(Value):
@@ -35,15 +40,11 @@ class Note(Value):
     call_ids: tuple[str, ...] = ()
     """The backend's ids of the conversations that it came from."""
     call_ref: str | None = None
-    """Set if the first of them is a call of this caller, whose deletion then takes the note."""
+    """Filled in by the editor, if the first of them is a call of this caller."""
 
 
 class _RepeatedError(Exception):
     """The same request was committed meanwhile."""
-
-
-def unknown_memory(field: str = "memory_id") -> NotFoundError:
-    return NotFoundError("unknown_memory", "This caller has no such memory.", field=field)
 
 
 class Editor:
@@ -76,6 +77,7 @@ class Editor:
     ) -> tuple[list[Memory], list[Decision]]:
         """The memories that now hold the notes, and what became of each note."""
         began = now()
+        notes = [await self._linked(actor, profile_id, note) for note in notes]
         fingerprint = self._database.keyring.fingerprint
         request_id = idempotency_key and fingerprint("write", actor.tenant.id, idempotency_key)
         content = fingerprint(
@@ -127,6 +129,31 @@ class Editor:
                     await records.memories.save(snapshot.profile, entries)
                     await records.audit.record(actor, "memory.corrected", profile_id, memory_id)
                     return memory
+
+    async def amend(self, actor: Actor, profile_id: str, memory: Memory, note: Note) -> Memory:
+        """As `correct`, but the source, time and calls that the note leaves out stay the same."""
+        note, latest = await self._linked(actor, profile_id, note), memory.evidence[-1]
+        kept: dict[str, object] = {
+            "source": note.source or latest.source,
+            "occurred_at": note.occurred_at or latest.said_at,
+        }
+        if latest.call_id and not note.call_ids:
+            kept["call_ids"] = (latest.call_id, *memory.other_call_ids)
+            kept["call_ref"] = latest.call_ref
+        return await self.correct(actor, profile_id, memory.id, note.model_copy(update=kept))
+
+    async def _linked(self, actor: Actor, profile_id: str, note: Note) -> Note:
+        """A note that cites a known call needs that call's consent, and is deleted with it."""
+        if not note.call_ids:
+            return note
+        refs = [self._database.keyring.call_ref(actor.tenant.id, one) for one in note.call_ids]
+        async with self._database.read() as records:
+            calls = [await records.calls.get(ref) for ref in refs]
+        if any(call and not call.consent.memory for call in calls):
+            message = "The conversation is a call that has no consent to memory, or was deleted."
+            raise ForbiddenError("no_consent", message)
+        is_own = calls[0] and calls[0].profile_id == profile_id
+        return note.model_copy(update={"call_ref": refs[0] if is_own else None})
 
     async def _replayed(
         self, actor: Actor, profile_id: str, request_id: str, content: str

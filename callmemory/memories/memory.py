@@ -6,7 +6,15 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from callmemory.errors import NotFoundError
 from callmemory.values import Value
+
+OTHER_CALL_IDS = "other_call_ids"
+"""Evidence names one call, so a note's further calls are kept in its metadata."""
+
+
+def unknown_memory(field: str = "memory_id") -> NotFoundError:
+    return NotFoundError("unknown_memory", "This caller has no such memory.", field=field)
 
 
 class Kind(StrEnum):
@@ -84,6 +92,11 @@ class Memory(Statement):
     @property
     def is_current_fact(self) -> bool:
         return self.kind is not Kind.SUMMARY and self.retired_by is None
+
+    @property
+    def other_call_ids(self) -> list[str]:
+        others = self.metadata.get(OTHER_CALL_IDS)
+        return [one for one in others if isinstance(one, str)] if isinstance(others, list) else []
 
     @property
     def data_class(self) -> DataClass:

@@ -1,6 +1,6 @@
 """Reading what is kept, as people may see it: nothing fenced, nothing past due, and audited."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -10,8 +10,11 @@ from callmemory.deletion.erasure import ALL_CLASSES, Erasure, taken_from
 from callmemory.deletion.state import Deletion
 from callmemory.extraction.port import Usage
 from callmemory.memories.cache import MemoryCache, Snapshot
-from callmemory.memories.memory import DataClass, Memory
+from callmemory.memories.memory import DataClass, Memory, unknown_memory
+from callmemory.profiles.expiry import expiries
 from callmemory.profiles.profile import Profile
+from callmemory.recall.past import PastContext, past_context
+from callmemory.recall.read_log import ReadLog
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
 from callmemory.tenants.tenant import Actor, Tenant
@@ -39,18 +42,48 @@ class CallerExport:
     calls: Sequence[CallView]
     held_since: datetime | None
     deletions: Sequence[Deletion]
+    expiries: Mapping[DataClass, Mapping[str, datetime]]
+    """For each class, by memory id or by call ref."""
 
 
 class CallerData:
-    def __init__(self, database: Database, cache: MemoryCache) -> None:
+    def __init__(self, database: Database, cache: MemoryCache, read_log: ReadLog) -> None:
         self._database = database
         self._cache = cache
+        self._read_log = read_log
 
     async def memories(self, actor: Actor, profile_id: str) -> list[Memory]:
         """Summaries and retired memories too, newest first."""
         snapshot = await self._cache.get(actor.tenant, profile_id)
         await self._audit(actor, "memories.read", profile_id)
         return _newest_first(snapshot)
+
+    async def current(self, actor: Actor, profile_id: str, data_class: DataClass) -> list[Memory]:
+        """The memories, or the summaries, that still hold. Newest first."""
+        every = await self.memories(actor, profile_id)
+        return [m for m in every if m.data_class is data_class and m.retired_by is None]
+
+    async def one(
+        self, actor: Actor, profile_id: str, data_class: DataClass, memory_id: str | None
+    ) -> Memory:
+        for memory in await self.current(actor, profile_id, data_class):
+            if memory.id == memory_id:
+                return memory
+        raise unknown_memory()
+
+    async def contexts(self, actor: Actor, call: Call) -> list[PastContext]:
+        """What the call was given, oldest first."""
+        if call.details is None or call.profile_id is None:
+            return []
+        await self._read_log.flush_for(call.ref)
+        async with self._database.read() as records:
+            servings = await records.servings.of(call.ref)
+            committed_at = await records.overview.stored_at(call.profile_id, Report)
+            erasures = await records.deletions.in_force(call.profile_id)
+        if not servings:
+            return []
+        memories = {m.id: m for m in await self.memories(actor, call.profile_id)}
+        return [past_context(serving, memories, committed_at, erasures) for serving in servings]
 
     async def call(
         self, actor: Actor, ref: str, *, audited_as: str | None = "call.read"
@@ -83,10 +116,19 @@ class CallerData:
             ]
             deletions = await records.deletions.of_profile(profile_id)
             held_since = await records.holds.since(profile_id)
+            profile = _unfenced(snapshot.profile, fences) if snapshot else None
+            memories = _newest_first(snapshot)
+            visible = {
+                DataClass.TRANSCRIPT: {v.call.ref for v in views if v.transcript is not None},
+                DataClass.AUDIO: {v.call.ref for v in views if v.recording},
+            }
+            keep = actor.tenant.policy.retention_days
+            due = await expiries(records, profile, memories, visible, keep)
         await self._audit(actor, audited_as, profile_id)
         return CallerExport(
-            profile=_unfenced(snapshot.profile, fences) if snapshot else None,
-            memories=_newest_first(snapshot),
+            profile=profile,
+            memories=memories,
+            expiries=due,
             calls=[view for view in views if view.call.details],
             held_since=held_since,
             deletions=[deletion for deletion in deletions if deletion.tenant_id == actor.tenant.id],

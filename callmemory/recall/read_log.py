@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from callmemory.background import Background
 from callmemory.errors import UnavailableError
+from callmemory.recall.serving import Serving
 from callmemory.records.audit import Event
 from callmemory.records.database import Database
-from callmemory.records.servings import Serving
 from callmemory.telemetry import metrics
 from callmemory.tenants.tenant import Actor
 

@@ -5,16 +5,16 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
-from callmemory.calls.call import Budget, Call, CallDetails, CallStatus
-from callmemory.calls.lifecycle import call_ended
+from callmemory.calls.call import Budget, Call, CallDetails, CallStatus, call_ended
 from callmemory.errors import UnavailableError
 from callmemory.memories.cache import MemoryCache, Snapshot
 from callmemory.memories.memory import Kind
-from callmemory.recall.block import NOTHING, Block, for_greeting, newest_first, render
+from callmemory.recall.block import NOTHING, Block, render
+from callmemory.recall.brief import for_greeting, newest_first
 from callmemory.recall.read_log import ReadLog
+from callmemory.recall.serving import Serving
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database
-from callmemory.records.servings import Serving
 from callmemory.search.port import Filter, Found, Hit, Vector
 from callmemory.search.query import RECENT_TURNS, Query
 from callmemory.search.searcher import Searcher
@@ -66,10 +66,10 @@ class Recall:
         self._searcher = searcher
         self._read_log = read_log
 
-    async def get_ready(self, tenant: Tenant, call: Call) -> None:
-        """Load the caller's memories. Their shard is checked, or built, just afterwards."""
+    async def index(self, tenant: Tenant, call: Call) -> None:
+        """Check the caller's shard against the records, and build it if need be."""
         if snapshot := await self._snapshot_for(tenant, call):
-            self._searcher.get_ready(snapshot.corpus)
+            await self._searcher.sync(snapshot.corpus)
 
     async def for_greeting(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         """What a call opens with."""
@@ -103,22 +103,32 @@ class Recall:
         return self.served(await _by(request.deadline, recall()), "recall", ref)
 
     async def for_user(
-        self, actor: Actor, profile_id: str, request: RecallRequest, ref: str | None = None
+        self,
+        actor: Actor,
+        profile_id: str,
+        request: RecallRequest,
+        ref: str | None = None,
+        *,
+        must_know_call: bool = True,
     ) -> Context:
+        """`ref` names a call of this user, whose turns and refusal of memory then count."""
+        call = None
+
         async def recall() -> Context:
+            nonlocal call
             vector = self._expect(request)
-            call = None
             if ref:
-                async with self._database.read() as records:
-                    call = await records.calls.require(ref)
-                if call.details and call.profile_id != profile_id:
+                call = await self._own_call(profile_id, ref)
+                if call is None and must_know_call:
                     raise unknown_call()
+                if call and _refuses_memory(call):
+                    return Context()
             snapshot = await self._cache.get(actor.tenant, profile_id)
             return await self._answer(actor.tenant, snapshot, request, call, vector)
 
         context = await _by(request.deadline, recall())
         self._read_log.audit(actor, "memories.recalled", profile_id)
-        return self.served(context, "recall", ref)
+        return self.served(context, "recall", call.ref if call else None)
 
     def served(self, context: Context, request: str, ref: str | None) -> Context:
         """Note what a call was given, for the console and the measures."""
@@ -127,9 +137,13 @@ class Recall:
             self._read_log.served(Serving(ref, context.memory_ids, context.degraded))
         return context
 
+    async def _own_call(self, profile_id: str, ref: str) -> Call | None:
+        async with self._database.read() as records:
+            call = await records.calls.get(ref)
+        return call if call and (call.details is None or call.profile_id == profile_id) else None
+
     async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
-        # A caller who has refused memory is not greeted with it either.
-        if call.details is None or call.details.answers.memory is False:
+        if call.details is None or _refuses_memory(call):
             return None
         return await self._cache.get(tenant, call.profile_id)
 
@@ -151,8 +165,9 @@ class Recall:
         )
 
     def _expect(self, request: RecallRequest) -> asyncio.Future[Vector] | None:
+        """The query's vector is the slowest step, so it is made while the records are read."""
         return (
-            self._searcher.expect(request.query)
+            self._searcher.embed([request.query])
             if request.query and request.query.strip()
             else None
         )
@@ -193,6 +208,11 @@ class Recall:
             # Twice as many, since tool turns are among them.
             turns = await records.turns.of(call, last=2 * RECENT_TURNS)
         return Query.from_turns(list(turns.values()), at)
+
+
+def _refuses_memory(call: Call) -> bool:
+    """A caller who has refused memory is not told what is remembered either."""
+    return call.details is not None and call.details.answers.memory is False
 
 
 async def _by(deadline: float, work: Awaitable[Context]) -> Context:

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from callmemory.background import in_thread_if
 from callmemory.calls.call import Call, Draft, Recording, Report, Transcript
-from callmemory.calls.conversation import Turn
+from callmemory.calls.conversation import MANY_TURNS, Turn
 from callmemory.records.store import Store
 from callmemory.records.tables import call_parts, turns
 from callmemory.values import now
@@ -32,8 +32,6 @@ _CLEAR_TURNS = delete(turns).where(turns.c.call_ref == bindparam("ref"))
 _IS_PART = (call_parts.c.call_ref == bindparam("ref"), call_parts.c.part == bindparam("name"))
 _PART = select(call_parts).where(*_IS_PART)
 _REMOVE_PART = delete(call_parts).where(*_IS_PART)
-MANY_TURNS = 100
-"""More than this are converted, sealed and opened in a thread."""
 
 
 def encode_turn(turn: Turn) -> bytes:

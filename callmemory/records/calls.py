@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, delete, select, union, update
 
-from callmemory.calls.call import Call, CallDetails, CallerStatus, CallStatus, PrivatePart
+from callmemory.calls.call import Call, CallDetails, CallerStatus, CallStatus, Draft, PrivatePart
 from callmemory.errors import NotFoundError
+from callmemory.records.call_content import PART_NAMES
 from callmemory.records.connection import AnyRow
 from callmemory.records.outbox import Outbox
 from callmemory.records.tables import call_measures, call_parts, calls, servings, turns
@@ -69,6 +70,12 @@ class Calls(Outbox):
         return await self.save(
             replace(call, private=None, profile_id=None, turn_count=0, byte_count=0)
         )
+
+    async def finish(self, call: Call) -> None:
+        """Save a call that needs no more work, without its unredacted turns, intent or draft."""
+        await self._run(delete(turns).filter_by(call_ref=call.ref))
+        await self._run(delete(call_parts).filter_by(call_ref=call.ref, part=PART_NAMES[Draft]))
+        await self.save(call.with_details(intent=None), send_at=None)
 
     async def has_content(self, ref: str) -> bool:
         """Rows, whether or not a key could still open them."""

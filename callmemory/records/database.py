@@ -10,6 +10,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import insert, select
 
+from callmemory.background import note_progress
 from callmemory.crypto import Key, Keyring
 from callmemory.errors import SetupError
 from callmemory.records.audit import Audit
@@ -67,12 +68,14 @@ class Database:
     async def read(self) -> AsyncIterator[Records]:
         async with self.engine.reading() as connection:
             yield Records(connection, self.keyring)
+        note_progress()
 
     @asynccontextmanager
     async def write(self, lock: str | None = None) -> AsyncIterator[Records]:
         """One transaction. Locks are taken in one order: profile (`lock`), call, audit log."""
         async with self.engine.writing(lock) as connection:
             yield Records(connection, self.keyring)
+        note_progress()
 
 
 @asynccontextmanager

@@ -8,26 +8,10 @@ from sqlalchemy import ColumnElement, Integer, Select, case, cast, func, select,
 
 from callmemory.calls.call import CallStatus
 from callmemory.deletion.state import DeletionStatus
+from callmemory.recall.serving import Tally
 from callmemory.records.call_content import PART_NAMES
 from callmemory.records.store import Store
 from callmemory.records.tables import call_measures, call_parts, calls, deletions, holds, profiles
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Sums over the calls of one period."""
-
-    calls: int = 0
-    measured: int = 0
-    """Calls that were consolidated with something to keep. The next five are sums over these."""
-    recalled: int = 0
-    stale: int = 0
-    questions: int = 0
-    repeated_questions: int = 0
-    degraded: int = 0
-    reported: int = 0
-    """Calls whose backend said whether they were resolved."""
-    resolved: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,16 @@
 """Which memories each call was given, and how well that served it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
 
 from sqlalchemy import bindparam, insert, select
 
+from callmemory.recall.serving import Measures, Serving
 from callmemory.records.store import Store
 from callmemory.records.tables import call_measures, servings
-from callmemory.values import new_id, now
+from callmemory.values import new_id
 
 _ADD = insert(servings)
 _OF_CALL = select(servings).where(servings.c.call_ref == bindparam("ref")).order_by(servings.c.at)
-
-
-@dataclass(frozen=True)
-class Serving:
-    call_ref: str
-    memory_ids: list[str]
-    degraded: bool
-    at: datetime = field(default_factory=now)
-
-
-@dataclass(frozen=True)
-class Measures:
-    recalled: int
-    stale: int
-    """Recalled facts that the same call then replaced or ended."""
-    questions: int
-    repeated_questions: int
-    """Questions that the agent asked although the answer was in its context."""
-    degraded: bool
 
 
 class Servings(Store):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from tokenizers import Tokenizer
 
+from callmemory.background import note_progress
 from callmemory.errors import SetupError
 from callmemory.memories.memory import Statement
 from callmemory.search.keywords import latest_quote
@@ -49,6 +50,7 @@ class Embedder:
         matrix = np.empty((len(texts), self._dimensions), dtype=np.float32)
         for row, text in enumerate(texts):
             matrix[row] = self._embed_one(text)
+            note_progress()
         return matrix
 
     def embed_statements(self, statements: Sequence[Statement]) -> Vector:

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from callmemory.memories.memory import Memory
+from callmemory.memories.memory import DataClass, Memory
 
 Vector = NDArray[np.float32]
 
@@ -40,11 +40,13 @@ class Filter:
     until: datetime | None = None
     """The range is of `confirmed_at`; it includes `since` and excludes `until`."""
     agent_id: str | None = None
+    data_class: DataClass | None = None
 
     def admits(self, memory: Memory) -> bool:
         return (
             (self.since is None or memory.confirmed_at >= self.since)
             and (self.until is None or memory.confirmed_at < self.until)
+            and self.data_class in {None, memory.data_class}
             and (self.agent_id is None or any(e.agent_id == self.agent_id for e in memory.evidence))
         )
 

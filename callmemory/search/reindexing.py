@@ -1,22 +1,39 @@
 """Making vectors and shards again from the records. Safe beside running services, and to repeat."""
 
-from callmemory.memories.cache import embedded
+from datetime import timedelta
+
+from callmemory.memories.cache import MemoryCache, embedded
+from callmemory.records.database import Database
 from callmemory.records.embeddings import profiles_with_other_models, profiles_with_shards
-from callmemory.service import Service
+from callmemory.search.embedding import Embedder
+from callmemory.search.searcher import Searcher
+from callmemory.tenants.access import Access
 from callmemory.values import now
 
 
 class Reindexing:
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self._database = service.database
+    def __init__(
+        self,
+        database: Database,
+        access: Access,
+        cache: MemoryCache,
+        searcher: Searcher,
+        embedder: Embedder,
+        shard_idle: timedelta,
+    ) -> None:
+        self._database = database
+        self._access = access
+        self._cache = cache
+        self._searcher = searcher
+        self._embedder = embedder
+        self._shard_idle = shard_idle
 
     async def outdated_callers(self) -> list[str]:
-        return await profiles_with_other_models(self._database.engine, self._service.embedder.name)
+        return await profiles_with_other_models(self._database.engine, self._embedder.name)
 
     async def embed_again(self, profile_id: str) -> int:
         """Says how many of the caller's memories had the vector of another model."""
-        embedder = self._service.embedder
+        embedder = self._embedder
         while True:
             async with self._database.read() as records:
                 profile = await records.profiles.get(profile_id)
@@ -36,17 +53,15 @@ class Reindexing:
 
         Anybody else's is built when they next call.
         """
-        idle = self._service.settings.shard_idle
-        await self._service.searcher.sweep(now() - idle)
+        await self._searcher.sweep(now() - self._shard_idle)
         return await profiles_with_shards(self._database.engine)
 
     async def rebuild_shard(self, profile_id: str) -> None:
-        service = self._service
-        await service.searcher.drop(profile_id)
+        await self._searcher.drop(profile_id)
         async with self._database.read() as records:
             profile = await records.profiles.get(profile_id)
         if profile is None:
             return
-        tenant = await service.access.tenant(profile.tenant_id)
-        if snapshot := await service.cache.get(tenant, profile_id):
-            await service.searcher.sync(snapshot.corpus)
+        tenant = await self._access.tenant(profile.tenant_id)
+        if snapshot := await self._cache.get(tenant, profile_id):
+            await self._searcher.sync(snapshot.corpus)

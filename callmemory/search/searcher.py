@@ -1,7 +1,6 @@
 """Search within a deadline, and the upkeep of the index behind it."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
@@ -23,9 +22,6 @@ if TYPE_CHECKING:
 
 _FALLBACK_SECONDS = 0.02
 """Kept back from a deadline, for the local index to answer in."""
-# A greeting needs no shard, so building one waits for a lull in greetings; but not for longer than
-# the agent's first words take, after which a recall may come.
-_LULL_SECONDS, _FIRST_WORDS_SECONDS = 0.1, 1
 
 
 class Searcher:
@@ -36,15 +32,12 @@ class Searcher:
         self._index: Index = remote or self._local
         self._catalogs: WeakKeyDictionary[Corpus, asyncio.Task[Catalog]] = WeakKeyDictionary()
         self._background = Background()
-        self._lull_at = 0.0
         # Threads of its own, so that a query never queues behind bulk work.
         self._query_threads = ThreadPoolExecutor(4, thread_name_prefix="query")
 
-    def expect(self, text: str) -> asyncio.Future[Vector]:
-        """Start on a query's vector, the slowest step, while the records are still being read."""
-        vector = self._embed([text])
-        time.sleep(0)  # Hands the interpreter to that thread, which gives it back at once.
-        return vector
+    def embed(self, texts: Sequence[str]) -> asyncio.Future[Vector]:
+        loop = asyncio.get_running_loop()
+        return loop.run_in_executor(self._query_threads, self._embedder.embed, texts)
 
     async def search(
         self,
@@ -59,7 +52,7 @@ class Searcher:
         """The best hits first, by `deadline` on the loop's clock. An outage only degrades it."""
         if not corpus.entries or limit < 1:
             return Found([])
-        embedding = expected or self._embed([need.text for need in query.needs])
+        embedding = expected or self.embed([need.text for need in query.needs])
         try:
             async with asyncio.timeout_at(deadline):
                 catalog = await self._catalog(corpus)
@@ -86,12 +79,6 @@ class Searcher:
         """Make the caller's shard match the corpus. Raises `UnavailableError`."""
         if self._remote and corpus.entries:
             await self._remote.sync(await self._catalog(corpus))
-
-    def get_ready(self, corpus: Corpus) -> None:
-        """As a call begins: check or build its shard, in good time for the first recall."""
-        if self._remote:
-            self._lull_at = time.monotonic() + _LULL_SECONDS
-            self._background.start(self._sync_in_a_lull(corpus))
 
     async def is_answering(self, seconds: float) -> bool:
         if self._remote:
@@ -124,16 +111,6 @@ class Searcher:
         self._query_threads.shutdown(wait=False, cancel_futures=True)
         if self._remote:
             await self._remote.close()
-
-    def _embed(self, texts: Sequence[str]) -> asyncio.Future[Vector]:
-        loop = asyncio.get_running_loop()
-        return loop.run_in_executor(self._query_threads, self._embedder.embed, texts)
-
-    async def _sync_in_a_lull(self, corpus: Corpus) -> None:
-        latest = time.monotonic() + _FIRST_WORDS_SECONDS
-        while (seconds := min(self._lull_at, latest) - time.monotonic()) > 0:  # noqa: ASYNC110
-            await asyncio.sleep(seconds)
-        await self.sync(corpus)
 
     async def _catalog(self, corpus: Corpus) -> Catalog:
         task = self._catalogs.get(corpus)

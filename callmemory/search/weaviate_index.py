@@ -72,7 +72,6 @@ class WeaviateIndex:
     async def lay_out(self, corpus: Corpus) -> Catalog:
         # Naming and making a shard needs no catalog, and takes about as long.
         opening = self._background.start(self._open(corpus.profile_id, corpus.version))
-        await asyncio.sleep(0)  # Lets the name set off for the disk first.
         catalog = await catalog_of(corpus)
         self._shard(catalog).opening = opening
         self._start_sync(catalog)

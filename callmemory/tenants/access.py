@@ -92,6 +92,10 @@ class Access:
         expiry = int((call.created_at + _CALL_TOKEN_LIFE).timestamp())
         return self._token(call.tenant_id, call.ref, str(expiry))
 
+    def signature(self, tenant: Tenant, purpose: str, *parts: str) -> str:
+        """For a value that is handed out, and must come back unchanged."""
+        return self._database.keyring.fingerprint(purpose, tenant.id, *parts)
+
     async def create_key(self, tenant_name: str, roles: Collection[Role]) -> str:
         """Makes the tenant if it is new. Only a hash of the key is kept."""
         if not _TENANT_NAME.fullmatch(tenant_name):

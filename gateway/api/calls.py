@@ -4,15 +4,13 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from callmemory import limits
-from callmemory.calls.call import CallStatus
-from callmemory.calls.lifecycle import call_ended
 from callmemory.deletion.erasure import Scope
 from callmemory.objects.audio import audio_too_large
 from callmemory.values import new_id
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
 from gateway.api.routing import api_router
-from gateway.auth import Asker, Compliance, Voice, VoiceOrCallToken
+from gateway.auth import Compliance, Voice, VoiceOrCallToken
 from gateway.bodies import declared_size
 from workflows.names import call_workflow_id
 
@@ -22,18 +20,18 @@ _AUDIO = {"audio/*": {"schema": {"type": "string", "format": "binary"}}}
 _UNKNOWN_AUDIO = "application/octet-stream"
 
 
-def _derived_id(asker: Asker, *parts: str) -> str:
-    return asker.service.database.keyring.fingerprint("call_id", asker.actor.tenant.id, *parts)
-
-
 @router.post("/calls")
 async def start_call(
     asker: Voice, body: requests.StartCall, key: IdempotencyKey = None
 ) -> responses.Started:
     """Prepare: settle who is calling, and get the context to greet them with."""
-    call_id = body.call_id or (_derived_id(asker, key) if key else new_id())
+    call_id = body.call_id or (
+        asker.service.calls.derived_id(asker.actor.tenant, key) if key else new_id()
+    )
     policy = asker.actor.tenant.policy
-    greeting = await asker.desk.open(asker.actor, body.opening(call_id, policy), body.deadline_ms)
+    greeting = await asker.service.greetings.start(
+        asker.actor.tenant, body.opening(call_id, policy), body.deadline_ms
+    )
     token = asker.service.access.call_token(greeting.call)
     return responses.Started.of(
         greeting.call, greeting.context, policy, call_id=call_id, call_token=token
@@ -69,7 +67,9 @@ async def end_call(
     """End the call, which starts its consolidation. A call token will do."""
     body = body or requests.EndCall()
     turns = await requests.new_turns(body.turns or [])
-    call = await asker.desk.end(asker.actor, asker.call_ref(call_id), turns, body.resolved)
+    call = await asker.service.calls.end(
+        asker.actor.tenant, asker.call_ref(call_id), turns, body.resolved
+    )
     return responses.Accepted(call_id=call_id, status=call.status)
 
 
@@ -87,7 +87,9 @@ async def verify_caller(
 ) -> responses.Verified:
     """Verify the caller in mid-call. This call's facts then go to their account."""
     ref, credential = asker.call_ref(call_id), body.identity.credential()
-    greeting = await asker.desk.verify(asker.actor, ref, credential, body.deadline_ms)
+    greeting = await asker.service.greetings.verify(
+        asker.actor.tenant, ref, credential, body.deadline_ms
+    )
     return responses.Verified.of(greeting.call, greeting.context, asker.actor.tenant.policy)
 
 
@@ -95,8 +97,6 @@ async def verify_caller(
 async def send_code(asker: Voice, call_id: IdInPath, body: requests.SendCode) -> responses.Accepted:
     """Have the tenant's webhook send a one-time code to the user whom the caller claims to be."""
     call = await asker.service.calls.get(asker.call_ref(call_id))
-    if call.status is not CallStatus.LIVE:
-        raise call_ended()
     await asker.service.codes.send(asker.actor.tenant, call, body.user_id)
     return responses.Accepted(call_id=call_id, status=call.status)
 
@@ -107,7 +107,7 @@ async def change_consent(
 ) -> responses.ConsentChanged:
     """Record consent, in or after a call. A withdrawal starts the deletion of that class."""
     ref = asker.call_ref(call_id)
-    call, deletion = await asker.desk.change_consent(
+    call, deletion = await asker.service.consents.change(
         asker.actor, ref, body.consent, Scope(body.scope)
     )
     return responses.ConsentChanged(
@@ -124,14 +124,14 @@ async def forget_in_call(
     """Serve "forget that": start a topic deletion for this call's own caller."""
     about = body.about if body else None
     return responses.DeletionState.of(
-        await asker.desk.forget_in_call(asker.actor, asker.call_ref(call_id), about, key)
+        await asker.service.forgetting.forget(asker.actor, asker.call_ref(call_id), about, key)
     )
 
 
 @router.post("/calls/{call_id}/retry", status_code=202)
 async def retry_call(asker: Voice, call_id: IdInPath) -> responses.Accepted:
     """Try a failed consolidation again."""
-    call = await asker.desk.retry(asker.actor, asker.call_ref(call_id))
+    call = await asker.service.calls.retry(asker.actor.tenant, asker.call_ref(call_id))
     return responses.Accepted(call_id=call_id, status=call.status)
 
 
@@ -168,9 +168,11 @@ async def download_audio(asker: Compliance, call_id: IdInPath) -> StreamingRespo
 async def import_call(asker: Voice, body: requests.WholeCall) -> responses.Imported:
     """Take a whole past call. Other turns under a known `call_id` replace what that taught."""
     turns = await requests.new_turns(body.turns)
-    call_id = body.call_id or _derived_id(asker, body.model_dump_json(exclude_defaults=True))
+    call_id = body.call_id or asker.service.calls.derived_id(
+        asker.actor.tenant, body.model_dump_json(exclude_defaults=True)
+    )
     opening = body.opening(call_id, asker.actor.tenant.policy)
-    call, changed = await asker.desk.submit(
+    call, changed = await asker.service.imports.submit(
         asker.actor, opening, turns, body.resolved, same_caller=True
     )
     return responses.Imported(

@@ -8,11 +8,8 @@ from fastapi.responses import PlainTextResponse
 
 from callmemory.deletion.erasure import ALL_CLASSES
 from callmemory.deletion.planning import DeletionRequest
-from callmemory.deletion.receipt import public_key_pem
-from callmemory.errors import NotFoundError
-from callmemory.identity.phone import phone_number
-from callmemory.identity.verifier import GUEST_PHONE
 from callmemory.memories.memory import Kind
+from callmemory.profiles.finding import Clue
 from gateway.api import requests, responses
 from gateway.api.export import export_of
 from gateway.api.fields import IdempotencyKey, IdInPath
@@ -30,7 +27,7 @@ async def start_deletion(
 ) -> responses.DeletionState:
     """From this answer on, nothing in scope is recalled. The receipt follows the proof."""
     deletion = await asker.service.deletions.repeated(asker.actor, key, _as_sent(body))
-    deletion = deletion or await asker.desk.delete(
+    deletion = deletion or await asker.service.deletions.begin(
         asker.actor, await _deletion_request(asker, body), key
     )
     return responses.DeletionState.of(deletion)
@@ -63,26 +60,28 @@ async def get_deletion(asker: Compliance, deletion_id: IdInPath) -> responses.De
 @router.post("/deletions/{deletion_id}/cancel")
 async def cancel_deletion(asker: Compliance, deletion_id: IdInPath) -> responses.DeletionState:
     """Lift the fence. Possible until destruction begins, so in practice while it is held."""
-    return responses.DeletionState.of(await asker.desk.cancel_deletion(asker.actor, deletion_id))
+    return responses.DeletionState.of(
+        await asker.service.deletions.cancel(asker.actor, deletion_id)
+    )
 
 
 @router.get("/receipt-key", response_class=PlainTextResponse)
 async def get_receipt_key(asker: Compliance) -> str:
     """The public key that checks receipts, in PEM form."""
-    return public_key_pem(asker.service.database.keyring.receipts.public_key())
+    return asker.service.deletions.receipt_key
 
 
 @router.put("/users/{user_id:path}/hold")
 async def place_hold(asker: Compliance, user_id: IdInPath) -> responses.Hold:
     """Suspend this user's deletions and retention."""
-    await asker.service.deletions.place_hold(asker.actor, asker.profile_id(user_id))
+    await asker.service.holds.place(asker.actor, asker.profile_id(user_id))
     return responses.Hold(held=True)
 
 
 @router.delete("/users/{user_id:path}/hold")
 async def release_hold(asker: Compliance, user_id: IdInPath) -> responses.Hold:
     """Release the hold. Deletions that it parked go on."""
-    await asker.desk.release_hold(asker.actor, asker.profile_id(user_id))
+    await asker.service.holds.release(asker.actor, asker.profile_id(user_id))
     return responses.Hold(held=False)
 
 
@@ -102,8 +101,7 @@ async def read_audit_log(
     limit: Annotated[int, Query(ge=1, le=_AUDIT_PAGE)] = _AUDIT_PAGE,
 ) -> responses.AuditPage:
     await asker.service.read_log.flush()
-    async with asker.service.database.read() as records:
-        entries = await records.audit.page(asker.actor.tenant.id, after, limit)
+    entries = await asker.service.overview.audit_log(asker.actor.tenant, after, limit)
     return responses.AuditPage(
         entries=[
             responses.AuditEntry(number=e.number, hash=e.hash, **asdict(e.event)) for e in entries
@@ -117,7 +115,7 @@ def _as_sent(body: requests.DeletionRequest) -> str:
 
 async def _deletion_request(asker: Asker, body: requests.DeletionRequest) -> DeletionRequest:
     return DeletionRequest(
-        profile_id=await _whose(asker, body),
+        profile_id=await asker.service.finder.require(asker.actor.tenant, *_whose(body)),
         scope=body.scope,
         classes=frozenset(body.classes or ALL_CLASSES),
         call_ref=asker.call_ref(body.call_id) if body.call_id else None,
@@ -127,24 +125,6 @@ async def _deletion_request(asker: Asker, body: requests.DeletionRequest) -> Del
     )
 
 
-async def _whose(asker: Asker, body: requests.DeletionRequest) -> str:
-    tenant, database = asker.actor.tenant, asker.service.database
-    if body.user_id:
-        return asker.profile_id(body.user_id)
-    if body.guest_token:
-        return database.keyring.guest_profile(tenant.id, body.guest_token)
-    if body.phone:
-        number = phone_number(body.phone, tenant.policy.phone_region) or ""
-        async with database.read() as records:
-            profile_id = await records.identifiers.find(tenant.id, GUEST_PHONE, number)
-    else:
-        profile_id = (
-            await asker.service.verifier.settle(asker.call_ref(body.call_id or ""))
-        ).profile_id
-    if profile_id is None:
-        raise NotFoundError(
-            "nothing_kept",
-            "Nothing is kept of this caller.",
-            field="phone" if body.phone else "call_id",
-        )
-    return profile_id
+def _whose(body: requests.DeletionRequest) -> tuple[Clue, str]:
+    clues: tuple[Clue, ...] = ("user_id", "guest_token", "phone", "call_id")
+    return next((clue, value) for clue in clues if (value := getattr(body, clue)))

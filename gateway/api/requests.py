@@ -9,14 +9,13 @@ from callmemory import limits
 from callmemory.background import in_thread_if
 from callmemory.calls.call import Arrival, Budget, Credential, Opening
 from callmemory.calls.consent import Answers
-from callmemory.calls.conversation import Speech, ToolUse
+from callmemory.calls.conversation import MANY_TURNS, Speech, ToolUse
 from callmemory.calls.turn_buffer import NewTurn
 from callmemory.deletion.erasure import Scope
 from callmemory.errors import InvalidError
 from callmemory.memories.editing import Note
 from callmemory.memories.memory import DataClass, Kind
 from callmemory.recall.retrieval import RecallRequest, deadline_in
-from callmemory.records.call_content import MANY_TURNS
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
 from callmemory.tenants.policy import Jurisdiction, Policy

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query
 
 from callmemory.extraction.port import Action
-from callmemory.memories.memory import Memory
+from callmemory.memories.memory import DataClass, Memory
 from callmemory.profiles.export import newest_first_key
 from gateway.api import requests, responses
 from gateway.api.fields import IdempotencyKey, IdInPath
@@ -41,8 +41,9 @@ async def list_memories(
     cursor: Annotated[str | None, Query(pattern=r"^[0-9a-f]{48}$")] = None,
 ) -> responses.MemoryPage:
     """The current memories, newest first, with their evidence and earlier values."""
-    every = await asker.service.caller_data.memories(asker.actor, asker.profile_id(user_id))
-    current = (memory for memory in every if memory.is_current_fact)
+    current = await asker.service.caller_data.current(
+        asker.actor, asker.profile_id(user_id), DataClass.MEMORY
+    )
     rest = [memory for memory in current if cursor is None or _cursor(memory) < cursor]
     return responses.MemoryPage(
         memories=[

@@ -49,13 +49,12 @@ def doctor(data: DataOption = None) -> None:
 def reindex(data: DataOption = None) -> None:
     """Embed again what another model embedded, and rebuild Weaviate's shards from the records."""
     from callmemory.records.inspection import installed
-    from callmemory.search.reindexing import Reindexing
     from callmemory.service import open_service
 
     async def main(settings: Settings) -> None:
         await installed(settings)  # or a mistyped folder would become a new installation
         async with open_service(settings) as service:
-            reindexing, count = Reindexing(service), 0
+            reindexing, count = service.reindexing, 0
             for caller in _with_progress("Embedding", await reindexing.outdated_callers()):
                 count += await reindexing.embed_again(caller)
             out.print(f"Memories embedded again with {service.embedder.name}: {count:,}")

@@ -70,16 +70,16 @@ def serve(data: DataOption = None, host: HostOption = LOOPBACK, port: PortOption
     """Run a gateway, as the CALLMEMORY_* variables say."""
 
     async def main(settings: Settings) -> None:
-        from callmemory.service import open_service
         from callmemory.telemetry.exposition import serving_metrics
+        from gateway.app import open_gateway
         from gateway.server import reserve, serving_http
 
         with reserve(host, port) as reserved:
             async with (
-                open_service(settings) as service,
+                open_gateway(settings) as gateway,
                 # Gateways report the backlog, since it matters most when no worker is running.
-                serving_metrics(settings, backlog_of=service.database.engine),
-                serving_http(service, reserved) as url,
+                serving_metrics(settings, backlog_of=gateway.service.database.engine),
+                serving_http(gateway, reserved) as url,
             ):
                 logger.info("The gateway is ready", extra={"address": url})
                 await forever()

@@ -6,12 +6,11 @@ from fastapi import Response
 
 from callmemory.calls.call import Budget
 from callmemory.errors import ConflictError, InvalidError
-from callmemory.memories.editing import Note, unknown_memory
-from callmemory.memories.memory import Kind, Memory
+from callmemory.memories.editing import Note
+from callmemory.memories.memory import DataClass, Kind, Memory
 from gateway.api import fields
 from gateway.api.export import export_of
 from gateway.api.requests import CallRecall, MemoryKind
-from gateway.console.expiry import expiries
 from gateway.console.forms import validated
 from gateway.console.rendering import Slice, as_file, go_to
 from gateway.console.routing import console_router
@@ -29,8 +28,6 @@ class _Correction(fields.Body):
 @router.get("/callers/{profile_id}")
 async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
     export = await visit.service.caller_data.export(visit.actor, profile_id, audited_as="user.read")
-    async with visit.service.database.read() as records:
-        due = await expiries(records, export, visit.actor.tenant.policy.retention_days)
     lists = {
         "current": [memory for memory in export.memories if memory.is_current_fact],
         "ended": [memory for memory in export.memories if memory.retired_by],
@@ -41,7 +38,7 @@ async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
         "caller",
         profile_id=profile_id,
         export=export,
-        due=due,
+        due=export.expiries,
         latest_call=calls[0].call if calls else None,
         calls=Slice.of(visit.request, "calls", calls),
         **{name: Slice.of(visit.request, name, items) for name, items in lists.items()},
@@ -50,13 +47,17 @@ async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
 
 @router.get("/callers/{profile_id}/memories/{memory_id}")
 async def correction_form(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
-    memory = await _current_memory(visit, profile_id, memory_id)
+    memory = await visit.service.caller_data.one(
+        visit.actor, profile_id, DataClass.MEMORY, memory_id
+    )
     return await _correction_page(visit, profile_id, memory, memory.text, memory.kind)
 
 
 @router.post("/callers/{profile_id}/memories/{memory_id}")
 async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
-    memory = await _current_memory(visit, profile_id, memory_id)
+    memory = await visit.service.caller_data.one(
+        visit.actor, profile_id, DataClass.MEMORY, memory_id
+    )
     try:
         given = validated(visit.form, _Correction)
         note = Note(text="", kind=Kind(given.kind))
@@ -106,24 +107,16 @@ async def export(visit: Compliance, profile_id: OwnCaller) -> Response:
 
 @router.post("/callers/{profile_id}/hold")
 async def place_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
-    await visit.service.deletions.place_hold(visit.actor, profile_id)
+    await visit.service.holds.place(visit.actor, profile_id)
     return go_to(f"/callers/{profile_id}?done=held")
 
 
 @router.post("/callers/{profile_id}/release")
 async def release_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
-    await visit.desk.release_hold(visit.actor, profile_id)
-    async with visit.service.database.read() as records:
-        # The hold may have been all that there was of this caller.
-        remains = await records.overview.has_caller(visit.actor.tenant.id, profile_id)
+    await visit.service.holds.release(visit.actor, profile_id)
+    # The hold may have been all that there was of this caller.
+    remains = await visit.service.finder.is_known(visit.actor.tenant, profile_id)
     return go_to(f"/callers/{profile_id}?done=released" if remains else "/callers?done=released")
-
-
-async def _current_memory(visit: Visit, profile_id: str, memory_id: str) -> Memory:
-    for memory in await visit.service.caller_data.memories(visit.actor, profile_id):
-        if memory.id == memory_id and memory.is_current_fact:
-            return memory
-    raise unknown_memory()
 
 
 async def _correction_page(

@@ -3,13 +3,11 @@
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from callmemory.calls.call import Call, CallStatus, Report
-from callmemory.calls.lifecycle import TURNS_EXPIRED
+from callmemory.calls.call import TURNS_EXPIRED, CallStatus
 from callmemory.identity.credentials import Refusal
-from gateway.console.hindsight import PastContext, past_context
 from gateway.console.rendering import Slice, as_file, go_to
 from gateway.console.routing import console_router
-from gateway.console.visits import Anyone, Compliance, Data, OpaqueId, Visit
+from gateway.console.visits import Anyone, Compliance, Data, OpaqueId
 from workflows.names import call_workflow_id
 
 router = console_router()
@@ -23,7 +21,9 @@ async def show_call(visit: Anyone, ref: OpaqueId) -> Response:
     return await visit.page(
         "call",
         view=view,
-        contexts=Slice.of(visit.request, "contexts", await _contexts(visit, call)),
+        contexts=Slice.of(
+            visit.request, "contexts", await visit.service.caller_data.contexts(visit.actor, call)
+        ),
         refusal=Refusal(refusal).explanation if refusal else None,
         can_be_retried=call.status is CallStatus.FAILED and call.failure != TURNS_EXPIRED,
         workflow_id=call_workflow_id(ref),
@@ -33,8 +33,7 @@ async def show_call(visit: Anyone, ref: OpaqueId) -> Response:
 
 @router.post("/calls/{ref}/retry")
 async def retry(visit: Data, ref: OpaqueId) -> Response:
-    await visit.service.caller_data.call(visit.actor, ref, audited_as=None)  # Checks the tenant.
-    await visit.desk.retry(visit.actor, ref)
+    await visit.service.calls.retry(visit.actor.tenant, ref)
     return go_to(f"/calls/{ref}?done=retried")
 
 
@@ -43,19 +42,3 @@ async def recording(visit: Compliance, ref: OpaqueId) -> Response:
     kept, frames = await visit.service.recordings.download(visit.actor, ref)
     headers = {"Content-Length": str(kept.size), **as_file(f"call-{ref}")}
     return StreamingResponse(frames, headers=headers, media_type=kept.content_type)
-
-
-async def _contexts(visit: Visit, call: Call) -> list[PastContext]:
-    if call.details is None or call.profile_id is None:
-        return []
-    await visit.service.read_log.flush_for(call.ref)
-    async with visit.service.database.read() as records:
-        servings = await records.servings.of(call.ref)
-        committed_at = await records.overview.stored_at(call.profile_id, Report)
-        erasures = await records.deletions.in_force(call.profile_id)
-    if not servings:
-        return []
-    memories = {
-        m.id: m for m in await visit.service.caller_data.memories(visit.actor, call.profile_id)
-    }
-    return [past_context(serving, memories, committed_at, erasures) for serving in servings]

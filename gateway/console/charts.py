@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from callmemory.records.overview import Tally
+from callmemory.recall.serving import Tally
 
 _CEILINGS = (5, 10, 20, 50, 100)
 

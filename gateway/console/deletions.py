@@ -10,16 +10,16 @@ from pydantic import Field, model_validator
 
 from callmemory.deletion.erasure import ALL_CLASSES, Scope
 from callmemory.deletion.planning import DeletionRequest
-from callmemory.deletion.receipt import public_key_pem
 from callmemory.deletion.state import DeletionStatus
 from callmemory.errors import NotFoundError
 from callmemory.memories.memory import DataClass
+from callmemory.profiles.finding import OPAQUE_ID
 from callmemory.values import new_id
 from gateway.api import fields
 from gateway.console.forms import validated
 from gateway.console.rendering import Slice, as_file, go_to
 from gateway.console.routing import console_router
-from gateway.console.visits import OPAQUE_ID, Compliance, OpaqueId, OwnCaller, Visit
+from gateway.console.visits import Compliance, OpaqueId, OwnCaller, Visit
 from workflows.names import deletion_workflow_id
 
 router = console_router()
@@ -73,14 +73,15 @@ async def preview(visit: Compliance, profile_id: OwnCaller) -> Response:
 @router.post("/callers/{profile_id}/forget")
 async def forget(visit: Compliance, profile_id: OwnCaller) -> Response:
     once = validated(visit.form, _Confirmed).once
-    deletion = await visit.desk.delete(visit.actor, _deletion_request(visit, profile_id), once)
+    deletion = await visit.service.deletions.begin(
+        visit.actor, _deletion_request(visit, profile_id), once
+    )
     return go_to(f"/deletions/{deletion.id}")
 
 
 @router.get("/deletions")
 async def list_deletions(visit: Compliance) -> Response:
-    async with visit.service.database.read() as records:
-        newest = await records.deletions.of_tenant(visit.actor.tenant.id, _LISTED)
+    newest = await visit.service.deletions.newest(visit.actor, _LISTED)
     return await visit.page(
         "deletions", deletions=Slice.of(visit.request, "deletions", newest), most=_LISTED
     )
@@ -102,7 +103,7 @@ async def show_deletion(visit: Compliance, deletion_id: OpaqueId, paused: bool =
 
 @router.post("/deletions/{deletion_id}/cancel")
 async def cancel(visit: Compliance, deletion_id: OpaqueId) -> Response:
-    await visit.desk.cancel_deletion(visit.actor, deletion_id)
+    await visit.service.deletions.cancel(visit.actor, deletion_id)
     return go_to(f"/deletions/{deletion_id}")
 
 
@@ -120,8 +121,9 @@ async def receipt(visit: Compliance, deletion_id: OpaqueId) -> Response:
 
 @router.get("/receipt-key")
 async def receipt_key(visit: Compliance) -> Response:
-    key = visit.service.database.keyring.receipts.public_key()
-    return PlainTextResponse(public_key_pem(key), headers=as_file("receipt-key.pem"))
+    return PlainTextResponse(
+        visit.service.deletions.receipt_key, headers=as_file("receipt-key.pem")
+    )
 
 
 def _deletion_request(visit: Visit, profile_id: str) -> DeletionRequest:

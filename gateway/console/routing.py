@@ -80,11 +80,11 @@ async def _refusal(request: Request, error: CallMemoryError) -> Response:
         logger.warning("A request failed", exc_info=error)
     if isinstance(error, UnauthenticatedError):
         wanted = request.url.path if request.method == "GET" else HOME
-        is_front_door = request.url.path == HOME
+        is_home_page = request.url.path == HOME
         response = await render(
             request,
             "sign_in",
-            HTTPStatus.OK if is_front_door else status,
+            HTTPStatus.OK if is_home_page else status,
             problem=None if error.code == "not_signed_in" else message,
             wanted=HOME + within_console(wanted),
         )

@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from callmemory.errors import ForbiddenError, UnauthenticatedError
-from gateway.auth import admit, desk_of, require_role
+from gateway.auth import admit, require_role, service_of
 from gateway.console.forms import Form
 from gateway.console.rendering import go_to, render
 from gateway.console.routing import console_router, within_console
@@ -22,7 +22,7 @@ async def to_the_form() -> Response:
 @router.post("/sign-in")
 async def sign_in(request: Request) -> Response:
     form: Form = request.state.form
-    access, wanted = desk_of(request).service.access, within_console(form.get("wanted", ""))
+    access, wanted = service_of(request).access, within_console(form.get("wanted", ""))
     try:
         actor = await access.authenticate(form.get("key", "").strip())
         require_role(admit(request, actor).actor, *CONSOLE_ROLES)

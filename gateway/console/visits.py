@@ -8,6 +8,7 @@ from urllib.parse import quote
 from fastapi import Depends, Path, Request, Response
 
 from callmemory.errors import NotFoundError
+from callmemory.profiles.finding import OPAQUE_ID
 from callmemory.tenants.tenant import Role
 from gateway.auth import Asker, admit, require_role
 from gateway.console.forms import Form
@@ -15,7 +16,6 @@ from gateway.console.rendering import render
 from gateway.console.sessions import cookie_of, sessions_of
 
 CONSOLE_ROLES = (Role.DATA, Role.COMPLIANCE)
-OPAQUE_ID = r"^[0-9a-f]{32}$"
 OpaqueId = Annotated[str, Path(pattern=OPAQUE_ID)]
 
 
@@ -44,7 +44,7 @@ def _visit(*roles: Role) -> Callable[[Request], Awaitable[Visit]]:
         actor = await sessions_of(request).actor(cookie_of(request))
         request.state.actor = actor
         require_role(actor, *roles)
-        return Visit(actor, admit(request, actor).desk, request)
+        return Visit(actor, admit(request, actor).service, request)
 
     return authenticate
 
@@ -56,9 +56,8 @@ Compliance = Annotated[Visit, Depends(_visit(Role.COMPLIANCE))]
 
 async def _own_caller(visit: Anyone, profile_id: OpaqueId) -> str:
     """The core trusts a profile id, since the API derives it from the tenant. Here it is typed."""
-    async with visit.service.database.read() as records:
-        if not await records.overview.has_caller(visit.actor.tenant.id, profile_id):
-            raise NotFoundError("unknown_caller", "There is no such caller.")
+    if not await visit.service.finder.is_known(visit.actor.tenant, profile_id):
+        raise NotFoundError("unknown_caller", "There is no such caller.")
     return profile_id
 
 

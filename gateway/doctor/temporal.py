@@ -9,15 +9,11 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from callmemory.errors import SetupError, UnavailableError
 from callmemory.settings import Settings
-from workers.connection import connect
+from workers.connection import connect, setup_fault
 from workers.namespace import pollers
 from workflows.names import SEARCH_ATTRIBUTES, Queues
 
 _START_A_WORKER = "Start `callmemory worker`"
-_REFUSALS = dict.fromkeys(
-    (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED),
-    "Temporal refused the credentials. Check CALLMEMORY_TEMPORAL_API_KEY and _NAMESPACE.",
-)
 
 
 async def namespace(settings: Settings) -> str:
@@ -63,26 +59,21 @@ async def _client(
     settings: Settings, meanings: Mapping[RPCStatusCode, str] | None = None
 ) -> AsyncIterator[Client]:
     """A client whose namespace exists. `meanings` words the failures of what is done with it."""
-    name = settings.temporal_namespace
-    unknown = f"There is no namespace {name}. Create it, or set CALLMEMORY_TEMPORAL_NAMESPACE."
     try:
         client = await connect(settings)
-    except RuntimeError:
-        message = f"No connection could be made to {settings.temporal_address}."
-        raise UnavailableError("temporal_unreachable", message) from None
-    try:
-        await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=name))
-    except RPCError as error:
-        raise _meaning_of(error, {RPCStatusCode.NOT_FOUND: unknown}) from None
-    try:
+        request = DescribeNamespaceRequest(namespace=settings.temporal_namespace)
+        await client.workflow_service.describe_namespace(request)
         yield client
-    except RPCError as error:
-        raise _meaning_of(error, meanings or {}) from None
+    except (RPCError, RuntimeError) as error:
+        raise setup_fault(error, settings) or _meaning_of(error, settings, meanings or {}) from None
 
 
 def _meaning_of(
-    error: RPCError, meanings: Mapping[RPCStatusCode, str]
+    error: Exception, settings: Settings, meanings: Mapping[RPCStatusCode, str]
 ) -> SetupError | UnavailableError:
-    if meaning := {**_REFUSALS, **meanings}.get(error.status):
-        return SetupError("temporal_not_set_up", meaning)
+    if not isinstance(error, RPCError):
+        message = f"No connection could be made to {settings.temporal_address}."
+        return UnavailableError("temporal_unreachable", message)
+    if error.status in meanings:
+        return SetupError("temporal_not_set_up", meanings[error.status])
     return UnavailableError("temporal_failed", f"Temporal answered {error.status.name}.")

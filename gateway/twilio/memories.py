@@ -6,10 +6,10 @@ from fastapi import Path, Query
 
 from callmemory.extraction.port import Action
 from gateway.twilio import requests, responses
+from gateway.twilio.collections import OBSERVATIONS, SUMMARIES
 from gateway.twilio.paging import page_of
 from gateway.twilio.responses import ConversationSummary, Done, Observation
 from gateway.twilio.routing import ComplianceAtProfile, DataAtProfile, store_router
-from gateway.twilio.shelves import OBSERVATIONS, SUMMARIES
 
 router = store_router("/Profiles/{profileId}")
 

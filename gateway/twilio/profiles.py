@@ -59,7 +59,7 @@ async def patch_profile(at: DataAtProfile, body: requests.TraitChanges) -> respo
 @router.delete("/{profileId}", status_code=202)
 async def delete_profile(at: ComplianceAtProfile) -> responses.DeletionBegun:
     """Delete the whole user, with their calls and recordings."""
-    deletion = await at.desk.delete(
+    deletion = await at.service.deletions.begin(
         at.actor, DeletionRequest(profile_id=at.profile.id, scope=Scope.USER)
     )
     return responses.DeletionBegun.of(deletion)

@@ -2,11 +2,10 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 
 from callmemory import limits
-from callmemory.calls.call import Budget, Call
-from callmemory.memories.memory import DataClass, Memory
+from callmemory.calls.call import Budget
+from callmemory.memories.memory import DataClass
 from callmemory.recall.retrieval import Context, RecallRequest, deadline_in
 from callmemory.search.port import Filter, Hit
 from gateway.twilio import responses
@@ -18,22 +17,13 @@ router = store_router("/Profiles/{profileId}")
 _USUAL_LIMITS = {DataClass.MEMORY: 20, DataClass.SUMMARY: 5}
 
 
-@dataclass(frozen=True)
-class _OfClass(Filter):
-    data_class: DataClass = DataClass.MEMORY
-
-    def admits(self, memory: Memory) -> bool:
-        return memory.data_class is self.data_class and super().admits(memory)
-
-
 @router.post("/Recall")
 async def recall(at: DataAtProfile, body: RecallQuery | None = None) -> responses.Recalled:
     """Search a profile. With neither a query nor a call known here, the newest come first."""
     began, body = time.monotonic(), body or RecallQuery()
-    call = await _own_call(at, body.conversation_id)
     observations, summaries = await asyncio.gather(
-        _search(at, body, call, DataClass.MEMORY, body.observations_limit),
-        _search(at, body, call, DataClass.SUMMARY, body.summaries_limit),
+        _search(at, body, DataClass.MEMORY, body.observations_limit),
+        _search(at, body, DataClass.SUMMARY, body.summaries_limit),
     )
 
     def relevant(context: Context) -> list[Hit]:
@@ -52,28 +42,20 @@ async def recall(at: DataAtProfile, body: RecallQuery | None = None) -> response
     )
 
 
-async def _own_call(at: AtProfile, conversation_id: str | None) -> Call | None:
-    """Most conversations are Twilio's alone, and unknown here."""
-    if conversation_id is None:
-        return None
-    async with at.promptly(), at.service.database.read() as records:
-        call = await records.calls.get(at.call_ref(conversation_id))
-    return call if call and call.profile_id == at.profile.id else None
-
-
 async def _search(
-    at: AtProfile, body: RecallQuery, call: Call | None, data_class: DataClass, limit: int | None
+    at: AtProfile, body: RecallQuery, data_class: DataClass, limit: int | None
 ) -> Context:
     limit = _USUAL_LIMITS[data_class] if limit is None else limit
-    has_refused = call and call.details and call.details.answers.memory is False
-    if has_refused or not limit:
+    if not limit:
         return Context()
-    ask = RecallRequest(
+    request = RecallRequest(
         deadline=deadline_in(at.service.settings.recall_deadline_ms / 1000),
         query=body.query,
-        where=_OfClass(since=body.begin_date, until=body.end_date, data_class=data_class),
+        where=Filter(since=body.begin_date, until=body.end_date, data_class=data_class),
         budget=Budget(limit=limit, tokens=limits.RECALL_TOKENS),
     )
+    # Most conversations are Twilio's alone, and unknown here.
+    ref = at.call_ref(body.conversation_id) if body.conversation_id else None
     return await at.service.recall.for_user(
-        at.actor, at.profile.id, ask, call.ref if call else None
+        at.actor, at.profile.id, request, ref, must_know_call=False
     )

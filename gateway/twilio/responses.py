@@ -9,7 +9,6 @@ from pydantic.alias_generators import to_camel
 
 from callmemory import limits
 from callmemory.deletion.state import Deletion
-from callmemory.memories.editing import OTHER_CALL_IDS
 from callmemory.memories.memory import Memory, Revision, Statement
 from gateway.twilio import ids
 
@@ -27,15 +26,10 @@ def created_at(memory: Memory) -> datetime:
     return memory.created_at or memory.stored_at
 
 
-def other_call_ids(memory: Memory) -> list[str]:
-    others = memory.metadata.get(OTHER_CALL_IDS)
-    return [one for one in others if isinstance(one, str)] if isinstance(others, list) else []
-
-
 def conversations_of(statement: Statement) -> list[str]:
     """Oldest first."""
     cited = [source.call_id for source in statement.evidence if source.call_id]
-    others = other_call_ids(statement) if isinstance(statement, Memory) else []
+    others = statement.other_call_ids if isinstance(statement, Memory) else []
     return list(dict.fromkeys([*cited, *others]))
 
 

@@ -14,13 +14,13 @@ from fastapi.security import HTTPBasic, HTTPBasicCredentials
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from callmemory.background import promptly
 from callmemory.errors import CallMemoryError, UnauthenticatedError
 from callmemory.profiles.directory import unknown_profile
 from callmemory.profiles.profile import Profile
 from callmemory.tenants.tenant import Role
-from gateway.auth import Asker, admit, desk_of, require_role
+from gateway.auth import Asker, admit, require_role, service_of
 from gateway.bodies import JsonRoute
-from gateway.desk import promptly
 from gateway.problems import faults_of, headers_of, status_of
 from gateway.twilio import ids
 
@@ -114,9 +114,9 @@ def _client(role: Role) -> Callable[..., Awaitable[Client]]:
     ) -> Client:
         if basic is None:
             raise UnauthenticatedError("no_key", "Send an API key as the HTTP Basic password.")
-        asker = admit(request, await desk_of(request).service.access.authenticate(basic.password))
+        asker = admit(request, await service_of(request).access.authenticate(basic.password))
         require_role(asker.actor, role)
-        return Client(asker.actor, asker.desk)
+        return Client(asker.actor, asker.service)
 
     return authenticate
 
@@ -130,7 +130,7 @@ def _at_profile(role: Role) -> Callable[..., Awaitable[AtProfile]]:
             raise unknown_profile()
         async with client.promptly():
             profile = await client.service.directory.get(client.actor.tenant, profile_id)
-        return AtProfile(client.actor, client.desk, profile)
+        return AtProfile(client.actor, client.service, profile)
 
     return find
 

@@ -17,7 +17,7 @@ from callmemory.tenants.policy import PlatformPolicy, Platforms
 from callmemory.tenants.tenant import Actor, Tenant
 from callmemory.values import new_id
 from gateway.api.responses import disclosure
-from gateway.auth import Asker, admit, desk_of
+from gateway.auth import Asker, admit, service_of
 from gateway.bodies import parse_json, read_body
 from gateway.webhooks.payloads import Acknowledgement, PlatformCall
 from gateway.webhooks.signatures import Proof
@@ -76,16 +76,16 @@ class Delivery(Generic[Settings]):
         asker = self.admit()
         with suppress(NotFoundError):
             return await asker.service.verifier.settle(asker.call_ref(self.call_id(call)))
-        return (await asker.desk.open(self.actor, self._opening(call))).call
+        return (await asker.service.greetings.start(self.actor.tenant, self._opening(call))).call
 
     async def store(self, call: PlatformCall, transcript: Transcript) -> Acknowledgement:
         asker, call_id = self.admit(), self.call_id(call)
         if turns := await asyncio.to_thread(transcript.turns):
-            await asker.desk.submit(self.actor, self._opening(call), turns)
+            await asker.service.imports.submit(self.actor, self._opening(call), turns)
             return Acknowledgement(status="stored", call_id=call_id)
         # An event without a transcript must not replace one that had it.
         with suppress(NotFoundError):
-            await asker.desk.end(self.actor, asker.call_ref(call_id))
+            await asker.service.calls.end(self.actor.tenant, asker.call_ref(call_id))
         return Acknowledgement(status="ignored", call_id=call_id)
 
     def ignore(self) -> Acknowledgement:
@@ -95,7 +95,9 @@ class Delivery(Generic[Settings]):
     async def _prepare(self, call: PlatformCall) -> dict[str, str]:
         asker = self.admit()
         deadline_ms = min(asker.service.settings.prepare_deadline_ms, _MOST_PREPARE_MS)
-        greeting = await asker.desk.open(self.actor, self._opening(call), deadline_ms)
+        greeting = await asker.service.greetings.start(
+            self.actor.tenant, self._opening(call), deadline_ms
+        )
         if greeting.call.status is not CallStatus.LIVE:
             return {}
         return {
@@ -116,7 +118,7 @@ class Delivery(Generic[Settings]):
 
 
 @dataclass(frozen=True)
-class Door(Generic[Settings]):
+class Authenticator(Generic[Settings]):
     """A dependency that lets a platform's requests in, and refuses all others alike."""
 
     platform: str
@@ -139,7 +141,7 @@ class Door(Generic[Settings]):
 
 async def _tenant_named(request: Request, name: str) -> Tenant | None:
     """By its id from the second time on, which still works while the database hangs."""
-    access = desk_of(request).service.access
+    access = service_of(request).access
     ids: dict[str, str] = request.app.state.webhook_tenant_ids
     try:
         tenant = await (access.tenant(ids[name]) if name in ids else access.tenant_named(name))

@@ -10,7 +10,7 @@ from callmemory.errors import InvalidError
 from callmemory.tenants.policy import ElevenLabsPolicy
 from gateway.api import fields
 from gateway.webhooks import signatures
-from gateway.webhooks.delivery import Delivery, Door
+from gateway.webhooks.delivery import Authenticator, Delivery
 from gateway.webhooks.payloads import (
     Acknowledgement,
     MaybeId,
@@ -25,10 +25,10 @@ from gateway.webhooks.tools import ToolAnswer, use_tool
 from gateway.webhooks.transcript import Transcript
 
 router = APIRouter(prefix="/elevenlabs/{tenant}")
-_SIGNED = Door[ElevenLabsPolicy](
+_SIGNED = Authenticator[ElevenLabsPolicy](
     "elevenlabs", lambda platforms: platforms.elevenlabs, signatures.elevenlabs
 )
-_BY_HEADER = Door[ElevenLabsPolicy](
+_BY_HEADER = Authenticator[ElevenLabsPolicy](
     "elevenlabs",
     lambda platforms: platforms.elevenlabs,
     signatures.bearer,

@@ -10,9 +10,9 @@ from pydantic import AliasPath, BaseModel, Field, JsonValue
 from callmemory.tenants.policy import PlatformPolicy
 from callmemory.values import new_id
 from gateway.api import fields
-from gateway.auth import desk_of
+from gateway.auth import service_of
 from gateway.webhooks import signatures
-from gateway.webhooks.delivery import Delivery, Door
+from gateway.webhooks.delivery import Authenticator, Delivery
 from gateway.webhooks.payloads import (
     Acknowledgement,
     MaybeId,
@@ -27,8 +27,10 @@ from gateway.webhooks.tools import ToolAnswer, use_tool
 from gateway.webhooks.transcript import Transcript
 
 router = APIRouter(prefix="/retell/{tenant}")
-_DOOR = Door[PlatformPolicy]("retell", lambda platforms: platforms.retell, signatures.retell)
-FromRetell = Annotated[Delivery[PlatformPolicy], Depends(_DOOR)]
+_AUTHENTICATOR = Authenticator[PlatformPolicy](
+    "retell", lambda platforms: platforms.retell, signatures.retell
+)
+FromRetell = Annotated[Delivery[PlatformPolicy], Depends(_AUTHENTICATOR)]
 
 _JOIN = "callmemory_join"
 """The key in a call's metadata for the id that we made up, when Retell gave none at ring time."""
@@ -167,5 +169,5 @@ async def _answer(delivery: FromRetell) -> RetellInbound:
 
 
 def _signed_id(delivery: FromRetell, nonce: str, number: str | None) -> str:
-    fingerprint = desk_of(delivery.request).service.database.keyring.fingerprint
-    return f"{nonce}.{fingerprint(_JOIN, delivery.actor.tenant.id, nonce, number or '')}"
+    access = service_of(delivery.request).access
+    return f"{nonce}.{access.signature(delivery.actor.tenant, _JOIN, nonce, number or '')}"

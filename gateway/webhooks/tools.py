@@ -7,9 +7,8 @@ from typing import Any
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, JsonValue
 
-from callmemory.calls.call import Call, CallerStatus, CallStatus, Credential
+from callmemory.calls.call import Call, CallerStatus, Credential, call_ended
 from callmemory.calls.consent import Answers
-from callmemory.calls.lifecycle import call_ended
 from callmemory.deletion.erasure import Scope
 from callmemory.errors import CallMemoryError, ForbiddenError, InvalidError, RetryableError
 from callmemory.identity.credentials import Refusal
@@ -17,7 +16,7 @@ from callmemory.recall.retrieval import Context
 from gateway.api import fields
 from gateway.api.requests import CallRecall
 from gateway.api.responses import disclosure
-from gateway.auth import Asker, desk_of
+from gateway.auth import Asker, service_of
 from gateway.problems import faults_of
 from gateway.webhooks.delivery import Delivery
 from gateway.webhooks.payloads import Payload, PlatformCall, read_as
@@ -60,7 +59,7 @@ class RecordConsent(Tool):
         answers = Answers(memory=self.memory, transcript=self.transcript)
         if not answers.given:
             raise InvalidError("no_answer", "Give memory or transcript, as true or false.")
-        call, _ = await asker.desk.change_consent(asker.actor, call.ref, answers)
+        call, _ = await asker.service.consents.change(asker.actor, call.ref, answers)
         if call.profile_id is None:
             return ToolAnswer(ok=True, message="Noted. Nothing is kept until they are verified.")
         return ToolAnswer(ok=True, message=f"Noted. {call.consent.disclosure}")
@@ -74,10 +73,10 @@ class Forget(Tool):
         if bool(self.about) == bool(self.everything):
             raise InvalidError("vague_topic", "Give either about, or everything as true.")
         if self.about:
-            await asker.desk.forget_in_call(asker.actor, call.ref, self.about)
+            await asker.service.forgetting.forget(asker.actor, call.ref, self.about)
         else:
             nothing = Answers(memory=False, transcript=False, audio=False)
-            await asker.desk.change_consent(asker.actor, call.ref, nothing, Scope.USER)
+            await asker.service.consents.change(asker.actor, call.ref, nothing, Scope.USER)
         message = "It is being deleted. Do not use it again in this call."
         if call.caller is not CallerStatus.VERIFIED:
             message += " What an account holds is untouched, since the caller is not verified."
@@ -89,8 +88,6 @@ class SendCode(Tool):
     """Only a claim. The code goes to the number on file, not to the one that is calling."""
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
-        if call.status is not CallStatus.LIVE:
-            raise call_ended()
         await asker.service.codes.send(asker.actor.tenant, call, self.user_id.strip())
         message = "If there is such an account, a code is on its way. Ask the caller for it."
         return ToolAnswer(ok=True, message=message)
@@ -101,7 +98,9 @@ class CheckCode(Tool):
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
         try:
-            greeting = await asker.desk.verify(asker.actor, call.ref, Credential(code=self.code))
+            greeting = await asker.service.greetings.verify(
+                asker.actor.tenant, call.ref, Credential(code=self.code)
+            )
         except ForbiddenError as refusal:
             # A repeated request finds the code spent.
             if refusal.code == Refusal.NO_CODE_SENT and call.caller is CallerStatus.VERIFIED:
@@ -128,7 +127,7 @@ async def use_tool(
     try:
         tool = read_as(TOOLS[name], arguments or {})
         found = await delivery.find(call)
-        return await tool.run(Asker(delivery.actor, desk_of(delivery.request)), found)
+        return await tool.run(Asker(delivery.actor, service_of(delivery.request)), found)
     except RequestValidationError as error:
         faults = "; ".join(f"{fault.field}: {fault.detail}" for fault in faults_of(error))
         return ToolAnswer(ok=False, message=faults)

@@ -10,7 +10,7 @@ from callmemory.errors import InvalidError
 from callmemory.tenants.policy import VapiPolicy
 from gateway.api import fields
 from gateway.webhooks import signatures
-from gateway.webhooks.delivery import Delivery, Door
+from gateway.webhooks.delivery import Authenticator, Delivery
 from gateway.webhooks.payloads import (
     Acknowledgement,
     MaybeId,
@@ -25,7 +25,9 @@ from gateway.webhooks.tools import ToolAnswer, use_tool
 from gateway.webhooks.transcript import Transcript, decoded
 
 router = APIRouter(prefix="/vapi/{tenant}")
-_DOOR = Door[VapiPolicy]("vapi", lambda platforms: platforms.vapi, signatures.vapi)
+_AUTHENTICATOR = Authenticator[VapiPolicy](
+    "vapi", lambda platforms: platforms.vapi, signatures.vapi
+)
 
 _PHONE_CALLS = {"inboundPhoneCall", "outboundPhoneCall", None}
 _KEYPAD = "User's Keypad Entry:"
@@ -150,7 +152,7 @@ class VapiResults(BaseModel):
     openapi_extra=documented_body("A server message, as Vapi sends it."),
 )
 async def vapi_message(
-    delivery: Annotated[Delivery[VapiPolicy], Depends(_DOOR)],
+    delivery: Annotated[Delivery[VapiPolicy], Depends(_AUTHENTICATOR)],
     assistant_id: Annotated[
         fields.Id | None, Query(description="In place of the policy's.")
     ] = None,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from callmemory import limits
-from callmemory.records.call_content import MANY_TURNS
+from callmemory.calls.conversation import MANY_TURNS
 from tests.support.stack import caller, tool
 
 

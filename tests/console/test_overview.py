@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from callmemory.calls.call import Call, CallerStatus, CallStatus
-from callmemory.records.servings import Measures
+from callmemory.recall.serving import Measures
 from callmemory.values import new_id, now
 from tests.console.visitors import caller_path
 
@@ -62,8 +62,7 @@ async def test_what_is_failed_or_overdue_is_listed(visit, stack, api, monkeypatc
     visitor = await visit(api)
     assert "Past due" not in (await visitor.get()).text  # The next sweep is not late yet.
 
-    often = stack.settings.model_copy(update={"sweep_minutes": 1e-9})
-    monkeypatch.setattr(stack.gateway, "settings", often)
+    monkeypatch.setattr(stack.gateway.overview, "_sweep_interval", timedelta())
     page = await visitor.get()
     assert "Failed calls 11" in page.text
     assert page.text.count("timed_out") == 10

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 
 from callmemory import limits
-from gateway.console import sessions
+from callmemory.tenants import sessions
+from gateway.app import open_gateway
 from gateway.console.sessions import COOKIE
 from gateway.server import reserve, serving_http
 from tests.console.visitors import Page, Visitor
@@ -60,8 +61,11 @@ async def test_the_cookie_is_guarded_and_holds_no_key(visit, quick_api, scheme):
     assert ("Secure" in attributes) == (scheme == "https")
 
 
-async def test_a_session_holds_on_another_gateway(admin, embedded_stack):
-    async with serving_http(embedded_stack.worker, reserve("127.0.0.1", 0)) as url:
+async def test_a_session_holds_on_another_gateway(admin, embedded_stack, embedder):
+    async with (
+        open_gateway(embedded_stack.settings, embedder) as other,
+        serving_http(other, reserve("127.0.0.1", 0)) as url,
+    ):
         admin.http.base_url = url
         assert "No caller or call has this id" in (await admin.post("/callers", who="ana")).text
 

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from callmemory.consolidation.reconciliation import Incoming, reconcile, without_call
+from callmemory.consolidation.reconciliation import Incoming, reconcile
 from callmemory.extraction.port import Action, Verdict
+from callmemory.memories.history import without_call
 from callmemory.memories.memory import Evidence, Kind, Statement
 
 NOW = datetime(2026, 12, 1, tzinfo=UTC)

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from callmemory.errors import SetupError
 from callmemory.settings import Settings
 from workers.connection import connect
+from workers.worker import connect_when_up
 
 API_KEY = "temporal-key"
 PEM = serialization.Encoding.PEM
@@ -47,9 +48,12 @@ class Relay(grpc.GenericRpcHandler):
     def __init__(self, channel):
         self._channel = channel
         self.headers = {}
+        self.refuses = lambda _method: False
 
     def service(self, call):
-        async def relay(request, _context):
+        async def relay(request, context):
+            if self.refuses(call.method):
+                await context.abort(grpc.StatusCode.UNAUTHENTICATED, "Bad key")
             self.headers = dict(call.invocation_metadata)
             return await self._channel.unary_unary(call.method)(request)
 
@@ -105,3 +109,20 @@ async def test_a_client_certificate_is_presented(front, pki):
             await count(**settings)
 
         assert await count(**settings, temporal_tls_key=pki / "localhost.key") == 0
+
+
+@pytest.mark.parametrize("still_answered", [(), ("GetSystemInfo",)])
+async def test_a_worker_names_a_refused_key(front, pki, still_answered):
+    async with front(mutual=False) as (address, relay):
+        relay.refuses = lambda method: not method.endswith(still_answered)
+        settings = Settings(
+            temporal_address=address, temporal_api_key=API_KEY, temporal_tls_ca=pki / "ca.pem"
+        )
+        with pytest.raises(SetupError, match="CALLMEMORY_TEMPORAL_API_KEY"):
+            await connect_when_up(settings)
+
+
+async def test_a_worker_names_a_missing_namespace(temporal_server):
+    settings = Settings(temporal_address=temporal_server.address, temporal_namespace="defualt")
+    with pytest.raises(SetupError, match="There is no namespace defualt"):
+        await connect_when_up(settings)

@@ -7,7 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from callmemory.memories.memory import Kind
-from callmemory.recall.block import Block, for_greeting, render
+from callmemory.recall.block import Block, render
+from callmemory.recall.brief import for_greeting
 from callmemory.recall.tokens import count_tokens
 from callmemory.search.port import Hit
 from tests.search.corpora import EVERYDAY, NOW, memory

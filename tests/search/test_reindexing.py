@@ -5,7 +5,6 @@ import pytest
 
 from callmemory.search import reindexing
 from callmemory.search.embedding import Embedder
-from callmemory.search.reindexing import Reindexing
 from callmemory.service import open_service
 from tests.operations.commands import callmemory
 from tests.operations.small_model import DIMENSIONS, write_model
@@ -65,7 +64,7 @@ async def test_a_change_to_a_model_of_another_dimension(new_stack, weaviate_serv
         assert await new.gateway.searcher.count_shards(shards_before) == 0
         assert await new.gateway.searcher.count_shards([shard]) == 1
         assert await finds_the_van(api)
-        assert await Reindexing(new.gateway).outdated_callers() == []
+        assert await new.gateway.reindexing.outdated_callers() == []
 
 
 async def test_a_memory_deleted_during_a_reindex_stays_deleted(
@@ -82,7 +81,7 @@ async def test_a_memory_deleted_during_a_reindex_stays_deleted(
 
     monkeypatch.setattr(reindexing, "embedded", delete_meanwhile)
     async with open_service(embedded_stack.settings, other_model) as service:
-        assert await Reindexing(service).embed_again(ana) == 2
+        assert await service.reindexing.embed_again(ana) == 2
 
     assert (await stored(embedded_stack, ana))[0] == [(other_model.name, DIMENSIONS)] * 2
     assert await api.texts("ana") == sorted(FACTS[1:])

@@ -9,6 +9,7 @@ import httpx
 from callmemory.service import open_service
 from callmemory.tenants.policy import Policy
 from callmemory.tenants.tenant import Role
+from gateway.app import open_gateway
 from gateway.server import reserve, serving_http
 from workers.worker import connect_when_up, serving_queues
 
@@ -164,11 +165,11 @@ class Stack:
 @asynccontextmanager
 async def open_stack(settings, embedder):
     async with AsyncExitStack() as exits:
-        gateway = await exits.enter_async_context(open_service(settings, embedder))
+        gateway = await exits.enter_async_context(open_gateway(settings, embedder))
         worker = await exits.enter_async_context(open_service(settings, embedder))
         temporal = await connect_when_up(settings)
         url = await exits.enter_async_context(serving_http(gateway, reserve("127.0.0.1", 0)))
-        stack = Stack(settings, gateway, worker, temporal, url)
+        stack = Stack(settings, gateway.service, worker, temporal, url)
         exits.push_async_callback(stack.aclose)
         await stack.start_worker()
         yield stack

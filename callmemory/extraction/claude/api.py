@@ -9,6 +9,7 @@ import anthropic
 from anthropic.types import OutputConfigParam
 from pydantic import BeforeValidator, ValidationError
 
+from callmemory.background import note_progress
 from callmemory.errors import (
     BadReplyError,
     CallMemoryError,
@@ -91,6 +92,7 @@ class Claude:
         document = json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
         try:
             response = await self._send(prompt, document, reply_type)
+            note_progress()
             message = _Message.model_validate(response, from_attributes=True)
             return reply_type.model_validate_json(_finished_text(message)), _usage(message.usage)
         except anthropic.APITimeoutError:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from callmemory.deletion.erasure import Erasure, Scope
 from callmemory.memories.memory import Evidence, Memory, Statement
-from callmemory.records.servings import Serving
+from callmemory.recall.serving import Serving
 
 
 @dataclass(frozen=True)

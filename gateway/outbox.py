@@ -1,8 +1,4 @@
-"""Telling Temporal what the records already know.
-
-Every change is in SQL first, with a time at which to nudge its workflow. A message that Temporal
-misses is therefore only late: the nudge sends it again, starting the workflow if need be.
-"""
+"""Delivers the core's outbox to Temporal, starting each workflow if need be."""
 
 import asyncio
 import logging
@@ -24,47 +20,40 @@ from temporalio.common import (
 )
 from temporalio.service import RPCError
 
-from activities.messages import DeletionInput, Selection
+from activities.messages import DeletionInput
 from callmemory.background import Background
 from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
-from callmemory.calls.lifecycle import RESEND_AFTER, RESEND_HEARD_AFTER
+from callmemory.calls.outbox import SEND_TIMEOUT
 from callmemory.deletion.state import Deletion
-from callmemory.errors import CallMemoryError
-from callmemory.service import Service
+from callmemory.recall.serving import Selection
+from callmemory.settings import Settings
 from callmemory.tenants.tenant import Tenant
-from callmemory.values import now
+from workers.connection import setup_fault
 from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
 from workflows.deletion import DeletionWorkflow
 from workflows.names import PHASE, TENANT, Queues, call_workflow_id, deletion_workflow_id
 
 logger = logging.getLogger(__name__)
 
-_RPC_TIMEOUT = timedelta(seconds=3)
-_NUDGE_EVERY_SECONDS = 1
-_NUDGES_AT_ONCE = 50
 _LIVE_PRIORITY, _IMPORT_PRIORITY = 2, 4
 # The client raises RuntimeError when its first connection fails.
 _UNREACHED = (RPCError, RuntimeError, TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError)
 
 
-class Dispatch:
-    def __init__(self, service: Service, client: Client) -> None:
-        self._service = service
+class TemporalWorkflows:
+    def __init__(self, settings: Settings, client: Client) -> None:
+        self._settings = settings
         self._client = client
-        self._queues = Queues(service.settings.task_queue)
+        self._queues = Queues(settings.task_queue)
         self._background = Background()
-
-    def start(self) -> None:
-        self._background.start(self._keep_nudging())
 
     async def aclose(self) -> None:
         await self._background.close()
 
-    async def select(
+    async def prepare(
         self, tenant: Tenant, call: Call, *, first: bool, seconds: float
     ) -> Selection | None:
-        """Have the call's workflow verify the caller and choose memories. None if it is late."""
         start = WithStartWorkflowOperation(
             CallWorkflow.run, self._input(tenant, call, seconds), **self._call_options(tenant, call)
         )
@@ -76,26 +65,19 @@ class Dispatch:
                 )
         except (*_UNREACHED, WorkflowUpdateFailedError):
             # The SDK leaves the same error here too, and asyncio logs one that nobody takes.
-            self._background.start(_reached(start.workflow_handle()))
+            self._background.start(self._reached(start.workflow_handle()))
             return None
 
-    def tell_call(self, tenant: Tenant, call: Call) -> None:
-        if call.status is CallStatus.CONSOLIDATING:
-            self._background.start(self._send_call(tenant, call))
-
-    def tell_consent(self, call: Call, answers: Answers) -> None:
+    async def send_consent(self, call: Call, answers: Answers) -> bool:
         granted = [name for name, agreed in answers.given.items() if agreed]
         change = ConsentChange(granted, sorted(answers.given.keys() - granted))
         handle = self._client.get_workflow_handle(call_workflow_id(call.ref))
-        self._background.start(_reached(handle.signal(CallWorkflow.consent_changed, change)))
+        return await self._reached(handle.signal(CallWorkflow.consent_changed, change))
 
-    def tell_deletion(self, tenant: Tenant, deletion: Deletion) -> None:
-        self._background.start(self._send_deletion(tenant, deletion))
-
-    async def _send_call(self, tenant: Tenant, call: Call) -> bool:
+    async def send_call(self, tenant: Tenant, call: Call) -> bool:
         signal = None if call.status is CallStatus.LIVE else "retry" if call.failure else "end"
-        seconds = self._service.settings.prepare_deadline_ms / 1000
-        return await _reached(
+        seconds = self._settings.prepare_deadline_ms / 1000
+        return await self._reached(
             self._client.start_workflow(
                 CallWorkflow.run,
                 self._input(tenant, call, seconds),
@@ -104,8 +86,8 @@ class Dispatch:
             )
         )
 
-    async def _send_deletion(self, tenant: Tenant, deletion: Deletion) -> bool:
-        return await _reached(
+    async def send_deletion(self, tenant: Tenant, deletion: Deletion) -> bool:
+        return await self._reached(
             self._client.start_workflow(
                 DeletionWorkflow.run,
                 DeletionInput(deletion.id),
@@ -119,7 +101,7 @@ class Dispatch:
 
     def _input(self, tenant: Tenant, call: Call, seconds: float) -> CallInput:
         # The rest of the time is for the way there and back.
-        retrieval = min(0.6 * seconds, self._service.settings.recall_deadline_ms / 1000)
+        retrieval = min(0.6 * seconds, self._settings.recall_deadline_ms / 1000)
         return CallInput(call.ref, self._queues.model, tenant.policy.idle_minutes * 60, retrieval)
 
     def _call_options(self, tenant: Tenant, call: Call) -> dict[str, Any]:
@@ -132,33 +114,13 @@ class Dispatch:
             ),
         }
 
-    async def _keep_nudging(self) -> None:
-        while True:
-            busy = False
-            try:
-                busy = await self._nudge()
-            except CallMemoryError as error:
-                logger.warning("Unsent work cannot be read", exc_info=error)
-            await asyncio.sleep(0 if busy else _NUDGE_EVERY_SECONDS)
-
-    async def _nudge(self) -> bool:
-        """Whether there may be more to do at once."""
-        async with self._service.database.write() as records:
-            again_at = now() + RESEND_AFTER + _RPC_TIMEOUT
-            calls = await records.calls.take_due(again_at, _NUDGES_AT_ONCE)
-            deletions = await records.deletions.take_due(again_at, _NUDGES_AT_ONCE)
-        if not calls and not deletions:
+    async def _reached(self, request: Awaitable[object]) -> bool:
+        try:
+            await asyncio.wait_for(request, SEND_TIMEOUT.total_seconds())
+        except _UNREACHED as error:
+            if fault := setup_fault(error, self._settings):
+                logger.error("Temporal refuses this gateway", exc_info=fault)
             return False
-        tenant = self._service.access.tenant
-        sends = [self._send_call(await tenant(call.tenant_id), call) for call in calls]
-        sends += [self._send_deletion(await tenant(d.tenant_id), d) for d in deletions]
-        reached = await asyncio.gather(*sends)
-        if not all(reached):
-            logger.warning("Temporal is not answering", extra={"count": reached.count(False)})
-            return False
-        async with self._service.database.write() as records:
-            await records.calls.postpone(calls, again_at, now() + RESEND_HEARD_AFTER)
-            await records.deletions.postpone(deletions, again_at, now() + RESEND_HEARD_AFTER)
         return True
 
 
@@ -169,11 +131,3 @@ def _common_options(tenant: Tenant, phase: str, priority: int) -> dict[str, Any]
         "search_attributes": TypedSearchAttributes(attributes),
         "priority": Priority(priority_key=priority, fairness_key=tenant.id),
     }
-
-
-async def _reached(request: Awaitable[object]) -> bool:
-    try:
-        await asyncio.wait_for(request, _RPC_TIMEOUT.total_seconds())
-    except _UNREACHED:
-        return False
-    return True

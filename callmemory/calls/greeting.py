@@ -1,0 +1,99 @@
+"""Prepare: the call's workflow settles who is calling, and chooses what to greet them with."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from callmemory.background import Background, promptly
+from callmemory.calls.call import Call, CallStatus, Credential, Opening
+from callmemory.calls.lifecycle import Lifecycle
+from callmemory.calls.outbox import Workflows
+from callmemory.errors import ConflictError
+from callmemory.identity.credentials import Refusal
+from callmemory.identity.verifier import Verifier
+from callmemory.recall.retrieval import Context, Recall, deadline_in
+from callmemory.search.searcher import Searcher
+from callmemory.settings import Settings
+from callmemory.tenants.tenant import Tenant
+
+_WORKFLOW_SHARE = 0.75
+"""Of a deadline. The rest is for doing the same steps here, should the workflow be late."""
+_LEAST_SECONDS = 0.05
+_WRITE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Greeting:
+    call: Call
+    context: Context
+
+
+class Greetings:
+    def __init__(
+        self,
+        settings: Settings,
+        calls: Lifecycle,
+        verifier: Verifier,
+        recall: Recall,
+        searcher: Searcher,
+        workflows: Workflows | None,
+    ) -> None:
+        self._settings = settings
+        self._calls = calls
+        self._verifier = verifier
+        self._recall = recall
+        self._searcher = searcher
+        self._workflows = workflows
+        self._background = Background()
+
+    async def aclose(self) -> None:
+        await self._background.close()
+
+    async def start(
+        self, tenant: Tenant, opening: Opening, deadline_ms: int | None = None
+    ) -> Greeting:
+        deadline = self._deadline(deadline_ms)
+        async with promptly(_WRITE_SECONDS):
+            call, is_new = await self._calls.open(tenant, opening)
+        if call.status is not CallStatus.LIVE:
+            # An id that is used again may now stand for someone else, so it opens no memory.
+            return Greeting(call.with_details(guest_token=None), Context())
+        return await self._greet(tenant, call, deadline, first=is_new)
+
+    async def verify(
+        self, tenant: Tenant, ref: str, credential: Credential, deadline_ms: int | None = None
+    ) -> Greeting:
+        """Raises `ForbiddenError` if the credential is refused. The call goes on as it was."""
+        deadline = self._deadline(deadline_ms)
+        async with promptly(_WRITE_SECONDS):
+            call = await self._calls.present(ref, credential)
+        if call.details is None:
+            raise ConflictError("call_erased", "A deletion has erased this call.", field="call_id")
+        greeting = await self._greet(tenant, call, deadline, first=False)
+        if greeting.call.details and greeting.call.details.refusal:
+            raise Refusal(greeting.call.details.refusal).as_error()
+        return greeting
+
+    def _deadline(self, deadline_ms: int | None) -> float:
+        return deadline_in((deadline_ms or self._settings.prepare_deadline_ms) / 1000)
+
+    async def _greet(self, tenant: Tenant, call: Call, deadline: float, *, first: bool) -> Greeting:
+        seconds = _WORKFLOW_SHARE * (deadline - deadline_in(0))
+        selection, has_index = None, False
+        if self._workflows and seconds > 0:
+            selection, has_index = await asyncio.gather(
+                self._workflows.prepare(tenant, call, first=first, seconds=seconds),
+                self._searcher.is_answering(min(seconds, self._settings.recall_deadline_ms / 1000)),
+            )
+        async with promptly(_WRITE_SECONDS):
+            # Only a read, unless the workflow was late and has left the identity unchecked.
+            call = await self._verifier.settle(call.ref)
+        deadline = max(deadline, deadline_in(_LEAST_SECONDS))
+        if selection:
+            context = await self._recall.of_ids(tenant, call, selection.memory_ids, deadline)
+        else:
+            context = await self._recall.for_greeting(tenant, call, deadline)
+        if self._settings.index == "weaviate":
+            self._background.start(self._recall.index(tenant, call))  # For the first recall.
+        degraded = context.degraded or selection is None or selection.degraded or not has_index
+        context = replace(context, degraded=degraded)
+        return Greeting(call, self._recall.served(context, "prepare", call.ref))

@@ -1,0 +1,35 @@
+"""A caller's own request to forget, passed on by the agent during a call."""
+
+from callmemory.deletion.erasure import Scope
+from callmemory.deletion.planning import DeletionRequest, meant_by_forget_that
+from callmemory.deletion.requests import DeletionRequests
+from callmemory.deletion.state import Deletion
+from callmemory.errors import ConflictError
+from callmemory.identity.verifier import Verifier
+from callmemory.records.database import Database
+from callmemory.tenants.tenant import Actor
+
+
+class InCallForgetting:
+    def __init__(self, database: Database, verifier: Verifier, deletions: DeletionRequests) -> None:
+        self._database = database
+        self._verifier = verifier
+        self._deletions = deletions
+
+    async def forget(
+        self, actor: Actor, ref: str, about: str | None, idempotency_key: str | None = None
+    ) -> Deletion:
+        """Forget a topic or, without one, what the caller last said."""
+        as_sent = f"{ref} {about}"
+        if earlier := await self._deletions.repeated(actor, idempotency_key, as_sent):
+            return earlier
+        call = await self._verifier.settle(ref)
+        if call.profile_id is None:
+            raise ConflictError("nothing_kept", "Nothing is kept of this caller.", field="call_id")
+        if about is None:
+            async with self._database.read() as records:
+                about = meant_by_forget_that(list((await records.turns.of(call)).values()))
+        request = DeletionRequest(
+            profile_id=call.profile_id, scope=Scope.TOPIC, about=about, as_sent=as_sent
+        )
+        return await self._deletions.begin(actor, request, idempotency_key)

@@ -1,0 +1,51 @@
+"""A memory's earlier values: adding one, and taking back what a call said."""
+
+from collections.abc import Collection
+from typing import Any, Literal
+
+from callmemory.memories.memory import Memory, Revision, Statement
+
+_MOST_REVISIONS = 50
+
+
+def revised(
+    memory: Memory, said: Statement, reason: Literal["updated", "replaced", "corrected"]
+) -> Memory:
+    """The memory with a new value, and its old one in its history."""
+    ended_at = max(said.said_at, memory.confirmed_at)
+    history = (*memory.revisions, Revision(**_statement(memory), ended_at=ended_at, reason=reason))
+    return memory.model_copy(update={**_statement(said), "revisions": history[-_MOST_REVISIONS:]})
+
+
+def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
+    """The memory as it would be had these calls never happened."""
+
+    left: list[Statement] = []
+    lost_a_detail = False
+    for statement in (*memory.revisions, memory):
+        evidence = tuple(e for e in statement.evidence if e.call_ref not in call_refs)
+        changes: dict[str, Any] = {"evidence": evidence}
+        if lost_a_detail and statement.unmerged:
+            changes |= {"text": statement.unmerged, "unmerged": None}
+        lost_a_detail |= not evidence
+        left += [statement.model_copy(update=changes)] if evidence else []
+    if not left:
+        return None
+    *revisions, latest = left
+    current = _statement(latest)
+    if memory.retired_by and memory.retired_by.call_ref in call_refs:
+        current["retired_by"] = None
+    return memory.model_copy(update={**current, "revisions": tuple(revisions)})
+
+
+def with_earlier_value(memory: Memory, said: Statement) -> Memory:
+    """A call that arrived late is history already: it ended when something else was next said."""
+    later = (e.said_at for s in (memory, *memory.revisions) for e in s.evidence)
+    ended_at = min(moment for moment in later if moment > said.said_at)
+    earlier = Revision(**_statement(said), ended_at=ended_at, reason="replaced")
+    history = sorted((*memory.revisions, earlier), key=lambda revision: revision.said_at)
+    return memory.model_copy(update={"revisions": tuple(history[-_MOST_REVISIONS:])})
+
+
+def _statement(source: Statement) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in Statement.model_fields}

@@ -1,0 +1,50 @@
+"""Which memories a call is given, and how well they served it. Ids and counts only."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from callmemory.values import now
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a workflow chose for a greeting. It is in Temporal's history."""
+
+    memory_ids: list[str] = field(default_factory=list)
+    degraded: bool = False
+
+
+@dataclass(frozen=True)
+class Serving:
+    call_ref: str
+    memory_ids: list[str]
+    degraded: bool
+    at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Measures:
+    recalled: int
+    stale: int
+    """Recalled facts that the same call then replaced or ended."""
+    questions: int
+    repeated_questions: int
+    """Questions that the agent asked although the answer was in its context."""
+    degraded: bool
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Sums over the calls of one period."""
+
+    calls: int = 0
+    measured: int = 0
+    """Calls that were consolidated with something to keep. The next five are sums over these."""
+    recalled: int = 0
+    stale: int = 0
+    questions: int = 0
+    repeated_questions: int = 0
+    degraded: int = 0
+    reported: int = 0
+    """Calls whose backend said whether they were resolved."""
+    resolved: int = 0
