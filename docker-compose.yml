@@ -15,10 +15,6 @@ x-step: &step
   <<: *container
   restart: on-failure:10
 
-# When the host's cores are all in use, recalls go before consolidation. The default is 1024.
-x-behind-the-gateway: &behind-the-gateway
-  cpu_shares: 340
-
 x-probe: &probe
   interval: 5s
   timeout: 10s
@@ -86,7 +82,7 @@ services:
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/readyz')"]
 
   worker:
-    <<: [*behind-the-gateway, *callmemory]
+    <<: *callmemory
     command: [worker]
     deploy: {replicas: 2}
     healthcheck: # A worker serves its metrics only once it is taking work.
@@ -135,7 +131,7 @@ services:
       postgres: {condition: service_healthy}
 
   temporal:
-    <<: [*behind-the-gateway, *container]
+    <<: *container
     image: temporalio/server:1.31.0
     environment:
       DB: postgres12

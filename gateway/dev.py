@@ -21,7 +21,7 @@ from callmemory.settings import Settings
 from gateway.app import open_gateway
 from gateway.server import reserve, serving_http
 from workers.connection import connect
-from workers.embedded.process import BEHIND_THE_GATEWAY, ChildProcess
+from workers.embedded.process import ChildProcess
 from workers.embedded.server import EmbeddedServer
 from workers.embedded.temporal import TemporalServer
 from workers.embedded.weaviate import WeaviateServer
@@ -73,11 +73,7 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
             str(settings.data),
         ]
         worker = ChildProcess(
-            "worker",
-            command,
-            folder=data,
-            environment={**os.environ, **passed_on},
-            niceness=BEHIND_THE_GATEWAY,
+            "worker", command, folder=data, environment={**os.environ, **passed_on}
         )
         stack.push_async_callback(worker.stop)
         await worker.start()
@@ -111,7 +107,6 @@ async def _start_servers(
             data / "temporal",
             program=settings.temporal_program,
             keyword_attributes=SEARCH_ATTRIBUTES,
-            niceness=BEHIND_THE_GATEWAY,
         )
         servers.append(await stack.enter_async_context(temporal))
         addresses["temporal_address"] = temporal.address

@@ -22,7 +22,7 @@ from callmemory.tenants.policy import Policy
 from callmemory.tenants.tenant import Role
 from gateway.server import reserve
 from workers.embedded.ports import LOOPBACK
-from workers.embedded.process import BEHIND_THE_GATEWAY, ChildProcess
+from workers.embedded.process import ChildProcess
 from workers.embedded.server import fetch
 from workers.embedded.temporal import TemporalServer
 from workers.embedded.weaviate import WeaviateServer
@@ -77,11 +77,8 @@ class Deployment:
 
 
 class Lab:
-    def __init__(
-        self, folder: Path, temporal: TemporalServer, client: Client, niceness: int
-    ) -> None:
+    def __init__(self, folder: Path, temporal: TemporalServer, client: Client) -> None:
         self.folder = folder
-        self.worker_niceness = niceness
         self.temporal = client
         self.temporal_address = temporal.address
         self._numbers = count()
@@ -118,13 +115,7 @@ class Lab:
             commands |= {"worker": ["worker"]} if worker else {}
             processes = {
                 role: await stack.enter_async_context(
-                    self.python(
-                        f"{name}-{role}",
-                        program,
-                        *command,
-                        variables=variables,
-                        niceness=self.worker_niceness if role == "worker" else 0,
-                    )
+                    self.python(f"{name}-{role}", program, *command, variables=variables)
                 )
                 for role, command in commands.items()
             }
@@ -140,14 +131,11 @@ class Lab:
         name: str,
         module: str,
         *arguments: str,
-        niceness: int,
         variables: Mapping[str, str] | None = None,
     ) -> AsyncIterator[ChildProcess]:
         environment = {**os.environ, "PYTHONPATH": str(_ROOT), **(variables or {})}
         command = [sys.executable, "-P", "-m", module, *arguments]
-        child = ChildProcess(
-            name, command, folder=self.folder, environment=environment, niceness=niceness
-        )
+        child = ChildProcess(name, command, folder=self.folder, environment=environment)
         await child.start()
         try:
             yield child
@@ -174,17 +162,16 @@ class Lab:
 
 
 @asynccontextmanager
-async def open_lab(niceness: int = BEHIND_THE_GATEWAY) -> AsyncIterator[Lab]:
-    """`niceness` is that of Temporal and the workers. A failure leaves the folder, for its logs."""
+async def open_lab() -> AsyncIterator[Lab]:
+    """A failure leaves the folder, for its logs."""
     folder = Path(tempfile.mkdtemp(prefix="callmemory-benchmark-"))
     server = TemporalServer(
         folder / "temporal",
         program=Settings.load().temporal_program,
         keyword_attributes=SEARCH_ATTRIBUTES,
-        niceness=niceness,
     )
     async with server:
-        yield Lab(folder, server, await Client.connect(server.address), niceness)
+        yield Lab(folder, server, await Client.connect(server.address))
     shutil.rmtree(folder)
 
 

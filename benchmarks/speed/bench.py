@@ -23,9 +23,6 @@ class Bench:
         self.workload = Workload(seed=1)
         self._quick = quick
 
-    def moved_to(self, lab: Lab) -> "Bench":
-        return Bench(lab, quick=self._quick)
-
     def size(self, full: int, *, quick: int) -> int:
         return quick if self._quick else full
 

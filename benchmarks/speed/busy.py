@@ -1,13 +1,11 @@
 """Recall, and both event loops, while the worker always has calls to consolidate."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import partial
 from itertools import count, takewhile
 
 from benchmarks.harness.api import at_once
-from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Deployment, Index, open_lab
+from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Deployment
 from benchmarks.results import Row
 from benchmarks.speed import probe
 from benchmarks.speed.bench import Bench
@@ -23,22 +21,12 @@ _BLOCKED_MS = 100
 async def busy(bench: Bench) -> list[Row]:
     rows = []
     for index in INDEXES:
-        on = INDEX_NAMES[index]
-        async with _loaded(bench, index) as load:
-            rows.append(
-                await load.row(f"Recall p95, consolidation busy against idle, {on}", at_most=3)
-            )
+        on, store = INDEX_NAMES[index], await bench.seeded(_USERS, 200)
+        async with bench.deploy(store, index, program=probe.PROGRAM) as deployment:
+            load = _Load(bench, deployment)
+            rows.append(await load.row(f"Recall p95, consolidation busy against idle, {on}"))
             rows += await _stalls(bench, load, on)
-        async with open_lab(niceness=0) as lab, _loaded(bench.moved_to(lab), index) as load:
-            rows.append(await load.row(f"Recall p95, busy against idle, at one priority, {on}"))
     return rows
-
-
-@asynccontextmanager
-async def _loaded(bench: Bench, index: Index) -> AsyncIterator["_Load"]:
-    store = await bench.seeded(_USERS, 200)
-    async with bench.deploy(store, index, program=probe.PROGRAM) as deployment:
-        yield _Load(bench, deployment)
 
 
 class _Load:
@@ -49,14 +37,14 @@ class _Load:
         self._api = deployment.api
         self._users = (f"busy-{number}" for number in count())
 
-    async def row(self, name: str, at_most: float | None = None) -> Row:
+    async def row(self, name: str) -> Row:
         asking = _USERS * self._bench.size(10, quick=2)
         idle, loaded = await alternate(
             self._bench.size(4, quick=1),
             partial(self._bench.recalls, self._api, asking),
             partial(self.recalls, asking),
         )
-        row = ratio(name, loaded, idle, 95, at_most=at_most)
+        row = ratio(name, loaded, idle, 95, at_most=3)
         row.detail += f"; of the calls, {spoiled(self._calls)}"
         return row
 

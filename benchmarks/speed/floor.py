@@ -77,9 +77,7 @@ class Floor:
 @asynccontextmanager
 async def open_floor(lab: Lab) -> AsyncIterator[Floor]:
     queue = f"floor-{uuid4()}"
-    async with lab.python(
-        queue, __name__, lab.temporal_address, queue, niceness=lab.worker_niceness
-    ) as worker:
+    async with lab.python(queue, __name__, lab.temporal_address, queue) as worker:
         await lab.wait_for_worker(worker, queue)
         yield Floor(lab.temporal, queue)
 

@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -76,24 +75,6 @@ async def test_stop_kill_and_start_again(tmp_path):
     assert child.running
     await child.kill()
     assert await child.wait() == -signal.SIGKILL
-
-
-def session_niceness(pid):
-    """None where sessions are not scheduled as groups."""
-    group = Path(f"/proc/{pid}/autogroup")
-    return int(group.read_text().split()[-1]) if group.exists() else None
-
-
-@pytest.mark.parametrize("niceness", [0, 5])
-async def test_niceness_lowers_the_child_and_its_session_at_every_start(tmp_path, niceness):
-    child, own = ChildProcess("child", SLEEP, folder=tmp_path, niceness=niceness), os.nice(0)
-    for _ in range(2):
-        await asyncio.sleep(0.15)  # Linux lets a user change one session's niceness each 0.1 s.
-        await child.start()
-        assert psutil.Process(child.pid).nice() == min(own + niceness, 19)
-        assert session_niceness(child.pid) in (niceness, None)
-        await child.kill()
-    assert os.nice(0) == own
 
 
 async def test_a_child_that_ignores_the_stop_is_killed(tmp_path):

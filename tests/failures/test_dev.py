@@ -54,7 +54,7 @@ async def test_dev_survives_a_kill_and_stops_on_ctrl_c(tmp_path):
     dev, api = await start_dev(tmp_path, key)
     try:
         children = psutil.Process(dev.pid).children()
-        assert all(child.nice() > psutil.Process(dev.pid).nice() for child in children)
+        assert all(child.nice() == psutil.Process(dev.pid).nice() for child in children)
         assert (await api.finish("c1"))["status"] == "done"
         assert await api.texts("ana") == ["I have a cat"]
     finally:

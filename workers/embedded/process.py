@@ -18,8 +18,6 @@ from callmemory.errors import SetupError
 POLL_SECONDS = 0.05
 STOP_SECONDS = 15.0
 READY_SECONDS = 90.0
-BEHIND_THE_GATEWAY = 5
-"""The niceness of a worker and of Temporal: recalls go first, yet greetings are not starved."""
 
 # Becomes the command, and leaves a watcher in its process group. The watcher reads a pipe that
 # only the parent holds, so it wakes however the parent ends, and then ends the group. Unlike
@@ -42,7 +40,6 @@ class ChildProcess:
 
     The child has a session of its own: Ctrl-C reaches only the parent, which orders the shutdown.
     `environment` is the child's whole environment; by default it inherits the parent's.
-    `niceness` is added to the parent's.
     """
 
     def __init__(
@@ -53,14 +50,12 @@ class ChildProcess:
         folder: Path,
         environment: Mapping[str, str] | None = None,
         stop_signal: signal.Signals = signal.SIGTERM,
-        niceness: int = 0,
     ) -> None:
         self.name = name
         self.log = folder / f"{name}.log"
         self._command = command
         self._environment = environment
         self._stop_signal = stop_signal
-        self._niceness = niceness
         self._pid_file = PidFile(folder / f"{name}.pid")
         self._child: subprocess.Popen[bytes] | None = None
         self._held = ExitStack()
@@ -82,8 +77,6 @@ class ChildProcess:
             record = held.enter_context(await self._pid_file.take_over())
             self._child = held.enter_context(self._spawn())
             self._pid_file.write(record, self._child.pid)
-            if self._niceness:
-                _lower_priority(self._child.pid, self._niceness)
             self._held = held.pop_all()
 
     async def run(self) -> None:
@@ -204,13 +197,6 @@ class PidFile:
             return process if abs(process.create_time() - float(created)) < 1.5 else None
         except ValueError:
             return None
-
-
-def _lower_priority(leader: int, niceness: int) -> None:
-    with suppress(OSError):
-        os.setpriority(os.PRIO_PGRP, leader, os.nice(0) + niceness)
-        # Linux may share cores among sessions first, and then only a session's niceness counts.
-        Path(f"/proc/{leader}/autogroup").write_text(str(niceness))
 
 
 async def _end(process: psutil.Process) -> None:

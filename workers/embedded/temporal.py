@@ -36,12 +36,10 @@ class TemporalServer(EmbeddedServer):
         *,
         program: Path | None = None,
         keyword_attributes: Sequence[str] = (),
-        niceness: int = 0,
     ) -> None:
         super().__init__(folder)
         self._program = program
         self._keyword_attributes = keyword_attributes
-        self._niceness = niceness
 
     @property
     def address(self) -> str:
@@ -103,6 +101,4 @@ class TemporalServer(EmbeddedServer):
         # A home of its own keeps the user's Temporal profiles out.
         environment = {"HOME": str(self.folder), "TEMPORAL_VERSION_CHECK_DISABLED": "1"}
         command = [str(await temporal_program(self._program)), *arguments]
-        return ChildProcess(
-            name, command, folder=self.folder, environment=environment, niceness=self._niceness
-        )
+        return ChildProcess(name, command, folder=self.folder, environment=environment)
