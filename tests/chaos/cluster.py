@@ -40,7 +40,7 @@ class Program:
         while True:
             await self._process.start()
             try:
-                return await self._process.wait_until_ready(is_ready, seconds=300)
+                return await self._process.wait_until_ready(is_ready)
             except SetupError:
                 # It exits if it starts while the database is down, and for no other reason.
                 if "database" not in self.log.read_text().splitlines()[-1]:

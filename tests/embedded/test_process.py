@@ -8,13 +8,22 @@ import psutil
 import pytest
 
 from callmemory.errors import SetupError
+from workers.embedded import progress
 from workers.embedded.process import ChildProcess
 
 SLEEP = ["sleep", "60"]
 DEAF = ["sh", "-c", "trap '' TERM; echo up; sleep 60"]
+WORKS_FOR_A_SECOND = """
+import time
+end = time.monotonic() + 1
+while time.monotonic() < end: pass
+print("up", flush=True)
+time.sleep(60)
+"""
 
 PARENT = """
 import asyncio, pathlib, sys
+from workers.embedded import progress
 from workers.embedded.process import ChildProcess
 
 async def main():
@@ -31,12 +40,12 @@ async def never():
     return False
 
 
-async def start_until_it_prints(child):
+async def start_until_it_prints(child, **patience):
     async def has_printed():
         return bool(child.log.read_text())
 
     await child.start()
-    await child.wait_until_ready(has_printed)
+    await child.wait_until_ready(has_printed, **patience)
 
 
 async def ends(pid):
@@ -96,6 +105,7 @@ async def test_what_the_child_started_ends_with_it(tmp_path):
     [
         (["false"], 30, "process_exited"),
         (["/no/such/program"], 30, "process_exited"),
+        (["sh", "-c", "kill -KILL $$"], 30, "process_crashed"),
         (SLEEP, 0.1, "process_late"),
     ],
 )
@@ -103,9 +113,34 @@ async def test_a_child_that_is_never_ready_names_its_log(tmp_path, command, seco
     child = ChildProcess("child", command, folder=tmp_path)
     await child.start()
     with pytest.raises(SetupError, match=r"child\.log") as error:
-        await child.wait_until_ready(never, seconds=seconds)
+        await child.wait_until_ready(never, idle_seconds=seconds)
     assert error.value.code == code
     assert not child.running
+
+
+async def test_a_slow_child_is_awaited_while_it_works_and_that_is_said(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(progress, "REPORT_SECONDS", 0.2)
+    child = ChildProcess("child", [sys.executable, "-c", WORKS_FOR_A_SECOND], folder=tmp_path)
+    await start_until_it_prints(child, idle_seconds=0.5)
+    await child.kill()
+    assert "child is still starting" in capsys.readouterr().err
+
+
+async def test_a_child_that_works_for_ever_is_given_up_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "LONGEST_SECONDS", 0.2)
+    child = ChildProcess("child", ["sh", "-c", "while :; do :; done"], folder=tmp_path)
+    with pytest.raises(SetupError, match=r"busy, but not ready .* wrote nothing"):
+        await start_until_it_prints(child)
+    assert not child.running
+
+
+async def test_a_check_that_hangs_does_not_hide_a_stuck_child(tmp_path):
+    child = ChildProcess("child", SLEEP, folder=tmp_path)
+    await child.start()
+    with pytest.raises(SetupError, match="no progress"):
+        await child.wait_until_ready(asyncio.Event().wait, idle_seconds=0.1)
 
 
 async def test_the_child_ends_when_its_parent_is_killed(tmp_path):

@@ -16,6 +16,27 @@ mkdir -p "$GOBIN" && touch "$GOBIN/weaviate-server"
 exit "$GO_STATUS"
 """
 
+# Stands in for py-rattler, whose threads crash a shutdown only now and then. This always does.
+RATTLER = """
+import atexit, os, pathlib, resource, signal
+
+def crash():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.kill(os.getpid(), signal.SIGSEGV)
+
+atexit.register(crash)
+
+class VirtualPackage:
+    detect = list
+
+async def solve(*_, **__):
+    {solving}
+
+async def install(records, prefix, **_):
+    pathlib.Path(prefix, "bin").mkdir(parents=True)
+    pathlib.Path(prefix, "bin/temporal").touch()
+"""
+
 
 def write_program(path, script):
     path.write_text(f"#!/bin/sh\n{script}")
@@ -29,6 +50,34 @@ def bare_machine(tmp_path, monkeypatch):
     for variable in "HOME", "XDG_CACHE_HOME", "PATH":
         monkeypatch.setenv(variable, str(tmp_path))
     return tmp_path
+
+
+@pytest.fixture
+def install_temporal(bare_machine, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(bare_machine))
+
+    def install_temporal(solving):
+        (bare_machine / "rattler.py").write_text(RATTLER.format(solving=solving))
+        return temporal_program()
+
+    return install_temporal
+
+
+async def test_a_finished_install_is_not_lost_to_a_crash_at_shutdown(install_temporal):
+    assert (await install_temporal("pass")).exists()
+
+
+async def test_a_failed_download_is_not_hidden_by_a_crash_at_shutdown(
+    install_temporal, bare_machine
+):
+    with pytest.raises(SetupError, match=r"status 1.*\nCheck the network"):
+        await install_temporal("raise OSError('no route')")
+    assert "no route" in next(bare_machine.rglob("install-*.log")).read_text()
+
+
+async def test_a_crash_names_its_signal_and_does_not_blame_the_network(install_temporal):
+    with pytest.raises(SetupError, match=r"ended by SIGSEGV\. See .*\nTry again"):
+        await install_temporal("crash()")
 
 
 @pytest.mark.parametrize("name", ["missing", "folder", "text"])

@@ -91,7 +91,7 @@ class Deployment:
         async def says_so():
             return "is ready" in process.log.read_text()
 
-        await process.wait_until_ready(says_so, seconds=300)
+        await process.wait_until_ready(says_so)
         _, _, *probe = self._services[service]["healthcheck"]["test"]
         probe[-1] = probe[-1].replace(":8080/", f":{self.port}/").replace(":9464/", f":{port}/")
         assert await finished(CALLMEMORY[0], *probe, environment=BARE) == (0, "")

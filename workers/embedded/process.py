@@ -14,10 +14,10 @@ from typing import TextIO
 import psutil
 
 from callmemory.errors import SetupError
+from workers.embedded.progress import IDLE_SECONDS, until_stuck
 
 POLL_SECONDS = 0.05
 STOP_SECONDS = 15.0
-READY_SECONDS = 90.0
 
 # Becomes the command, and leaves a watcher in its process group. The watcher reads a pipe that
 # only the parent holds, so it wakes however the parent ends, and then ends the group. Unlike
@@ -87,30 +87,23 @@ class ChildProcess:
         finally:
             await self.kill()
         if status != 0:
-            raise SetupError(
-                "process_exited", f"{self.name} exited with status {status}. See {self.log}"
-            )
+            raise self._exit_error(status)
 
     async def wait_until_ready(
-        self, is_ready: Callable[[], Awaitable[bool]], *, seconds: float = READY_SECONDS
+        self, is_ready: Callable[[], Awaitable[bool]], *, idle_seconds: float = IDLE_SECONDS
     ) -> None:
-        """Poll `is_ready`. A child that is late is killed."""
+        """Poll `is_ready` for as long as the child makes progress. One that is stuck is killed."""
+        ready = asyncio.create_task(self._poll(is_ready))
+        stuck = asyncio.create_task(until_stuck(self.name, self.pid, idle_seconds))
         try:
-            async with asyncio.timeout(seconds):
-                while self.running:
-                    if await is_ready():
-                        return
-                    await asyncio.sleep(POLL_SECONDS)
-        except TimeoutError:
-            await self.kill()
-            raise SetupError(
-                "process_late", f"{self.name} was not ready after {seconds:g} s. See {self.log}"
-            ) from None
-        status = await self.wait()
-        raise SetupError(
-            "process_exited",
-            f"{self.name} exited with status {status} before it was ready. See {self.log}",
-        )
+            await asyncio.wait([ready, stuck], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            ready.cancel()
+            stuck.cancel()
+        if ready.done():
+            return ready.result()
+        await self.kill()
+        raise SetupError("process_late", f"{self.name} {stuck.result()}. {self._where_to_look()}")
 
     async def wait(self) -> int:
         """Wait for the child to exit, and return its status (minus the signal, if one ended it)."""
@@ -135,6 +128,23 @@ class ChildProcess:
         if self._child is not None:
             self._child.kill()
             await self.wait()
+
+    async def _poll(self, is_ready: Callable[[], Awaitable[bool]]) -> None:
+        while self.running:
+            if await is_ready():
+                return
+            await asyncio.sleep(POLL_SECONDS)
+        raise self._exit_error(await self.wait(), " before it was ready")
+
+    def _exit_error(self, status: int, when: str = "") -> SetupError:
+        if status < 0:
+            code, ending = "process_crashed", f"was ended by {_signal_name(-status)}"
+        else:
+            code, ending = "process_exited", f"exited with status {status}"
+        return SetupError(code, f"{self.name} {ending}{when}. {self._where_to_look()}")
+
+    def _where_to_look(self) -> str:
+        return f"See {self.log}" if self.log.stat().st_size else f"It wrote nothing to {self.log}"
 
     def _started(self) -> subprocess.Popen[bytes]:
         if self._child is None:
@@ -197,6 +207,10 @@ class PidFile:
             return process if abs(process.create_time() - float(created)) < 1.5 else None
         except ValueError:
             return None
+
+
+def _signal_name(number: int) -> str:
+    return next((each.name for each in signal.Signals if each == number), f"signal {number}")
 
 
 async def _end(process: psutil.Process) -> None:

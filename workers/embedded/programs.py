@@ -14,14 +14,15 @@ from filelock import AsyncFileLock
 
 from callmemory.errors import SetupError
 from workers.embedded.process import ChildProcess
+from workers.embedded.progress import REPORT_SECONDS, say
 
 TEMPORAL_VERSIONS = ">=1.7,<2"
 WEAVIATE_VERSION = "1.35.2"
 OLDEST_GO = (1, 25)
-PROGRESS_SECONDS = 15
 
 _TEMPORAL_SETTING = "CALLMEMORY_TEMPORAL_PROGRAM"
 _WEAVIATE_SETTING = "CALLMEMORY_WEAVIATE_PROGRAM"
+_CONDA_INSTALLER = (sys.executable, "-P", "-X", "faulthandler", "-m", "workers.embedded.conda")
 
 
 async def temporal_program(given: Path | None = None) -> Path:
@@ -40,15 +41,23 @@ async def weaviate_program(given: Path | None = None) -> Path:
 
 
 async def conda_program(
-    package: str, program: str, *, versions: str = "*", remedy: str | None = None
+    package: str,
+    program: str,
+    *,
+    versions: str = "*",
+    libraries: Sequence[str] = (),
+    remedy: str | None = None,
 ) -> Path:
-    """The path of a program in a conda-forge package, which is installed on first use."""
+    """The path of a program in a conda-forge package, which is installed on first use.
+
+    `libraries` are packages that it needs and does not declare.
+    """
 
     async def install(draft: Path, final: Path) -> None:
-        _say(f"Installing {package} from conda-forge into {final} (once).")
+        say(f"Installing {package} from conda-forge into {final} (once).")
         await _run_installer(
             package,
-            [sys.executable, "-m", "workers.embedded.conda", f"{package} {versions}", draft, final],
+            [*_CONDA_INSTALLER, draft, final, f"{package} {versions}", *libraries],
             remedy=remedy or f"install {program} and put it on PATH",
         )
 
@@ -100,7 +109,7 @@ async def _build_weaviate(draft: Path, final: Path) -> None:
     go = await _recent_go() or await conda_program(
         "go-nocgo", "go", versions=">={}.{}".format(*OLDEST_GO), remedy=remedy
     )
-    _say(f"Building Weaviate {WEAVIATE_VERSION} with Go into {final} (once, about 4 minutes).")
+    say(f"Building Weaviate {WEAVIATE_VERSION} with Go into {final} (once, about 4 minutes).")
     package = f"github.com/weaviate/weaviate/cmd/weaviate-server@v{WEAVIATE_VERSION}"
     # Each Go knows its own root and this machine's platform; the shell may describe others.
     environment = {k: v for k, v in os.environ.items() if k not in {"GOROOT", "GOOS", "GOARCH"}}
@@ -134,9 +143,10 @@ async def _run_installer(
     try:
         await installer.run()
     except SetupError as error:
-        raise SetupError(
-            "install_failed", f"{error}\nCheck the network and try again, or {remedy}."
-        ) from None
+        advice = (
+            "Check the network and try again" if error.code == "process_exited" else "Try again"
+        )
+        raise SetupError("install_failed", f"{error}\n{advice}, or {remedy}.") from None
     finally:
         progress.cancel()
 
@@ -144,10 +154,6 @@ async def _run_installer(
 async def _show_progress(log: Path) -> None:
     started = time.monotonic()
     while True:
-        await asyncio.sleep(PROGRESS_SECONDS)
+        await asyncio.sleep(REPORT_SECONDS)
         lines = (await asyncio.to_thread(log.read_text, errors="replace")).splitlines()
-        _say(f"  {time.monotonic() - started:3.0f} s  {lines[-1] if lines else 'working'}")
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+        say(f"  {time.monotonic() - started:3.0f} s  {lines[-1] if lines else 'working'}")
