@@ -237,6 +237,11 @@ services:
       AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY:?}
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?}
       WEED_MASTER_VOLUME_GROWTH_COPY_1: 1
+      # S3's gRPC port shares its address, lets anyone add a user, and cannot be switched off.
+      # These make it require TLS, with no certificate, so that no connection to it succeeds.
+      WEED_GRPC_S3_CERT: /dev/null
+      WEED_GRPC_S3_KEY: /dev/null
+      WEED_GRPC_CA: /dev/null
     volumes: [s3:/data]
     stop_grace_period: 30s
     healthcheck:

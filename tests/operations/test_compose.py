@@ -3,9 +3,11 @@
 import asyncio
 import json
 import re
+import ssl
 import stat
 from urllib.parse import urlsplit
 
+import grpc
 import pytest
 
 from tests.operations.commands import (
@@ -23,6 +25,7 @@ from tests.operations.deployment import (
     services_of,
 )
 from tests.support.stack import eventually
+from workers.embedded.ports import LOOPBACK
 
 
 @pytest.fixture
@@ -68,6 +71,23 @@ async def test_images_are_pinned_ports_are_on_loopback_and_servers_are_probed(tm
         assert "build" in service or re.search(r":\d+\.\d+", service["image"]), name
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", ())), name
         assert "healthcheck" in service or service["restart"].startswith("on-failure"), name
+
+
+async def test_the_object_store_takes_no_grpc_request(s3_server):
+    address, direct = f"{LOOPBACK}:{s3_server.grpc_port}", [("grpc.enable_http_proxy", 0)]
+    async with grpc.aio.insecure_channel(address, direct) as channel:
+        put_identity = channel.unary_unary("/messaging_pb.SeaweedS3IamCache/PutIdentity")
+        with pytest.raises(grpc.aio.AioRpcError) as refusal:
+            await put_identity(b"", timeout=30)
+    assert refusal.value.code() == grpc.StatusCode.UNAVAILABLE
+
+    trusting = ssl.create_default_context()
+    trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+    trusting.set_alpn_protocols(["h2"])
+    with pytest.raises((ssl.SSLError, ConnectionAbortedError, ConnectionResetError)):
+        await asyncio.open_connection(
+            LOOPBACK, s3_server.grpc_port, ssl=trusting, ssl_handshake_timeout=1
+        )
 
 
 async def test_the_services_run_as_the_compose_file_says(deployment, secrets):

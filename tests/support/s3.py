@@ -2,17 +2,26 @@
 
 import json
 import secrets
+from pathlib import Path
 
 import httpx
+import yaml
 
 from workers.embedded.ports import LOOPBACK
 from workers.embedded.process import ChildProcess
 from workers.embedded.programs import conda_program
 from workers.embedded.server import EmbeddedServer, fetch
 
+COMPOSE_FILE = Path(__file__).parents[2] / "docker-compose.yml"
 PORTS = [
     f"{part}.port{kind}" for part in ("s3", "filer", "master", "volume") for kind in ("", ".grpc")
 ]
+
+
+def compose_settings():
+    """SeaweedFS's own variables in the compose file, so that every test runs with them."""
+    variables = yaml.safe_load(COMPOSE_FILE.read_text())["services"]["s3"]["environment"]
+    return {name: str(value) for name, value in variables.items() if name.startswith("WEED_")}
 
 
 class S3Server(EmbeddedServer):
@@ -24,6 +33,10 @@ class S3Server(EmbeddedServer):
     @property
     def endpoint(self):
         return self._url("s3")
+
+    @property
+    def grpc_port(self):
+        return self._port(PORTS.index("s3.port.grpc"))
 
     @property
     def access_key(self):
@@ -68,7 +81,7 @@ class S3Server(EmbeddedServer):
             f"-s3.config={self._write_identities()}",
             "-s3.port.iceberg=0",
         ]
-        environment = {"HOME": str(self.folder), "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+        environment = {"HOME": str(self.folder), **compose_settings()}
         return ChildProcess(self.name, command, folder=self.folder, environment=environment)
 
     def _write_identities(self):
