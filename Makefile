@@ -14,13 +14,16 @@ define install
 	fi
 endef
 
-.PHONY: demo test lint bench eval chaos constraints
+.PHONY: demo test test-quick lint bench eval chaos constraints
 
 demo: .venv/service.stamp
 	@$(BIN)/callmemory demo
 
 test: .venv/dev.stamp
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+test-quick: .venv/dev.stamp
+	$(BIN)/pytest --quick --numprocesses 2 --dist loadfile
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check

@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.support.servers", "tests.support.stacks"]
+pytest_plugins = ["tests.support.quick", "tests.support.servers", "tests.support.stacks"]

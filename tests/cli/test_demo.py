@@ -15,6 +15,7 @@ from tests.cli.commands import spawn
 from tests.support.stack import Api
 
 
+@pytest.mark.servers
 async def test_the_demo_tells_its_story_and_stays_until_ctrl_c(tmp_path):
     real, scratch = tmp_path / "real", tmp_path / "scratch"
     scratch.mkdir()
