@@ -38,6 +38,10 @@ class SetupError(CallMemoryError):
     """The service is set up wrongly. The message names the remedy; retrying cannot help."""
 
 
+class StatementError(CallMemoryError):
+    """The database is up and refused a statement: a bug, or a schema that was changed by hand."""
+
+
 class ExtractionError(CallMemoryError):
     """The model's provider refused the request; the same request would be refused again."""
 

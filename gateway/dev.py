@@ -16,6 +16,7 @@ from temporalio.service import RPCError
 
 from callmemory.background import Background
 from callmemory.errors import SetupError
+from callmemory.records.database import install
 from callmemory.service import Service
 from callmemory.settings import Settings
 from gateway.app import open_gateway
@@ -60,6 +61,7 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
         reserved = stack.enter_context(reserve(host, port))
         servers, addresses = await _start_servers(stack, Settings.load(data), data)
         settings = Settings.load(data, **addresses)
+        await install(settings)
         gateway = await stack.enter_async_context(open_gateway(settings))
 
         passed_on = {f"CALLMEMORY_{name.upper()}": value for name, value in addresses.items()}

@@ -27,6 +27,7 @@ _STATUSES: Mapping[type[errors.CallMemoryError], int] = {
     errors.ConflictError: 409,
     errors.TooLargeError: 413,
     errors.RateLimitedError: 429,
+    errors.StatementError: 500,
     errors.ExtractionError: 502,
 }
 # pydantic puts the tag of a union's member in the path, where the request has no such level.

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from callmemory.calls.call import CallStatus
 from callmemory.deletion.state import DeletionStatus
-from callmemory.records.connection import Engine
+from callmemory.records.engine import Engine
 from callmemory.records.tables import calls, deletions, tenants
 
 _CALL_STATUSES = (CallStatus.CONSOLIDATING, CallStatus.FAILED)

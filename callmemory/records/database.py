@@ -13,13 +13,15 @@ from sqlalchemy import insert, select
 from callmemory.background import note_progress
 from callmemory.crypto import Key, Keyring
 from callmemory.errors import SetupError
+from callmemory.records.address import Address, address_of, bad_url
 from callmemory.records.audit import Audit
 from callmemory.records.call_content import Parts, Turns
 from callmemory.records.calls import Calls
 from callmemory.records.challenges import Challenges
-from callmemory.records.connection import Connection, Engine
+from callmemory.records.connection import Connection
 from callmemory.records.deletions import Deletions
-from callmemory.records.engine import engine_for
+from callmemory.records.engine import Engine
+from callmemory.records.inspection import existing_address, revision_of
 from callmemory.records.master_keys import load_master_keys
 from callmemory.records.memories import Memories
 from callmemory.records.overdue import Overdue
@@ -79,10 +81,18 @@ class Database:
 
 
 @asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    """Bring the schema up to date and unlock the keyring. Many processes may do so at once."""
-    async with aclosing(engine_for(settings)) as engine:
+async def open_database(settings: Settings, *, create: bool = False) -> AsyncIterator[Database]:
+    """Bring the schema up to date and unlock the keyring. Many processes may do so at once.
+
+    A data folder gets new records if it has none. A URL does only with `create`, since a mistyped
+    one would otherwise become a second, empty installation.
+    """
+    create = create or settings.database_url is None
+    address = _new_address(settings) if create else existing_address(settings)
+    async with aclosing(Engine(address, settings.database_connections)) as engine:
         async with engine.writing(lock="setup") as connection:
+            if not create:
+                await revision_of(connection)
             await connection.run_sync(_migrate)
             wrapped = next((r.wrapped_key for r in await connection.rows(select(root_keys))), None)
             master = load_master_keys(settings, may_create=wrapped is None)
@@ -90,6 +100,21 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
                 wrapped = master.wrap(Key(), _ROOT)
                 await connection.run(insert(root_keys).values(id=_ROOT, wrapped_key=wrapped))
         yield Database(engine, Keyring(master, master.unwrap(wrapped, _ROOT)))
+
+
+async def install(settings: Settings) -> None:
+    """Make the records, or bring them up to date."""
+    async with open_database(settings, create=True):
+        pass
+
+
+def _new_address(settings: Settings) -> Address:
+    if settings.database_url is None:
+        return settings.in_data("records.db", instead_of="DATABASE_URL")
+    address = address_of(settings)
+    if isinstance(address, Path) and not address.parent.is_dir():
+        raise bad_url(f"names a file in {address.parent}, and there is no such folder")
+    return address
 
 
 def _migrate(connection: sqlalchemy.Connection) -> None:

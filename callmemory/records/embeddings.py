@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from callmemory.records.connection import Engine
+from callmemory.records.engine import Engine
 from callmemory.records.tables import memories, shards
 
 

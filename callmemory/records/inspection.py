@@ -6,10 +6,12 @@ from pathlib import Path
 
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import make_url, select
+from sqlalchemy import select
 
 from callmemory.errors import SetupError
-from callmemory.records.engine import engine_for
+from callmemory.records.address import Address, address_of
+from callmemory.records.connection import Connection
+from callmemory.records.engine import Engine
 from callmemory.records.tables import root_keys
 from callmemory.settings import Settings
 
@@ -28,25 +30,34 @@ def known_revisions() -> list[str]:
 
 
 async def installed(settings: Settings) -> Installed:
-    nothing = SetupError(
-        "no_records",
-        "There are no records here. Check --data or CALLMEMORY_DATABASE_URL; "
-        "for a new installation, run `callmemory migrate`.",
-    )
-    if (file := _sqlite_file(settings)) and not file.is_file():
-        raise nothing
-    async with aclosing(engine_for(settings)) as engine, engine.reading() as connection:
-        revision = await connection.run_sync(
-            lambda blocking: MigrationContext.configure(blocking).get_current_revision()
-        )
-        if revision is None:
-            raise nothing
+    engine = Engine(existing_address(settings), connections=1)
+    async with aclosing(engine), engine.reading() as connection:
+        revision = await revision_of(connection)
         (root,) = await connection.rows(select(root_keys))
     return Installed(revision, root.id, root.wrapped_key)
 
 
-def _sqlite_file(settings: Settings) -> Path | None:
-    if settings.database_url is None:
-        return settings.data and settings.data / "records.db"
-    url = settings.database_url.get_secret_value()
-    return Path(make_url(url).database or "") if url.startswith("sqlite") else None
+def existing_address(settings: Settings) -> Address:
+    """Connecting to a SQLite file that is missing would make it."""
+    address = address_of(settings)
+    if isinstance(address, Path) and not address.is_file():
+        raise _no_records(f"at {address}")
+    return address
+
+
+async def revision_of(connection: Connection) -> str:
+    """Refuses a database that has no records."""
+    revision = await connection.run_sync(
+        lambda blocking: MigrationContext.configure(blocking).get_current_revision()
+    )
+    if revision is None:
+        raise _no_records("in this database")
+    return revision
+
+
+def _no_records(place: str) -> SetupError:
+    return SetupError(
+        "no_records",
+        f"There are no records {place}. Check --data or CALLMEMORY_DATABASE_URL; "
+        "for a new installation, run `callmemory migrate`.",
+    )

@@ -7,7 +7,7 @@ from sqlalchemy import Table, select, update
 
 from callmemory.crypto import MasterKeys
 from callmemory.errors import SetupError
-from callmemory.records.connection import Engine
+from callmemory.records.engine import Engine
 from callmemory.records.tables import calls, profiles, root_keys
 from callmemory.settings import Settings
 

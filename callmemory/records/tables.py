@@ -29,6 +29,8 @@ class Moment(TypeDecorator[datetime]):
         return value and value.astimezone(UTC)
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        if value and value.tzinfo:  # PostgreSQL answers in the server's time zone.
+            return value.astimezone(UTC)
         return value and value.replace(tzinfo=UTC)
 
 

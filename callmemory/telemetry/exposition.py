@@ -20,7 +20,7 @@ from callmemory.errors import SetupError, UnavailableError
 from callmemory.extraction.evidence import Rejection
 from callmemory.extraction.port import Action
 from callmemory.records.backlog import backlog
-from callmemory.records.connection import Engine
+from callmemory.records.engine import Engine
 from callmemory.settings import Settings
 from callmemory.telemetry import metrics
 from callmemory.values import now

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 import traceback
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from callmemory.errors import CallMemoryError
 
 _OURS = ("activities", "callmemory", "gateway", "workers", "workflows")
 _FIELDS = ("call_ref", "deletion_id", "tenant", "code", "count", "address", "route")
+_FRAME = re.compile(r'File "(.+)", line (\d+), in (.+)')
 
 
 class JsonFormatter(logging.Formatter):
@@ -32,6 +34,8 @@ class JsonFormatter(logging.Formatter):
                 line["frames"] = [
                     f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames
                 ]
+        if record.stack_info:
+            line["frames"] = [f"{f}:{n} {name}" for f, n, name in _FRAME.findall(record.stack_info)]
         return json.dumps(line, default=str)
 
 

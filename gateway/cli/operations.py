@@ -18,13 +18,10 @@ def install(app: typer.Typer) -> None:
 
 def migrate(data: DataOption = None) -> None:
     """Create the database's tables, or bring them up to date."""
-    from callmemory.records.database import open_database
+    from callmemory.records import database
 
-    async def main() -> None:
-        async with open_database(Settings.load(data)):
-            out.print("The database is up to date.")
-
-    run(main())
+    run(database.install(Settings.load(data)))
+    out.print("The database is up to date.")
 
 
 def doctor(data: DataOption = None) -> None:

@@ -75,7 +75,7 @@ async def open_cluster(folder, tenants, entry_point):
             "extractor": "builtin",
             **weaviate_settings(servers["weaviate"]),
         }
-        async with open_database(Settings(**given)) as database:
+        async with open_database(Settings(**given), create=True) as database:
             keys = {name: await Access(database).create_key(name, [Role.ADMIN]) for name in tenants}
 
         ports = PortBlock.claim_any()

@@ -1,12 +1,12 @@
 import os
 
-import asyncpg
 import obstore
+import psycopg
 import pytest
 from obstore.exceptions import PermissionDeniedError
 from obstore.store import S3Store
 
-from tests.support.postgres import PostgresServer
+from tests.support.postgres import PostgresServer, query
 
 MEGABYTE = 2**20
 
@@ -25,20 +25,17 @@ def open_bucket(server, bucket, secret_key):
 async def test_postgres_keeps_commits_through_a_kill_and_a_stop(tmp_path):
     async with PostgresServer(tmp_path) as server:
         url = await server.create_database()
-        connection = await asyncpg.connect(url)
-        await connection.execute("CREATE TABLE notes AS SELECT 'képt' AS text")
+        await query(url, "CREATE TABLE notes AS SELECT 'képt' AS text")
         for end in server.kill, server.stop:
             await end()
             await server.start()
-            assert connection.is_closed()
-            connection = await asyncpg.connect(url)
-            assert await connection.fetchval("SELECT text FROM notes") == "képt"
-        await connection.close()
+            assert await query(url, "SELECT text FROM notes") == [("képt",)]
 
 
 async def test_postgres_wants_its_password(postgres_server):
-    with pytest.raises(asyncpg.InvalidPasswordError):
-        await asyncpg.connect(await postgres_server.create_database(), password="wrong")
+    url = await postgres_server.create_database()
+    with pytest.raises(psycopg.OperationalError, match="password authentication failed"):
+        await query(f"{url}?password=wrong", "SELECT 1")
 
 
 async def test_s3_takes_a_streamed_upload_in_parts(s3_server):

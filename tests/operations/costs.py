@@ -8,13 +8,12 @@ from collections import Counter
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-import asyncpg
 import psutil
 from temporalio.api.enums.v1 import EventType
 from temporalio.client import Client
 
 from tests.operations.deployment import new_secrets, open_deployment
-from tests.support.postgres import PostgresServer
+from tests.support.postgres import PostgresServer, query
 from tests.support.s3 import S3Server
 from tests.support.stack import agent, caller
 from workers.embedded.temporal import TemporalServer
@@ -63,14 +62,12 @@ def cpu_seconds(pid):
 
 async def table_bytes(url):
     """Of live rows, without indexes."""
-    connection = await asyncpg.connect(url)
-    tables = await connection.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    tables = await query(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
     sizes = Counter()
     for (table,) in tables:
-        sizes[table] = await connection.fetchval(
-            f"SELECT coalesce(sum(pg_column_size(t.*)), 0) FROM {table} t"
+        [(sizes[table],)] = await query(
+            url, f"SELECT coalesce(sum(pg_column_size(t.*)), 0) FROM {table} t"
         )
-    await connection.close()
     return sizes
 
 

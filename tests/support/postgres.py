@@ -7,8 +7,8 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-import asyncpg
 import psutil
+import psycopg
 
 from workers.embedded.ports import LOOPBACK
 from workers.embedded.process import ChildProcess
@@ -37,11 +37,7 @@ class PostgresServer(EmbeddedServer):
     async def create_database(self):
         """Return the URL of a new, empty database."""
         database = f"test_{secrets.token_hex(6)}"
-        connection = await asyncpg.connect(self._url("postgres"))
-        try:
-            await connection.execute(f"CREATE DATABASE {database}")
-        finally:
-            await connection.close()
+        await query(self._url("postgres"), f"CREATE DATABASE {database}")
         return self._url(database)
 
     async def kill(self):
@@ -113,11 +109,17 @@ class PostgresServer(EmbeddedServer):
 
     async def _is_ready(self):
         try:
-            connection = await asyncpg.connect(self._url("postgres"))
-        except (OSError, asyncpg.CannotConnectNowError, asyncpg.PostgresConnectionError):
+            await query(self._url("postgres"), "SELECT 1")
+        except psycopg.OperationalError:
             return False
-        await connection.close()
         return True
+
+
+async def query(url, statement):
+    """Its rows, on a connection of its own."""
+    async with await psycopg.AsyncConnection.connect(url, autocommit=True) as connection:
+        cursor = await connection.execute(statement)
+        return await cursor.fetchall() if cursor.description else []
 
 
 async def find_programs():

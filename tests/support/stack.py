@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx
 
+from callmemory.records.database import install
 from callmemory.service import open_service
 from callmemory.tenants.policy import Policy
 from callmemory.tenants.tenant import Role
@@ -164,6 +165,8 @@ class Stack:
 
 @asynccontextmanager
 async def open_stack(settings, embedder):
+    if settings.database_url:
+        await install(settings)
     async with AsyncExitStack() as exits:
         gateway = await exits.enter_async_context(open_gateway(settings, embedder))
         worker = await exits.enter_async_context(open_service(settings, embedder))
