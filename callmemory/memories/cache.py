@@ -1,10 +1,11 @@
-"""One caller's memories as they may be seen now: the records, less what is fenced or past due."""
+"""One caller's memories that may be served now: those stored, less the fenced and the expired."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from cachetools import TLRUCache
 
 from callmemory.background import Background
 from callmemory.deletion.erasure import Erasure, remaining
@@ -21,7 +22,7 @@ from callmemory.values import now
 _KEPT_FOR = timedelta(minutes=10)
 _MOST_ENTRIES = 20_000
 _ENTRIES_PER_PROFILE = 20
-"""What an empty snapshot weighs, so that the number of them is bounded too."""
+"""Added to the size of each snapshot, so that the number of empty ones is bounded too."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,9 @@ class MemoryCache:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database = database
         self._embedder = embedder
-        self._cached: OrderedDict[str, Snapshot] = OrderedDict()
-        self._weight = 0
+        self._cached: TLRUCache[str, Snapshot, datetime] = TLRUCache(
+            _MOST_ENTRIES, ttu=lambda _id, new, _now: new.good_until, timer=now, getsizeof=_size
+        )
         self._loading: dict[str, asyncio.Task[Snapshot]] = {}
         self._background = Background()
 
@@ -73,16 +75,15 @@ class MemoryCache:
         async with self._database.read() as records:
             profile = await records.profiles.get(profile_id)
         if profile is None or profile.tenant_id != tenant.id or profile.has_expired(now()):
-            self._evict(profile_id)
+            self._cached.expire()
+            self._cached.pop(profile_id, None)
             return None
         known = self._cached.get(profile_id)
         if (
             known
             and known.profile.version == profile.version
             and known.retention == tenant.policy.retention_days
-            and now() < known.good_until
         ):
-            self._cached.move_to_end(profile_id)
             return known
         if profile.version not in self._loading:
             self._loading[profile.version] = self._background.start(self._load(tenant, profile))
@@ -96,7 +97,7 @@ class MemoryCache:
         retention, at = tenant.policy.retention_days, now()
         unexpired = [entry for entry in stored if due_at(entry.memory, retention) > at]
         entries = {entry.memory.id: entry for entry in unexpired}
-        altered = await asyncio.to_thread(_behind, fences, entries) if fences else {}
+        altered = await asyncio.to_thread(_apply_fences, fences, entries) if fences else {}
         outdated = {i: e.memory for i, e in entries.items() if e.model != self._embedder.name}
         for entry in await embedded(self._embedder, list((outdated | altered).values())):
             entries[entry.memory.id] = entry
@@ -117,31 +118,22 @@ class MemoryCache:
 
     async def _load(self, tenant: Tenant, profile: Profile) -> Snapshot:
         try:
-            # Fences first: read second, one could close just after its memories were read.
+            # Before the memories, or a deletion could end between the two reads and be missed.
             async with self._database.read() as records:
                 fences = await records.deletions.fences(profile.id)
             snapshot = await self.build(tenant, profile, fences)
         finally:
             del self._loading[profile.version]
-        self._evict(profile.id)
         self._cached[profile.id] = snapshot
-        self._weight += _weight(snapshot)
-        while (oldest := next(iter(self._cached.values()))) is not snapshot and (
-            self._weight > _MOST_ENTRIES or oldest.good_until < now()
-        ):
-            self._evict(oldest.profile.id)
         return snapshot
 
-    def _evict(self, profile_id: str) -> None:
-        if snapshot := self._cached.pop(profile_id, None):
-            self._weight -= _weight(snapshot)
+
+def _size(snapshot: Snapshot) -> int:
+    """Capped, since the cache refuses a value that is larger than itself."""
+    return min(_ENTRIES_PER_PROFILE + len(snapshot.entries), _MOST_ENTRIES)
 
 
-def _weight(snapshot: Snapshot) -> int:
-    return _ENTRIES_PER_PROFILE + len(snapshot.entries)
-
-
-def _behind(fences: Sequence[Erasure], entries: dict[str, StoredEntry]) -> dict[str, Memory]:
+def _apply_fences(fences: Sequence[Erasure], entries: dict[str, StoredEntry]) -> dict[str, Memory]:
     """Take out what the fences hide, and return what they alter."""
     altered = {}
     for memory_id, entry in list(entries.items()):

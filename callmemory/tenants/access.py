@@ -10,6 +10,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Generic, TypeVar
 
+from cachetools import TTLCache
+
 from callmemory.calls.call import Call
 from callmemory.errors import InvalidError, NotFoundError, UnauthenticatedError, UnavailableError
 from callmemory.records.database import Database
@@ -24,42 +26,41 @@ _CALL_TOKEN_LIFE = timedelta(hours=24)
 _FRESH_SECONDS = 1
 _USABLE_SECONDS = 60
 _REFRESH_SECONDS = 0.15
+_MOST_CACHED = 100_000
 
 Found = TypeVar("Found")
 
 
-class _Recent(Generic[Found]):
+class _CachedLookup(Generic[Found]):
     """Spares each request a read, and lets a recall meet its deadline while the database hangs."""
 
     def __init__(self, fetch: Callable[[str], Awaitable[Found | None]]) -> None:
         self._fetch = fetch
-        self._seen: dict[str, tuple[float, Found]] = {}
+        self._cached: TTLCache[str, tuple[float, Found]] = TTLCache(_MOST_CACHED, _USABLE_SECONDS)
 
     async def get(self, name: str) -> Found | None:
-        seen_at, known = self._seen.get(name, (-_USABLE_SECONDS, None))
-        age = time.monotonic() - seen_at
-        if age < _FRESH_SECONDS:
+        fresh_until, known = self._cached.get(name, (0, None))
+        if time.monotonic() < fresh_until:
             return known
-        may_fall_back = age < _USABLE_SECONDS
         try:
-            async with asyncio.timeout(_REFRESH_SECONDS if may_fall_back else None):
+            async with asyncio.timeout(_REFRESH_SECONDS if known else None):
                 found = await self._fetch(name)
         except (TimeoutError, UnavailableError):
-            if may_fall_back:
+            if known:
                 return known
             raise
         if found is None:
-            self._seen.pop(name, None)
+            self._cached.pop(name, None)
         else:
-            self._seen[name] = (time.monotonic(), found)
+            self._cached[name] = (time.monotonic() + _FRESH_SECONDS, found)
         return found
 
 
 class Access:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._tenants = _Recent(self._fetch_tenant)
-        self._keys = _Recent(self._fetch_key)
+        self._tenants = _CachedLookup(self._fetch_tenant)
+        self._keys = _CachedLookup(self._fetch_key)
 
     async def tenant(self, tenant_id: str) -> Tenant:
         return _existing(await self._tenants.get(tenant_id))
@@ -127,7 +128,7 @@ class Access:
         async with self._database.write() as records:
             await records.tenants.save(replace(actor.tenant, policy=policy))
             await records.audit.record(actor, "policy.applied")
-        self._tenants = _Recent(self._fetch_tenant)
+        self._tenants = _CachedLookup(self._fetch_tenant)
 
     def _token(self, tenant_id: str, ref: str, expiry: str) -> str:
         signature = self._database.keyring.tokens.hash("call", tenant_id, ref, expiry)
