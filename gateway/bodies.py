@@ -54,7 +54,7 @@ def _too_deep() -> InvalidError:
     return InvalidError("nested_too_deeply", message, field="body")
 
 
-class _Parsed(Request):
+class _JsonRequest(Request):
     """Taken as JSON whatever its Content-Type, which is safe where no cookie authenticates."""
 
     def __init__(self, request: Request, body: bytes) -> None:
@@ -78,6 +78,6 @@ class JsonRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_parsed(request: Request) -> Response:
-            return await handle(_Parsed(request, await read_body(request)))
+            return await handle(_JsonRequest(request, await read_body(request)))
 
         return handle_parsed if self.body_field else handle

@@ -1,12 +1,10 @@
-"""Timing and tracing requests. Each is known by its route's template: paths hold user ids."""
+"""Timing and tracing requests. They are labelled by route template, since paths hold user ids."""
 
-from functools import cache
 from http import HTTPMethod, HTTPStatus
 from time import perf_counter
 
 from opentelemetry.trace import SpanKind, StatusCode, Tracer
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
-from prometheus_client import Histogram
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -30,7 +28,8 @@ class ObservedRequests:
             else:
                 await self._app(scope, receive, reply.send)
         finally:
-            _latency(*_operation(scope), reply.status).observe(perf_counter() - began)
+            latency = metrics.request_seconds.labels(*_operation(scope), reply.status)
+            latency.observe(perf_counter() - began)
 
     async def _traced(
         self, tracer: Tracer, scope: Scope, receive: Receive, reply: "_Reply"
@@ -54,7 +53,7 @@ class ObservedRequests:
 class _Reply:
     def __init__(self, send: Send) -> None:
         self._send = send
-        self.status = 500  # what the sender is told if no response is begun
+        self.status = 500  # what the server answers if the app starts no response
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
@@ -65,8 +64,3 @@ class _Reply:
 def _operation(scope: Scope) -> tuple[str, str]:
     method = scope["method"] if scope["method"] in _METHODS else "other"
     return method, getattr(scope.get("route"), "path_format", "unmatched")
-
-
-@cache
-def _latency(method: str, route: str, status: int) -> Histogram:
-    return metrics.request_seconds.labels(method, route, status)

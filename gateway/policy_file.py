@@ -19,8 +19,8 @@ from gateway.small_file import read_small
 from gateway.yaml_document import Document, Place, Unquoted, read_yaml
 
 _MASK = "********"
-_STAND_IN = "*" * 64
-"""Long enough for any secret, so that a masked one passes a check that has no records."""
+_DRY_RUN_SECRET = "*" * 64
+"""Replaces a masked secret when there is no stored one. It meets every minimum length."""
 _MOST_KIB = 256
 _MOST_FAULTS = 20
 _SECRET_ENDINGS = ("secret", "api_key")
@@ -46,7 +46,7 @@ _ADVICE = {
 
 
 def read_policy(file: Path, current: Policy | None) -> Policy:
-    """A masked secret keeps its value in `current`. Without that, the result is only to show."""
+    """A masked secret takes its value from `current`. If that is None, never store the result."""
     document = read_yaml(read_small(file, most_kib=_MOST_KIB), str(file))
     if document.content is None:
         message = f"{file} is empty. To go back to the default policy, write {{}} in it."
@@ -79,7 +79,7 @@ def changed_fields(before: Policy, after: Policy) -> list[str]:
 
 
 def _type_platform_variables(content: Any) -> None:
-    """A platform's variables take any type, so there alone the spelling has to decide."""
+    """The schema gives a platform's variables no type, so `5` is a number and `'5'` is text."""
     for place, value in list(_leaves(content)):
         if isinstance(value, Unquoted) and place:
             is_typed = "variables" in place[:-1] and _FLAG_OR_NUMBER.fullmatch(value)
@@ -106,7 +106,7 @@ def _fill_in_secrets(content: Any, current: Policy | None) -> Iterator[tuple[Pla
         if _SHELL_VARIABLE.fullmatch(value):
             yield place, "names a variable, and those are not expanded. Write the secret itself"
         elif set(value) == set(_MASK):
-            if kept := stored.get(place) if current else _STAND_IN:
+            if kept := stored.get(place) if current else _DRY_RUN_SECRET:
                 _put(content, place, kept)
             else:
                 yield place, "is masked, but the tenant has none to keep. Write the secret itself"

@@ -1,7 +1,8 @@
 """YAML read without guessing: every scalar stays text, and every value keeps its line.
 
 The schema then says what is a number or a flag. So NO is Norway where a country is wanted, and a
-secret of digits keeps its leading zeros.
+secret of digits keeps its leading zeros. ruamel.yaml is no substitute: it refuses a tab after a
+colon, and quotes values, secrets included, in its errors.
 """
 
 import json
@@ -18,10 +19,10 @@ Place = tuple[str | int, ...]
 
 _DEEPEST = 20
 _MOST_VALUES = 20_000
-_NOTHING = {"", "~", "null", "Null", "NULL"}
+_NULLS = {"", "~", "null", "Null", "NULL"}
 _MERGE = "<<"
 _ESCAPE = re.compile(rb"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
-_SLIPS = {
+_COMMON_MISTAKES = {
     rb"^ *\t": "YAML does not allow a tab here. Indent with spaces",
     rb"^ *```": "this is a Markdown fence. Remove the line",
     rb"^ *//": "a comment begins with #, not //",
@@ -30,7 +31,7 @@ _SLIPS = {
 
 
 class Unquoted(str):
-    """Text that was written bare, and so may have been meant as a number or a flag."""
+    """Text that was written without quotes, and so may have been meant as a number or a flag."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,12 @@ def read_yaml(content: bytes, name: str) -> Document:
 
 
 def _as_one_escape(escape: re.Match[bytes]) -> bytes:
-    """JSON escapes an emoji as two halves, which YAML refuses."""
+    """JSON escapes an emoji as a surrogate pair, which YAML refuses."""
     return b"\\U%08x" % ord(json.loads(b'"%s"' % escape[1].lower())) if escape[1] else escape[0]
 
 
 def _check_events(content: bytes) -> None:
-    """Before composing, which recurses, and forgets whether a tag was written."""
+    """Runs before composing, which can overflow the stack and hides whether a tag was written."""
     depth = 0
     for event in yaml.parse(content, yaml.CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
@@ -111,7 +112,7 @@ class _Reader:
             return [self.value(item, (*place, i), depth + 1) for i, item in enumerate(node.value)]
         if _is_null(node):
             return None
-        return Unquoted(node.value) if _is_bare(node) else node.value.strip()
+        return Unquoted(node.value) if _is_unquoted(node) else node.value.strip()
 
     def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -145,20 +146,20 @@ class _Reader:
 
 
 def _is_null(node: yaml.Node) -> bool:
-    return _is_bare(node) and node.value in _NOTHING
+    return _is_unquoted(node) and node.value in _NULLS
 
 
-def _is_bare(node: yaml.Node) -> bool:
+def _is_unquoted(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style
 
 
 def _explained(error: yaml.MarkedYAMLError, content: bytes, name: str) -> str:
-    """Without quoting the line, which may hold a secret."""
+    """The message never quotes the line, which may hold a secret."""
     line = error.problem_mark.line + 1 if error.problem_mark else 1
-    # The parser may notice a slip only on the line after it.
+    # The parser may notice a mistake only on the line after it.
     for number, text in reversed(list(enumerate(content.splitlines()[:line], 1))[-2:]):
-        for slip, advice in _SLIPS.items():
-            if re.search(slip, text):
+        for mistake, advice in _COMMON_MISTAKES.items():
+            if re.search(mistake, text):
                 return f"{name}, line {number}: {advice}."
     began = error.context_mark.line + 1 if error.context_mark else line
     since = f", {error.context} that begins on line {began}" if began != line else ""

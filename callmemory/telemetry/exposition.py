@@ -1,4 +1,4 @@
-"""Serving the measures to Prometheus, on a port of their own."""
+"""Serving the metrics to Prometheus, on a port of their own."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -26,7 +26,7 @@ from callmemory.telemetry import metrics
 from callmemory.values import now
 
 _BACKLOG_SECONDS = 5
-_EITHER = ("true", "false")
+_BOOLEANS = ("true", "false")
 
 
 @asynccontextmanager
@@ -59,9 +59,9 @@ async def serving_metrics(
 def _start_at_zero() -> None:
     """`increase()` misses the first event of a series that was not there before it."""
     for counter, *labels in (
-        (metrics.contexts, ("prepare", "recall"), _EITHER),
+        (metrics.contexts, ("prepare", "recall"), _BOOLEANS),
         (metrics.calls_finished, (CallStatus.DONE, CallStatus.FAILED)),
-        (metrics.calls_reported, _EITHER),
+        (metrics.calls_reported, _BOOLEANS),
         (metrics.facts, Action),
         (metrics.facts_rejected, Rejection),
         (metrics.model_tokens, ("input", "output")),
@@ -71,7 +71,7 @@ def _start_at_zero() -> None:
 
 
 class _Backlog(Collector):
-    """Read at each scrape, from the server's thread. With no answer it is absent, never stale."""
+    """Read at each scrape, from the server's thread. Left out if the database is late."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine

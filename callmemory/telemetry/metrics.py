@@ -1,4 +1,4 @@
-"""Prometheus measures. Labels come from fixed sets, and name no tenant or person."""
+"""Prometheus metrics. Labels come from fixed sets, and name no tenant or person."""
 
 from prometheus_client import Counter, Histogram
 

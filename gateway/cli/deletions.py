@@ -9,10 +9,10 @@ import typer
 
 from callmemory.errors import ConflictError, InvalidError
 from callmemory.memories.memory import DataClass
-from gateway.cli.asking import ask, in_path
+from gateway.cli.api_request import call_api, path_segment
 from gateway.cli.replay import replay
 from gateway.cli.running import HELD_STATUS, out, run
-from gateway.cli.terminal import inert
+from gateway.cli.terminal import escaped
 
 app = typer.Typer(no_args_is_help=True, help="Deletions, and their receipts.")
 
@@ -43,7 +43,7 @@ def start(
         str | None, _option("--phone", "NUMBER", _WHOSE, "A guest who is known by phone number.")
     ] = None,
     call: Annotated[
-        str | None, _option("--call", "ID", _WHAT, "One call. It needs no owner beside it.")
+        str | None, _option("--call", "ID", _WHAT, "One call. No owner is needed.")
     ] = None,
     memories: Annotated[
         list[str] | None, _option("--memory", "ID", _WHAT, "A memory. Repeat it for several.")
@@ -63,10 +63,10 @@ def start(
     request = _request(owner, {"call_id": call, "memory_ids": memories, "about": about}, classes)
     if receipt and not receipt.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {receipt.parent}", param_hint="--receipt")
-    _show_preview(request, ask("POST", "/v1/deletions/preview", request))
+    _show_preview(request, call_api("POST", "/v1/deletions/preview", request))
     if not yes:
         typer.confirm("This cannot be undone. Delete it?", abort=True)
-    deletion = ask("POST", "/v1/deletions", request)
+    deletion = call_api("POST", "/v1/deletions", request)
     out.print(f"Started {deletion['deletion_id']}. It goes on even if this command is stopped.")
     deletion = run(_follow(deletion))
     _show_outcome(deletion)
@@ -79,7 +79,7 @@ def start(
 @app.command()
 def show(deletion_id: DeletionId, receipt: ReceiptOption = None) -> None:
     """Show how far a deletion has come."""
-    deletion = ask("GET", f"/v1/deletions/{in_path(deletion_id)}")
+    deletion = call_api("GET", f"/v1/deletions/{path_segment(deletion_id)}")
     out.print(f"Deletion  {deletion['deletion_id']}")
     out.print(f"Status    {deletion['status']}")
     out.print(f"Scope     {deletion['scope']}: {', '.join(deletion['classes'])}")
@@ -93,7 +93,7 @@ def show(deletion_id: DeletionId, receipt: ReceiptOption = None) -> None:
 @app.command()
 def cancel(deletion_id: DeletionId) -> None:
     """Cancel a deletion that has destroyed nothing yet, such as one that a hold has parked."""
-    _show_outcome(ask("POST", f"/v1/deletions/{in_path(deletion_id)}/cancel"))
+    _show_outcome(call_api("POST", f"/v1/deletions/{path_segment(deletion_id)}/cancel"))
 
 
 app.command()(replay)
@@ -143,7 +143,7 @@ def _show_preview(request: dict[str, Any], preview: Any) -> None:
         out.print(f"Scope: {request['scope']}, {classes}.")
         out.print(f"To be removed or edited: {_counted(preview['counts'])}.")
     for item in (*preview["memories"], *preview["summaries"]):
-        out.print(f"  {item['confirmed_at'][:10]}  {item['kind']:<10}  {inert(item['text'])}")
+        out.print(f"  {item['confirmed_at'][:10]}  {item['kind']:<10}  {escaped(item['text'])}")
     if preview["held"]:
         out.print("A legal hold is in place: this will be hidden, and destroyed on its release.")
 

@@ -9,10 +9,6 @@ from callmemory.telemetry.logs import configure_logging
 from gateway.cli.running import out, run
 
 
-def install(app: typer.Typer) -> None:
-    app.command()(demo)
-
-
 def demo(
     keep: Annotated[
         bool, typer.Option("--keep", help="Add sample callers, and leave the stack running.")
@@ -24,16 +20,16 @@ def demo(
 ) -> None:
     """Watch a caller be remembered and then forgotten, on a real, temporary stack."""
     out.print("Starting Temporal, a worker and the gateway in a temporary folder...")
-    from gateway.demo.sandbox import isolate_environment, temporary_folder
-    from gateway.demo.show import Show
+    from gateway.demo.isolation import isolate_environment, temporary_folder
+    from gateway.demo.runner import DemoRunner
 
     isolate_environment()
     settings = Settings.load()
     with temporary_folder() as folder, (folder / "gateway.log").open("a") as log:
         configure_logging(settings.log_level, log)
-        show = Show(folder, port, keep=keep)
+        runner = DemoRunner(folder, port, keep=keep)
         try:
-            run(show.run())
+            run(runner.run())
         except typer.Exit:
-            if not show.is_over:
+            if not runner.is_over:
                 raise

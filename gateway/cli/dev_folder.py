@@ -17,7 +17,7 @@ _WEAVIATE = ("index", "weaviate_url", "weaviate_grpc_address", "weaviate_collect
 
 @contextmanager
 def announced(data: Path, given: Settings, running: Settings) -> Iterator[None]:
-    """Servers that `dev` was `given` are left out: their secrets do not belong in the folder."""
+    """Lists the servers that `dev` started. Outside ones are left out, with their secrets."""
     found = {"embedding_model": running.embedding_model}
     if given.temporal_address is None:
         found |= {name: getattr(running, name) for name in _TEMPORAL}
@@ -36,7 +36,7 @@ def announced(data: Path, given: Settings, running: Settings) -> Iterator[None]:
 
 
 def settings_beside_dev(data: Path | None) -> Settings:
-    """The environment's settings, and for the rest those of the `dev` that runs on the folder."""
+    """Settings that the environment leaves unset come from the `dev` running on the folder."""
     settings = Settings.load(data)
     if settings.data is None or not (file := settings.data / _FILE).is_file():
         return settings

@@ -10,10 +10,6 @@ from gateway.cli.running import run
 from gateway.importing.calls import DateOrder, Options
 
 
-def install(app: typer.Typer) -> None:
-    app.command("import")(import_calls)
-
-
 def _fallback(metavar: str, meaning: str) -> Any:
     panel = "For calls whose file and manifest do not say"
     return typer.Option(metavar=metavar, help=meaning, rich_help_panel=panel)

@@ -5,7 +5,19 @@ import sys
 import typer
 
 from callmemory.errors import CallMemoryError
-from gateway.cli import compliance, demo, importing, keys, operations, processes
+from gateway.cli import (
+    audit,
+    deletions,
+    demo,
+    importing,
+    keys,
+    master_key,
+    operations,
+    policy,
+    processes,
+    receipt,
+    users,
+)
 from gateway.cli.running import err
 
 app = typer.Typer(
@@ -17,9 +29,19 @@ app = typer.Typer(
 app.command()(processes.dev)
 app.command()(processes.serve)
 app.command()(processes.worker)
+app.command()(demo.demo)
+app.command("import")(importing.import_calls)
+app.command()(users.export)
+app.command()(operations.migrate)
+app.command()(operations.doctor)
+app.command()(operations.reindex)
 app.add_typer(keys.app, name="keys")
-for commands in (demo, importing, compliance, operations):
-    commands.install(app)
+app.add_typer(policy.app, name="policy")
+app.add_typer(deletions.app, name="deletions")
+app.add_typer(users.holds, name="holds")
+app.add_typer(receipt.app, name="receipt")
+app.add_typer(audit.app, name="audit")
+app.add_typer(master_key.app, name="master-key")
 
 
 def main() -> None:

@@ -11,11 +11,6 @@ from gateway.cli.dev_folder import settings_beside_dev
 from gateway.cli.running import DataOption, err, out, run
 
 
-def install(app: typer.Typer) -> None:
-    for command in (migrate, doctor, reindex):
-        app.command()(command)
-
-
 def migrate(data: DataOption = None) -> None:
     """Create the database's tables, or bring them up to date."""
     from callmemory.records import database
@@ -38,7 +33,7 @@ def doctor(data: DataOption = None) -> None:
             failures += not finding.passed
         return failures
 
-    logging.disable()  # The findings say it all, and a library's warning could quote an address.
+    logging.disable()  # A library's warning could quote an address that holds a password.
     if run(count_failures()):
         raise typer.Exit(1)
 

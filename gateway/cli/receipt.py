@@ -83,7 +83,7 @@ def _receipt_in(file: Path) -> Any:
     signed = document["receipt"]
     if not isinstance(signed, dict):
         raise _not_a_receipt(file, "the deletion was not done when it was saved. Fetch it again")
-    # What surrounds the receipt is not signed, so it must not say something else.
+    # The API's fields around the receipt are not signed, so they must agree with it.
     for name in ("deletion_id", "profile_id", "scope", "classes"):
         if name in document and document[name] != signed.get(name):
             raise InvalidError("bad_receipt", f"{file}: {name} differs from the receipt's own.")

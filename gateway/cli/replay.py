@@ -72,7 +72,7 @@ async def _fence(
 
 
 def _refuse_missing_folder(location: str) -> None:
-    """The object store would make it."""
+    """Otherwise the object store would create it, and replay an empty ledger."""
     if location.startswith("s3://"):
         return
     folder = unquote(urlsplit(location).path) if location.startswith("file://") else location

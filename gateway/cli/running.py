@@ -51,9 +51,9 @@ def run_until_stopped(work: Coroutine[Any, Any, None]) -> None:
 
 async def forever() -> None:
     """Called once a server has started."""
-    # All that start-up made is there to stay, and going over it again would stall the loop.
+    # Objects made at start-up never become garbage, and scanning them would stall the loop.
     gc.freeze()
-    # The loop waits this long for a busy thread each time that it wants the interpreter back.
+    # This is the longest that the event loop waits for a busy thread to release the GIL.
     sys.setswitchinterval(_THREAD_SLICE_SECONDS)
     await asyncio.Event().wait()
 

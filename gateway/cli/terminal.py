@@ -1,4 +1,4 @@
-"""Printing a caller's words, or a file's name, without letting them drive the terminal."""
+"""Printing a caller's words, or a file's name, so that the terminal obeys no control code in it."""
 
 import unicodedata
 
@@ -8,8 +8,8 @@ _JOINERS = "\u200c\u200d"
 """Invisible, but part of how Persian, Indic scripts and emoji are spelt."""
 
 
-def inert(text: str) -> str:
-    """With whatever a terminal would act on, or not show, spelt out as an escape."""
+def escaped(text: str) -> str:
+    """Control codes and invisible characters become backslash escapes."""
     return "".join(map(_shown, text)).encode(out.encoding, "backslashreplace").decode(out.encoding)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.asking import ask, in_path
+from gateway.cli.api_request import call_api, path_segment
 from gateway.cli.running import out
 
 holds = typer.Typer(no_args_is_help=True, help="Legal holds.")
@@ -16,17 +16,17 @@ UserId = Annotated[str, typer.Argument(metavar="USER", help="The user's id.")]
 @holds.command()
 def place(user: UserId) -> None:
     """Suspend a user's deletions and retention."""
-    ask("PUT", f"/v1/users/{in_path(user)}/hold")
+    call_api("PUT", f"/v1/users/{path_segment(user)}/hold")
     out.print("The hold is in place. Nothing of this user is destroyed until it is released.")
 
 
 @holds.command()
 def release(user: UserId) -> None:
     """Release the hold. Deletions that it parked go on."""
-    ask("DELETE", f"/v1/users/{in_path(user)}/hold")
+    call_api("DELETE", f"/v1/users/{path_segment(user)}/hold")
     out.print("This user is not on hold now. Any parked deletions go on.")
 
 
 def export(user: UserId) -> None:
     """Print everything held on a user, as JSON."""
-    typer.echo(json.dumps(ask("GET", f"/v1/users/{in_path(user)}/export"), indent=2))
+    typer.echo(json.dumps(call_api("GET", f"/v1/users/{path_segment(user)}/export"), indent=2))

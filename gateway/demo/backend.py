@@ -47,7 +47,7 @@ class Backend:
     def __init__(self, http: httpx.AsyncClient) -> None:
         self._http = http
 
-    async def ring(self, user_id: str | None, *, days_ago: int = 0, **more: Any) -> Started:
+    async def start_call(self, user_id: str | None, *, days_ago: int = 0, **more: Any) -> Started:
         """Begin a call in which the caller consents. Without a user, nobody is verified."""
         body = {
             "identity": {"user_id": user_id, "method": "login"} if user_id else None,
@@ -58,7 +58,7 @@ class Backend:
         expect(not call.context.degraded, "an answer from a healthy stack, not a degraded one")
         return call
 
-    async def hang_up(
+    async def end_call(
         self, call: Started, turns: Sequence[Turn] = (), *, resolved: bool | None = None
     ) -> CallState:
         """End the call after these turns, and wait until it is consolidated."""

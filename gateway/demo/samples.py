@@ -98,25 +98,25 @@ _USERS = {
 
 
 async def add_callers(backend: Backend) -> dict[str, str]:
-    """Gives each user's id, and what there is to see."""
+    """Returns a description of each caller, by user id."""
     await asyncio.gather(
         *(_make_calls(backend, user, calls) for user, (_, calls) in _USERS.items())
     )
     await backend.hold(_HELD_USER)
     parked = await backend.delete(_HELD_USER, "topic", about="Acme")
     expect(parked.status is DeletionStatus.HELD, "the hold to park the deletion")
-    return {user: sight for user, (sight, _) in _USERS.items()}
+    return {user: description for user, (description, _) in _USERS.items()}
 
 
 async def add_guest(backend: Backend) -> str:
-    """Gives the guest's token."""
-    call = await backend.ring(None)
+    """Returns the guest's token."""
+    call = await backend.start_call(None)
     expect(call.caller.guest_token, "a guest token")
-    await backend.hang_up(call, _GUEST, resolved=True)
+    await backend.end_call(call, _GUEST, resolved=True)
     return call.caller.guest_token or ""
 
 
 async def _make_calls(backend: Backend, user_id: str, calls: Sequence[_Call]) -> None:
     for call in calls:
-        started = await backend.ring(user_id, days_ago=call.days_ago, channel=call.channel)
-        await backend.hang_up(started, call.turns, resolved=call.resolved)
+        started = await backend.start_call(user_id, days_ago=call.days_ago, channel=call.channel)
+        await backend.end_call(started, call.turns, resolved=call.resolved)

@@ -52,7 +52,7 @@ def dialogue(turns: Iterable[Turn]) -> None:
 
 
 def context(given: Context) -> None:
-    """The block as the agent's prompt gets it. A line too long for the screen goes on, indented."""
+    """The block as the agent's prompt gets it. Long lines wrap with an indent."""
     if not given.text:
         row("context", "empty")
         return

@@ -1,6 +1,6 @@
 """One caller, from her first call to the receipt for her erasure.
 
-Only what is said is scripted. The rest is the stack's answer, and is checked as it is shown.
+Only the dialogue is scripted. All else comes from the running stack, and is checked.
 """
 
 import json
@@ -45,11 +45,11 @@ async def _first_call(backend: Backend) -> None:
         agent("That's booked. When is best to reach you?"),
         caller("Call me in the mornings."),
     ]
-    call = await _ring(backend, _USER, days_ago=7)
+    call = await _start_call(backend, _USER, days_ago=7)
     expect(not call.context.text, "no memory before the first call")
     screen.gap()
     screen.dialogue(turns)
-    state = await backend.hang_up(call, turns)
+    state = await backend.end_call(call, turns)
     screen.gap()
     _show_outcomes(state)
     for word in ("vegetarian", "cabin", "morning", "Lisbon"):
@@ -71,12 +71,12 @@ async def _second_call(backend: Backend) -> None:
         agent("Welcome back. Is this about your stay in Lisbon?"),
         caller("No, just a change. Only call me in the evenings from now on."),
     ]
-    call = await _ring(backend, _USER)
+    call = await _start_call(backend, _USER)
     for word in ("vegetarian", "cabin"):
         expect(_mentions([call.context.text], word), f"{word!r} in the second call's context")
     screen.gap()
     screen.dialogue(turns)
-    state = await backend.hang_up(call, turns)
+    state = await backend.end_call(call, turns)
     screen.gap()
     _show_outcomes(state)
     memories = (await backend.export(_USER)).memories
@@ -89,10 +89,10 @@ async def _second_call(backend: Backend) -> None:
 
 async def _stranger(backend: Backend) -> None:
     screen.heading("3. A stranger rings from the same number")
-    call = await _ring(backend, None)
+    call = await _start_call(backend, None)
     expect(call.caller.status is not CallerStatus.VERIFIED, "a phone number to verify nobody")
     expect(not call.context.text, "the stranger to get no memory")
-    await backend.hang_up(call)
+    await backend.end_call(call)
     screen.gap()
     screen.note("A phone number can be forged or shared, so it opens nobody's memory.")
 
@@ -111,11 +111,11 @@ async def _forget_one_fact(backend: Backend) -> None:
 
 async def _next_call(backend: Backend) -> None:
     screen.heading("5. Her next call lacks it, and keeps the rest")
-    call = await _ring(backend, _USER)
+    call = await _start_call(backend, _USER)
     expect(not _mentions([call.context.text], "cabin"), "the next call to lack the cabin")
     for word in ("vegetarian", "evening"):
         expect(_mentions([call.context.text], word), f"the memory with {word!r} to stay")
-    await backend.hang_up(call)
+    await backend.end_call(call)
 
 
 async def _erase(backend: Backend) -> dict[str, JsonValue]:
@@ -146,8 +146,8 @@ async def _check_receipt(backend: Backend, signed: dict[str, JsonValue]) -> None
     screen.row("edited copy", refusal, "red")
 
 
-async def _ring(backend: Backend, user_id: str | None, days_ago: int = 0) -> Started:
-    call = await backend.ring(user_id, days_ago=days_ago, phone=_PHONE)
+async def _start_call(backend: Backend, user_id: str | None, days_ago: int = 0) -> Started:
+    call = await backend.start_call(user_id, days_ago=days_ago, phone=_PHONE)
     proof = f"logged in as {user_id}" if user_id else "not logged in"
     screen.row("rings", f"from {_PHONE}, {proof} → {call.caller.status}")
     screen.context(call.context)

@@ -1,7 +1,7 @@
 """Checks of everything that callmemory depends on.
 
-A check says what it found, or raises an error of ours. No other exception's text is shown, since
-it could quote a secret.
+A check returns its finding, or raises a CallMemoryError. No other exception's text is shown,
+since it could quote a secret.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ class _Check:
     subject: str
     run: Callable[[Settings], Awaitable[str]]
     remedy: str
-    """For a failure that does not name its own."""
+    """Shown unless the error is a SetupError, which names its own remedy."""
     seconds: float = 10
 
 
@@ -33,14 +33,14 @@ _S3 = "the AWS_* variables, and that the bucket exists and may be written, read 
 _TEMPORAL = "Check that it runs, and the CALLMEMORY_TEMPORAL_* variables."
 _WEAVIATE = "Check that it runs, and CALLMEMORY_WEAVIATE_URL, _GRPC_ADDRESS and _API_KEY."
 _CLAUDE = "Check ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and CALLMEMORY_CLAUDE_MODEL."
-# Checks of one server share a wait. Were all run at once, a busy machine would make some late.
+# The checks of a round run together. Running all at once would time out on a busy machine.
 _ROUNDS = (
     [
         _Check("Settings", local.spelling, "See docs/configuration.md."),
         _Check("Database", stores.database, "Check that it runs, and CALLMEMORY_DATABASE_URL."),
         _Check("Master key", stores.master_key, "Check CALLMEMORY_MASTER_KEY."),
     ],
-    # The first use downloads it.
+    # A longer limit, since the first use downloads the model.
     [_Check("Embedding model", local.embedding_model, "Check CALLMEMORY_EMBEDDING_MODEL.", 60)],
     [
         _Check("Audio store", stores.audio, f"Check CALLMEMORY_AUDIO_URL, {_S3}"),

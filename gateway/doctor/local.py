@@ -1,4 +1,4 @@
-"""Checks of what is in the process itself."""
+"""Checks that need no server."""
 
 import asyncio
 import os
@@ -9,20 +9,20 @@ from callmemory.search.embedding import Embedder
 from callmemory.settings import Settings
 
 _PREFIX = "CALLMEMORY_"
-_OF_COMMANDS = ("HOST", "PORT", "URL", "API_KEY")
+_COMMAND_VARIABLES = ("HOST", "PORT", "URL", "API_KEY")
 
 
 async def spelling(_settings: Settings) -> str:
-    """A misspelt variable is ignored in silence. Only near misses count: platforms add others."""
-    known = {*map(str.upper, Settings.model_fields), *_OF_COMMANDS}
+    """Reports only near misses, since hosting platforms add variables with our prefix."""
+    known = {*map(str.upper, Settings.model_fields), *_COMMAND_VARIABLES}
     given = {name.removeprefix(_PREFIX) for name in os.environ if name.startswith(_PREFIX)}
-    slips = [
+    typos = [
         f"{_PREFIX}{name} is not a setting; did you mean {_PREFIX}{meant}?"
         for name in sorted(given - known)
         for meant in get_close_matches(name, known, n=1, cutoff=0.8)
     ]
-    if slips:
-        raise SetupError("bad_setting", " ".join(slips))
+    if typos:
+        raise SetupError("bad_setting", " ".join(typos))
     return "Valid."
 
 

@@ -1,4 +1,4 @@
-"""A call as a file tells it, and as it is sent."""
+"""A call as it is read from a file, and as it is sent to the service."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ class Cell:
 
 
 Details = Mapping[str, Cell]
-"""Whose a call is, when it was and the like, as written, by the name of the column."""
+"""A call's user, date, consent and so on, still as text, by column name."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Transcript:
 class PastCall:
     place: Place
     body: Mapping[str, Any]
-    """Of POST /v1/imports, always with a `call_id`."""
+    """The body of POST /v1/imports, always with a `call_id`."""
     owner: str | None
     started_at: datetime | None
     """Naive if it is a bare date, whose zone is the tenant's."""

@@ -1,4 +1,4 @@
-"""The CSV that says of each transcript whose call it is, when it was, and what was agreed."""
+"""The CSV file that gives each transcript's user, date and consent."""
 
 import os
 import unicodedata
@@ -23,7 +23,7 @@ HEADINGS: Headings = {
 class Manifest:
     def __init__(self, path: Path, columns: Mapping[str, str]) -> None:
         self._path = path
-        # By file, where "" is any, and then by call id.
+        # By file, and then by call id. Rows that name no file are under "".
         self._rows: dict[str, dict[str | None, list[Row]]] = defaultdict(lambda: defaultdict(list))
         self._unfound: dict[str, Place] = {}
         for row in read_table(path, HEADINGS, columns, needed=[("file", "call_id")]).rows:
@@ -66,7 +66,7 @@ class Manifest:
         return rows
 
     def _file_key(self, written: str, place: Place) -> str:
-        """A path from the manifest's folder. A name that is not there may be in any folder."""
+        """The real path if the file exists, or else a name that matches in any folder."""
         relative = written.replace("\\", "/")
         path = self._path.parent / relative
         if os.path.exists(path):  # noqa: PTH110 - Path.exists raises for too long a name

@@ -1,4 +1,4 @@
-"""From the files and folders named to the calls in them, and a reason for all that is left out."""
+"""Reads the calls in the given files and folders, with a reason for each that is left out."""
 
 import os
 from collections import defaultdict
@@ -13,7 +13,7 @@ from gateway.importing import manifest
 from gateway.importing.assembly import assemble
 from gateway.importing.calls import Options, PastCall, Transcript
 from gateway.importing.readers import amazon, assemblyai, deepgram, turn_rows, webvtt
-from gateway.importing.source import InputError, Place, misshapen, parse_json, quoted, read_text
+from gateway.importing.source import InputError, Place, parse_json, quoted, read_text, schema_error
 
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".vtt", ".json")
 _VENDORS: Mapping[str, Callable[[JsonValue, Place], Transcript]] = {
@@ -22,7 +22,7 @@ _VENDORS: Mapping[str, Callable[[JsonValue, Place], Transcript]] = {
     "utterances": assemblyai.read,
     "audio_url": assemblyai.read,
 }
-"""By a key that only that vendor's documents have at the top."""
+"""Each vendor's reader, by a top-level key that only its documents have."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Batch:
     calls: Sequence[PastCall]
     """Oldest first, and those with no date last."""
     faults: Sequence[InputError]
-    passed_over: Sequence[Path]
-    """Files in the folders that are of no kind that is read."""
+    skipped: Sequence[Path]
+    """Files in the folders whose format is not supported."""
     rows_without_files: Sequence[Place]
 
 
@@ -44,12 +44,12 @@ def read_batch(paths: Sequence[Path], manifest_path: Path | None, options: Optio
         faults = [InputError(Place(path), "There is no transcript here.") for path in paths]
     last = datetime.max.replace(tzinfo=UTC)
     calls.sort(key=lambda call: call.instant or last)
-    return Batch(calls, faults + clashes, reader.passed_over, reader.rows_without_files)
+    return Batch(calls, faults + clashes, reader.skipped, reader.rows_without_files)
 
 
 class _Reader:
     def __init__(self, manifest_path: Path | None, options: Options) -> None:
-        self.passed_over: list[Path] = []
+        self.skipped: list[Path] = []
         self._named_manifest = manifest_path
         self._options = options
         self._manifests: dict[Path, manifest.Manifest | InputError] = {}
@@ -85,7 +85,7 @@ class _Reader:
             if path.suffix.lower() in _SUFFIXES or path.is_dir():
                 yield from self.read(path, listing)
             else:
-                self.passed_over.append(path)
+                self.skipped.append(path)
 
     def _completed(self, transcript: Transcript, listing: Path | None) -> PastCall | InputError:
         try:
@@ -115,7 +115,7 @@ def _manifest_in(folder: Path) -> Path | None:
 def _contents(path: Path, options: Options) -> Iterator[Transcript | PastCall | InputError]:
     match path.suffix.lower():
         case ".jsonl" | ".ndjson":
-            # Late, since the API's models bring the whole service with them.
+            # Imported here because it is slow: the API's models import the whole service.
             from gateway.importing.readers import native
 
             yield from native.read(path)
@@ -137,7 +137,7 @@ def _from_vendor(place: Place) -> Transcript:
             try:
                 return read(document, place)
             except ValidationError as error:
-                raise misshapen(place, error) from None
+                raise schema_error(place, error) from None
     reason = (
         "This is not from Contact Lens, Call Analytics, Deepgram or AssemblyAI: it has no key "
         '"Transcript", "results" or "utterances". Native calls go in a .jsonl file, one a line.'
@@ -146,24 +146,24 @@ def _from_vendor(place: Place) -> Transcript:
 
 
 def _without_clashes(calls: Sequence[PastCall]) -> tuple[list[PastCall], list[InputError]]:
-    """Copies of a call count once. Of calls that differ under one id, none is taken."""
+    """Copies of a call count once. Different calls with the same id are all refused."""
     by_id = defaultdict(list)
     for call in calls:
         by_id[call.id].append(call)
     kept, clashes = [], []
     for first, *others in by_id.values():
-        if rival := next((other for other in others if other.body != first.body), None):
-            clashes.append(_clash(first, rival))
-            clashes += [_clash(o, rival if o.body == first.body else first) for o in others]
+        if conflicting := next((other for other in others if other.body != first.body), None):
+            clashes.append(_clash(first, conflicting))
+            clashes += [_clash(o, conflicting if o.body == first.body else first) for o in others]
         else:
             kept.append(first)
     return kept, clashes
 
 
-def _clash(call: PastCall, rival: PastCall) -> InputError:
+def _clash(call: PastCall, conflicting: PastCall) -> InputError:
     shared = f"call_id, {quoted(call.id)}" if call.has_own_id else "user and start"
     reason = (
-        f"A different call, at {rival.place}, has the same {shared}. "
+        f"A different call, at {conflicting.place}, has the same {shared}. "
         "Give each its own call_id, or leave out the one that is superseded."
     )
     return InputError(call.place, reason)

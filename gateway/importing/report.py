@@ -9,7 +9,7 @@ from typing import Any
 from rich.progress import MofNCompleteColumn, Progress
 
 from gateway.cli.running import err, out
-from gateway.cli.terminal import inert
+from gateway.cli.terminal import escaped
 from gateway.importing.calls import PastCall
 from gateway.importing.reading import Batch
 from gateway.importing.sending import Outcome, Result
@@ -37,7 +37,7 @@ class Report:
     def show_what_is_left_out(self) -> None:
         for fault in self._batch.faults:
             self.notice(f"{fault.place}: failed. {fault.reason}")
-        if others := self._batch.passed_over:
+        if others := self._batch.skipped:
             self.notice(f"Files of other kinds passed over: {len(others)}, such as {others[0]}.")
         if rows := self._batch.rows_without_files:
             self.notice(f"Manifest rows whose file was not found: {len(rows)}, such as {rows[0]}.")
@@ -49,7 +49,7 @@ class Report:
 
     def show_calls(self) -> None:
         for call in self._batch.calls:
-            out.print("\n".join(map(inert, _description(call))), end="\n\n")
+            out.print("\n".join(map(escaped, _description(call))), end="\n\n")
         ready, failed = len(self._batch.calls), len(self._batch.faults)
         out.print(f"Dry run: {ready} to send, {failed} failed.")
 
@@ -71,10 +71,10 @@ class Report:
         self._bar.advance(self._task)
         if outcome.reason:
             console = err if outcome.result is Result.FAILED else out
-            console.print(inert(f"{call.place}: {outcome.result}. {outcome.reason}"))
+            console.print(escaped(f"{call.place}: {outcome.result}. {outcome.reason}"))
 
     def notice(self, message: str) -> None:
-        err.print(inert(message))
+        err.print(escaped(message))
 
 
 def _description(call: PastCall) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Sending calls to the service, and waiting until each has been learnt from."""
+"""Sending calls to the service, and waiting until each is consolidated."""
 
 import asyncio
 import time
@@ -13,7 +13,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from callmemory import errors
-from gateway.cli.asking import in_path
+from gateway.cli.api_request import path_segment
 from gateway.cli.remote import Remote
 from gateway.importing.calls import PastCall
 
@@ -70,22 +70,22 @@ class Sender:
         self._listener = listener
         self._wait = wait
         self._redate = redate
-        self._progressed_at = self._spoke_at = time.monotonic()
+        self._progressed_at = self._warned_at = time.monotonic()
 
     async def send(self, calls: Sequence[PastCall]) -> None:
-        """Each user's in the order given. Raises what would stop every other call too."""
+        """Each user's calls go in order. An error that would fail every call is raised."""
         by_owner = defaultdict(list)
         for call in calls:
             by_owner[call.owner or call.id].append(call)
         queues = iter(by_owner.values())
         try:
-            async with asyncio.TaskGroup() as lanes:
+            async with asyncio.TaskGroup() as tasks:
                 for _ in range(_USERS_AT_ONCE):
-                    lanes.create_task(self._drain(queues))
+                    tasks.create_task(self._send_queues(queues))
         except* errors.CallMemoryError as stopped:
             raise stopped.exceptions[0] from None
 
-    async def _drain(self, queues: Iterator[list[PastCall]]) -> None:
+    async def _send_queues(self, queues: Iterator[list[PastCall]]) -> None:
         for queue in queues:
             for call in queue:
                 try:
@@ -108,7 +108,7 @@ class Sender:
         except errors.NotFoundError:
             raise _wrong_service() from None
         changed = _parsed(_Imported, response).changed
-        return _outcome(before, await self._settled(call), changed=changed)
+        return _outcome(before, await self._final_state(call), changed=changed)
 
     def _why_another_call(self, call: PastCall, before: _State) -> str | None:
         """An id alone does not make a correction: two exports may both number calls from 1."""
@@ -129,16 +129,16 @@ class Sender:
             )
         return None
 
-    async def _settled(self, call: PastCall) -> _State:
+    async def _final_state(self, call: PastCall) -> _State:
         sent_at, pause = time.monotonic(), 0.05
         while (state := await self._state(call)).status not in {"done", "failed"}:
             if state.erased:
                 return state
             now = time.monotonic()
             if now - sent_at > self._wait:
-                raise self._late(others_moved=self._progressed_at > sent_at)
-            if now - max(self._progressed_at, self._spoke_at) > _QUIET_SECONDS:
-                self._spoke_at = now
+                raise self._timeout_error(others_finished=self._progressed_at > sent_at)
+            if now - max(self._progressed_at, self._warned_at) > _QUIET_SECONDS:
+                self._warned_at = now
                 quiet = now - self._progressed_at
                 self._listener.notice(f"No call has finished for {quiet:.0f} s. {_WORKER_HINT}")
             await asyncio.sleep(pause)
@@ -146,14 +146,16 @@ class Sender:
         self._progressed_at = time.monotonic()
         return state
 
-    def _late(self, *, others_moved: bool) -> errors.CallMemoryError:
+    def _timeout_error(self, *, others_finished: bool) -> errors.CallMemoryError:
         late = f"stored, but not consolidated after {self._wait:g} s (see --wait)."
-        if others_moved:
+        if others_finished:
             return errors.CallMemoryError("call_late", f"The call is {late}")
         return errors.UnavailableError("no_worker", f"The calls sent are {late} {_WORKER_HINT}")
 
     async def _state(self, call: PastCall) -> _State:
-        return _parsed(_State, await self._remote.request("GET", f"/v1/calls/{in_path(call.id)}"))
+        return _parsed(
+            _State, await self._remote.request("GET", f"/v1/calls/{path_segment(call.id)}")
+        )
 
 
 def _outcome(before: _State | None, after: _State, *, changed: bool) -> Outcome:

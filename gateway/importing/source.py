@@ -1,4 +1,4 @@
-"""A file as text, and what can be wrong with it."""
+"""Reading a file as text or JSON, and errors that name a file and line."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +33,7 @@ def quoted(value: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    """With every kind of line ending as a line feed."""
+    """Every kind of line ending becomes a line feed."""
     try:
         if path.stat().st_size > FILE_BYTES:
             raise InputError(
@@ -61,7 +61,7 @@ def parse_json(text: str, place: Place) -> JsonValue:
     return document
 
 
-def misshapen(place: Place, error: ValidationError) -> InputError:
+def schema_error(place: Place, error: ValidationError) -> InputError:
     faults = (
         f"{'.'.join(map(str, fault['loc']))[:100]}: "
         + fault["msg"].removeprefix("Value error, ")[:200]

@@ -7,7 +7,7 @@ from callmemory import limits
 from gateway.importing.calls import Details, Transcript, Utterance
 from gateway.importing.source import InputError, quoted
 
-_SELF_EXPLAINING = {
+_ROLE_OF_LABEL = {
     **dict.fromkeys(("caller", "customer", "client", "user"), "caller"),
     **dict.fromkeys(("agent", "assistant", "advisor", "operator", "representative"), "agent"),
     **dict.fromkeys(("bot", "custombot", "ivr", "rep", "supervisor", "system"), "agent"),
@@ -32,8 +32,8 @@ def turns_of(transcript: Transcript, details: Details) -> list[dict[str, str]]:
         if len(text) > limits.TURN_CHARACTERS:
             reason = f"A turn holds at most {limits.TURN_CHARACTERS:,} characters."
             raise InputError(utterance.place, reason)
-        goes_on = transcript.in_fragments and speaker == previous
-        if goes_on and len(turns[-1]["text"]) + len(text) < limits.TURN_CHARACTERS:
+        continues = transcript.in_fragments and speaker == previous
+        if continues and len(turns[-1]["text"]) + len(text) < limits.TURN_CHARACTERS:
             turns[-1]["text"] += f" {text}"
         else:
             turns.append({"role": roles[speaker], "text": text})
@@ -48,14 +48,14 @@ def _roles(first_words: dict[str, Utterance], details: Details) -> dict[str, str
     if callers & agents:
         reason = "The same speaker is named as the caller and as the agent."
         raise InputError(details["caller"].place, reason)
-    known = _SELF_EXPLAINING | dict.fromkeys(callers, "caller") | dict.fromkeys(agents, "agent")
+    known = _ROLE_OF_LABEL | dict.fromkeys(callers, "caller") | dict.fromkeys(agents, "agent")
     roles = {speaker: known[speaker] for speaker in first_words if speaker in known}
     if callers & roles.keys():
-        # With the caller named, another who is labelled as one is a contradiction.
+        # The caller was named, so another speaker with a label like "customer" is unknown.
         roles = {s: role for s, role in roles.items() if role == "agent" or s in callers}
     unknown = [speaker for speaker in reversed(first_words) if speaker not in roles]
     is_other_party = len(unknown) == 1 and set(roles.values()) == {"caller"}
-    if is_other_party and unknown[0] not in _SELF_EXPLAINING:
+    if is_other_party and unknown[0] not in _ROLE_OF_LABEL:
         return roles | {unknown[0]: "agent"}
     if unknown:
         names = ", ".join(quoted(first_words[speaker].speaker) for speaker in unknown[:5])

@@ -12,7 +12,7 @@ from gateway.importing.calls import Cell
 from gateway.importing.source import InputError, Place, quoted, read_text
 
 Headings = Mapping[str, str]
-"""For each column, the headings that it may have. The first is taken over any other."""
+"""For each column, its possible headings, separated by spaces. The first is preferred."""
 
 CALL_HEADINGS: Headings = {
     "call_id": "call_id conversation_id contact_id session_id interaction_id call_sid call "
@@ -29,7 +29,7 @@ CALL_HEADINGS: Headings = {
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _CHARACTERS_TO_HEADER = 64 * 1024
-# Taken as a user id, one of these would pool strangers in a single profile.
+# Taken as a user id, one of these would put different people in one profile.
 _NO_VALUE = frozenset({"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "\\n"})
 _NO_USER = _NO_VALUE | {"none", "unknown", "anonymous", "undefined", "#ref!", "#value!", "#name?"}
 
@@ -38,7 +38,7 @@ _NO_USER = _NO_VALUE | {"none", "unknown", "anonymous", "undefined", "#ref!", "#
 class Row:
     place: Place
     cells: Mapping[str, Cell]
-    """Of the known columns that hold a value."""
+    """By column name. Unknown columns and empty cells are left out."""
     fault: InputError | None
     is_short: bool
 
@@ -132,7 +132,7 @@ def _rows(
         cells = {
             column: Cell(values[position], place)
             for column, position in columns.items()
-            if position < len(values) and _says_something(column, values[position])
+            if position < len(values) and _has_value(column, values[position])
         }
         fault = None
         if any(values[width:]):
@@ -141,7 +141,7 @@ def _rows(
         yield Row(place, cells, fault, is_short=len(values) < width)
 
 
-def _says_something(column: str, value: str) -> bool:
+def _has_value(column: str, value: str) -> bool:
     if column == "text":
         return bool(value)
     return value.casefold() not in (_NO_USER if column == "user_id" else _NO_VALUE)

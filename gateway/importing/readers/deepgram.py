@@ -10,7 +10,7 @@ from gateway.importing.source import InputError, Place
 _PAUSE_SECONDS = 0.8
 
 
-class _Stretch(BaseModel):
+class _Segment(BaseModel):
     transcript: str
     start: float
     channel: int = 0
@@ -34,7 +34,7 @@ class _Channel(BaseModel):
 
 
 class _Results(BaseModel):
-    utterances: list[_Stretch] | None = None
+    utterances: list[_Segment] | None = None
     channels: list[_Channel] = []
 
 
@@ -44,20 +44,20 @@ class _Response(BaseModel):
 
 def read(document: JsonValue, place: Place) -> Transcript:
     results = _Response.model_validate(document).results
-    stretches = sorted(results.utterances or _from_words(results), key=lambda s: s.start)
-    by_channel = len(results.channels) > 1 or any(stretch.channel for stretch in stretches)
-    if not by_channel and any(stretch.speaker is None for stretch in stretches):
+    segments = sorted(results.utterances or _from_words(results), key=lambda s: s.start)
+    by_channel = len(results.channels) > 1 or any(segment.channel for segment in segments)
+    if not by_channel and any(segment.speaker is None for segment in segments):
         raise InputError(place, "No speakers are marked. Transcribe with diarize or multichannel.")
     utterances = [
         Utterance(
             f"channel {s.channel}" if by_channel else f"speaker {s.speaker}", s.transcript, place
         )
-        for s in stretches
+        for s in segments
     ]
     return Transcript(place, utterances)
 
 
-def _from_words(results: _Results) -> Iterator[_Stretch]:
+def _from_words(results: _Results) -> Iterator[_Segment]:
     """Words with no pause between them share a start, so that crosstalk splits no sentence."""
     for number, channel in enumerate(results.channels):
         start, last = 0.0, None
@@ -65,5 +65,5 @@ def _from_words(results: _Results) -> Iterator[_Stretch]:
             if last is None or word.start - last.end > _PAUSE_SECONDS:
                 start = word.start
             text = word.punctuated_word or word.word
-            yield _Stretch(transcript=text, start=start, channel=number, speaker=word.speaker)
+            yield _Segment(transcript=text, start=start, channel=number, speaker=word.speaker)
             last = word

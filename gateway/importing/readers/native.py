@@ -10,7 +10,7 @@ from callmemory import limits
 from gateway.api.fields import zone_named
 from gateway.api.requests import WholeCall
 from gateway.importing.calls import PastCall, derived_id, is_bare_date
-from gateway.importing.source import InputError, Place, misshapen, parse_json, read_text
+from gateway.importing.source import InputError, Place, parse_json, read_text, schema_error
 
 _ONE_A_LINE = "Each line must be one whole call, as a JSON object, with no array around."
 
@@ -37,7 +37,7 @@ def _call_in(document: JsonValue, place: Place) -> PastCall:
     try:
         call = WholeCall.model_validate(document)
     except ValidationError as error:
-        raise misshapen(place, error) from None
+        raise schema_error(place, error) from None
     start = call.started_at
     if start and start.tzinfo is None:
         start = start.replace(tzinfo=zone_named(call.timezone))
@@ -51,7 +51,7 @@ def _call_in(document: JsonValue, place: Place) -> PastCall:
     elif owner and start and not is_bare_date(start):
         call_id = derived_id(owner, start.astimezone(UTC).isoformat())
     else:
-        # Nothing else tells it from another call, so a correction will count as a new one.
+        # Only its turns identify this call, so a corrected copy counts as a new call.
         call_id = derived_id(owner, start and start.isoformat(), document["turns"])
     body = {**document, "call_id": call_id}
     return PastCall(place, body, owner, start, has_own_id=call.call_id is not None)

@@ -29,7 +29,7 @@ def read(path: Path, options: Options) -> Iterator[Transcript | InputError]:
         if row.is_short and "text" not in row.cells:
             calls[call_id].append(row)
         elif row.fault or row.cells.keys() & {"speaker", "text"}:
-            # A row that has lost its id spoils the call above it, of which it may be part.
+            # A row with no id may belong to the call above it, so that call fails with it.
             call_id = row.value("call_id") or call_id
             calls[call_id].append(row)
     if not calls:
@@ -94,7 +94,7 @@ def _only_value(rows: Sequence[Row], column: str) -> Cell | None:
 
 
 def _moments(cells: Sequence[Cell], options: Options) -> dict[Cell, datetime]:
-    """For comparing with each other, so it does not matter which zone a naive one is in."""
+    """Only compared with each other, so those with no zone can be taken as UTC."""
     spellings = {cell.value: cell for cell in reversed(cells)}
     read = {text: moment_in(cell, options.date_order) for text, cell in reversed(spellings.items())}
     moments = {c: read[c.value].replace(tzinfo=read[c.value].tzinfo or UTC) for c in cells}

@@ -1,4 +1,8 @@
-"""WebVTT, with speakers as `<v Name>` or as a `Name:` before the words."""
+"""WebVTT, with speakers as `<v Name>` or as a `Name:` before the words.
+
+Not read with webvtt-py: it silently drops text outside a valid cue, and gives a cue with two
+voices to the first.
+"""
 
 import html
 import re
@@ -61,7 +65,7 @@ def _by_prefix(cue: Cue, speakers: set[str]) -> Iterator[Utterance]:
     speaker = None
     for line in cue:
         words = _plain(line.value)
-        # Further down a cue, a colon may be the speaker's own: "the address is: 5 Elm Road".
+        # Further down a cue, a colon may be part of the speech: "the address is: 5 Elm Road".
         prefix = _PREFIX.match(words)
         if prefix and (speaker_key(prefix[1]) in speakers or _is_a_name(prefix[1])):
             speaker, words = prefix[1].strip(), words[prefix.end() :]

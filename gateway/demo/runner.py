@@ -16,13 +16,13 @@ _TENANT = "harbour-hotels"
 _REQUEST_SECONDS = 60
 
 
-class Show:
+class DemoRunner:
     def __init__(self, folder: Path, port: int, *, keep: bool) -> None:
         self._folder = folder
         self._port = port
         self._keep = keep
         self.is_over = False
-        """From here on, Ctrl-C is the ordinary end."""
+        """Once it is true, Ctrl-C exits with status 0."""
 
     async def run(self) -> None:
         async with dev_stack(self._folder, LOOPBACK, self._port) as stack:
@@ -37,17 +37,17 @@ class Show:
                 _describe(stack)
                 await story.tell(backend)
                 if self._keep:
-                    await self._invite(stack, backend, key)
+                    await self._show_how_to_explore(stack, backend, key)
             self.is_over = True
             if self._keep:
                 await forever()
         screen.gap()
         screen.note("To look around in the console and the Temporal UI: callmemory demo --keep")
 
-    async def _invite(self, stack: DevStack, backend: Backend, key: str) -> None:
+    async def _show_how_to_explore(self, stack: DevStack, backend: Backend, key: str) -> None:
         screen.heading("Sample callers, by user id")
-        for user_id, sight in (await samples.add_callers(backend)).items():
-            screen.row(user_id, sight, "bold")
+        for user_id, description in (await samples.add_callers(backend)).items():
+            screen.row(user_id, description, "bold")
         screen.row("guest token", await samples.add_guest(backend))
         screen.heading("The stack is still running")
         screen.row("Console", f"{stack.url}/console")

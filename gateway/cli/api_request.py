@@ -6,7 +6,7 @@ from urllib.parse import quote
 from gateway.cli.running import run
 
 
-def ask(method: str, path: str, body: object = None) -> Any:
+def call_api(method: str, path: str, body: object = None) -> Any:
     from gateway.cli.remote import connected
 
     async def main() -> Any:
@@ -16,6 +16,6 @@ def ask(method: str, path: str, body: object = None) -> Any:
     return run(main())
 
 
-def in_path(name: str) -> str:
+def path_segment(name: str) -> str:
     """An id as one segment. Dots are escaped too, or `..` would lead to another route."""
     return quote(name, safe="", errors="surrogateescape").replace(".", "%2E")

@@ -1,4 +1,4 @@
-"""A place for the demo's stack, cut off from whatever stores the environment names."""
+"""A temporary folder and environment, so that the demo never reaches the user's own stores."""
 
 import os
 import shutil
@@ -12,8 +12,8 @@ import typer
 
 from gateway.cli.running import err
 
-# A list of what stays, so that a setting added later cannot lead the demo to a real store.
-_HONOURED = (
+# An allowlist, so that a setting added later cannot lead the demo to a real store.
+_KEPT_VARIABLES = (
     "CALLMEMORY_INDEX",
     "CALLMEMORY_EXTRACTOR",
     "CALLMEMORY_CLAUDE_*",
@@ -21,18 +21,21 @@ _HONOURED = (
     "CALLMEMORY_LOG_LEVEL",
     "CALLMEMORY_*_PROGRAM",
 )
-# The first calls meet cold servers, perhaps on a busy laptop.
-_PATIENCE = {"CALLMEMORY_PREPARE_DEADLINE_MS": "20000", "CALLMEMORY_RECALL_DEADLINE_MS": "10000"}
+# The servers have only just started, perhaps on a busy laptop.
+_LONG_DEADLINES = {
+    "CALLMEMORY_PREPARE_DEADLINE_MS": "20000",
+    "CALLMEMORY_RECALL_DEADLINE_MS": "10000",
+}
 
 
 def isolate_environment() -> None:
     """For this process, and so for the worker that it starts."""
     for variable in list(os.environ):
         name = variable.upper()  # Settings are read in any letter case.
-        is_honoured = any(fnmatchcase(name, pattern) for pattern in _HONOURED)
-        if name.startswith(("CALLMEMORY_", "OTEL_")) and not is_honoured:
+        is_kept = any(fnmatchcase(name, pattern) for pattern in _KEPT_VARIABLES)
+        if name.startswith(("CALLMEMORY_", "OTEL_")) and not is_kept:
             del os.environ[variable]
-    os.environ.update(_PATIENCE)
+    os.environ.update(_LONG_DEADLINES)
 
 
 @contextmanager
@@ -41,7 +44,7 @@ def temporary_folder() -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(prefix="callmemory-demo-"))
     try:
         yield folder
-    except (typer.Exit, KeyboardInterrupt, SystemExit):  # The last is from a closed pipe.
+    except (typer.Exit, KeyboardInterrupt, SystemExit):  # A closed pipe raises SystemExit.
         shutil.rmtree(folder)
         raise
     else:
