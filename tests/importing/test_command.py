@@ -22,7 +22,7 @@ def run(monkeypatch):
     """In a thread, which can handle no signals, since the stack needs this one."""
     monkeypatch.setattr(importing, "run", asyncio.run)
     app = typer.Typer()
-    importing.install(app)
+    app.command("import")(importing.import_calls)
 
     async def run(api, *arguments, **environment):
         env = as_client(api) if api else {}
