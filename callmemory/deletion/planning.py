@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from callmemory.calls.call import Call, Transcript
 from callmemory.calls.conversation import Speech, Turn
@@ -39,7 +39,9 @@ class DeletionRequest(Value):
     memory_ids: tuple[str, ...] = ()
     about: str | None = None
     as_sent: str | None = None
-    """What was sent, if the wish had to be worked out from it."""
+    """What was sent, if the request had to be worked out from it."""
+    reference: str | None = Field(None, exclude=True)
+    """The sender's own case number, for the receipt."""
 
     @property
     def as_asked(self) -> str:

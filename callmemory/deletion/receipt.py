@@ -37,6 +37,8 @@ def issue(
         "audit": {"entry": entry.number, "hash": entry.hash},
         "key_id": key_id(key.public_key()),
     }
+    if deletion.plan.reference:
+        statement["reference"] = deletion.plan.reference
     return {**statement, "signature": base64.b64encode(key.sign(_canonical(statement))).decode()}
 
 

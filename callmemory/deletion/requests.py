@@ -116,7 +116,12 @@ class DeletionRequests:
             profile_id=request.profile_id,
             status=DeletionStatus.RUNNING,
             step=Step.FENCE,
-            plan=Plan(erasure=planned.erasure, request_fingerprint=asked, workflow_id=workflow_id),
+            plan=Plan(
+                erasure=planned.erasure,
+                request_fingerprint=asked,
+                workflow_id=workflow_id,
+                reference=request.reference,
+            ),
             created_at=now(),
         )
         await set_probe(records, deletion, planned.probe)

@@ -68,6 +68,7 @@ class Plan(Value):
     workflow_id: str | None = None
     """Set if an operator started the workflow, and so chose its id."""
     replayed: bool = False
+    reference: str | None = None
 
 
 @dataclass(frozen=True)

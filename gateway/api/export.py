@@ -1,17 +1,52 @@
 """Everything held on a user, as one document."""
 
-from callmemory.calls.call import CallDetails
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel, Field, JsonValue
+
+from callmemory.calls.call import CallDetails, CallStatus
+from callmemory.calls.consent import Answers, Consent
+from callmemory.calls.conversation import Turn
 from callmemory.extraction.port import Action
 from callmemory.memories.memory import Kind
 from callmemory.profiles.export import CallerExport, CallView
 from callmemory.tenants.policy import Policy
 from callmemory.values import now
 from gateway.api import responses
+from gateway.api.deletion_bodies import DeletionState
 
 
-def export_of(user_id: str, export: CallerExport, policy: Policy) -> responses.Export:
+class ExportedCall(BaseModel):
+    call_id: str
+    channel: str
+    agent_id: str | None
+    status: CallStatus
+    started_at: datetime
+    ended_at: datetime | None
+    jurisdiction: str | None
+    consent: Consent
+    consent_given: Answers = Field(description="What the caller said; the policy decided the rest.")
+    transcript: Sequence[Turn] | None
+    audio: responses.AudioStored | None
+    facts: Sequence[responses.Outcome]
+
+
+class Export(BaseModel):
+    user_id: str
+    exported_at: datetime
+    held_since: datetime | None
+    traits: dict[str, dict[str, JsonValue]]
+    identifiers: Mapping[str, Sequence[str]]
+    memories: Sequence[responses.StoredItem]
+    summaries: Sequence[responses.StoredItem]
+    calls: Sequence[ExportedCall]
+    deletions: Sequence[DeletionState]
+
+
+def export_of(user_id: str, export: CallerExport, policy: Policy) -> Export:
     items = [responses.StoredItem.of(memory, policy) for memory in export.memories]
-    return responses.Export(
+    return Export(
         user_id=user_id,
         exported_at=now(),
         held_since=export.held_since,
@@ -20,13 +55,13 @@ def export_of(user_id: str, export: CallerExport, policy: Policy) -> responses.E
         memories=[item for item in items if item.kind is not Kind.SUMMARY],
         summaries=[item for item in items if item.kind is Kind.SUMMARY],
         calls=[_call(view, view.call.details) for view in export.calls if view.call.details],
-        deletions=[responses.DeletionState.of(deletion) for deletion in export.deletions],
+        deletions=[DeletionState.of(deletion) for deletion in export.deletions],
     )
 
 
-def _call(view: CallView, details: CallDetails) -> responses.ExportedCall:
+def _call(view: CallView, details: CallDetails) -> ExportedCall:
     audio = view.recording
-    return responses.ExportedCall(
+    return ExportedCall(
         call_id=details.call_id,
         channel=details.channel,
         agent_id=details.agent_id,

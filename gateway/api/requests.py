@@ -11,10 +11,9 @@ from callmemory.calls.call import Arrival, Budget, Credential, Opening
 from callmemory.calls.consent import Answers
 from callmemory.calls.conversation import MANY_TURNS, Speech, ToolUse
 from callmemory.calls.turn_buffer import NewTurn
-from callmemory.deletion.erasure import Scope
 from callmemory.errors import InvalidError
 from callmemory.memories.editing import Note
-from callmemory.memories.memory import DataClass, Kind
+from callmemory.memories.memory import Kind
 from callmemory.recall.retrieval import RecallRequest, deadline_in
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
@@ -169,12 +168,6 @@ class ChangeConsent(Body):
     scope: Literal["call", "user"] = Field("call", description="How far a withdrawal reaches.")
 
 
-class Forget(Body):
-    about: fields.QueryText | None = Field(
-        None, description="By default, what the caller last said."
-    )
-
-
 class CallRecall(_Sized):
     query: fields.QueryText | None = None
     since: fields.Moment | None = Field(None, description="Last confirmed at or after this.")
@@ -232,39 +225,3 @@ class Correction(Body):
             expires_at=self.expires_at,
             metadata=self.metadata or {},
         )
-
-
-class DeletionRequest(Body):
-    """Whose: one of `user_id`, `guest_token` and `phone`. For a call, `call_id` alone will do."""
-
-    user_id: fields.Id | None = None
-    guest_token: fields.Id | None = None
-    phone: fields.Id | None = Field(None, description="Of a guest who is known by phone number.")
-    scope: Scope
-    call_id: fields.CallId | None = None
-    memory_ids: list[fields.Id] | None = Field(
-        None, min_length=1, max_length=limits.MEMORIES_PER_USER
-    )
-    about: fields.QueryText | None = None
-    classes: list[DataClass] | None = Field(
-        None, min_length=1, max_length=len(DataClass), description="All of them by default."
-    )
-
-    @model_validator(mode="after")
-    def _says_exactly_what(self) -> Self:
-        # A field that the scope would ignore is refused: the sender meant something narrower.
-        for name, scope in (
-            ("call_id", Scope.CALL),
-            ("memory_ids", Scope.MEMORIES),
-            ("about", Scope.TOPIC),
-        ):
-            if (getattr(self, name) is not None) != (self.scope is scope):
-                raise ValueError(
-                    f"{name} is needed with the scope {scope}, and refused with any other"
-                )
-        if self.classes and self.scope not in {Scope.USER, Scope.CALL}:
-            raise ValueError("classes go only with the scopes user and call")
-        owners = sum(owner is not None for owner in (self.user_id, self.guest_token, self.phone))
-        if owners > 1 or (owners == 0 and self.scope is not Scope.CALL):
-            raise ValueError("give one of user_id, guest_token and phone")
-        return self

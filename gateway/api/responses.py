@@ -1,19 +1,16 @@
 """The bodies of responses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue
 
 from callmemory.calls.call import Call, CallerStatus, CallStatus, Decision
-from callmemory.calls.consent import Answers, Consent
-from callmemory.calls.conversation import Turn
-from callmemory.deletion import state
-from callmemory.deletion.erasure import Scope
+from callmemory.calls.consent import Consent
 from callmemory.extraction.port import Action, Usage
 from callmemory.memories.cache import due_at
-from callmemory.memories.memory import DataClass, Evidence, Kind, Memory
+from callmemory.memories.memory import Evidence, Kind, Memory
 from callmemory.profiles.export import CallView
 from callmemory.recall import retrieval as recall
 from callmemory.search.port import Hit
@@ -230,73 +227,8 @@ class MemoriesAdded(BaseModel):
     discarded: Sequence[Outcome]
 
 
-class DeletionState(BaseModel):
-    deletion_id: str
-    status: state.DeletionStatus
-    scope: Scope
-    classes: Sequence[DataClass]
-    profile_id: str = Field(description="The caller's pseudonym, as on the receipt.")
-    requested_at: datetime
-    step: state.Step = Field(description="The step that is under way, or the last.")
-    finished_steps: Sequence[state.Step]
-    memory_ids: Sequence[str] = Field(
-        description="Those that were named, or that the topic matched."
-    )
-    receipt: dict[str, JsonValue] | None
-
-    @classmethod
-    def of(cls, deletion: state.Deletion) -> Self:
-        erasure = deletion.plan.erasure
-        return cls(
-            deletion_id=deletion.id,
-            status=deletion.status,
-            scope=erasure.scope,
-            classes=sorted(erasure.classes),
-            profile_id=deletion.profile_id,
-            requested_at=deletion.created_at,
-            step=deletion.step,
-            finished_steps=deletion.finished_steps,
-            memory_ids=sorted(erasure.memory_ids),
-            receipt=deletion.receipt,
-        )
-
-
-class DeletionPreview(BaseModel):
-    memories: Sequence[StoredItem]
-    summaries: Sequence[StoredItem]
-    counts: state.Counts = Field(description="What would be removed or edited in each store.")
-    held: bool
-
-
 class Hold(BaseModel):
     held: bool
-
-
-class ExportedCall(BaseModel):
-    call_id: str
-    channel: str
-    agent_id: str | None
-    status: CallStatus
-    started_at: datetime
-    ended_at: datetime | None
-    jurisdiction: str | None
-    consent: Consent
-    consent_given: Answers = Field(description="What the caller said; the policy decided the rest.")
-    transcript: Sequence[Turn] | None
-    audio: AudioStored | None
-    facts: Sequence[Outcome]
-
-
-class Export(BaseModel):
-    user_id: str
-    exported_at: datetime
-    held_since: datetime | None
-    traits: dict[str, dict[str, JsonValue]]
-    identifiers: Mapping[str, Sequence[str]]
-    memories: Sequence[StoredItem]
-    summaries: Sequence[StoredItem]
-    calls: Sequence[ExportedCall]
-    deletions: Sequence[DeletionState]
 
 
 class AuditEntry(BaseModel):

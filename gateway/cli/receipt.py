@@ -10,6 +10,7 @@ from callmemory.errors import InvalidError, SetupError
 from callmemory.settings import Settings
 from gateway.cli.installation import existing_database
 from gateway.cli.running import DataOption, out, run
+from gateway.cli.terminal import inert
 from gateway.small_file import read_small
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ def verify(
     destroyed = ", ".join(f"{store} {count}" for store, count in signed["destroyed"].items())
     out.print(f"The receipt is valid, and was signed with the key {signed['key_id']}.")
     out.print(f"Deletion   {signed['deletion_id']}")
+    if "reference" in signed:
+        out.print(f"Reference  {inert(signed['reference'])}")
     out.print(f"Tenant     {signed['tenant']}")
     out.print(f"Profile    {signed['profile_id']}")
     out.print(f"Scope      {signed['scope']}: {', '.join(signed['classes'])}")
@@ -84,7 +87,7 @@ def _receipt_in(file: Path) -> Any:
     if not isinstance(signed, dict):
         raise _not_a_receipt(file, "the deletion was not done when it was saved. Fetch it again")
     # The API's fields around the receipt are not signed, so they must agree with it.
-    for name in ("deletion_id", "profile_id", "scope", "classes"):
+    for name in ("deletion_id", "profile_id", "scope", "classes", "reference"):
         if name in document and document[name] != signed.get(name):
             raise InvalidError("bad_receipt", f"{file}: {name} differs from the receipt's own.")
     return signed

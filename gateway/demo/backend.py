@@ -13,7 +13,9 @@ from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.deletion.state import DeletionStatus
 from callmemory.errors import CallMemoryError
 from callmemory.values import now
-from gateway.api.responses import CallState, DeletionState, Export, Started
+from gateway.api.deletion_bodies import DeletionState
+from gateway.api.export import Export
+from gateway.api.responses import CallState, Started
 
 Answer = TypeVar("Answer", bound=BaseModel)
 

@@ -13,7 +13,8 @@ from callmemory.calls.call import CallerStatus
 from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion import receipt
 from callmemory.errors import InvalidError
-from gateway.api.responses import CallState, DeletionState, Started
+from gateway.api.deletion_bodies import DeletionState
+from gateway.api.responses import CallState, Started
 from gateway.demo import screen
 from gateway.demo.backend import Backend, agent, caller, day, expect, tool
 

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from callmemory.deletion import receipt
+from callmemory.errors import InvalidError
 from tests.support import claude as reply
 from tests.support.stack import EVERYTHING, agent, caller, tool
 
@@ -301,3 +302,12 @@ async def test_a_write_that_began_before_a_deletion_is_refused(
     resume.set()
     assert (await api.settled(call_id))["status"] == "done"
     assert "cabin" not in await everything_about(api, "ana", "cabin")
+
+
+async def test_a_reference_is_signed_into_the_receipt(quick_api):
+    done = await quick_api.delete("ana", reference="DSAR-2026-041")
+    key = receipt.load_public_key((await quick_api.http.get("/v1/receipt-key")).content)
+    assert done["reference"] == done["receipt"]["reference"] == "DSAR-2026-041"
+    receipt.verify(done["receipt"], key)
+    with pytest.raises(InvalidError, match="changed"):
+        receipt.verify({**done["receipt"], "reference": "DSAR-2026-042"}, key)
