@@ -9,7 +9,7 @@ from benchmarks.harness.api import Api, at_once
 from benchmarks.quality.spending import spending
 from benchmarks.quality.trial import CALLS_AT_ONCE, Trial, replay
 from benchmarks.results import Row
-from callmemory.search.keywords import content_stems
+from callmemory.language.words import content_stems
 
 _SHARED_WORDS = 2
 

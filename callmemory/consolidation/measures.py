@@ -7,12 +7,12 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.consolidation.reconciler import Changes
 from callmemory.deletion.trace import topic_words
 from callmemory.extraction.port import Action
+from callmemory.language.sentences import sentences
+from callmemory.language.words import content_stems
 from callmemory.memories.memory import Kind
 from callmemory.recall.serving import Measures, Serving
-from callmemory.search.keywords import content_stems
 from callmemory.telemetry import metrics
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 # Asking whether something still holds is good use of memory, so yes-or-no questions are left out.
 _ASKS_FOR_A_VALUE = re.compile(
     r"^\W*(?:(?:and|so|okay|ok|now)\W+)?(?:what|which|when|where|who|how)\b"
@@ -24,8 +24,8 @@ _ASKING_WORDS = frozenset(content_stems("tell give remind take help today okay o
 
 def open_questions(turns: Sequence[Turn]) -> tuple[str, ...]:
     said = (turn.text for turn in turns if isinstance(turn, Speech) and turn.role == "agent")
-    sentences = (sentence for text in said for sentence in _SENTENCE_END.split(text))
-    return tuple(s for s in sentences if _ASKS_FOR_A_VALUE.search(s) and _subject(s))
+    asked = (sentence for text in said for sentence in sentences(text, at_semicolons=False))
+    return tuple(s for s in asked if _ASKS_FOR_A_VALUE.search(s) and _subject(s))
 
 
 def measure(servings: Sequence[Serving], questions: Sequence[str], changes: Changes) -> Measures:

@@ -1,7 +1,6 @@
 """From a request to forget to the erasure that serves it."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget, topic_words
 from callmemory.errors import InvalidError
+from callmemory.language.sentences import sentences
 from callmemory.memories.memory import DataClass, Kind, Memory, unknown_memory
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Records
@@ -26,7 +26,6 @@ from callmemory.values import Value, now
 _SAME_MEANING = 0.65
 _RELATED = 0.5
 _CANDIDATES = 10
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s")
 
 
 class DeletionRequest(Value):
@@ -97,7 +96,7 @@ def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
     said = (t.text for t in reversed(turns) if isinstance(t, Speech) and t.role == "caller")
     # Past what is already forgotten, the same request would take one fact after another.
     for text in takewhile(lambda text: text != FORGOTTEN, said):
-        for sentence in reversed(_SENTENCE_END.split(text)):
+        for sentence in reversed(sentences(text, at_semicolons=False)):
             named = topic_to_forget(sentence)
             if topic_words(meant := sentence if named is None else named):
                 return meant

@@ -7,7 +7,8 @@ from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.crypto import Key
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.wording import topics
-from callmemory.search.keywords import content_stems
+from callmemory.language.sentences import sentences
+from callmemory.language.words import content_stems
 from callmemory.values import Value
 
 FORGOTTEN = "[FORGOTTEN]"
@@ -20,7 +21,7 @@ _FRAMING_WORDS = _REQUEST_WORDS | frozenset(
         "caller customer user prefer like love want need own owner got get use"
     )
 )
-_CLAUSE_BREAK = re.compile(r"(?<=[.!?;,])\s|\s(?=(?:and|but)\s)")
+_CLAUSE_BREAK = re.compile(r"(?<=,)\s|\s(?=(?:and|but)\s)")
 
 
 def topic_words(text: str) -> frozenset[str]:
@@ -108,7 +109,9 @@ class Trace(Value):
         if not self.is_hinted_at_in(words_of(turn)):
             return turn
         if isinstance(turn, Speech):
-            clauses = _CLAUSE_BREAK.split(turn.text)
+            clauses = [
+                c for sentence in sentences(turn.text) for c in _CLAUSE_BREAK.split(sentence)
+            ]
             rest = " ".join(
                 c for c in clauses if not self.is_hinted_at_in(c) and topic_to_forget(c) is None
             )

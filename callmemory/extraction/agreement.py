@@ -2,9 +2,12 @@
 
 import re
 
-from callmemory.extraction.dates import WEEKDAY
-from callmemory.extraction.numerals import canonical, numerals, readings
-from callmemory.extraction.wording import blank_noise, pattern, sentences, squash, tidy, topics
+from callmemory.extraction.wording import tidy, topics
+from callmemory.language.dates import WEEKDAY
+from callmemory.language.numbers import canonical, numerals, readings
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentences
+from callmemory.language.words import blank_noise, squash
 
 _PREAMBLE = (
     r"^(?:(?:oh|well|so|ok|okay|alright|thanks|thank you|finally|hi|hello)\b[\s,.!]{0,3}){0,3}"

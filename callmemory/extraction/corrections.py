@@ -8,7 +8,10 @@ from functools import cached_property
 from callmemory.extraction.details import Detail, details
 from callmemory.extraction.screening import UNSAYING
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import pattern, sentence_spans, tidy, topics, words
+from callmemory.extraction.wording import tidy, topics
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentence_spans
+from callmemory.language.words import words
 
 _STRONG_CUE = r"""I meant?(?: to say)?(?!,)|(?<![^s']s )(?<!ll )(?<!n't )(?:make|change|move|
     switch) (?:it|that)(?: to| for)?|correction|no,? wait|wait,? no|no,? sorry|sorry,? no|or rather|

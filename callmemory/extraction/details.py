@@ -7,19 +7,13 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from callmemory.extraction import dates
-from callmemory.extraction.numerals import canonical, numerals, readings
-from callmemory.extraction.wording import (
-    FUNCTION_WORDS,
-    MARKER,
-    is_english,
-    pattern,
-    sentence_spans,
-    squash,
-    topics,
-    vocabulary,
-    words,
-)
+from callmemory.extraction.wording import FUNCTION_WORDS, MARKER, is_english, topics
+from callmemory.language import dates
+from callmemory.language.calendar import MONTHS, WEEKDAYS, Reading
+from callmemory.language.numbers import canonical, numerals, readings
+from callmemory.language.patterns import pattern, vocabulary
+from callmemory.language.sentences import sentence_spans
+from callmemory.language.words import squash, words
 
 _CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
 _CLOCK = pattern(r"(?<![\d:])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?[ap]\.? ?m\b)?| ?[ap]\.? ?m\b)")
@@ -31,7 +25,7 @@ _NOT_A_NAME = FUNCTION_WORDS - {"may", "will"} | vocabulary("""
     caller customer user agent assistant client am pm ok okay sms id tv usd eur gbp utc pdf
     mr mrs ms dr yes no please
 """)
-_CALENDAR_NAMES = frozenset(name.lower() for name in dates.MONTHS + dates.WEEKDAYS)
+_CALENDAR_NAMES = frozenset(name.lower() for name in MONTHS + WEEKDAYS)
 _LANGUAGES = vocabulary("""english spanish french german italian portuguese dutch polish russian
     ukrainian turkish arabic hindi urdu chinese mandarin cantonese japanese korean vietnamese""")
 _FOREIGN_DATE = re.compile(r"\b\d\d?\.? (?:de )?\w+ (?:de )?20\d\d\b|20\d\d年\d\d?月(?:\d\d?日)?")
@@ -148,7 +142,7 @@ class Grounds:
     def _clocks(self) -> set[str]:
         return {d.value for d in details(self._text, self._today) if d.kind == "number"}
 
-    def _has_day(self, reading: dates.Reading, said: str) -> bool:
+    def _has_day(self, reading: Reading, said: str) -> bool:
         day = reading.first
         if not self._english or squash(said) in self._letters:
             return True
@@ -160,7 +154,7 @@ class Grounds:
         return day.year != self._today.year and self._has_parts(day)
 
     def _has_parts(self, day: date) -> bool:
-        has_month = dates.MONTHS[day.month - 1].lower() in self._words
+        has_month = MONTHS[day.month - 1].lower() in self._words
         return str(day.day) in self._numbers and (has_month or str(day.month) in self._numbers)
 
     def _has_number(self, value: str, said: str) -> bool:
@@ -194,8 +188,8 @@ class Grounds:
         if name in self._words or ((len(name) > 3 or not self._english) and name in self._letters):
             return True
         if name in _CALENDAR_NAMES:
-            known = {dates.MONTHS[day.month - 1] for day in self._days or {self._today}}
-            known |= {dates.WEEKDAYS[day.weekday()] for day in self._days}
+            known = {MONTHS[day.month - 1] for day in self._days or {self._today}}
+            known |= {WEEKDAYS[day.weekday()] for day in self._days}
             return not self._english or name.title() in known
         if name in _LANGUAGES and not self._english:
             return True

@@ -16,14 +16,10 @@ from callmemory.extraction.corrections import Correction
 from callmemory.extraction.details import Grounds
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading, reading_of, text_of
-from callmemory.extraction.wording import (
-    NEGATION,
-    is_english,
-    pattern,
-    sentences,
-    squash,
-    topics,
-)
+from callmemory.extraction.wording import NEGATION, is_english, topics
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentence_spans, sentences
+from callmemory.language.words import squash
 from callmemory.memories.memory import Kind
 
 
@@ -93,10 +89,11 @@ def check_summary(summary: str, conversation: Conversation) -> str:
     """The summary without the sentences that are unfit to keep or that the call does not bear."""
     call = reading_of(conversation)
     grounds = Grounds(" ".join(map(text_of, call.turns)), call.today)
-    return " ".join(
+    spans = sentence_spans(summary, at_semicolons=False)
+    return "".join(
         sentence
-        for sentence in re.split(r"(?<=[.?!])(?<!\b[A-Z][rst]\.)(?<!Mrs\.)\s+(?![a-z\d])", summary)
-        if _screen(sentence) in (None, Rejection.REDACTED)
+        for sentence in (summary[start:end] for start, end in spans)
+        if _screen(sentence.strip()) in (None, Rejection.REDACTED)
         and not call.is_forgotten(sentence, 0)
         and grounds.bear_out(sentence)
     ).strip()

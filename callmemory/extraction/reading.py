@@ -13,7 +13,10 @@ from callmemory.extraction.details import Detail, Grounds, details
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.speech import Utterance, utterances
 from callmemory.extraction.transactions import Transaction, transactions
-from callmemory.extraction.wording import pattern, sentences, squash, topics
+from callmemory.extraction.wording import topics
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentences
+from callmemory.language.words import squash
 
 _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send)|
     do not (?:call|send))\b(?P<what>.{0,60})""")

@@ -1,6 +1,7 @@
 """What is never remembered, however well it is evidenced."""
 
-from callmemory.extraction.wording import MARKER, pattern, topics
+from callmemory.extraction.wording import MARKER, topics
+from callmemory.language.patterns import pattern
 
 _CHECKS = r"""(?:v[eé]rifi?\w+|authenticat\w+|identif(?:y|ication)|identity|2fa|otp|
     security (?:checks?|questions?|steps?)|id checks?|(?:my|the|their|his|her|a|for)[ ]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from callmemory.calls.conversation import Speech, Turn
-from callmemory.extraction.wording import blank_noise, pattern, words
+from callmemory.language.patterns import pattern
+from callmemory.language.words import blank_noise, words
 
 _BACKCHANNEL = pattern(r"\W*(?:(?:ok|okay|mm+|mhm|hm+|huh|uh|right|yeah|yes|sure)\b\W*){0,3}")
 _UNFINISHED = pattern(r"""(?:,|\b(?:a|an|the|my|our|is|are|am|was|and|or|but|to|of|in|at|for|with|

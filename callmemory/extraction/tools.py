@@ -8,7 +8,7 @@ from typing import TypeGuard
 from pydantic import JsonValue
 
 from callmemory.calls.conversation import ToolUse, Turn
-from callmemory.extraction.wording import pattern, vocabulary
+from callmemory.language.patterns import pattern, vocabulary
 
 
 class Purpose(Enum):

@@ -10,7 +10,8 @@ from callmemory.calls.conversation import ToolUse, Turn
 from callmemory.extraction import tools
 from callmemory.extraction.agreement import objects, says_yes
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import pattern, topics
+from callmemory.extraction.wording import topics
+from callmemory.language.patterns import pattern
 
 _IDENTIFIER = pattern(r"""\b(?:id|ref|reference|confirmation|(?:booking|order|ticket|case|claim|
     tracking|reservation|invoice|receipt|confirmation) (?:number|no|code))$""")

@@ -1,7 +1,7 @@
 """Removes secrets from a call before a model sees it or anything is kept.
 
 The whole call is read before anything is replaced, since a number is said over several turns and
-a secret that one turn gives away may stand unexplained in another.
+a secret that is named in one turn may be repeated without its name in another.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,20 +23,20 @@ _MOST_PASSES = 4
 
 def redact_turns(turns: Sequence[Turn], *, keep_health: bool = False) -> tuple[Turn, ...]:
     """The same turns in the same order, with a marker such as `[CARD]` for each secret."""
-    return _settle(tuple(turns), _redact_call, keep_health)
+    return _until_unchanged(tuple(turns), _redact_call, keep_health)
 
 
 def redact_text(text: str, *, keep_health: bool = False) -> str:
     """Redact a text that stands alone, such as a memory or a summary."""
-    return _settle(text, _redact_line, keep_health)
+    return _until_unchanged(text, _redact_line, keep_health)
 
 
 def redact_json(value: JsonValue, *, keep_health: bool = False) -> JsonValue:
     """Redact a JSON value that stands alone, such as metadata."""
-    return _settle(value, _redact_payload, keep_health)
+    return _until_unchanged(value, _redact_payload, keep_health)
 
 
-def _settle(value: _T, redact: Callable[[_T, Findings], _T], keep_health: bool) -> _T:
+def _until_unchanged(value: _T, redact: Callable[[_T, Findings], _T], keep_health: bool) -> _T:
     """Taking one secret out can change how its neighbours read, so go on until nothing changes."""
     for _ in range(_MOST_PASSES):
         before, value = value, redact(value, Findings(keep_health=keep_health))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from callmemory.language.sentences import ends_sentence, sentence_ends
 from callmemory.redaction import questions
 from callmemory.redaction.cues import COPULA
 from callmemory.redaction.dates import DATE, YEAR
@@ -54,7 +55,6 @@ _STILL_ANSWERING = phrases(rf"""
     {questions.NAME}; post ?code; zip; {questions.PASSWORD}
     year; letter; capital; first; second; last
 """)
-_SENTENCE_END = re.compile(r"[.!?;](?=\s|$)|\n|$")
 _CLAUSE_END = re.compile(
     r"[.!?;](?=\s|$)|, (?=[a-z']{2,} [a-z']{2,} )"
     r"| (?:and|but|because) (?=\w\w|i )|\n|&(?=\w+=)|$"
@@ -126,14 +126,14 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
 
 def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     """All of the turn but its small talk and any request: a recogniser may write anything."""
-    said, position = line.folded, 0
+    said, position, ends = line.folded, 0, sentence_ends(line.text)
     while (start := _skip_lead_in(said, position)) < len(said):
         end = _end_of_answer(said, start)
         if end > start:
             if not (item is Item.HEALTH and SERVICE_NEED.search(said, start, end)):
                 yield from _without_punctuation(said, start, end)
             return
-        position = max(_next_match(_SENTENCE_END, said, start), start + 1)
+        position = next((after for after in ends if after > start), len(said))
 
 
 def _skip_lead_in(said: str, position: int) -> int:
@@ -150,9 +150,9 @@ def _end_of_answer(said: str, start: int) -> int:
     return len(said)
 
 
-def _next_match(pattern: re.Pattern[str], said: str, start: int, limit: int | None = None) -> int:
+def _next_match(pattern: re.Pattern[str], said: str, start: int, limit: int) -> int:
     """Where the pattern next matches, or `start` if it does not."""
-    match = pattern.search(said, start, len(said) if limit is None else start + limit)
+    match = pattern.search(said, start, start + limit)
     return match.start() if match else start
 
 
@@ -163,11 +163,13 @@ def _without_punctuation(said: str, start: int, end: int) -> Iterator[tuple[int,
 
 
 def _read_back(line: Line, item: Item) -> Iterator[tuple[int, int]]:
-    """Spelling or a date in the agent's next turn. Words said back are found as echoes."""
+    """Spelling or a date in the agent's next turn. Words said back are found as repeats."""
     if item is Item.BIRTH_DATE:
         for date in DATE.finditer(line.folded):
-            is_echo = date.start() < 40 and " " in date[0] and "?" in line.folded[date.end() :][:3]
-            if is_echo or _is_past_year(date[0]):
+            is_repeat = (
+                date.start() < 40 and " " in date[0] and "?" in line.folded[date.end() :][:3]
+            )
+            if is_repeat or _is_past_year(date[0]):
                 yield date.span()
     elif item is not Item.HEALTH:
         for run in find_runs(line, 0):
@@ -195,10 +197,15 @@ def _statements(index: int, line: Line, context: Context) -> Iterator[Answer]:
         if start == len(said):
             yield Answer(index, start, start, item)
         elif not (_NOT_A_VALUE.match(said, start) or said[start] in (BLANK, "?")):
-            end = _next_match(_CLAUSE_END, said, start + 1, _LONGEST_STATED)
+            end = _end_of_clause(line, start + 1)
             end += item is Item.PASSWORD and said[end : end + 1] == "!"
             for span in _without_punctuation(said, start, end):
                 yield Answer(index, *span, item)
+
+
+def _end_of_clause(line: Line, start: int) -> int:
+    ends = _CLAUSE_END.finditer(line.folded, start, start + _LONGEST_STATED)
+    return next(end.start() for end in ends if not end[0] or ends_sentence(line.text, end.start()))
 
 
 def _birth_dates(index: int, line: Line) -> Iterator[Answer]:

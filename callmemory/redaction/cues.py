@@ -4,7 +4,8 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from callmemory.redaction.lines import any_of, phrases, vocabulary
+from callmemory.language.patterns import vocabulary
+from callmemory.redaction.lines import any_of, phrases
 from callmemory.redaction.markers import Kind
 from callmemory.redaction.runs import FILLERS
 

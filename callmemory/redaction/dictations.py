@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.cues import (
     GOING_ON,
     NEW_QUESTION,
@@ -19,13 +20,13 @@ from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
     NEARBY,
     WORD,
+    count_other_words,
     is_read_from_a_message,
     lines_in_passing,
-    stray_words,
     suggests_a_card,
 )
 
-_PATIENCE = 6
+_MOST_IDLE_TURNS = 6
 """How many turns without a digit a question or a half-said number stays open for."""
 
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
@@ -55,7 +56,7 @@ class Dictation:
     corrected: bool = False
     runs: list[Run] = field(default_factory=list)
     said: int = 0
-    """How many symbols it has from whoever began it."""
+    """How many symbols were said by the speaker who began it."""
     recent: str = ""
     by_agent: bool = False
     in_passing: set[int] = field(default_factory=set)
@@ -81,10 +82,10 @@ class Dictation:
 
 
 def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
-    listener = _Listener(lines)
+    collector = _Collector(lines)
     for index, line in enumerate(lines):
-        listener.hear(index, line)
-    dictations = [dictation for dictation in listener.dictations if dictation.runs]
+        collector.read(index, line)
+    dictations = [dictation for dictation in collector.dictations if dictation.runs]
     spread = [dictation for dictation in dictations if len(dictation.runs) > 1]
     if spread and not any(map(suggests_a_card, lines)):
         for dictation in spread:
@@ -92,7 +93,7 @@ def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
     return dictations
 
 
-class _Listener:
+class _Collector:
     def __init__(self, lines: Sequence[Line]) -> None:
         self._lines = lines
         self.dictations: list[Dictation] = []
@@ -101,23 +102,23 @@ class _Listener:
         self._idle = 0
         self._card_in_call = False
         self._previous: Cue | Run | None = None
-        """The last cue or run of the sentence being heard."""
+        """The last cue or run of the sentence being read."""
 
-    def hear(self, index: int, line: Line) -> None:
+    def read(self, index: int, line: Line) -> None:
         self._line = line
         self._idle += 1
-        if self._idle > _PATIENCE:
+        if self._idle > _MOST_IDLE_TURNS:
             self._open = self._begin()
         cues = [cue for cue in find_cues(line.folded) if not _is_health_marker(cue, line)]
         events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
         events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
-        for start, end in line.sentences():
+        for start, end in sentence_spans(line.text):
             self._previous, has_cue = None, False
             while events and events[-1].start < end:
                 event = events.pop()
                 if isinstance(event, Run):
-                    self._hear_run(event)
-                elif self._hear_cue(event):
+                    self._read_run(event)
+                elif self._read_cue(event):
                     has_cue |= event.label is not Topic.THING
                 else:
                     continue
@@ -130,7 +131,7 @@ class _Listener:
         self.dictations.append(Dictation(kinds, is_reference))
         return self.dictations[-1]
 
-    def _hear_cue(self, cue: Cue) -> bool:
+    def _read_cue(self, cue: Cue) -> bool:
         """Returns whether the cue counts."""
         previous, before = self._previous, self._before(cue.start)
         follows_secret = isinstance(previous, Cue) and isinstance(previous.label, Kind)
@@ -187,16 +188,16 @@ class _Listener:
         current.is_reference = cue.label is Topic.REFERENCE
         return True
 
-    def _hear_run(self, run: Run) -> None:
+    def _read_run(self, run: Run) -> None:
         previous = self._previous
         lead = self._before(run.start, since=previous.end if previous else 0)
-        strays = stray_words(lead)
-        is_named = isinstance(previous, Cue) and not strays and not CLAUSE_BREAK.search(lead)
+        other_words = count_other_words(lead)
+        is_named = isinstance(previous, Cue) and not other_words and not CLAUSE_BREAK.search(lead)
         if is_named and isinstance(previous, Cue) and previous.label is Topic.THING:
             target = self._open = self._begin(is_reference=True)
         elif not self._open.is_awaited and is_read_from_a_message(run, self._lines):
             target = self._open = self._begin(Kind.ONE_TIME_CODE)
-        elif self._continues(run, strays, lead):
+        elif self._continues(run, other_words, lead):
             target = self._open
             target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(WORD.findall(lead))
         else:
@@ -210,19 +211,19 @@ class _Listener:
         if target is self._open:
             self._idle = 0
 
-    def _continues(self, run: Run, strays: int, lead: str) -> bool:
+    def _continues(self, run: Run, other_words: int, lead: str) -> bool:
         current, symbols = self._open, run.symbols
         if current.runs and self._line.by_agent != current.by_agent:
-            return not strays or (len(symbols) > 1 and symbols in current.recent)
+            return not other_words or (len(symbols) > 1 and symbols in current.recent)
         is_whole = current.said >= 10 or (current.kinds and not current.is_unfinished)
         if is_whole and is_phone_number(run.pieces):
             return False
         if current.kinds and len(symbols) == 1 and self._line.folded.startswith(" of ", run.end):
             return False
-        if not strays:
+        if not other_words:
             return not (current.kinds and _IN_A_YEAR.search(lead) and _YEAR.fullmatch(symbols))
         if not current.kinds:
-            return strays <= 2 and (not current.runs or self._previous is None)
+            return other_words <= 2 and (not current.runs or self._previous is None)
         if not current.is_unfinished:
             return False
         if current.runs:

@@ -1,6 +1,7 @@
 """Names of conditions, treatments and medicines, as patterns and words of a folded text."""
 
-from callmemory.redaction.lines import any_of, vocabulary
+from callmemory.language.patterns import vocabulary
+from callmemory.redaction.lines import any_of
 
 WORDS = vocabulary(
     """

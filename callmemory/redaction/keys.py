@@ -74,7 +74,7 @@ def is_proof(tool: str, key: str) -> bool:
 
 
 def label_for(key: str) -> str:
-    """Words that tell the finders of speech what this key tells a reader."""
+    """The cue words that stand for this key, so that its value is read like speech."""
     if _REFERENCE_KEY.search(key):
         return "order number: "
     if key.endswith(("card", "bank account", "routing")):

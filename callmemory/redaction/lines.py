@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from callmemory.redaction.markers import MARKER, Kind, Span
@@ -12,7 +11,6 @@ BLANK = "\0"
 
 _LOOKALIKES = {"’": "'", "‘": "'", "–": "-", "—": "-", "‑": "-", "。": ".", "、": ","}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_SENTENCE_END = re.compile(r"[.?!;](?=\s)|\n")
 
 
 class Line(NamedTuple):
@@ -27,14 +25,6 @@ class Line(NamedTuple):
     @classmethod
     def of(cls, text: str, *, by_agent: bool = False, keypad: bool = False) -> "Line":
         return cls(text, fold(text), by_agent, keypad)
-
-    def sentences(self) -> Iterator[tuple[int, int]]:
-        start = 0
-        for end in _SENTENCE_END.finditer(self.folded):
-            yield start, end.end()
-            start = end.end()
-        if start < len(self.folded):
-            yield start, len(self.folded)
 
 
 class Finding(NamedTuple):
@@ -58,10 +48,6 @@ def _fold_character(match: re.Match[str]) -> str:
     if character.isdecimal():
         return str(int(character))
     return _LOOKALIKES.get(character) or unicodedata.normalize("NFKD", character)[0]
-
-
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 def any_of(phrases: str) -> str:

@@ -127,7 +127,7 @@ class _Symbols:
 
 
 def _ibans(pieces: Sequence[Piece], *, checked: bool) -> Iterator[SecretNumber]:
-    """An IBAN has so marked a shape that, unless `checked`, a misheard one counts too."""
+    """Unless `checked`, a wrong checksum is taken as misheard: little else has this shape."""
     symbols = _Symbols(pieces)
     starts, taken = set(symbols.offsets), 0
     for match in _IBAN_START.finditer(symbols.text):

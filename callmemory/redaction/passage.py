@@ -5,22 +5,22 @@ from collections.abc import Iterator, Sequence
 
 from callmemory.redaction.answers import find_answers
 from callmemory.redaction.dictations import find_dictations
-from callmemory.redaction.echoes import Secrets
 from callmemory.redaction.health import find_health
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Kind, Span, mask
 from callmemory.redaction.numbers import SecretNumber, find_secrets, locate
+from callmemory.redaction.repeats import Secrets
 from callmemory.redaction.runs import group_lengths
 
 
 class Findings:
-    """What one call is known to hide. Every passage adds to it before any is redacted."""
+    """The secrets found in one call. Every passage adds to it before any is redacted."""
 
     def __init__(self, *, keep_health: bool) -> None:
         self.keep_health = keep_health
         self.secrets = Secrets()
         self.identity = Secrets()
-        """Names and addresses given as proof, which the caller may also give for other ends."""
+        """Names and addresses given for verification. The caller may repeat them unredacted."""
 
 
 class Passage:
@@ -35,7 +35,7 @@ class Passage:
         self._find_numbers()
 
     def redacted(self, *, is_speech: bool = False) -> Iterator[str]:
-        self._find_echoed_numbers()
+        self._find_repeated_numbers()
         for index, line in enumerate(self._lines):
             spans = [*self._spans[index], *self._findings.secrets.find_words(line)]
             if line.by_agent or not is_speech:
@@ -80,7 +80,7 @@ class Passage:
                     self._spans[index].append(span)
                     findings.secrets.add_words(line.text[span.start : span.end], span.kind)
 
-    def _find_echoed_numbers(self) -> None:
+    def _find_repeated_numbers(self) -> None:
         secrets = self._findings.secrets
         for dictation in self._dictations:
             candidates = [run.pieces for run in dictation.runs]

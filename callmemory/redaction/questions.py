@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.lines import BLANK, Line, any_of, phrases
 from callmemory.redaction.markers import Kind
 
@@ -164,7 +165,7 @@ _ANNOUNCES_CHECK = phrases(r"""
     verify your account
 """)
 _OBJECTION = phrases("why; what for; do you (?:really )?need; is (?:that|this) necessary")
-_PATIENCE = 3
+_VERIFICATION_TURNS = 3
 """How many agent turns that ask for nothing end a verification."""
 
 
@@ -174,38 +175,38 @@ def follow(lines: Sequence[Line]) -> list[Context]:
     proven = _proven_by_what_follows(lines, asks)
     contexts: list[Context] = []
     asked: Item | None = None
-    patience, reply = 0, ""
+    turns_left, reply = 0, ""
     for line, item, is_proven in zip(lines, asks, proven, strict=True):
         if not line.by_agent:
-            contexts.append(Context(asked, patience > 0))
+            contexts.append(Context(asked, turns_left > 0))
             reply = line.folded
             continue
         said, previous = line.folded, asked
-        patience = _patience_after(said, item, patience, is_proven)
+        turns_left = _turns_left_after(said, item, turns_left, is_proven)
         if item is not None:
-            asked = item if patience or not item.is_everyday else None
-        elif patience == _PATIENCE and _asks_own_question(said):
+            asked = item if turns_left or not item.is_everyday else None
+        elif turns_left == _VERIFICATION_TURNS and _asks_own_question(said):
             asked = Item.SECURITY_ANSWER
         elif asked is not None and (_holds_question_open(said) or _responds_to(reply, said)):
-            patience = patience and _PATIENCE
+            turns_left = turns_left and _VERIFICATION_TURNS
         else:
             asked = None
-        contexts.append(Context(previous, patience > 0))
+        contexts.append(Context(previous, turns_left > 0))
     return contexts
 
 
-def _patience_after(said: str, item: Item | None, patience: int, is_proven: bool) -> int:
-    if item is None and (patience == 0 or _VERIFIED.search(said) or _OFFER_OF_HELP.search(said)):
+def _turns_left_after(said: str, item: Item | None, turns_left: int, is_proven: bool) -> int:
+    if item is None and (turns_left == 0 or _VERIFIED.search(said) or _OFFER_OF_HELP.search(said)):
         begins = VERIFYING.search(said) or _ANNOUNCES_CHECK.search(said)
-        return _PATIENCE if begins and not _VERIFIED.search(said) else 0
+        return _VERIFICATION_TURNS if begins and not _VERIFIED.search(said) else 0
     if VERIFYING.search(said) and not _VERIFIED.search(said):
-        return _PATIENCE
+        return _VERIFICATION_TURNS
     if item is None:
-        return patience if _LISTENING.fullmatch(said) else patience - 1
+        return turns_left if _LISTENING.fullmatch(said) else turns_left - 1
     if _OTHER_PURPOSE.search(said) and not _VERIFY.search(said):
         return 0
-    is_check = patience or is_proven or item is Item.SECURITY_ANSWER or _CHECKING.search(said)
-    return _PATIENCE if is_check and not _VERIFIED.search(said) else 0
+    is_check = turns_left or is_proven or item is Item.SECURITY_ANSWER or _CHECKING.search(said)
+    return _VERIFICATION_TURNS if is_check and not _VERIFIED.search(said) else 0
 
 
 def _asked_for(line: Line) -> Item | None:
@@ -213,7 +214,7 @@ def _asked_for(line: Line) -> Item | None:
     if not _ANY_ITEM.search(line.folded):
         return None
     asked = None
-    for start, end in line.sentences():
+    for start, end in sentence_spans(line.text):
         sentence = line.folded[start:end]
         item = next((item for item, pattern in _ITEMS.items() if pattern.search(sentence)), None)
         if item is Item.PASSWORD and _ABOUT_A_PASSWORD.search(sentence):
@@ -256,7 +257,7 @@ def _responds_to(reply: str, said: str) -> bool:
 
 
 def _proven_by_what_follows(lines: Sequence[Line], asks: Sequence[Item | None]) -> list[bool]:
-    """Marks each run of questions that ends in "you're verified", or asks what only checks do."""
+    """Marks each run of questions that ends in "you're verified" or asks address and birth date."""
     proven = [False] * len(lines)
     run: list[int] = []
     for index, line in enumerate([*lines, Line.of("anything else", by_agent=True)]):

@@ -5,15 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from callmemory.redaction.lines import Line, any_of, vocabulary
-from callmemory.redaction.number_words import (
-    HOMOPHONES,
-    LETTERS,
-    MONTHS,
-    NUMBER_WORDS,
-    ORDINALS,
-    read_number,
-)
+from callmemory.language.calendar import MONTH_NUMBERS
+from callmemory.language.numbers import ORDINALS
+from callmemory.language.patterns import vocabulary
+from callmemory.redaction.lines import Line, any_of
+from callmemory.redaction.number_words import HOMOPHONES, LETTERS, NUMBER_WORDS, read_digits
 
 # Ids, prices, dates and times are each one token, so that their digits join no run.
 _NEVER_SECRET = any_of(r"""
@@ -144,12 +140,12 @@ class _Reader:
         if not word.isalpha() and word != "x-ray":
             return ("" if "'" in word or self._is_count(at) else word), 1, False
         if word in NUMBER_WORDS and not self._is_count(at):
-            return *read_number(self._breath(at)), False
+            return *read_digits(self._words_to_pause(at)), False
         if word in HOMOPHONES:
             is_word = self._next(at) in _AFTER_A_PREPOSITION
             return ("" if is_word else HOMOPHONES[word]), 1, True
-        if word in MONTHS and self._is_year(at + 1) and not self._is_spelling(run):
-            return f"{MONTHS[word]:02}", 1, False
+        if word in MONTH_NUMBERS and self._is_year(at + 1) and not self._is_spelling(run):
+            return f"{MONTH_NUMBERS[word]:02}", 1, False
         if word in LETTERS or word == "x-ray":
             if word == "i" and self._next(at) in _AFTER_I:
                 return "", 1, False
@@ -194,7 +190,7 @@ class _Reader:
     def _is_filler(self, at: int) -> bool:
         word = self._words[at]
         if word == "of":
-            return self._words[at - 1] in MONTHS
+            return self._words[at - 1] in MONTH_NUMBERS
         return word in FILLERS or (word == "i" and self._next(at) in FILLERS)
 
     def _opens_group(self, at: int, run: Run) -> bool:
@@ -220,7 +216,7 @@ class _Reader:
             if is_written and len(previous.symbols) >= 4 and self._pause_before(at - 1):
                 run.pieces.pop()
 
-    def _breath(self, at: int) -> list[str]:
+    def _words_to_pause(self, at: int) -> list[str]:
         """The words from here to the next pause: "forty, two" is not forty-two."""
         end, limit = at + 1, min(at + _LONGEST_NUMBER_IN_WORDS, len(self._words))
         while end < limit and not self._pause_before(end):

@@ -52,10 +52,10 @@ def lines_in_passing(runs: Sequence[Run], lines: Sequence[Line]) -> set[int]:
 def _is_among_words(run: Run, said: str) -> bool:
     """True of "gate 12" and "12 boxes", and false of "and then 12" and "it's 12"."""
     following = _NEXT_WORD.match(said, run.end)
-    strays = stray_words(said[max(run.start - NEARBY, 0) : run.start])
-    return bool(strays or (following and following[1] not in LINKING_WORDS))
+    other_words = count_other_words(said[max(run.start - NEARBY, 0) : run.start])
+    return bool(other_words or (following and following[1] not in LINKING_WORDS))
 
 
-def stray_words(lead: str) -> int:
+def count_other_words(lead: str) -> int:
     """How many words of the last clause have nothing to do with dictating a number."""
     return sum(word not in LINKING_WORDS for word in WORD.findall(CLAUSE_BREAK.split(lead)[-1]))

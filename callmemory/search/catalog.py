@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from callmemory.background import in_thread_if
+from callmemory.language.words import content_stems
 from callmemory.memories.memory import Kind, Memory
 from callmemory.search.dates import day_keyword, month_keyword, tells_when
-from callmemory.search.keywords import content_stems, latest_quote, with_prefixes
+from callmemory.search.keywords import latest_quote, with_prefixes
 from callmemory.search.port import Corpus, Filter, Vector
 
 Mask = NDArray[np.bool_]
 
 _MAX_CHARACTERS = 8000
-# Memories are short, and a longer one says more rather than the same at greater length.
+# A low b: a long memory holds more facts, not more padding, so length is barely penalised.
 BM25_K1, BM25_B = 0.9, 0.3
-# Among a few memories, to resemble the others means nothing.
+# With fewer memories than this, their mean says little, so it counts for less than half.
 _FEW_MEMORIES = 30
-# A few milliseconds' work.
+# A catalog up to this size takes a few milliseconds, and is made on the event loop.
 _INLINE_MEMORIES, _INLINE_CHARACTERS = 40, 8000
 
 # The library turns its own debug messages on.
@@ -43,8 +44,9 @@ class Catalog:
         centre = self.vectors.mean(axis=0)
         weight = len(self) / (len(self) + _FEW_MEMORIES) / (float(np.linalg.norm(centre)) or 1)
         self.centre: Vector = centre * weight
-        """What all the memories have in common. One that lies near it is near to any query."""
-        self.blandness = np.vecdot(self.vectors, self.centre)
+        """The direction of the mean vector."""
+        self.generality = np.vecdot(self.vectors, self.centre)
+        """Similarity to the centre. A memory that has much of it resembles every query."""
 
         self.is_constraint = np.array([m.kind is Kind.CONSTRAINT for m in self.memories])
         self.is_summary = np.array([m.kind is Kind.SUMMARY for m in self.memories])
@@ -53,7 +55,8 @@ class Catalog:
         )
         wordings = [_wording(memory) for memory in self.memories]
         self.tells_when = np.array([tells_when(wording) for wording in wordings])
-        self.occasions = np.unique([_occasion(m) for m in self.memories], return_inverse=True)[1]
+        calls = [_call_of(memory) for memory in self.memories]
+        self.call_numbers = np.unique(calls, return_inverse=True)[1]
 
         self.keywords: list[str] = []
         """What a remote index is to match on, with spaces between."""
@@ -82,16 +85,16 @@ class Catalog:
 
 
 async def catalog_of(corpus: Corpus) -> Catalog:
-    is_bulky = (
+    is_large = (
         len(corpus.entries) > _INLINE_MEMORIES
         or sum(len(_wording(entry.memory)) for entry in corpus.entries) > _INLINE_CHARACTERS
     )
-    return await in_thread_if(is_bulky, lambda: Catalog(corpus))
+    return await in_thread_if(is_large, lambda: Catalog(corpus))
 
 
 def _wording(memory: Memory) -> str:
     return f"{memory.text[:_MAX_CHARACTERS]} {latest_quote(memory)[:_MAX_CHARACTERS]}"
 
 
-def _occasion(memory: Memory) -> str:
+def _call_of(memory: Memory) -> str:
     return memory.evidence[-1].call_ref or str(memory.confirmed_at.timestamp())

@@ -54,7 +54,7 @@ class Embedder:
         return matrix
 
     def embed_statements(self, statements: Sequence[Statement]) -> Vector:
-        """The vector that is stored with each memory: its text, tinted by the words spoken."""
+        """For each memory, the vector of its text, averaged with that of its text and quote."""
         matrix = self.embed([statement.text for statement in statements])
         for row, statement in zip(matrix, statements, strict=True):
             if quote := latest_quote(statement):

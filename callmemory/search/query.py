@@ -7,13 +7,13 @@ from datetime import datetime
 from typing import Self
 
 from callmemory.calls.conversation import Speech, Turn
+from callmemory.language.words import content_stems
 from callmemory.search.dates import Period, asks_when, periods_in
-from callmemory.search.keywords import content_stems
 
 RECENT_TURNS = 10
 
 _MAX_CHARACTERS = 2000
-# A turn's handicap is taken from the scores of what it finds, which run to about 1.
+# Penalties, subtracted from the scores (at most about 1) of the memories that a turn finds.
 _PER_TURN_OF_AGE = 0.05
 _SAID_BY_AGENT = 0.25
 _ASKS_NOTHING = 0.2
@@ -45,13 +45,13 @@ class Need:
     stems: tuple[str, ...]
     periods: tuple[Period, ...]
     asks_when: bool
-    handicap: float
+    penalty: float
 
     @classmethod
-    def read(cls, text: str, at: datetime, handicap: float = 0) -> Self:
+    def read(cls, text: str, at: datetime, penalty: float = 0) -> Self:
         text = text[:_MAX_CHARACTERS]
         stems = tuple(dict.fromkeys(content_stems(text)))
-        return cls(text, stems, periods_in(text, at), asks_when(text), handicap)
+        return cls(text, stems, periods_in(text, at), asks_when(text), penalty)
 
 
 @dataclass(frozen=True)
@@ -71,14 +71,14 @@ class Query:
         """
         speech = [turn for turn in turns if isinstance(turn, Speech) and not turn.keypad]
         needs = (
-            Need.read(turn.text, at, _handicap(turn, age))
+            Need.read(turn.text, at, _penalty(turn, age))
             for age, turn in enumerate(reversed(speech[-RECENT_TURNS:]))
         )
-        telling = tuple(need for need in needs if not _PLEASANTRIES.issuperset(need.stems))
-        return cls(telling) if telling else None
+        meaningful = tuple(need for need in needs if not _PLEASANTRIES.issuperset(need.stems))
+        return cls(meaningful) if meaningful else None
 
 
-def _handicap(turn: Speech, age: int) -> float:
+def _penalty(turn: Speech, age: int) -> float:
     return (
         _PER_TURN_OF_AGE * age
         + _SAID_BY_AGENT * (turn.role == "agent")

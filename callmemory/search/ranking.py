@@ -18,11 +18,11 @@ from callmemory.search.query import Need
 
 # Each signal runs from 0 to 1, and is weighed against a cosine similarity of weight 1.
 _KEYWORDS = 0.4
-_BLANDNESS = 0.7
+_GENERALITY = 0.7
 _NAMED_PERIOD = 0.35
 _TELLS_WHEN = 0.15
-_SAME_OCCASION = 0.25
-# A summary is general, and so a little like every query, while a fact is what answers one.
+_SAME_CALL = 0.25
+# Taken off a summary, which resembles many queries and answers few.
 _ONLY_A_SUMMARY = 0.15
 _BEST_POSSIBLE = 1 + _KEYWORDS + _NAMED_PERIOD + _TELLS_WHEN
 
@@ -39,7 +39,7 @@ _NEED_WEIGHT_FLOOR = 0.2
 
 @dataclass(frozen=True)
 class KeywordScores:
-    """What a need's words say of each memory, which can be worked out while it is embedded."""
+    """The parts of each memory's score that do not wait for the need's vector."""
 
     need: Need
     shared: Vector
@@ -53,7 +53,7 @@ class KeywordScores:
         shared = _KEYWORDS * keywords / (keywords[admitted].max() or 1)
         # Constraints stay in: the model sees nothing between "ordering dinner" and a nut allergy.
         related = (keywords > 0) | catalog.is_constraint
-        own = np.full(len(catalog), -need.handicap, dtype=np.float32)
+        own = np.full(len(catalog), -need.penalty, dtype=np.float32)
         own -= _ONLY_A_SUMMARY * catalog.is_summary
         if need.periods:
             nearness = _nearness(catalog, need.periods)
@@ -61,7 +61,7 @@ class KeywordScores:
             related |= nearness == 1
         if need.asks_when:
             own += _TELLS_WHEN * catalog.tells_when
-        return cls(need, shared - _BLANDNESS * catalog.blandness, own, related)
+        return cls(need, shared - _GENERALITY * catalog.generality, own, related)
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Ranking:
         for need in needs:
             keywords += need.stems
             keywords += (key for period in need.periods for key in period.keywords())
-        vector = blend - _BLANDNESS * self._catalog.centre
+        vector = blend - _GENERALITY * self._catalog.centre
         return Probe(vector, tuple(dict.fromkeys(keywords)), self._admitted, limit)
 
     def best(self, candidates: Mask, limit: int) -> list[Hit]:
@@ -110,34 +110,34 @@ class Ranking:
         ]
 
     def _blend(self) -> tuple[Vector, list[Need]]:
-        """Its vector, and the needs that weigh enough in it to lend it their words."""
+        """The weighted mean of the needs' vectors, and the needs whose keywords are sent too."""
         matches = self._matches
         if len(matches) == 1:
             return matches[0].vector, [matches[0].need]
         peaks = np.array([match.scores[self._admitted].max() for match in matches])
         weights = np.exp((peaks - peaks.max()) / _NEED_TEMPERATURE).astype(np.float32)
         blend = weights @ np.stack([match.vector for match in matches])
-        weighty = compress(matches, weights >= _NEED_WEIGHT_FLOOR)
-        return blend / np.linalg.norm(blend), [match.need for match in weighty]
+        heaviest = compress(matches, weights >= _NEED_WEIGHT_FLOOR)
+        return blend / np.linalg.norm(blend), [match.need for match in heaviest]
 
 
 def _scaled(score: float) -> float:
-    return min(max((score + _BLANDNESS) / (_BEST_POSSIBLE + _BLANDNESS), 0), 1)
+    return min(max((score + _GENERALITY) / (_BEST_POSSIBLE + _GENERALITY), 0), 1)
 
 
 def _match(catalog: Catalog, by_keyword: KeywordScores, vector: Vector, admitted: Mask) -> _Match:
     cosine = np.vecdot(catalog.vectors, vector)
-    scores = _lifted_by_occasion(catalog, cosine + by_keyword.shared, admitted) + by_keyword.own
+    scores = _raised_by_call(catalog, cosine + by_keyword.shared, admitted) + by_keyword.own
     return _Match(
         by_keyword.need, vector, scores, by_keyword.related | (cosine >= _UNRELATED_BELOW)
     )
 
 
-def _lifted_by_occasion(catalog: Catalog, scores: Vector, admitted: Mask) -> Vector:
-    """Draw each score towards the best of its call: what was said beside a match is often it."""
+def _raised_by_call(catalog: Catalog, scores: Vector, admitted: Mask) -> Vector:
+    """Move each score towards the best of its call: the answer is often said near a match."""
     best = np.full(len(catalog), -1, dtype=scores.dtype)
-    np.maximum.at(best, catalog.occasions[admitted], scores[admitted])
-    return scores + _SAME_OCCASION * (best[catalog.occasions] - scores)
+    np.maximum.at(best, catalog.call_numbers[admitted], scores[admitted])
+    return scores + _SAME_CALL * (best[catalog.call_numbers] - scores)
 
 
 def _nearness(catalog: Catalog, periods: Sequence[Period]) -> Vector:

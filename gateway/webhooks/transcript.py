@@ -12,7 +12,7 @@ from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.calls.turn_buffer import NewTurn
 from callmemory.errors import InvalidError
 from callmemory.extraction.tools import failed
-from callmemory.extraction.wording import pattern
+from callmemory.language.patterns import pattern
 from callmemory.redaction import redact_turns
 from gateway.bodies import parse_json
 

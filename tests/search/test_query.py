@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from callmemory.calls.conversation import Speech, ToolUse
+from callmemory.language.words import content_stems
 from callmemory.search.dates import periods_in
-from callmemory.search.keywords import content_stems
 from callmemory.search.query import Query
 
 ZONE = ZoneInfo("America/Los_Angeles")

@@ -1,6 +1,7 @@
 """Makes a sentence of a short answer, with the help of the question."""
 
-from callmemory.extraction.wording import pattern, topics
+from callmemory.extraction.wording import topics
+from callmemory.language.patterns import pattern
 
 _ASKS_FOR = pattern(r"""\b(?:what(?:'s| is)|(?:can|could|may) I (?:have|get|take)|tell me) your
     [ ](?P<what>(?:[\w-]+ ){0,2}?[\w-]+)(?:,? please)?\W*$""")

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from callmemory.extraction.agreement import is_question
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import pattern, sentence_spans, tidy
+from callmemory.extraction.wording import tidy
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentence_spans
 
 _LONGEST = 400
 

@@ -13,7 +13,7 @@ from callmemory.extraction.builtin.summary import summarise
 from callmemory.extraction.builtin.tool_notes import tool_notes
 from callmemory.extraction.port import Claim, Extraction, Fact, Judgement
 from callmemory.extraction.reading import reading_of
-from callmemory.extraction.wording import squash
+from callmemory.language.words import squash
 from callmemory.memories.memory import Kind
 from callmemory.search.embedding import Embedder
 

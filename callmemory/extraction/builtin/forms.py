@@ -4,9 +4,11 @@ import re
 from enum import Enum, auto
 
 from callmemory.extraction.builtin.clauses import FRONTED, INTRODUCTION
-from callmemory.extraction.dates import MONTHS
-from callmemory.extraction.numerals import numerals
-from callmemory.extraction.wording import FUNCTION_WORDS, pattern, topics, words
+from callmemory.extraction.wording import FUNCTION_WORDS, topics
+from callmemory.language.calendar import MONTHS
+from callmemory.language.numbers import numerals
+from callmemory.language.patterns import pattern
+from callmemory.language.words import words
 from callmemory.memories.memory import Kind
 
 

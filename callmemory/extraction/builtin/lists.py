@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from callmemory.extraction.builtin.forms import PAST
-from callmemory.extraction.numerals import CARDINALS
-from callmemory.extraction.wording import NEGATION, pattern
+from callmemory.extraction.wording import NEGATION
+from callmemory.language.numbers import CARDINALS
+from callmemory.language.patterns import pattern
 
 _DETERMINER = rf"(?:an?|the|my|our|some|no|\d+|{'|'.join(CARDINALS)})\b"
 _SECOND_VERB = pattern(rf""",? (?:and|but) (?=(?:(?:also|now|still|never|always|only|usually|

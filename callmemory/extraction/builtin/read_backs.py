@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from callmemory.extraction import dates, tools
+from callmemory.extraction import tools
 from callmemory.extraction.agreement import CONFIRMING, agrees, is_question
 from callmemory.extraction.builtin import forms
 from callmemory.extraction.details import details
@@ -12,7 +12,10 @@ from callmemory.extraction.evidence import ARRANGEMENTS
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import capitalised, pattern, sentence_spans, tidy, topics
+from callmemory.extraction.wording import capitalised, tidy, topics
+from callmemory.language import dates
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentence_spans
 from callmemory.memories.memory import Kind
 
 _OPENING = pattern(r"""(?:(?:ok|okay|alright|all right|great|perfect|sure|right|so(?! that's)|and|

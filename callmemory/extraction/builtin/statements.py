@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from callmemory.extraction import dates, tools
+from callmemory.extraction import tools
 from callmemory.extraction.agreement import CONFIRMING, is_question, objects
 from callmemory.extraction.builtin import forms
 from callmemory.extraction.builtin.answers import as_an_answer
@@ -14,11 +14,15 @@ from callmemory.extraction.builtin.forms import Form
 from callmemory.extraction.builtin.lists import parts
 from callmemory.extraction.details import Detail, details
 from callmemory.extraction.evidence import overturns
-from callmemory.extraction.numerals import CARDINALS
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import capitalised, pattern, sentences, tidy, topics, words
+from callmemory.extraction.wording import capitalised, tidy, topics
+from callmemory.language import dates
+from callmemory.language.numbers import CARDINALS
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentences
+from callmemory.language.words import words
 from callmemory.memories.memory import Kind
 
 _REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|

@@ -12,7 +12,8 @@ from callmemory.extraction.builtin.tool_notes import heading
 from callmemory.extraction.details import details
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
-from callmemory.extraction.wording import MARKER, pattern, topics, vocabulary
+from callmemory.extraction.wording import MARKER, topics
+from callmemory.language.patterns import pattern, vocabulary
 from callmemory.memories.memory import Kind
 
 _REASONS = {

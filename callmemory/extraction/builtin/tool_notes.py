@@ -6,7 +6,8 @@ from callmemory.extraction import screening, tools
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.transactions import Transaction, is_reference
-from callmemory.extraction.wording import MARKER, capitalised, pattern
+from callmemory.extraction.wording import MARKER, capitalised
+from callmemory.language.patterns import pattern
 from callmemory.memories.memory import Kind
 
 _PRIVATE = pattern(r"""^(?:user|customer|caller|member|client|session|call|request|tenant|

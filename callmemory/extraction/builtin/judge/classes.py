@@ -1,14 +1,14 @@
 """Classes of values that are alternatives to each other."""
 
-from callmemory.extraction import dates
 from callmemory.extraction.builtin.judge.stems import keys
-from callmemory.extraction.wording import vocabulary
+from callmemory.language import calendar
+from callmemory.language.patterns import vocabulary
 
-MONTHS = tuple(month.lower() for month in dates.MONTHS)
+MONTHS = tuple(month.lower() for month in calendar.MONTHS)
 
 # Each class: its members, then the words that only name the class ("window" says "window seat").
 _CLASSES = {
-    "weekday": (" ".join([*dates.WEEKDAYS, "weekend", "weekday"]), "day"),
+    "weekday": (" ".join([*calendar.WEEKDAYS, "weekend", "weekday"]), "day"),
     "daypart": ("morning afternoon evening night lunchtime daytime overnight", "slot day shift"),
     "month": (" ".join(MONTHS), "date"),
     "season": ("spring summer autumn winter", "season"),

@@ -4,10 +4,9 @@ import re
 
 from callmemory.extraction.builtin.judge import lexicon
 from callmemory.extraction.builtin.judge.stems import key_of
+from callmemory.language.sentences import sentences
 
-_BOUNDARY = re.compile(
-    r"(; |(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])\. |,? and |,? but |, so |, | [-–—] )"
-)
+_BOUNDARY = re.compile(r"(,? and |,? but |, so |, | [-–—] )")
 _OPENERS = lexicon.CALLER | {"my", "our", "please", "now", "do", "don't", "it's", "is", "am", "has"}
 _LIST_HEAD = re.compile(
     r".*?\b(?:owns?|ha(?:ve|s)(?: got)?|'ve got|likes?|loves?|enjoys?|speaks?|plays?|takes?|"
@@ -22,13 +21,17 @@ def joined(first: str, second: str) -> str:
 
 def clauses(text: str) -> list[str]:
     """Its parts that have a verb of their own."""
-    first, *pieces = _BOUNDARY.split(text.rstrip(". "))
-    found = [first]
-    for boundary, piece in zip(pieces[::2], pieces[1::2], strict=True):
-        if len(found[-1].split()) > 1 and (boundary in {"; ", ". "} or _opens_clause(piece)):
-            found.append(piece)
-        else:
-            found[-1] += boundary + piece
+    found: list[str] = []
+    closing = ""
+    for sentence in sentences(text) or [text]:
+        body = sentence.rstrip(".; ")
+        pieces = [f"{closing} ", *_BOUNDARY.split(body)]
+        for at, (boundary, piece) in enumerate(zip(pieces[::2], pieces[1::2], strict=True)):
+            if not found or (len(found[-1].split()) > 1 and (at == 0 or _opens_clause(piece))):
+                found.append(piece)
+            else:
+                found[-1] += boundary + piece
+        closing = sentence[len(body) :]
     return found
 
 

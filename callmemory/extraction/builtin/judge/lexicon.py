@@ -1,7 +1,7 @@
 """What the judge knows of English words, apart from their value classes."""
 
 from callmemory.extraction.builtin.judge.stems import key_of, keys
-from callmemory.extraction.wording import vocabulary
+from callmemory.language.patterns import vocabulary
 
 CALLER = vocabulary("i we caller customer user client he she they")
 ARTICLES = vocabulary("a an the my our his her their your its this that these those some any")

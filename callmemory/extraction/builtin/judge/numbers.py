@@ -3,31 +3,21 @@
 import re
 
 from callmemory.extraction.builtin.judge.classes import MONTHS
-from callmemory.extraction.numerals import CARDINALS
+from callmemory.language.lexicon import ENGLISH
+from callmemory.language.numbers import CARDINALS, ORDINALS, numerals
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
-_RANKS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"fifteenth": 15}
-
-_WORD = "|".join([*CARDINALS, *_SCALES])
+_CARDINAL = f"(?:{'|'.join([*CARDINALS, *sorted(ENGLISH.numbers.scales)])})"
+_ORDINAL = f"(?:{'|'.join(ORDINALS)})(?!-)"
+_GAP = "(?:[ -]|(?<=hundred) and )"
 _MONTH = "|".join(MONTHS)
-_DIGIT_BASE = 10
 
 
 def _spoken(match: re.Match[str]) -> str:
-    words = re.split(r"[ -]", match[0].lower())
-    if all(CARDINALS.get(word, _DIGIT_BASE) < _DIGIT_BASE for word in words):
-        return "".join(str(CARDINALS[word]) for word in words)
-    total = group = 0
-    for word in words:
-        if word == "hundred":
-            group = (group or 1) * 100
-        elif word in _SCALES:
-            total, group = total + (group or 1) * _SCALES[word], 0
-        elif word in CARDINALS:
-            follows_on = group % (100 if CARDINALS[word] >= _DIGIT_BASE else 10) == 0
-            group = group + CARDINALS[word] if follows_on else group * 100 + CARDINALS[word]
-    return str(total + group)
+    """Cardinals in a row are one value, as in "nineteen eighty". Every ordinal ends in "th"."""
+    numbers = [numeral.digits for numeral in numerals(match[0])]
+    if numbers and re.split("[ -]", match[0].lower())[-1] in ORDINALS:
+        return f"{''.join(numbers[:-1])} {numbers[-1]}th".lstrip()
+    return "".join(numbers)
 
 
 def _clock(match: re.Match[str]) -> str:
@@ -41,8 +31,7 @@ def _iso_date(match: re.Match[str]) -> str:
 
 _STEPS_ON_WORDS = (
     (r"\b(the|that|this|new|old|which) one\b(?! \w)|\bone(?= of\b)", r"\1"),
-    (rf"\b(?:{_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_WORD}))*\b", _spoken),
-    (rf"\b(?:{'|'.join(_RANKS)})\b(?!-)", lambda match: f"{_RANKS[match[0].lower()]}th"),
+    (rf"\b(?:{_CARDINAL}(?:{_GAP}{_CARDINAL})*(?:{_GAP}{_ORDINAL})?|{_ORDINAL})\b", _spoken),
 )
 _STEPS_ON_DIGITS = (
     (r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)(?:T|\b)", _iso_date),

@@ -12,7 +12,7 @@ from callmemory.extraction.builtin.judge.cues import Cue, take_cues
 from callmemory.extraction.builtin.judge.phrasing import rephrase
 from callmemory.extraction.builtin.judge.stems import key_of, keys
 from callmemory.extraction.builtin.judge.terms import NAME, PLAIN, Term, split_words, terms_of
-from callmemory.extraction.wording import vocabulary
+from callmemory.language.patterns import vocabulary
 
 
 class Stance(Enum):

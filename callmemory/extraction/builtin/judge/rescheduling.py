@@ -1,9 +1,10 @@
 """Finds an arrangement that has been agreed anew for another time."""
 
 from callmemory.extraction.builtin.judge.findings import Finding
-from callmemory.extraction.dates import MONTHS, WEEKDAYS
 from callmemory.extraction.port import Action
-from callmemory.extraction.wording import NEGATION, pattern, topics
+from callmemory.extraction.wording import NEGATION, topics
+from callmemory.language.calendar import MONTHS, WEEKDAYS
+from callmemory.language.patterns import pattern
 
 _ARRANGED = pattern(r"^(?:agreed|booked|scheduled|rescheduled)\b|\bwill\b|\b(?:is|are) coming\b")
 _MOVED = pattern(r"^(?:agreed:|the \w+ will\b).*\b(?:now|instead|moved|rescheduled)\b")

@@ -1,6 +1,7 @@
 """Reduces a word to a key that its inflections and its synonyms share."""
 
-from callmemory.extraction.wording import stem, vocabulary
+from callmemory.language.patterns import vocabulary
+from callmemory.language.words import stem
 
 _SYNONYMS = """
 like love enjoy adore fan fond keen

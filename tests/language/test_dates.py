@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from callmemory.extraction.dates import resolve
+from callmemory.language.dates import resolve
 
 TUESDAY = date(2026, 3, 10)
 

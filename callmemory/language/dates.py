@@ -1,44 +1,36 @@
 """Dates as people say them, pinned to the calendar."""
 
-import calendar
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from callmemory.extraction.numerals import CARDINALS, ORDINALS, numerals
-from callmemory.extraction.wording import pattern
-
-# Spelt out, since the calendar module's names follow the process's locale.
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July"),
-    *("August", "September", "October", "November", "December"),
+from callmemory.language.calendar import (
+    MONTH_NUMBERS,
+    MONTHS,
+    WEEKDAYS,
+    Reading,
+    period,
+    shifted,
+    written,
 )
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+from callmemory.language.lexicon import ENGLISH
+from callmemory.language.numbers import CARDINALS, ORDINALS, numerals
+from callmemory.language.patterns import pattern
+from callmemory.language.sentences import sentence_ends
 
-_MONTH = rf"(?:{'|'.join(MONTHS)}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
+_CUES = ENGLISH.dates
+_MONTH = rf"(?:{'|'.join(MONTHS)}|(?:{'|'.join(_CUES.short_months)})\b\.?)"
 WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
 _ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -])?(?:{'|'.join(ORDINALS)}))"
 _DAY = rf"(?:{_ORDINAL}|\d\d?)"
 _COUNT = rf"(?:\d{{1,3}}|an?|a couple of|(?:(?:twenty|thirty)[ -])?(?:{'|'.join(CARDINALS)}))"
 _UNIT = r"(?P<unit>day|week|fortnight|month|year)s?"
-_YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
+_YEAR = r"(?:(?:, ?| )(?P<year>(?:19|20)\d\d))?"
 _PART = r"(?:morning|afternoon|evening|night)"
 _ON_WEEKDAY = rf"(?:{WEEKDAY},? )?"
 
-_PAST = pattern(r"""\b(?:was|were|had|did|didn't|went|got|came|left|lost|sold|bought|paid|sent|
-    broke|took|made|met|saw|spoke|began|fell|quit|flew|drove|rang|told|gave|wrote|found|
-    (?<!\bbe )(?<!'m )(?<!\bis )(?<!\bam )(?<!\bare )\w{2,20}[^e\W]ed)\b""")
-_FUTURE = pattern(r"""\b(?:will|won't|shall|going to|until|till|due|for|am|is|are)\b|
-    '(?:ll|m|re)\b""")
-_STILL_AHEAD = pattern(r"""\b(?:need|want|would like)\b|'d like\b|
-    \b(?:moved|changed|scheduled|postponed)\b.* to $""")
-_HABIT = pattern(r"""\b(?:every|each|usually|always|never|normally|weekly|monthly|any|most|prefer|
-    favou?rite|days? (?:off )?(?:is|are)|are \w+ed on)\b""")
-_LEADS_A_DATE = pattern(r"""\b(?:on|in|by|until|till|from|since|before|after|for|of|to|through|
-    than|all|at|over|during|between|starting|and|or|not)\s$|[:(]\s?$""")
 _DURATION = pattern(rf"\b(?P<count>{_COUNT}) (?:more )?(?:{_UNIT}|nights?)\b")
-_SPELL = pattern(r"\b(?:ha(?:ve|s|d)(?:n't| not)|times?|once|twice)\b")
 # Every form has one of these. Most texts have none, and are spared the search for each form.
 _CALENDAR_WORD = re.compile(
     "|".join([r"\d|day|tomorrow|night|week|month|year", _PART, *ORDINALS])
@@ -48,27 +40,10 @@ _CONTEXT = 80
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The days that some words stand for."""
-
-    first: date
-    last: date
-    wording: str = ""
-    """How to write them down; empty if the words already do."""
-    preposition: str = "on"
-    others: tuple[date, ...] = ()
-    """What the speaker may have meant instead."""
-
-
-@dataclass(frozen=True)
 class Mention:
     start: int
     end: int
     reading: Reading
-
-
-def written(day: date) -> str:
-    return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
 def resolve(text: str, today: date) -> str:
@@ -80,20 +55,23 @@ def resolve(text: str, today: date) -> str:
         if not reading.wording:
             continue
         before = text[max(0, mention.start - _CONTEXT) : mention.start]
-        needs_none = _LEADS_A_DATE.search(before) or text.startswith("'s", mention.end)
+        needs_none = _CUES.preposition.search(before) or text.startswith("'s", mention.end)
         lead = "" if needs_none else f"{reading.preposition} "
         pieces += [text[done : mention.start], lead, reading.wording]
         done = mention.end
     return "".join([*pieces, text[done:]])
 
 
-def mentions(text: str, today: date) -> list[Mention]:
-    """The dates in a text, in order. "Every Friday" and "30 February" are not dates."""
+def mentions(text: str, today: date, *, months_and_years: bool = False) -> list[Mention]:
+    """The dates in a text, in order. "Every Friday" and "30 February" are not dates.
+
+    "In February" and "during 2025" count only with `months_and_years`.
+    """
     if not _CALENDAR_WORD.search(text.lower()):
         return []
     found: list[Mention] = []
     taken = bytearray(len(text))
-    for form, read in _FORMS:
+    for form, read in _FORMS + _MONTHS_AND_YEARS if months_and_years else _FORMS:
         for match in form.finditer(text):
             start, end = match.span()
             if any(taken[start:end]):
@@ -101,7 +79,7 @@ def mentions(text: str, today: date) -> list[Mention]:
             taken[start:end] = b"\1" * (end - start)
             try:
                 reading = read(match, today)
-            except (ValueError, OverflowError):
+            except (KeyError, ValueError, OverflowError):
                 continue
             if reading:
                 found.append(Mention(start, end, reading))
@@ -118,16 +96,16 @@ def possible_days(text: str, today: date) -> set[date]:
     starts = [today, *(r.first for r in readings[:4] if abs(r.first.year - today.year) < 100)]
     for duration in _DURATION.finditer(text):
         count, unit = _number(duration["count"]), duration["unit"] or "day"
-        ends = [_shifted(start, count, unit) for start in starts]
+        ends = [shifted(start, count, unit) for start in starts]
         days.update(ends, (end - timedelta(1) for end in ends))
-        days.add(_shifted(today, -count, unit))
+        days.add(shifted(today, -count, unit))
     return days
 
 
 def _around(match: re.Match[str]) -> str:
     """The part of the sentence that leads up to the date, or follows it if it comes first."""
     before = match.string[max(0, match.start() - _CONTEXT) : match.start()]
-    before = re.split(r"[.?!;] ", before)[-1]
+    before = before[max(sentence_ends(before), default=0) :].lstrip()
     return before if len(before) > 3 else match.string[match.end() : match.end() + _CONTEXT]
 
 
@@ -135,9 +113,9 @@ def _is_past(match: re.Match[str]) -> bool:
     context = _around(match)
     if context.lower().endswith(("since ", "last ")):
         return True
-    past = [verb.end() for verb in _PAST.finditer(context)]
-    ahead = _STILL_AHEAD.search(context)
-    return bool(past) and not ahead and not _FUTURE.search(context, past[-1])
+    past = [verb.end() for verb in _CUES.past.finditer(context)]
+    ahead = _CUES.still_ahead.search(context)
+    return bool(past) and not ahead and not _CUES.future.search(context, past[-1])
 
 
 def _number(said: str) -> int:
@@ -145,36 +123,12 @@ def _number(said: str) -> int:
     return next((int(numeral.digits) for numeral in numerals(said)), implied)
 
 
-def _position(name: str, names: tuple[str, ...]) -> int:
-    return [known[:3].lower() for known in names].index(name[:3].lower())
-
-
-def _shifted(day: date, count: int, unit: str) -> date:
-    unit = unit.lower()
-    if unit not in ("month", "year"):
-        return day + timedelta(count * {"day": 1, "week": 7, "fortnight": 14}[unit])
-    year, month = divmod(day.year * 12 + day.month - 1 + count * (12 if unit == "year" else 1), 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+def _month(match: re.Match[str]) -> int:
+    return MONTH_NUMBERS[match["month"].lower().rstrip(".")]
 
 
 def _step(word: str | None) -> int:
     return {"next": 1, "last": -1}.get((word or "").lower(), 0)
-
-
-def _period(day: date, unit: str) -> Reading:
-    """The week, weekend, month or year that holds the day."""
-    monday = day - timedelta(day.weekday())
-    saturday, sunday = monday + timedelta(5), monday + timedelta(6)
-    match unit.lower():
-        case "week":
-            return Reading(monday, sunday, f"the week of {written(monday)}", "in")
-        case "weekend":
-            return Reading(saturday, sunday, f"the weekend of {written(saturday)}")
-        case "month":
-            last = day.replace(day=calendar.monthrange(day.year, day.month)[1])
-            return Reading(day.replace(day=1), last, f"{MONTHS[day.month - 1]} {day.year}", "in")
-        case _:
-            return Reading(date(day.year, 1, 1), date(day.year, 12, 31), str(day.year), "in")
 
 
 def _iso(match: re.Match[str], _today: date) -> Reading:
@@ -183,28 +137,30 @@ def _iso(match: re.Match[str], _today: date) -> Reading:
 
 
 def _day_and_month(match: re.Match[str], today: date) -> Reading:
-    month, number = _position(match["month"], MONTHS) + 1, _number(match["day"])
-    day = date(int(match["year"] or today.year), month, number)
+    month, number = _month(match), _number(match["day"])
     if match["year"]:
+        day = date(int(match["year"]), month, number)
         return Reading(day, day)
-    others = (_shifted(day, -1, "year"), day, _shifted(day, 1, "year"))
+    years = 4 if (month, number) == (2, 29) else 1
+    day = date(today.year - today.year % years, month, number)
+    others = (shifted(day, -years, "year"), day, shifted(day, years, "year"))
     if _is_past(match):
         day = others[0] if day > today else day
     elif day < today - timedelta(30):
         day = others[2]
     # The year is left unsaid: a birthday has none, and a guess would read as a fact.
-    return Reading(day, day, others=others)
+    return Reading(day, day, others=others, lacks_year=True)
 
 
 def _day_of_month(match: re.Match[str], today: date) -> Reading | None:
     context = _around(match)
     # In words and with no preposition, "the first" is more often a choice than a date.
-    is_dated = match["day"][0].isdigit() or match["which"] or _LEADS_A_DATE.search(context)
-    if _HABIT.search(context) or not is_dated:
+    is_dated = match["day"][0].isdigit() or match["which"] or _CUES.preposition.search(context)
+    if _CUES.habit.search(context) or not is_dated:
         return None
     number, step = _number(match["day"]), _step(match["which"])
-    months = [_shifted(today.replace(day=1), offset, "month") for offset in range(-2, 3)]
-    days = [m.replace(day=number) for m in months if number <= _period(m, "month").last.day]
+    months = [shifted(today.replace(day=1), offset, "month") for offset in range(-2, 3)]
+    days = [m.replace(day=number) for m in months if number <= period(m, "month").last.day]
     if match["which"]:
         day = months[2 + step].replace(day=number)
     elif _is_past(match):
@@ -216,9 +172,9 @@ def _day_of_month(match: re.Match[str], today: date) -> Reading | None:
 
 def _weekday(match: re.Match[str], today: date) -> Reading | None:
     which, week = (match["which"] or "").lower(), match["week"] or match["week_first"]
-    if not which and not week and _HABIT.search(_around(match)):
+    if not which and not week and _CUES.habit.search(_around(match)):
         return None
-    weekday = _position(match["weekday"], WEEKDAYS)
+    weekday = WEEKDAYS.index(match["weekday"].title())
     coming = today + timedelta((weekday - today.weekday() - 1) % 7 + 1)
     gone = today - timedelta((today.weekday() - weekday - 1) % 7 + 1)
     others: tuple[date, ...]
@@ -245,12 +201,12 @@ def _named_day(match: re.Match[str], today: date) -> Reading:
 
 
 def _distance(match: re.Match[str], today: date) -> Reading | None:
-    if match[0].lower().startswith("in ") and _SPELL.search(_around(match)):
+    if match[0].lower().startswith("in ") and _CUES.length_of_time.search(_around(match)):
         return None  # "I haven't flown in two years" is a length of time.
     sign = -1 if match[0].lower().endswith("ago") else 1
-    day = _shifted(today, sign * _number(match["count"]), match["unit"])
+    day = shifted(today, sign * _number(match["count"]), match["unit"])
     if match["unit"].lower() in ("month", "year"):
-        return _period(day, match["unit"])
+        return period(day, match["unit"])
     return Reading(day, day, written(day))
 
 
@@ -259,14 +215,25 @@ def _named_period(match: re.Match[str], today: date) -> Reading:
     step = _step(match["which"])
     if unit == "weekend" and not step and _is_past(match) and today.weekday() < 5:
         step = -1
-    return _period(_shifted(today, step, unit.removesuffix("end")), unit)
+    return period(shifted(today, step, unit.removesuffix("end")), unit)
 
 
 def _named_month(match: re.Match[str], today: date) -> Reading:
-    month = _position(match["month"], MONTHS) + 1
+    month = _month(match)
     step = _step(match["which"])
     beyond = (month - today.month) * step <= 0
-    return _period(date(today.year + (step if beyond else 0), month, 1), "month")
+    return period(date(today.year + (step if beyond else 0), month, 1), "month")
+
+
+def _whole_month(match: re.Match[str], today: date) -> Reading | None:
+    if not (match["cue"] or match["year"]):
+        return None  # "May I", or somebody called April
+    month = period(date(int(match["year"] or today.year), _month(match), 1), "month")
+    return replace(month, wording="", lacks_year=not match["year"])
+
+
+def _whole_year(match: re.Match[str], _today: date) -> Reading:
+    return replace(period(date(int(match["year"]), 1, 1), "year"), wording="")
 
 
 def _forms() -> Iterator[tuple[str, Callable[[re.Match[str], date], Reading | None]]]:
@@ -305,3 +272,9 @@ def _forms() -> Iterator[tuple[str, Callable[[re.Match[str], date], Reading | No
 
 
 _FORMS = [(pattern(rf"\b{source}"), read) for source, read in _forms()]
+_DURING = r"(?:in|on|of|during|since|last|early|late|mid|around|from|before|after|between|and)[ -]"
+_SEASON = r"(?:summer|winter|spring|autumn|fall) "
+_MONTHS_AND_YEARS = [
+    (pattern(rf"\b(?P<cue>{_DURING})?(?P<month>{_MONTH}){_YEAR}(?!\w)"), _whole_month),
+    (pattern(rf"\b(?:{_DURING}|{_SEASON})(?P<year>(?:19|20)\d\d)\b(?!-)"), _whole_year),
+]

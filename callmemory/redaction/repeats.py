@@ -1,13 +1,16 @@
-"""Remembers a call's secrets, to find them where nothing around them says what they are."""
+"""Remembers a call's secrets, to find them where they are repeated without a cue."""
 
 import re
 from collections.abc import Iterator
 
+from callmemory.language.calendar import MONTH_NUMBERS
+from callmemory.language.numbers import ORDINALS
+from callmemory.language.patterns import vocabulary
 from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.dates import calendar_dates
-from callmemory.redaction.lines import Line, vocabulary
+from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Kind, Span
-from callmemory.redaction.number_words import LETTERS, MONTHS, NUMBER_WORDS, ORDINALS
+from callmemory.redaction.number_words import LETTERS, NUMBER_WORDS
 from callmemory.redaction.runs import find_runs
 
 _FRAGMENT = 6
@@ -15,7 +18,7 @@ _FRAGMENT = 6
 _SHORTEST = 3
 _LONGEST_PHRASE = 8
 _WORD = re.compile(r"[^\W_]+")
-_COMMON = LINKING_WORDS.union(NUMBER_WORDS, LETTERS, MONTHS, ORDINALS) | vocabulary(
+_COMMON = LINKING_WORDS.union(NUMBER_WORDS, LETTERS, MONTH_NUMBERS, ORDINALS) | vocabulary(
     """for from all any can could what when where who how why has had but out off name post zip
     birth born password spelled spelt street road account order help time day good great very one
     they them she him too want need know don about more some call phone card mother maiden"""
