@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from callmemory.language.dates import resolve
+from callmemory.language.dates import mentions, resolve
 
 TUESDAY = date(2026, 3, 10)
 
@@ -58,3 +58,15 @@ def test_other_words_are_left_alone(said):
 
 def test_a_day_that_next_month_lacks_is_in_the_month_after():
     assert resolve("I move on the 30th", date(2026, 1, 31)) == "I move on 30 March 2026"
+
+
+def test_a_bare_month_or_year_is_a_date_only_on_request():
+    text = "in February, or during 2025"
+    assert mentions(text, TUESDAY) == []
+    found = mentions(text, TUESDAY, months_and_years=True)
+    assert [m.reading.last for m in found] == [date(2026, 2, 28), date(2025, 12, 31)]
+
+
+def test_the_29th_of_february_is_in_a_leap_year():
+    (mention,) = mentions("I leave on 29 February", TUESDAY)
+    assert mention.reading.first == date(2028, 2, 29)

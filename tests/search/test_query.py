@@ -52,6 +52,10 @@ def test_a_word_is_found_in_other_scripts(word, sentence):
         ("yesterday", "2026-03-09", 1),
         ("last Tuesday", "2026-03-03", 1),
         ("last week", "2026-03-02", 7),
+        ("two weeks ago", "2026-02-23", 7),
+        ("ten days ago", "2026-02-28", 1),
+        ("the twenty-first of May 2023", "2023-05-21", 1),
+        ("this morning", "2026-03-10", 1),
         ("three months ago", "2025-12-01", 31),
     ],
 )
@@ -61,7 +65,18 @@ def test_dates_are_read_in_the_callers_zone(text, start, days):
     assert period.end - period.start == timedelta(days=days)
 
 
-@pytest.mark.parametrize("text", ["May I ask April?", "order 2023", "31 June 2023", "2023-13-45"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "May I ask April?",
+        "order 2023",
+        "31 June 2023",
+        "2023-13-45",
+        "9999-12-31",
+        "today",
+        "tomorrow",
+    ],
+)
 def test_what_is_not_a_date(text):
     assert periods_in(text, TUESDAY_NIGHT) == ()
 

@@ -8,7 +8,7 @@ from callmemory.language.numbers import CARDINALS, ORDINALS, numerals
 
 _CARDINAL = f"(?:{'|'.join([*CARDINALS, *sorted(ENGLISH.numbers.scales)])})"
 _ORDINAL = f"(?:{'|'.join(ORDINALS)})(?!-)"
-_GAP = "(?:[ -]|(?<=hundred) and )"
+_GAP = "(?:[ -]|(?<=hundred) and |(?<=thousand) and )"
 _MONTH = "|".join(MONTHS)
 
 
