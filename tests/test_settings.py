@@ -6,7 +6,7 @@ import pytest
 from callmemory.errors import SetupError
 from callmemory.settings import Settings
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 OF_COMMANDS = {f"CALLMEMORY_{name}" for name in ("HOST", "PORT", "URL", "API_KEY")}
 FIELDS = {
     field.validation_alias or f"CALLMEMORY_{name.upper()}": field
