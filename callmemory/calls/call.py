@@ -99,6 +99,8 @@ class CallDetails(Value):
     """It is anonymous only because there is nothing that may be kept."""
     former_guest: str | None = None
     """The profile that it had before it was verified."""
+    answers_for_user: Answers = Answers()
+    """Refusals for all calls, made while unverified. They stand for whoever is then verified."""
 
     @property
     def zone(self) -> tzinfo:

@@ -1,6 +1,6 @@
 """Consent that is given or withdrawn once a call has begun."""
 
-from callmemory.calls.call import Call
+from callmemory.calls.call import Call, CallerStatus
 from callmemory.calls.consent import Answers
 from callmemory.calls.lifecycle import Lifecycle
 from callmemory.calls.outbox import Outbox
@@ -8,8 +8,9 @@ from callmemory.deletion.erasure import Scope
 from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.state import Deletion
+from callmemory.identity import standing_consent
 from callmemory.identity.verifier import Verifier
-from callmemory.records.database import Database
+from callmemory.records.database import Database, Records
 from callmemory.tenants.tenant import Actor
 
 
@@ -39,6 +40,7 @@ class ConsentChanges:
         deletion = None
         async with self._database.write(lock=before.profile_id) as records:
             call = await self._calls.record_answers(records, ref, answers)
+            call = await _carry_to_caller(records, actor, call, answers, scope)
             if withdrawn and call.profile_id:
                 request = DeletionRequest(
                     profile_id=call.profile_id, scope=scope, classes=withdrawn, call_ref=ref
@@ -51,3 +53,19 @@ class ConsentChanges:
         if deletion:
             self._outbox.send_deletion(actor.tenant, deletion)
         return call, deletion
+
+
+async def _carry_to_caller(
+    records: Records, actor: Actor, call: Call, answers: Answers, scope: Scope
+) -> Call:
+    """With the scope `user` the answers stand. With `call`, a yes still ends a standing refusal."""
+    if call.details and call.caller is not CallerStatus.VERIFIED:
+        told = {n: yes for n, yes in answers.given.items() if yes or scope is Scope.USER}
+        refusals = Answers(**(call.details.answers_for_user.given | told)).refusals
+        call = await records.calls.save(call.with_details(answers_for_user=refusals))
+    if call.profile_id and scope is Scope.USER:
+        await standing_consent.record_posted(records, actor, call.profile_id, answers)
+    elif call.profile_id:
+        agreed = (name for name, yes in answers.given.items() if yes)
+        await standing_consent.lift(records, actor, call.profile_id, agreed)
+    return call

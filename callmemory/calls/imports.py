@@ -39,7 +39,7 @@ class Imports:
             raise user.as_error()
         known = await self._calls.known(tenant, opening, same_caller=same_caller)
         if known and opening.answers.refused & known.consent.classes:
-            await self._consents.change(actor, known.ref, opening.answers)
+            await self._consents.change(actor, known.ref, opening.answers.refusals)
         call, changed = await self._calls.store_whole(tenant, opening, turns, resolved)
         if call.arrival:
             call = await self._verifier.settle(call.ref)

@@ -13,6 +13,7 @@ from callmemory.deletion.state import DeletionStatus
 from callmemory.deletion.trace import Trace
 from callmemory.extraction import evidence
 from callmemory.extraction.port import Action, Extraction, Extractor, Fact
+from callmemory.identity import standing_consent
 from callmemory.memories.memory import DataClass, Kind
 from callmemory.records.database import Records
 from callmemory.redaction import redact_text, redact_turns
@@ -44,7 +45,8 @@ class Allowance:
         erasures = [d.plan.erasure for d in deletions if d.status is not DeletionStatus.CANCELLED]
         held = (d.plan.erasure for d in deletions if d.status is DeletionStatus.HELD)
         is_held = any(e.takes_from(call) or (e.trace and call.began_at <= e.cutoff) for e in held)
-        return cls(call, call.consent.classes - taken_from(call, erasures), erasures, is_held)
+        consent = await standing_consent.permitted(records, profile.id, call.consent)
+        return cls(call, consent.classes - taken_from(call, erasures), erasures, is_held)
 
     @property
     def basis(self) -> str:

@@ -4,17 +4,20 @@ from dataclasses import replace
 from datetime import timedelta
 
 from callmemory.calls.call import Arrival, Call, CallerStatus, Credential
+from callmemory.calls.consent import Answers
 from callmemory.deletion.state import DeletionStatus
+from callmemory.identity import standing_consent
 from callmemory.identity.codes import Codes
 from callmemory.identity.credentials import Refusal, user_of
 from callmemory.identity.phone import phone_number
 from callmemory.profiles.profile import Profile, ProfileDetails
 from callmemory.records.database import Database, Records
 from callmemory.tenants.access import Access
-from callmemory.tenants.tenant import Tenant
+from callmemory.tenants.tenant import Actor, Tenant
 from callmemory.values import now
 
 GUEST_PHONE = "guest_phone"
+_ACTOR = "call"
 
 
 class Verifier:
@@ -62,9 +65,9 @@ class Verifier:
                 # An opening call goes on as if it had come without the credential.
                 rest = None if arrival.mid_call else arrival.model_copy(update={"credential": None})
                 return await records.calls.save(call.with_details(arrival=rest, refusal=user))
-            return await self._bind_user(records, call, user)
+            return await self._bind_user(records, tenant, call, user)
 
-    async def _bind_user(self, records: Records, call: Call, user_id: str) -> Call:
+    async def _bind_user(self, records: Records, tenant: Tenant, call: Call, user_id: str) -> Call:
         profile_id = self._keyring.user_profile(call.tenant_id, user_id)
         if call.caller is CallerStatus.GUEST:
             call = call.with_details(former_guest=call.profile_id)
@@ -81,8 +84,10 @@ class Verifier:
             await records.profiles.create(
                 profile_id, call.tenant_id, ProfileDetails(user_id=user_id)
             )
+        call = await standing_consent.apply_to_call(records, Actor(tenant, _ACTOR), call)
+        settled = call.with_details(arrival=None, refusal=None, awaits_consent=False)
         return await records.calls.save(
-            call.with_details(arrival=None, refusal=None, guest_token=None, awaits_consent=False)
+            settled.with_details(guest_token=None, answers_for_user=Answers())
         )
 
     async def _admit_guest(self, tenant: Tenant, call: Call, arrival: Arrival) -> Call:
@@ -112,7 +117,12 @@ class Verifier:
                 guest = await records.profiles.create(profile_id, tenant.id, details, expiry)
                 if key_phone:
                     await records.identifiers.point(tenant.id, GUEST_PHONE, key_phone, profile_id)
+                earlier = await records.identifiers.fingerprints_of(profile_id)
+                if arrival.guest_token:
+                    earlier.append(self._keyring.guest_profile(tenant.id, arrival.guest_token))
+                await standing_consent.inherit(records, tenant.id, profile_id, earlier)
             call = replace(call, caller=CallerStatus.GUEST, profile_id=profile_id)
+            call = await standing_consent.apply_to_call(records, Actor(tenant, _ACTOR), call)
             token = guest.details.guest_token
             return await records.calls.save(
                 call.with_details(arrival=None, guest_token=token, awaits_consent=False)

@@ -10,6 +10,7 @@ from callmemory.calls.call import Decision
 from callmemory.consolidation.reconciler import PROFILE_FULL, Changes, Proposal, Reconciler
 from callmemory.consolidation.reconciliation import Incoming
 from callmemory.errors import ConflictError, ForbiddenError, InvalidError
+from callmemory.identity import standing_consent
 from callmemory.memories.cache import MemoryCache, embedded
 from callmemory.memories.history import revised
 from callmemory.memories.memory import (
@@ -60,6 +61,7 @@ class Editor:
         """The user's profile id. The profile is made if it is missing."""
         profile_id = self._database.keyring.user_profile(actor.tenant.id, user_id)
         async with self._database.write(lock=profile_id) as records:
+            await standing_consent.require_memory(records, profile_id)
             if await records.profiles.get(profile_id) is None:
                 await records.profiles.create(
                     profile_id, actor.tenant.id, ProfileDetails(user_id=user_id)
@@ -91,6 +93,7 @@ class Editor:
             return earlier, []
 
         async def finish(records: Records, changes: Changes) -> None:
+            await standing_consent.require_memory(records, profile_id)
             await _refuse_if_deleted_since(records, profile_id, began)
             if any(decision.reason == PROFILE_FULL for decision in changes.decisions):
                 raise InvalidError("too_many_memories", PROFILE_FULL, field="memories")
@@ -126,6 +129,7 @@ class Editor:
             entries = await embedded(self._embedder, [memory])
             async with self._database.write(lock=profile_id) as records:
                 if await records.profiles.advance(profile_id, only_from=snapshot.profile.version):
+                    await standing_consent.require_memory(records, profile_id)
                     await records.memories.save(snapshot.profile, entries)
                     await records.audit.record(actor, "memory.corrected", profile_id, memory_id)
                     return memory

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from datetime import timedelta
 
 from callmemory.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from callmemory.identity import standing_consent
 from callmemory.identity.identifiers import EMAIL, PHONE, USER_ID, Identifier
 from callmemory.profiles import traits
 from callmemory.profiles.profile import Profile, ProfileDetails
@@ -174,6 +175,8 @@ async def _save(records: Records, actor: Actor, profile: Profile, details: Profi
     if traits.loses_anything(profile.details, details) and await records.holds.since(profile.id):
         message = "The caller is on legal hold, so nothing may be overwritten or removed."
         raise ConflictError("legal_hold", message)
+    if traits.loses_anything(details, profile.details):  # That is, the change adds something.
+        await standing_consent.require_memory(records, profile.id)
     before, after = set(traits.identifiers_of(profile.details)), set(traits.identifiers_of(details))
     # In one order, so that two profiles that want the same identifiers cannot deadlock.
     for one in sorted(before ^ after):
@@ -182,6 +185,9 @@ async def _save(records: Records, actor: Actor, profile: Profile, details: Profi
             await _claim(records, tenant, *filed, profile.id)
         else:
             await records.identifiers.remove(tenant.id, *filed, profile.id)
+    if is_guest and after - before:
+        for number in await records.identifiers.fingerprints_of(profile.id):
+            await standing_consent.require_memory(records, number)
     await records.profiles.save_details(profile, details.model_copy(update={"described_at": now()}))
     await records.profiles.advance(profile.id)
     await records.audit.record(actor, "profile.changed", profile.id)

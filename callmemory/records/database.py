@@ -19,9 +19,11 @@ from callmemory.records.call_content import Parts, Turns
 from callmemory.records.calls import Calls
 from callmemory.records.challenges import Challenges
 from callmemory.records.connection import Connection
+from callmemory.records.consents import Consents
 from callmemory.records.deletions import Deletions
 from callmemory.records.engine import Engine
 from callmemory.records.inspection import existing_address, revision_of
+from callmemory.records.ledger_queue import LedgerQueue
 from callmemory.records.master_keys import load_master_keys
 from callmemory.records.memories import Memories
 from callmemory.records.overdue import Overdue
@@ -46,9 +48,11 @@ class Records:
         self.audit = Audit(*shared)
         self.calls = Calls(*shared)
         self.challenges = Challenges(*shared)
+        self.consents = Consents(*shared)
         self.deletions = Deletions(*shared)
         self.holds = Holds(*shared)
         self.identifiers = Identifiers(*shared)
+        self.ledger_queue = LedgerQueue(*shared)
         self.memories = Memories(*shared)
         self.overdue = Overdue(*shared)
         self.overview = Overview(*shared)

@@ -77,6 +77,10 @@ class Identifiers(Store):
         match = identifiers.c.fingerprint == self._keyring.fingerprint(kind, tenant_id, value)
         return next(iter(await self._column(select(identifiers.c.profile_id).where(match))), None)
 
+    async def fingerprints_of(self, profile_id: str) -> list[str]:
+        leading = select(identifiers.c.fingerprint).filter_by(profile_id=profile_id)
+        return await self._column(leading.order_by(identifiers.c.fingerprint))
+
     async def point(self, tenant_id: str, kind: str, value: str, profile_id: str) -> None:
         fingerprint = self._keyring.fingerprint(kind, tenant_id, value)
         await self._upsert(identifiers, {"fingerprint": fingerprint, "profile_id": profile_id})

@@ -202,6 +202,27 @@ holds = Table(
     _required("created_at", Moment),
 )
 
+standing_consents = Table(
+    "standing_consents",
+    metadata,
+    Column("profile_id", String, primary_key=True),
+    Column("name", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("stance", String),
+    _required("since", Moment),
+)
+
+ledger_queue = Table(
+    "ledger_queue",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("profile_id", String),
+    _required("name", String),
+    _required("state", String),
+    _required("at", Moment),
+)
+
 deletions = Table(
     "deletions",
     metadata,
@@ -228,6 +249,7 @@ audit_entries = Table(
     Column("subject", String),
     Column("target", String),
     _required("hash", String),
+    Index("ix_audit_entries_subject", "tenant_id", "subject", "number"),
 )
 
 audit_heads = Table(

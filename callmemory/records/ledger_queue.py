@@ -1,0 +1,38 @@
+"""Changes of standing consent and of legal holds that the ledger has yet to be given."""
+
+from datetime import datetime
+
+from pydantic import Field
+from sqlalchemy import delete, select
+
+from callmemory.records.store import Store
+from callmemory.records.tables import ledger_queue
+from callmemory.values import Value, new_id
+
+HOLD, PLACED, RELEASED = "hold", "placed", "released"
+
+
+class StandingChange(Value):
+    """Stored in the ledger, so fields are only ever added."""
+
+    id: str = Field(default_factory=new_id)
+    tenant_id: str
+    profile_id: str
+    name: str
+    """`HOLD`, or the class of data."""
+    state: str
+    """`PLACED` or `RELEASED`, or a `Stance`."""
+    at: datetime
+
+
+class LedgerQueue(Store):
+    async def add(self, change: StandingChange) -> None:
+        await self._add_new(ledger_queue, change.model_dump())
+
+    async def waiting(self, profile_id: str | None = None) -> list[StandingChange]:
+        whose = [ledger_queue.c.profile_id == profile_id] if profile_id else []
+        rows = await self._rows(select(ledger_queue).where(*whose).order_by(ledger_queue.c.at))
+        return [StandingChange.model_validate(row, from_attributes=True) for row in rows]
+
+    async def remove(self, change: StandingChange) -> None:
+        await self._run(delete(ledger_queue).filter_by(id=change.id))
