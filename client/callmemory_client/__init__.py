@@ -17,10 +17,12 @@ from callmemory_client._responses import (
     Outcome,
     StoredMemory,
 )
-from callmemory_client._tool import RECALL_TOOL
+from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
 from callmemory_client._transport import CallMemoryError
 
 __all__ = [
+    "CONSENT_TOOL",
+    "FORGET_TOOL",
     "RECALL_TOOL",
     "Call",
     "CallMemory",

@@ -1,22 +1,23 @@
 """One live call."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Literal, Self, Unpack
+from typing import Literal, Self, Unpack, cast
 from uuid import uuid4
 
 from pydantic_core import to_jsonable_python
 
+from callmemory_client import _tool
 from callmemory_client._kept import UNKNOWN, Kept
 from callmemory_client._log import describe, logger
 from callmemory_client._outbox import Outbox, Request
 from callmemory_client._payloads import decoded
 from callmemory_client._recall import Recall, service_deadline_ms
 from callmemory_client._requests import Consent, Frequency, Identity, Opening, Search
-from callmemory_client._responses import Caller, Context, Greeting, Outcome
-from callmemory_client._tool import NOTHING_FOUND, RECALL_TOOL, UNAVAILABLE
+from callmemory_client._responses import Caller, Context, Forgotten, Greeting, Outcome
 from callmemory_client._transport import CallMemoryError, Transport, parsed, segment
 
 
@@ -79,7 +80,36 @@ class Call:
                 found = await self.recall(query)
             case _:
                 found = await self.recall()
-        return found.text or (UNAVAILABLE if found.degraded else NOTHING_FOUND)
+        return found.text or (_tool.UNAVAILABLE if found.degraded else _tool.NOTHING_FOUND)
+
+    async def run_forget_tool(self, arguments: Mapping[str, object] | str) -> str:
+        """Answer a model's use of `FORGET_TOOL`."""
+        asked = _tool.read(_tool.ForgetArguments, arguments)
+        if not asked.names_one_thing:
+            return _tool.HOW_TO_FORGET
+        if asked.everything:
+            nothing = Consent(memory=False, transcript=False, audio=False)
+            outcome = await self.set_consent(nothing, scope="user")
+        else:
+            outcome = await self.forget(asked.about or None, memory_ids=asked.memory_ids or ())
+        verified = bool(self.caller and self.caller.status == "verified")
+        return _tool.forget_answer(outcome, everything=bool(asked.everything), verified=verified)
+
+    async def run_consent_tool(self, arguments: Mapping[str, object] | str) -> str:
+        """Answer a model's use of `CONSENT_TOOL`."""
+        answers = _tool.read(_tool.ConsentArguments, arguments).model_dump(exclude_none=True)
+        if not answers:
+            return _tool.HOW_TO_CONSENT
+        return _tool.consent_answer(await self.set_consent(cast(Consent, answers)))
+
+    async def run_tool(self, name: str, arguments: Mapping[str, object] | str) -> str | None:
+        """Answer a model's use of any of the three tools. None if `name` is not one of them."""
+        run = {
+            _tool.RECALL_TOOL["name"]: self.run_recall_tool,
+            _tool.FORGET_TOOL["name"]: self.run_forget_tool,
+            _tool.CONSENT_TOOL["name"]: self.run_consent_tool,
+        }.get(name)
+        return await run(arguments) if run else None
 
     def caller_said(self, text: str, *, keypad: bool = False) -> None:
         """Record a finished utterance, or with `keypad` the keys that the caller pressed."""
@@ -103,8 +133,8 @@ class Call:
     def tool_returned(
         self, name: str, arguments: object = None, result: object = None, *, ok: bool = True
     ) -> None:
-        """Record a tool's result. Memory's own tool is left out: it would confirm itself."""
-        if name == RECALL_TOOL["name"]:
+        """Record a tool's result. Memory's own tools are left out: it would confirm itself."""
+        if name in _tool.TOOL_NAMES:
             return
         try:
             # A copy, since the application may go on to change these before they are sent.
@@ -150,10 +180,24 @@ class Call:
         request = partial(self._post, "consent", {"consent": {**consent}, "scope": scope})
         return await self._amend(request, deadline, forgets=consent.get("memory") is False)
 
-    async def forget(self, about: str | None = None, *, deadline: float | None = None) -> Outcome:
-        """Forget a topic or, without one, what the caller last said."""
-        request = partial(self._post, "forget", {"about": about}, {"Idempotency-Key": uuid4().hex})
-        return await self._amend(request, deadline, forgets=True)
+    async def forget(
+        self,
+        about: str | None = None,
+        *,
+        memory_ids: Sequence[str] = (),
+        deadline: float | None = None,
+    ) -> Outcome:
+        """Forget a topic, or these memories, or else what the caller last said."""
+        body = {"about": about, **({"memory_ids": list(memory_ids)} if memory_ids else {})}
+        headers = {"Idempotency-Key": uuid4().hex}
+        answer = Forgotten(memory_ids=())
+
+        async def request() -> None:
+            nonlocal answer
+            answer = parsed(Forgotten, await self._post("forget", body, headers))
+
+        outcome = await self._amend(request, deadline, forgets=True)
+        return replace(outcome, memory_ids=answer.memory_ids, candidates=answer.candidates)
 
     async def end(self, *, resolved: bool | None = None) -> None:
         """Hang up, as leaving the block does. What is not delivered in time goes on being sent."""

@@ -1,6 +1,6 @@
 """What the service answers. A newer service may add fields and values, and they do no harm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -113,6 +113,11 @@ class Deletion(Answer):
     receipt: dict[str, Any] | None
 
 
+class Forgotten(Answer):
+    memory_ids: tuple[str, ...]
+    candidates: tuple[Memory, ...] = ()
+
+
 class DeletionPreview(Answer):
     memories: tuple[StoredMemory, ...]
     summaries: tuple[StoredMemory, ...]
@@ -126,6 +131,10 @@ class Outcome:
 
     reason: str | None = None
     """Why not: the service's error code, `unavailable`, or `pending` if it is still on its way."""
+    memory_ids: tuple[str, ...] = field(default=(), compare=False)
+    """After `forget`, the memories that are being deleted. Empty if none matched."""
+    candidates: tuple[Memory, ...] = field(default=(), compare=False)
+    """After `forget`, those that may have been meant. They are kept unless they are named."""
 
     def __bool__(self) -> bool:
         return self.reason is None

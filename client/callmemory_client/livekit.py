@@ -18,18 +18,31 @@ from livekit.agents import (
 
 from callmemory_client._call import Call
 from callmemory_client._payloads import decoded, reports_failure
-from callmemory_client._tool import RECALL_TOOL
+from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL, ToolDefinition
 
-__all__ = ["MemoryAgent", "recall_tool", "record_session"]
+__all__ = ["MemoryAgent", "consent_tool", "forget_tool", "recall_tool", "record_session"]
 
 
 def recall_tool(call: Call) -> llm.Tool:
-    """The memory tool. With `on_demand`, a `MemoryAgent` adds it by itself."""
+    """The tool that searches memory. With `on_demand`, a `MemoryAgent` adds it by itself."""
+    return _tool(call, RECALL_TOOL)
 
-    async def recall(raw_arguments: dict[str, object]) -> str:
-        return await call.run_recall_tool(raw_arguments)
 
-    return llm.function_tool(recall, raw_schema={**RECALL_TOOL})
+def forget_tool(call: Call) -> llm.Tool:
+    """The tool that deletes what the caller asks to have forgotten."""
+    return _tool(call, FORGET_TOOL)
+
+
+def consent_tool(call: Call) -> llm.Tool:
+    """The tool that records what the caller agrees to have kept."""
+    return _tool(call, CONSENT_TOOL)
+
+
+def _tool(call: Call, definition: ToolDefinition) -> llm.Tool:
+    async def run(raw_arguments: dict[str, object]) -> str | None:
+        return await call.run_tool(definition["name"], raw_arguments)
+
+    return llm.function_tool(run, raw_schema={**definition})
 
 
 class MemoryAgent(Agent):

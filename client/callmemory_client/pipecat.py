@@ -24,22 +24,35 @@ from pipecat.services.llm_service import FunctionCallParams
 
 from callmemory_client._call import Call
 from callmemory_client._payloads import reports_failure
-from callmemory_client._tool import RECALL_TOOL
+from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL, ToolDefinition
 
-__all__ = ["MemoryProcessor", "recall_tool"]
+__all__ = ["MemoryProcessor", "consent_tool", "forget_tool", "recall_tool"]
 
 
 def recall_tool(call: Call) -> FunctionSchema:
-    """The memory tool with its handler. `on_demand` adds it to the context by itself."""
+    """The tool that searches memory. `on_demand` adds it to the context by itself."""
+    return _tool(call, RECALL_TOOL)
 
+
+def forget_tool(call: Call) -> FunctionSchema:
+    """The tool that deletes what the caller asks to have forgotten."""
+    return _tool(call, FORGET_TOOL)
+
+
+def consent_tool(call: Call) -> FunctionSchema:
+    """The tool that records what the caller agrees to have kept."""
+    return _tool(call, CONSENT_TOOL)
+
+
+def _tool(call: Call, definition: ToolDefinition) -> FunctionSchema:
     async def handle(params: FunctionCallParams) -> None:
-        await params.result_callback(await call.run_recall_tool(params.arguments))
+        await params.result_callback(await call.run_tool(definition["name"], params.arguments))
 
     return FunctionSchema(
-        name=RECALL_TOOL["name"],
-        description=RECALL_TOOL["description"],
-        properties=RECALL_TOOL["parameters"]["properties"],
-        required=RECALL_TOOL["parameters"]["required"],
+        name=definition["name"],
+        description=definition["description"],
+        properties=definition["parameters"]["properties"],
+        required=definition["parameters"]["required"],
         handler=handle,
     )
 

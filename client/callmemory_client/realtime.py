@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from callmemory_client._call import Call
 from callmemory_client._realtime_transcript import Transcript
-from callmemory_client._tool import RECALL_TOOL
+from callmemory_client._tool import RECALL_TOOL, TOOL_NAMES
 
 __all__ = ["RealtimeMemory"]
 
@@ -40,7 +40,7 @@ class RealtimeMemory:
         return update
 
     async def handle(self, event: Mapping[str, Any] | BaseModel) -> list[dict[str, Any]]:
-        """Give it every server event, and send what it returns. Only the memory tool waits."""
+        """Give it every server event, and send what it returns. Only memory's tools wait."""
         fields = event.model_dump(warnings=False) if isinstance(event, BaseModel) else event
         self._transcript.observe(fields)
         replies = []
@@ -59,9 +59,9 @@ class RealtimeMemory:
 
     async def _answer_tool(self, items: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         uses = [item for item in items if item.get("type") == "function_call"]
-        ours = list(filter(_is_recall, uses))
+        ours = [use for use in uses if use.get("name") in TOOL_NAMES]
         outputs = await asyncio.gather(
-            *(self._call.run_recall_tool(use.get("arguments", {})) for use in ours)
+            *(self._call.run_tool(use["name"], use.get("arguments", {})) for use in ours)
         )
         replies: list[dict[str, Any]] = [
             {

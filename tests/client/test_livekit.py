@@ -12,8 +12,8 @@ from livekit.agents import (
     llm,
 )
 
-from callmemory_client import RECALL_TOOL
-from callmemory_client.livekit import MemoryAgent, record_session
+from callmemory_client import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
+from callmemory_client.livekit import MemoryAgent, consent_tool, forget_tool, record_session
 from tests.client.line import FACT, assert_told_once, call_from, transcript
 from tests.support.stack import eventually
 
@@ -140,3 +140,15 @@ async def test_on_demand_adds_the_tool_and_does_not_record_it(memory):
         await session.run(user_input="What can I eat?")
     assert ["peanuts" in model_input for model_input in model.inputs] == [False, True]
     assert await transcript(memory, call) == [("caller", "What can I eat?"), ("agent", "Noted.")]
+
+
+async def test_the_ready_tools_record_consent_and_forget(memory):
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    call = call_from(memory)
+    model = ScriptedModel(
+        (CONSENT_TOOL["name"], {"audio": False}), (FORGET_TOOL["name"], {"about": "peanuts"})
+    )
+    async with session_of(call, model, [consent_tool(call), forget_tool(call)]) as session:
+        await session.run(user_input="Forget my allergy, and no recording.")
+    assert await memory.list_memories("maria") == []
+    assert (await memory.export("maria"))["calls"][0]["consent"]["audio"] is False

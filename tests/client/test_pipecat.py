@@ -15,8 +15,8 @@ from pipecat.transports.base_transport import BaseTransport
 from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies
 from pipecat.workers.runner import WorkerRunner
 
-from callmemory_client import RECALL_TOOL
-from callmemory_client.pipecat import MemoryProcessor
+from callmemory_client import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
+from callmemory_client.pipecat import MemoryProcessor, consent_tool, forget_tool
 from tests.client.line import FACT, assert_told_once, call_from, transcript
 from tests.support.stack import eventually
 
@@ -219,3 +219,15 @@ async def test_on_demand_adds_the_tool_beside_the_applications(memory):
         ("hours", "ok", "Noon to ten"),
         ("agent", "Noted."),
     ]
+
+
+async def test_the_ready_tools_record_consent_and_forget(memory):
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    call = call_from(memory)
+    model = ScriptedModel(
+        (CONSENT_TOOL["name"], {"audio": False}), (FORGET_TOOL["name"], {"about": "peanuts"})
+    )
+    async with pipeline(call, model, [consent_tool(call), forget_tool(call)]) as phone:
+        await phone.say("Forget my allergy, and no recording.")
+    assert await memory.list_memories("maria") == []
+    assert (await memory.export("maria"))["calls"][0]["consent"]["audio"] is False

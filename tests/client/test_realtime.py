@@ -6,7 +6,7 @@ from openai.types.realtime import RealtimeClientEvent, RealtimeServerEvent
 from pydantic import TypeAdapter
 from websockets.asyncio.server import serve
 
-from callmemory_client import RECALL_TOOL
+from callmemory_client import FORGET_TOOL, RECALL_TOOL
 from callmemory_client.realtime import RealtimeMemory
 from tests.client.line import FACT, assert_told_once, call_from, transcript
 
@@ -162,3 +162,16 @@ async def test_the_tool_is_offered_and_answered_beside_the_applications(memory):
         (output,) = await feed(realtime, done(use("c1", "book"), use("c2", RECALL_TOOL["name"])))
     assert output["item"]["call_id"] == "c2"
     assert_told_once(output["item"]["output"])
+
+
+async def test_the_forget_tool_is_answered_after_the_block_has_been_replaced(memory):
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    forget = use("c1", FORGET_TOOL["name"]) | {"arguments": '{"about": "peanuts"}'}
+    async with call_from(memory) as call:
+        realtime = RealtimeMemory(
+            call, instructions="Hi.", tools=[{"type": "function", **FORGET_TOOL}]
+        )
+        CLIENT_EVENT.validate_python(await realtime.session_update())
+        update, output, _ = await feed(realtime, done(forget))
+    assert update["session"]["instructions"] == "Hi."
+    assert "being deleted" in output["item"]["output"]
