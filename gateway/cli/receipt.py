@@ -10,7 +10,7 @@ from callmemory.errors import InvalidError, SetupError
 from callmemory.settings import Settings
 from gateway.cli.installation import existing_database
 from gateway.cli.running import DataOption, out, run
-from gateway.cli.terminal import inert
+from gateway.cli.terminal import escaped
 from gateway.small_file import read_small
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def verify(
     out.print(f"The receipt is valid, and was signed with the key {signed['key_id']}.")
     out.print(f"Deletion   {signed['deletion_id']}")
     if "reference" in signed:
-        out.print(f"Reference  {inert(signed['reference'])}")
+        out.print(f"Reference  {escaped(signed['reference'])}")
     out.print(f"Tenant     {signed['tenant']}")
     out.print(f"Profile    {signed['profile_id']}")
     out.print(f"Scope      {signed['scope']}: {', '.join(signed['classes'])}")
