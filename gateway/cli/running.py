@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import signal
-import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,6 @@ import uvloop
 from rich.console import Console
 
 Result = TypeVar("Result")
-_THREAD_SLICE_SECONDS = 0.001
 
 HELD_STATUS = 3
 """The exit status of a command that stopped waiting because of a legal hold."""
@@ -53,8 +51,6 @@ async def forever() -> None:
     """Called once a server has started."""
     # Objects made at start-up never become garbage, and scanning them would stall the loop.
     gc.freeze()
-    # This is the longest that the event loop waits for a busy thread to release the GIL.
-    sys.setswitchinterval(_THREAD_SLICE_SECONDS)
     await asyncio.Event().wait()
 
 
