@@ -73,6 +73,7 @@ class Opening(Value):
     started_at: datetime | None = None
     timezone: ZoneInfo | None = None
     budget: Budget = Budget()
+    speaker: str | None = None
 
 
 class CallDetails(Value):
@@ -99,6 +100,8 @@ class CallDetails(Value):
     """It is anonymous only because there is nothing that may be kept."""
     former_guest: str | None = None
     """The profile that it had before it was verified."""
+    speaker: str | None = None
+    """Who on the account is speaking, as the backend names them. Redacted."""
     answers_for_user: Answers = Answers()
     """Refusals for all calls, made while unverified. They stand for whoever is then verified."""
 

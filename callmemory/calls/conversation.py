@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
+from callmemory.memories.policy import MemoryPolicy
 from callmemory.values import Value
 
 MANY_TURNS = 100
@@ -38,6 +39,9 @@ class Conversation(Value):
     """In the call's own time zone, so that "tomorrow" is the caller's tomorrow."""
     authoritative_tools: tuple[str, ...] = ("*",)
     """Shell-style patterns for the tools whose success counts as evidence."""
+    speaker: str | None = None
+    """Who on the account is speaking, if the backend said. It is data, like the turns."""
+    memory: MemoryPolicy = MemoryPolicy()
 
     def is_authoritative(self, tool: ToolUse) -> bool:
         return any(fnmatchcase(tool.name, pattern) for pattern in self.authoritative_tools)

@@ -194,6 +194,7 @@ class Lifecycle:
             ),
             budget=opening.budget,
             intent=opening.intent,
+            speaker=opening.speaker,
             arrival=opening.arrival,
             arrival_fingerprint=self._arrival_fingerprint(opening),
         )
@@ -224,7 +225,7 @@ class Lifecycle:
         return self._keyring.fingerprint("arrival", opening.call_id, arrival)
 
     def _closing_fingerprint(self, batch: Batch, opening: Opening | None = None) -> str:
-        about = {"started_at", "timezone", "answers", "channel", "agent_id"}
+        about = {"started_at", "timezone", "answers", "channel", "agent_id", "speaker"}
         told = opening.model_dump_json(include=about, exclude_defaults=True) if opening else ""
         return self._keyring.fingerprint("closing", told, *map(bytes.decode, batch.as_sent))
 
@@ -253,6 +254,8 @@ def _amended(call: Call, opening: Opening) -> Call:
         call = call.with_details(local_start=opening.started_at)
     if opening.timezone:
         call = call.with_details(timezone=opening.timezone)
+    if opening.speaker:
+        call = call.with_details(speaker=opening.speaker)
     return _answered(call, opening.answers)
 
 

@@ -75,6 +75,8 @@ async def make_draft(
         turns=heard,
         started_at=details.local_start.astimezone(details.zone),
         authoritative_tools=policy.authoritative_tools,
+        speaker=details.speaker,
+        memory=policy.memory,
     )
     extraction = await extractor.extract(conversation)
     count_usage(extraction.usage)

@@ -1,7 +1,7 @@
 """Turning an ended call into what is kept of it. Every step is safe to repeat."""
 
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from callmemory.calls.call import (
     LEGAL_HOLD,
@@ -154,19 +154,23 @@ def _proposal(call: Call, details: CallDetails, draft: Draft) -> Proposal:
         agent_id=details.agent_id,
     )
 
-    def incoming(fact: Fact) -> Incoming:
-        cited = source.model_copy(
-            update=fact.model_dump(include={"confirmed_by", "quote", "turns"})
-        )
-        last_day = fact.expires_on and datetime.combine(fact.expires_on, time(), details.zone)
-        expires_at = last_day and last_day + timedelta(days=1)
-        return Incoming(
-            Statement(text=fact.text, kind=fact.kind, evidence=(cited,), expires_at=expires_at)
-        )
-
     summary = Statement(text=draft.summary, kind=Kind.SUMMARY, evidence=(source,))
     return Proposal(
-        facts=[incoming(fact) for fact in draft.facts],
+        facts=[Incoming(_statement(fact, source, details.zone)) for fact in draft.facts],
         additions=[Incoming(summary)] if draft.summary else [],
         replaces_call=call.ref if call.revision else None,
+    )
+
+
+def _statement(fact: Fact, source: Evidence, zone: tzinfo) -> Statement:
+    def start_of(day: date) -> datetime:
+        return datetime.combine(day, time(), zone)
+
+    cited = source.model_copy(update=fact.model_dump(include={"confirmed_by", "quote", "turns"}))
+    return Statement(
+        **fact.model_dump(include={"text", "kind", "status", "key", "field", "value", "about"}),
+        evidence=(cited,),
+        starts_at=fact.starts_on and start_of(fact.starts_on),
+        passes_at=fact.expires_on and start_of(fact.expires_on) + timedelta(days=1),
+        due_at=fact.due_at and fact.due_at.replace(tzinfo=fact.due_at.tzinfo or zone),
     )

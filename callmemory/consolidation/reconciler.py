@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -168,7 +168,13 @@ def _writable(changes: Changes) -> list[Memory]:
 
 
 def _claim(statement: Statement) -> Claim:
-    return Claim(text=statement.text, kind=statement.kind, quote=statement.evidence[-1].quote)
+    return Claim(
+        **statement.model_dump(
+            include={"text", "kind", "status", "key", "field", "value", "about"}
+        ),
+        quote=statement.evidence[-1].quote,
+        said_on=statement.confirmed_at.astimezone(UTC).date(),
+    )
 
 
 async def _save(records: Records, changes: Changes) -> None:

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from callmemory.calls.call import Decision
 from callmemory.extraction.port import Action, Verdict
 from callmemory.memories.history import revised, with_earlier_value
-from callmemory.memories.memory import Memory, Statement
+from callmemory.memories.memory import Memory, Statement, Status
 from callmemory.values import new_id
 
 _MOST_SOURCES = 50
@@ -74,6 +74,10 @@ def _carry_out(
             changed = [revised(first, said, "replaced"), *_retired(targets[1:], said, at)]
         case Action.RETIRE:
             changed = _retired(targets, said, at)
+        case Action.CLOSE:
+            changed = [
+                _closed(m, said, verdict.text) for m in targets if not _is_newer(m, said, at)
+            ]
     if not changed:
         return Decision(action=Action.DISCARD, reason=_OUTDATED, text=said.text), []
     changed[0] = changed[0].model_copy(update={"metadata": changed[0].metadata | fact.metadata})
@@ -89,6 +93,14 @@ def _confirmed(memory: Memory, said: Statement, at: datetime) -> Memory:
     expires_at = memory.expires_at if _is_newer(memory, said, at) else said.expires_at
     evidence = (first, *later[1 - _MOST_SOURCES :])
     return memory.model_copy(update={"evidence": evidence, "expires_at": expires_at})
+
+
+def _closed(memory: Memory, said: Statement, wording: str | None) -> Memory:
+    text = wording or f"{memory.text.rstrip('.')}. {said.text}"
+    closing = {"text": text, "unmerged": said.text, "evidence": said.evidence}
+    return revised(
+        memory, memory.model_copy(update={**closing, "status": Status.CLOSED}), "updated"
+    )
 
 
 def _retired(memories: Sequence[Memory], said: Statement, at: datetime) -> list[Memory]:

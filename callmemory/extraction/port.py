@@ -1,12 +1,12 @@
 """What an extractor proposes. Nothing here is trusted until code has checked it."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Literal, Protocol
 
 from callmemory.calls.conversation import Conversation
-from callmemory.memories.memory import Kind
+from callmemory.memories.memory import Kind, Status
 from callmemory.values import Value
 
 
@@ -16,6 +16,33 @@ class Claim(Value):
     text: str
     kind: Kind = Kind.FACT
     quote: str = ""
+    status: Status = Status.OPEN
+    """Closed says that a matter is resolved, done or cancelled.
+
+    Code closes the memory with the same `key`. Without one, a `close` verdict names the memory.
+    """
+    key: str | None = None
+    """A tool's reference as `type:id`, such as `ticket:INC-1`. Letter case is ignored.
+
+    Code gives a claim to the memory with the same key, and does not ask for a verdict on it.
+    """
+    field: str | None = None
+    """One of the conversation's `memory.fields`; code drops any other, and keeps the text.
+
+    Code gives a claim to the same person's memory of that field, again without a verdict.
+    """
+    value: str | None = None
+    """The field's bare value, as `text` spells it: "Tom", "12 Elm Road". Needed with `field`."""
+    about: str | None = None
+    """Whose fact it is: their name if the call gives one, or else their relation ("daughter").
+
+    An extractor leaves it out for whoever is speaking. Code then fills it in if that is not the
+    account holder, from the call's `speaker` or from a `name` field that is someone else's.
+    So in the claims given to `judge`, None is the account holder, or for a matter the account.
+    Code carries out no verdict across two people.
+    """
+    said_on: date | None = None
+    """When it was last said, in UTC. Code sets it on the claims given to `judge`."""
 
 
 class Fact(Claim):
@@ -24,7 +51,14 @@ class Fact(Claim):
     turns: tuple[int, ...]
     confirmed_by: Literal["caller", "system"]
     expires_on: date | None = None
-    """The last day on which it is worth recalling."""
+    """The last day of what passes by itself: a booking, an absence. It becomes `passes_at`."""
+    starts_on: date | None = None
+    """The first day of what has yet to begin: a move, a new job."""
+    due_at: datetime | None = None
+    """When what someone owes is due; 23:59 if only a day was named. Naive is the call's zone.
+
+    Such a fact has no `expires_on`, since it must stay until it is closed.
+    """
 
 
 class Usage(Value):
@@ -53,6 +87,9 @@ class Action(StrEnum):
     UPDATE = "update"
     REPLACE = "replace"
     RETIRE = "retire"
+    """It is no longer true, and is never recalled again."""
+    CLOSE = "close"
+    """The matter is resolved, done or cancelled. A search still finds it, with how it ended."""
     DISCARD = "discard"
 
 
@@ -64,9 +101,13 @@ class Verdict(Value):
     """Positions in the known claims followed by the incoming ones that precede this one.
 
     Confirm and update act on the first. Replace acts on the first and retires the others.
+    Retire and close act on all.
     """
     text: str | None = None
-    """For an update, a wording that keeps the old detail too. Otherwise the claim's is used."""
+    """For an update or a close, a wording that keeps the old detail too.
+
+    Without it an update takes the claim's text, and a close adds that to the old text.
+    """
     reason: str = ""
     """A short phrase for people to read."""
 

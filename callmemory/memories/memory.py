@@ -22,9 +22,22 @@ class Kind(StrEnum):
     CONSTRAINT = "constraint"
     DECISION = "decision"
     COMMITMENT = "commitment"
+    """Something booked, ordered or promised."""
+    ISSUE = "issue"
+    """A problem or a complaint."""
     FACT = "fact"
     SUMMARY = "summary"
     """The summary of one call: stored and searched as a memory is, but never reconciled."""
+
+
+MATTERS = frozenset({Kind.ISSUE, Kind.COMMITMENT})
+"""The kinds that are open until something closes them. They concern the whole account."""
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    CLOSED = "closed"
+    """Resolved, done or cancelled. It leaves the brief, and a search still finds it."""
 
 
 class DataClass(StrEnum):
@@ -53,14 +66,31 @@ class Evidence(Value):
 
 
 class Statement(Value):
-    """One wording of a fact, with its evidence, oldest first and never empty."""
+    """One wording and state of a fact, with its evidence, oldest first and never empty."""
 
     text: str
     kind: Kind
     evidence: tuple[Evidence, ...]
     expires_at: datetime | None = None
+    """When the backend wants it gone: from then on it is hidden everywhere, and then destroyed."""
     unmerged: str | None = None
     """What its own evidence says, where `text` also has details of the value before it."""
+    status: Status = Status.OPEN
+    """Only a matter is open in any real sense, so ask `is_open`."""
+    starts_at: datetime | None = None
+    """When it begins to hold, if that was in the future when it was said: a move, a new job."""
+    passes_at: datetime | None = None
+    """When it is over by itself, as a booking or an absence is. Then it is like a closed matter."""
+    due_at: datetime | None = None
+    """When what someone owes, such as a callback, is due. Open past this, it is overdue."""
+    field: str | None = None
+    """A profile field of the tenant's policy. Each person has one memory for each."""
+    value: str | None = None
+    """The field's bare value, such as "Tom". Set exactly when `field` is."""
+    key: str | None = None
+    """A backend's or a tool's own reference, such as `ticket:INC-1`. It names one memory."""
+    about: str | None = None
+    """The name or relation of the person whose fact it is. None for the account holder."""
 
     @property
     def said_at(self) -> datetime:
@@ -69,6 +99,19 @@ class Statement(Value):
     @property
     def confirmed_at(self) -> datetime:
         return self.evidence[-1].said_at
+
+    def has_started(self, at: datetime) -> bool:
+        return self.starts_at is None or self.starts_at <= at
+
+    def is_over(self, at: datetime) -> bool:
+        """Closed or passed: not for the brief, and to be marked so wherever it is served."""
+        return self.status is Status.CLOSED or (self.passes_at is not None and self.passes_at <= at)
+
+    def is_open(self, at: datetime) -> bool:
+        return self.kind in MATTERS and not self.is_over(at)
+
+    def is_overdue(self, at: datetime) -> bool:
+        return self.is_open(at) and self.due_at is not None and self.due_at < at
 
 
 class Revision(Statement):
@@ -88,6 +131,14 @@ class Memory(Statement):
     """Oldest first."""
     retired_by: Evidence | None = None
     """What ended it. A retired memory is history, and is never recalled."""
+    pinned: bool = False
+    """Set by a person or the backend: always in the brief, and never changed by a call."""
+
+    def in_force(self, at: datetime) -> Statement | None:
+        """What holds at that time: itself, or the value before it until it starts."""
+        earlier = (one for one in reversed(self.revisions) if one.reason != "corrected")
+        holding = next((one for one in (self, *earlier) if one.has_started(at)), None)
+        return holding if holding and not holding.is_over(at) else None
 
     @property
     def is_current_fact(self) -> bool:

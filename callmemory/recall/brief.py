@@ -21,7 +21,7 @@ def newest_first(memories: Iterable[Memory]) -> list[Memory]:
 
 def for_greeting(memories: Sequence[Memory], relevant: Sequence[Hit], at: datetime) -> list[Hit]:
     """The order for the start of a call. `relevant` is what a stated intent found, best first."""
-    newest = newest_first(memories)
+    newest = newest_first(memory for memory in memories if not memory.is_over(at))
     constraints = [memory for memory in newest if memory.kind is Kind.CONSTRAINT]
     commitments = [memory for memory in newest if _is_open_commitment(memory, at)]
     # What the intent found goes first among its kind.
@@ -43,7 +43,9 @@ def for_greeting(memories: Sequence[Memory], relevant: Sequence[Hit], at: dateti
 def _is_open_commitment(memory: Memory, at: datetime) -> bool:
     if memory.kind is not Kind.COMMITMENT:
         return False
-    return at < (memory.expires_at or memory.confirmed_at + _COMMITMENT_OPEN_FOR)
+    return at < (
+        memory.passes_at or memory.expires_at or memory.confirmed_at + _COMMITMENT_OPEN_FOR
+    )
 
 
 def _in_turn(first: Sequence[Memory], second: Sequence[Memory]) -> list[Memory]:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, HttpUrl, field_validator
 
 from callmemory.calls.consent import Consent
 from callmemory.memories.memory import DataClass
+from callmemory.memories.policy import MemoryPolicy
 from callmemory.values import Value
 
 Days = Annotated[float, Field(gt=0, le=36_500)]
@@ -141,6 +142,7 @@ class Policy(Section):
     guests: GuestPolicy = GuestPolicy()
     consent: ConsentPolicy = ConsentPolicy()
     retention_days: RetentionPolicy = RetentionPolicy()
+    memory: MemoryPolicy = MemoryPolicy()
     authoritative_tools: tuple[str, ...] = ("*",)
     keep_health_details: bool = False
     idle_minutes: float = Field(15, gt=0, le=10_080)

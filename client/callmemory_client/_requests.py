@@ -38,6 +38,7 @@ class Opening(TypedDict, total=False):
     channel: str | None
     agent_id: str | None
     intent: str | None
+    speaker: str | None
     jurisdiction: str | None
     timezone: str | None
     limit: int | None

@@ -84,6 +84,7 @@ Id = Annotated[
 CallId = Annotated[Id, AfterValidator(_fits_a_path)]
 Label = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _./-]{0,99}$")]
 Phone = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
+Person = Annotated[str, Field(max_length=limits.NAME_CHARACTERS), AfterValidator(_printable)]
 LocalMoment = Annotated[datetime, AfterValidator(_plausible)]
 Moment = Annotated[LocalMoment, AfterValidator(_with_offset)]
 ZoneName = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]

@@ -15,13 +15,14 @@ from callmemory.errors import InvalidError
 from callmemory.memories.editing import Note
 from callmemory.memories.memory import Kind
 from callmemory.recall.retrieval import RecallRequest, deadline_in
+from callmemory.redaction import redact_text
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
 from callmemory.tenants.policy import Jurisdiction, Policy
 from gateway.api import fields
 from gateway.api.fields import Body
 
-MemoryKind = Literal["preference", "constraint", "decision", "commitment", "fact"]
+MemoryKind = Literal["preference", "constraint", "decision", "commitment", "issue", "fact"]
 
 
 class Identity(Body):
@@ -115,6 +116,7 @@ class StartCall(_Sized):
     intent: fields.QueryText | None = Field(None, description="Why they are calling, if known.")
     started_at: fields.LocalMoment | None = None
     timezone: fields.ZoneName | None = None
+    speaker: fields.Person | None = Field(None, description="Who on the account is speaking.")
 
     def opening(self, call_id: str, policy: Policy) -> Opening:
         zone, started_at = fields.zone_named(self.timezone), self.started_at
@@ -135,6 +137,7 @@ class StartCall(_Sized):
             started_at=started_at,
             timezone=zone,
             budget=self.budget(),
+            speaker=self.speaker and redact_text(self.speaker),
         )
 
 

@@ -210,7 +210,9 @@ class CallState(Accepted):
             erased=call.details is None,
             added=outcomes(view.decisions, Action.ADD),
             confirmed=outcomes(view.decisions, Action.CONFIRM),
-            updated=outcomes(view.decisions, Action.UPDATE, Action.REPLACE, Action.RETIRE),
+            updated=outcomes(
+                view.decisions, Action.UPDATE, Action.REPLACE, Action.RETIRE, Action.CLOSE
+            ),
             discarded=outcomes(view.decisions, Action.DISCARD),
             usage=view.usage,
             workflow_id=workflow_id,

@@ -37,6 +37,7 @@ ACTIONS = {
     Action.UPDATE: ("Updated", "It adds detail to what was known."),
     Action.REPLACE: ("Replaced", "It contradicts what was known."),
     Action.RETIRE: ("Ended", "The caller said that this no longer holds."),
+    Action.CLOSE: ("Closed", "The matter was resolved, done or cancelled."),
     Action.DISCARD: ("Discarded", "It changed nothing."),
 }
 REJECTIONS: dict[str, str] = {

@@ -90,13 +90,14 @@ async def test_an_index_out_of_range_touches_no_memory(api, scripted_claude):
     assert await api.texts("ana") == ["Owns a bicycle", "Owns a van"]
 
 
-async def test_a_fact_is_not_served_after_its_last_day(api, scripted_claude):
+async def test_a_fact_leaves_the_greeting_after_its_last_day(api, scripted_claude):
     away = reply.fact(
         "Is away on 11 March 2026", quote="I'm away tomorrow", expires_on="2026-03-11"
     )
     scripted_claude.extract.queue(reply.facts(away))
     await api.call("ana", "I'm away tomorrow.", started_at="2026-03-10T12:00:00Z")
-    assert await api.memories("ana") == []
+    assert await api.texts("ana") == ["Is away on 11 March 2026"]
+    assert "away" not in (await api.start("ana"))["context"]["text"]
 
 
 async def test_a_spoken_card_reaches_neither_the_model_nor_the_transcript(api, scripted_claude):
