@@ -18,6 +18,7 @@ from benchmarks.results import Row
 from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.redaction import redact_text, redact_turns
 from callmemory.redaction.markers import MARKER
+from callmemory.tenants.policy import Policy
 
 _ENTITIES = {"CREDIT_CARD": "cards", "IBAN_CODE": "IBANs", "US_SSN": "SSNs"}
 _RENDERINGS = 20
@@ -102,7 +103,10 @@ def _needless_changes(texts: list[Any]) -> Iterator[bool]:
     secret_types = {*_ENTITIES, "US_DRIVER_LICENSE"}
     for text in texts:
         if secret_types.isdisjoint(span["entity_type"] for span in text["spans"]):
-            yield redact_text(text["full_text"], keep_health=True) != text["full_text"]
+            yield (
+                redact_text(text["full_text"], Policy(keep_health_details=True))
+                != text["full_text"]
+            )
 
 
 def _verification_answers(path: Path, random: Random) -> Iterator[bool]:

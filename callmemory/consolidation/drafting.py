@@ -100,7 +100,7 @@ def _cleaned(
     allowance: Allowance, raw: Sequence[Turn], policy: Policy
 ) -> tuple[list[Trace], tuple[Turn, ...], tuple[Turn, ...]]:
     """The forgotten facts that came up, the turns to keep, and the turns to learn from."""
-    kept = heard = redact_turns(raw, keep_health=policy.keep_health_details)
+    kept = heard = redact_turns(raw, policy)
     traces = [trace for e in allowance.erasures if (trace := e.trace_in(allowance.call, raw))]
     for trace in traces:
         kept, heard = trace.blank_turns(kept), trace.cut_clauses(heard)
@@ -111,7 +111,7 @@ def _checked(
     extraction: Extraction, conversation: Conversation, policy: Policy
 ) -> tuple[list[Fact], list[Decision], str]:
     def redacted(text: str) -> str:
-        return redact_text(text, keep_health=policy.keep_health_details)
+        return redact_text(text, policy)
 
     facts, rejected = [], []
     for proposed in extraction.facts:

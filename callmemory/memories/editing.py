@@ -181,23 +181,23 @@ def _ids(changes: Changes) -> list[str]:
 
 
 def _incoming(actor: Actor, note: Note, at: datetime) -> Incoming:
-    keep_health = actor.tenant.policy.keep_health_details
+    policy = actor.tenant.policy
     source = Evidence(
         said_at=note.occurred_at or at,
         source=note.source or "api",
         confirmed_by="system",
-        quote=redact_text(note.quote, keep_health=keep_health),
+        quote=redact_text(note.quote, policy),
         call_ref=note.call_ref,
         call_id=next(iter(note.call_ids), None),
         agent_id=note.agent_id,
     )
     statement = Statement(
-        text=redact_text(note.text, keep_health=keep_health),
+        text=redact_text(note.text, policy),
         kind=note.kind or Kind.FACT,
         evidence=(source,),
         expires_at=note.expires_at,
     )
-    metadata = redact_json(note.metadata, keep_health=keep_health)
+    metadata = redact_json(note.metadata, policy)
     metadata = metadata if isinstance(metadata, dict) else {}
     if other_calls := note.call_ids[1:]:
         metadata = metadata | {OTHER_CALL_IDS: [*other_calls]}

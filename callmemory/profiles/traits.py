@@ -45,7 +45,7 @@ def redacted(traits: Traits, policy: Policy) -> Traits:
     """Those that identify the caller stay whole: redacted, two addresses could become one."""
     _require_within_limits(traits)
     whole: JsonValue = {**traits}
-    clean = _TRAITS.validate_python(redact_json(whole, keep_health=policy.keep_health_details))
+    clean = _TRAITS.validate_python(redact_json(whole, policy))
     for name, group in traits.items():
         for trait, value in group.items():
             alone = {name: {trait: value}}

@@ -14,32 +14,34 @@ from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import has_marker
 from callmemory.redaction.passage import Findings, Passage
 from callmemory.redaction.payloads import read_payload
+from callmemory.tenants.policy import Policy
 
 __all__ = ["has_marker", "redact_json", "redact_text", "redact_turns"]
 
 _T = TypeVar("_T")
 _MOST_PASSES = 4
+_DEFAULT = Policy()
 
 
-def redact_turns(turns: Sequence[Turn], *, keep_health: bool = False) -> tuple[Turn, ...]:
+def redact_turns(turns: Sequence[Turn], policy: Policy = _DEFAULT) -> tuple[Turn, ...]:
     """The same turns in the same order, with a marker such as `[CARD]` for each secret."""
-    return _until_unchanged(tuple(turns), _redact_call, keep_health)
+    return _until_unchanged(tuple(turns), _redact_call, policy)
 
 
-def redact_text(text: str, *, keep_health: bool = False) -> str:
+def redact_text(text: str, policy: Policy = _DEFAULT) -> str:
     """Redact a text that stands alone, such as a memory or a summary."""
-    return _until_unchanged(text, _redact_line, keep_health)
+    return _until_unchanged(text, _redact_line, policy)
 
 
-def redact_json(value: JsonValue, *, keep_health: bool = False) -> JsonValue:
+def redact_json(value: JsonValue, policy: Policy = _DEFAULT) -> JsonValue:
     """Redact a JSON value that stands alone, such as metadata."""
-    return _until_unchanged(value, _redact_payload, keep_health)
+    return _until_unchanged(value, _redact_payload, policy)
 
 
-def _until_unchanged(value: _T, redact: Callable[[_T, Findings], _T], keep_health: bool) -> _T:
+def _until_unchanged(value: _T, redact: Callable[[_T, Findings], _T], policy: Policy) -> _T:
     """Taking one secret out can change how its neighbours read, so go on until nothing changes."""
     for _ in range(_MOST_PASSES):
-        before, value = value, redact(value, Findings(keep_health=keep_health))
+        before, value = value, redact(value, Findings(keep_health=policy.keep_health_details))
         if value == before:
             break
     return value

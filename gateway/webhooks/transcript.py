@@ -14,11 +14,13 @@ from callmemory.errors import InvalidError
 from callmemory.extraction.tools import failed
 from callmemory.language.patterns import pattern
 from callmemory.redaction import redact_turns
+from callmemory.tenants.policy import Policy
 from gateway.bodies import parse_json
 
 TOOL_PREFIX = "callmemory_"
 """Marks our own tools, which are left out of a transcript."""
 
+_KEEP_HEALTH = Policy(keep_health_details=True)
 _BLOCK_START = "<caller_memory"
 _BLOCK = re.compile(rf"{_BLOCK_START}.*?(?:</caller_memory>|\Z)", re.DOTALL)
 _TOO_LARGE = "[too large to keep]"
@@ -72,7 +74,7 @@ class Transcript:
         kept = kept[-limits.TURNS_PER_CALL :]
         if codes := [code for turn in self._turns if (code := _code_given_in(turn))]:
             # Only our tool's arguments show that these digits are a secret, and they are not kept.
-            kept = list(redact_turns([*kept, *codes], keep_health=True)[: len(kept)])
+            kept = list(redact_turns([*kept, *codes], _KEEP_HEALTH)[: len(kept)])
         return [NewTurn(turn) for turn in kept]
 
     def _add(self, turn: Turn) -> None:

@@ -7,6 +7,7 @@ import re
 
 from callmemory.calls.conversation import Speech
 from callmemory.redaction import redact_turns
+from callmemory.tenants.policy import Policy
 
 _SECRET = re.compile(r"\{([^|}]*)\|(\w+)\}")
 
@@ -19,9 +20,10 @@ def speech(script):
     ]
 
 
-def check(script, **options):
+def check(script, **fields):
+    policy = Policy(**fields)
     expected = speech(_SECRET.sub(r"[\2]", script))
-    redacted = redact_turns(speech(_SECRET.sub(r"\1", script)), **options)
+    redacted = redact_turns(speech(_SECRET.sub(r"\1", script)), policy)
     texts = [turn.text for turn in redacted]
     assert texts == [turn.text for turn in expected], texts
-    assert redact_turns(redacted, **options) == redacted
+    assert redact_turns(redacted, policy) == redacted

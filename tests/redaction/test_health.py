@@ -1,6 +1,7 @@
 import pytest
 
 from callmemory.redaction import redact_text
+from callmemory.tenants.policy import Policy
 from tests.redaction.calls import check
 
 
@@ -41,5 +42,5 @@ def test_service_needs_and_appointments_stay(script):
 
 
 def test_a_tenant_may_keep_health_details_but_not_other_secrets():
-    check("A: Any medications? / C: Insulin. My PIN is {4821|PIN}.", keep_health=True)
-    assert redact_text("Has asthma.", keep_health=True) == "Has asthma."
+    check("A: Any medications? / C: Insulin. My PIN is {4821|PIN}.", keep_health_details=True)
+    assert redact_text("Has asthma.", Policy(keep_health_details=True)) == "Has asthma."

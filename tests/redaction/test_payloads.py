@@ -4,6 +4,7 @@ import pytest
 
 from callmemory.calls.conversation import ToolUse
 from callmemory.redaction import redact_json, redact_turns
+from callmemory.tenants.policy import Policy
 from tests.redaction.calls import speech
 
 
@@ -55,7 +56,9 @@ def test_ids_and_ordinary_fields_stay_exactly_as_they_were():
 
 
 def test_health_fields_may_be_kept():
-    assert redact_json({"diagnosis": "asthma"}, keep_health=True) == {"diagnosis": "asthma"}
+    assert redact_json({"diagnosis": "asthma"}, Policy(keep_health_details=True)) == {
+        "diagnosis": "asthma"
+    }
 
 
 def test_what_was_redacted_in_speech_does_not_survive_in_a_payload():
