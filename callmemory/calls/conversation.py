@@ -26,6 +26,9 @@ class ToolUse(Value):
     status: Literal["ok", "error"]
     arguments: JsonValue = None
     result: JsonValue = None
+    # Not written when false, so that a call stored without it still equals its repeat.
+    builtin: bool = Field(default=False, exclude_if=lambda builtin: not builtin)
+    """The voice platform's own tool, such as a hand-off. Redaction reads it; it is no evidence."""
 
 
 Turn = Annotated[Speech | ToolUse, Field(discriminator="role")]
@@ -44,4 +47,5 @@ class Conversation(Value):
     memory: MemoryPolicy = MemoryPolicy()
 
     def is_authoritative(self, tool: ToolUse) -> bool:
-        return any(fnmatchcase(tool.name, pattern) for pattern in self.authoritative_tools)
+        is_listed = any(fnmatchcase(tool.name, pattern) for pattern in self.authoritative_tools)
+        return is_listed and not tool.builtin

@@ -144,11 +144,11 @@ def _payload(tool: ToolUse) -> str:
 
 
 def _fault(at: int, tool: ToolUse, call: CallReading, whole: Conversation) -> Rejection | None:
-    if tools.failed(tool):
+    transaction = call.transaction_at.get(at)
+    if transaction.failed if transaction else tools.failed(tool):
         return Rejection.TOOL_FAILED
     if not whole.is_authoritative(tool) or not tools.is_task(tool):
         return Rejection.TOOL_NOT_AUTHORITATIVE
-    transaction = call.transaction_at.get(at)
     return Rejection.SUPERSEDED if transaction and transaction.superseded else None
 
 

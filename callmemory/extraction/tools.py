@@ -70,12 +70,22 @@ _HOUSEKEEPING = pattern(r"""\b(?:verif\w+|validate|auth|authenticat\w+|identify|
     login|(?:send|check|confirm) (?:\w+ )?(?:code|pin)|(?:call)?memory|memories|mem0|remember|
     recall|forget|(?:end|transfer|forward|hold|log|record) (?:the )?(?:call|conversation|session)|
     hang ?up|hand ?(?:off|over)|transfer to (?:\w+ )?(?:agent|human|number|operator)|dtmf|
-    voicemail|skip turn|language detection|consent)\b""")
+    voicemail|skip turn|language detection|consent)\b|
+    ^(?:agent swap|update state|notify condition \d+ met|(?:confirm|update) dob)$""")
 
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 _FAILURE = pattern(r"""\b(?:error|fail(?:ed|ure)?|declined|denied|rejected|refused|unsuccessful|
     unavailable|invalid|timed? ?out|insufficient|unable to|could(?: not|n't)|cannot|sold out|
     fully booked|no availability|not (?:found|available|possible|allowed|booked|confirmed))\b""")
+_DONE = pattern(r"""\b(?:success\w*|succeeded|confirm(?:ed|ation)|booked|reserved|(?:re)?scheduled|
+    cancell?ed|created|updated|changed|saved|added|removed|placed|ordered|paid|refunded|sent|
+    submitted|completed|done|all set)\b""")
+_DOUBT = pattern(r"""\b(?:no|not|never|already|pending|queued|fully booked|
+    booked (?:up|out|solid))\b|n't\b""")
+_APOLOGY = pattern(r"""\b(?:(?:sorry|apolog\w+)\b(?! (?:for|about|to (?!say)))|afraid|unfortunately|
+    sadly|lo siento|lamentablemente|désolée?|malheureusement|leider|desculpe|infelizmente)""")
+_SETBACK = pattern(r"""\b(?:no(?! (?:problem|worries))|not(?! a problem)|unable|cannot|instead|
+    (?:another|a different) (?:time|day|date))\b|n't\b""")
 _SUCCESS_FLAGS = vocabulary("ok success successful succeeded confirmed booked approved completed")
 _ERROR_FIELDS = vocabulary("error errors failed failure exception declined")
 _OUTCOME_FIELDS = vocabulary("status state outcome result message")
@@ -88,7 +98,7 @@ def name_words(name: str) -> list[str]:
 
 def purpose(tool: ToolUse) -> Purpose:
     said = name_words(tool.name)
-    if _HOUSEKEEPING.search(" ".join(said)):
+    if tool.builtin or _HOUSEKEEPING.search(" ".join(said)):
         return Purpose.HOUSEKEEPING
     if said[:2] in (["check", "in"], ["check", "out"]):
         return Purpose.ACT
@@ -139,14 +149,29 @@ def failed(tool: ToolUse) -> bool:
     return tool.status == "error" or tool.result is False or _reports_failure(tool.result)
 
 
+def says_done(text: str) -> bool:
+    """Whether these words say that something was done, with nothing to cast doubt on it."""
+    return bool(_DONE.search(text)) and not _DOUBT.search(text)
+
+
+def failed_by_reply(tool: ToolUse, reply: str) -> bool:
+    """Some MCP clients pass on only the words of a refusal. The agent's reply then shows it."""
+    match tool.result:
+        case str(words) if " " in words and not words.startswith(("{", "[")):
+            sign = _APOLOGY.search(reply) or (None if says_done(words) else _SETBACK.search(reply))
+            return sign is not None and not says_done(reply[: sign.start()])
+    return False
+
+
 def _reports_failure(result: JsonValue) -> bool:
     if isinstance(result, dict) and isinstance(error := result.get("error"), dict) and error:
         return True
     for label, value in fields(result):
         last = label.rpartition(" ")[2]
         empty = value.lower() in _EMPTY
-        if (label.removeprefix("is ") in _SUCCESS_FLAGS and empty) or (
-            label.partition(" ")[0] in _ERROR_FIELDS and not empty
+        flag = re.sub(r"^(?:is|has|was) ", "", label)
+        if (flag in _SUCCESS_FLAGS and empty) or (
+            flag.partition(" ")[0] in _ERROR_FIELDS and not empty
         ):
             return True
         if (not label or last in _OUTCOME_FIELDS) and _FAILURE.search(value.replace("_", " ")):

@@ -26,6 +26,7 @@ _ONE_MORE = pattern(r"\b(?:another|also|second|as well|too|more)\b")
 _ANY_DEAL = topics("booking reservation appointment order request")
 _IRREVERSIBLE = ("pay", "transfer", "send", "refund", "deposit", "withdraw", "charge", "make")
 _LOOK_BACK = 20
+_REPLY_TURNS = 6
 
 
 @dataclass
@@ -60,7 +61,7 @@ def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Tra
         following = bisect_left(starts, position)
         if not _acts(turn, speech[max(0, following - 3) : following + 1], position):
             continue
-        latest = _transaction(position, turn)
+        latest = _transaction(position, turn, _reply_to(position, turns))
         for earlier in () if latest.failed else reversed(found[-_LOOK_BACK:]):
             next_said = bisect_left(starts, earlier.position)
             between = speech[next_said : min(following, next_said + 2)]
@@ -100,7 +101,21 @@ def _given(tool: ToolUse) -> frozenset[str]:
     return topics(" ".join(value for _, value in tools.fields(tool.arguments)))
 
 
-def _transaction(position: int, tool: ToolUse) -> Transaction:
+def _reply_to(position: int, turns: Sequence[Turn]) -> str:
+    """What the agent says of a tool's result, before the caller answers or a tool acts again."""
+    said = []
+    for turn in turns[position + 1 : position + _REPLY_TURNS]:
+        if isinstance(turn, ToolUse):
+            if tools.purpose(turn) is tools.Purpose.ACT:
+                break
+        elif turn.role == "agent":
+            said.append(turn.text)
+        elif said:
+            break
+    return " ".join(said)
+
+
+def _transaction(position: int, tool: ToolUse, reply: str) -> Transaction:
     values = _by_label(tool.arguments)
     says_when = any(map(_WHEN_OR_HOW_MUCH.search, values))
     for label, value in ({} if _is_a_list(tool) else _by_label(tool.result)).items():
@@ -116,7 +131,8 @@ def _transaction(position: int, tool: ToolUse) -> Transaction:
     if verb in said[:-1]:
         said = said[said.index(verb) + 1 :]
     subject = " ".join(word for word in said if word != verb and not word[-1].isdigit())
-    return Transaction(position, tool, verb, subject, values, tools.failed(tool))
+    failed = tools.failed(tool) or tools.failed_by_reply(tool, reply)
+    return Transaction(position, tool, verb, subject, values, failed)
 
 
 def _by_label(payload: JsonValue) -> dict[str, str]:

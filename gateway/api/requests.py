@@ -66,6 +66,9 @@ class ToolTurn(Body):
     status: Literal["ok", "error"]
     arguments: fields.ToolPayload = None
     result: fields.ToolPayload = None
+    builtin: StrictBool = Field(
+        False, description="The voice platform's own tool, such as a hand-off. It is no evidence."
+    )
 
 
 Turns = Annotated[
