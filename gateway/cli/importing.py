@@ -47,7 +47,7 @@ def import_calls(
 ) -> None:
     """Import past calls into the service at CALLMEMORY_URL, with the key in CALLMEMORY_API_KEY.
 
-    Reads JSON Lines, CSV, WebVTT, Contact Lens, Call Analytics, Deepgram and AssemblyAI.
+    Reads JSON Lines, CSV, WebVTT, Contact Lens, Amazon Transcribe, Deepgram and AssemblyAI.
     """
     from gateway.cli.remote import connected
     from gateway.importing.reading import read_batch

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,17 +12,10 @@ from pydantic import JsonValue, ValidationError
 from gateway.importing import manifest
 from gateway.importing.assembly import assemble
 from gateway.importing.calls import Options, PastCall, Transcript
-from gateway.importing.readers import amazon, assemblyai, deepgram, turn_rows, webvtt
+from gateway.importing.readers import amazon, assemblyai, deepgram, transcribe, turn_rows, webvtt
 from gateway.importing.source import InputError, Place, parse_json, quoted, read_text, schema_error
 
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".vtt", ".json")
-_VENDORS: Mapping[str, Callable[[JsonValue, Place], Transcript]] = {
-    "Transcript": amazon.read,
-    "results": deepgram.read,
-    "utterances": assemblyai.read,
-    "audio_url": assemblyai.read,
-}
-"""Each vendor's reader, by a top-level key that only its documents have."""
 
 
 @dataclass(frozen=True)
@@ -132,14 +125,24 @@ def _contents(path: Path, options: Options) -> Iterator[Transcript | PastCall | 
 
 def _from_vendor(place: Place) -> Transcript:
     document = parse_json(read_text(place.path), place)
-    for key, read in _VENDORS.items():
-        if isinstance(document, dict) and key in document:
-            try:
-                return read(document, place)
-            except ValidationError as error:
-                raise schema_error(place, error) from None
+    try:
+        return _reader_of(document, place)(document, place)
+    except ValidationError as error:
+        raise schema_error(place, error) from None
+
+
+def _reader_of(document: JsonValue, place: Place) -> Callable[[JsonValue, Place], Transcript]:
+    match document:
+        case {"Transcript": _}:
+            return amazon.read
+        case {"results": {"transcripts": _} | {"items": _} | {"channel_labels": _}}:
+            return transcribe.read
+        case {"results": _}:
+            return deepgram.read
+        case {"utterances": _} | {"audio_url": _}:
+            return assemblyai.read
     reason = (
-        "This is not from Contact Lens, Call Analytics, Deepgram or AssemblyAI: it has no key "
+        "This is not from Contact Lens, Amazon Transcribe, Deepgram or AssemblyAI: it has no key "
         '"Transcript", "results" or "utterances". Native calls go in a .jsonl file, one a line.'
     )
     raise InputError(place, reason)

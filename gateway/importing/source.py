@@ -6,6 +6,8 @@ from pathlib import Path
 from pydantic import JsonValue, ValidationError
 from pydantic_core import from_json
 
+from gateway.surrogates import without_lone_surrogates
+
 FILE_BYTES = 100 * 2**20
 _LONGEST_QUOTE = 60
 
@@ -54,7 +56,7 @@ def read_text(path: Path) -> str:
 
 def parse_json(text: str, place: Place) -> JsonValue:
     try:
-        document: JsonValue = from_json(text, allow_inf_nan=False)
+        document: JsonValue = from_json(without_lone_surrogates(text.encode()), allow_inf_nan=False)
     except ValueError as error:
         reason = str(error).replace("line 1 column", "column") if place.line else error
         raise InputError(place, f"This is not JSON: {reason}.") from None

@@ -15,9 +15,9 @@ _ROLE_OF_LABEL = {
 
 
 def speaker_key(label: str) -> str:
-    """The same for `Speaker 1`, `spk_1` and `1`."""
+    """The same for `Speaker 1`, `spk_1`, `ch_1` and `1`."""
     bare = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", label).casefold())
-    return re.sub(r"^(?:speaker|spk|channel)(?=.)", "", bare)
+    return re.sub(r"^(?:(?:speaker|spk|channel)(?=.)|ch(?=\d))", "", bare)
 
 
 def turns_of(transcript: Transcript, details: Details) -> list[dict[str, str]]:

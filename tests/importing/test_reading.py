@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
@@ -239,6 +240,67 @@ def test_captions_with_prefixes_keep_a_colon_in_speech(read):
         ("caller", "Fish & chips, and the address is: Elm Road"),
         ("agent", "Noted"),
     ]
+
+
+def transcribed(text, start):
+    """Amazon Transcribe's items, in which only words have times."""
+    items = []
+    for token in re.findall(r"[\w']+|\S", text):
+        item = {"type": "punctuation", "alternatives": [{"content": token}]}
+        if token[0].isalpha():
+            times = {"start_time": f"{start:.2f}", "end_time": f"{start + 0.3:.2f}"}
+            item |= {"type": "pronunciation", **times}
+            start += 0.4
+        items.append(item)
+    return items
+
+
+def transcribe_job(**results):
+    return json.dumps({"jobName": "a", "results": {"transcripts": [{"transcript": ""}], **results}})
+
+
+ASKED, ANSWERED = transcribed("Hello, can I help?", 0), transcribed("Yes, I'm vegan.", 1)
+BY_SPEAKER = {"spk_0": ASKED, "spk_1": transcribed("Yes, I'm vegan.", 3)}
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        {"items": [i | {"speaker_label": s} for s, items in BY_SPEAKER.items() for i in items]},
+        {
+            "items": [item for items in BY_SPEAKER.values() for item in items],
+            "speaker_labels": {
+                "segments": [
+                    {"speaker_label": speaker, "items": [i for i in items if "start_time" in i]}
+                    for speaker, items in BY_SPEAKER.items()
+                ]
+            },
+        },
+        {
+            "channel_labels": {
+                "channels": [
+                    {"channel_label": "ch_1", "items": ANSWERED},
+                    {"channel_label": "ch_0", "items": ASKED},
+                ]
+            }
+        },
+    ],
+    ids=["speakers", "speakers of an older job", "channels with crosstalk"],
+)
+def test_plain_amazon_transcribe_output(read, results):
+    batch = read({"a.json": transcribe_job(**results)}, caller="1")
+
+    assert said(batch) == [("agent", "Hello, can I help?"), ("caller", "Yes, I'm vegan.")]
+
+
+def test_amazon_transcribe_output_without_speakers_names_its_own_options(read):
+    assert "ShowSpeakerLabels" in only_fault(read({"a.json": transcribe_job(items=ASKED)}))
+
+
+def test_half_an_emoji_is_left_out_and_the_rest_is_kept(read):
+    batch = read({"a.jsonl": native("\ude00Hi 👋 \\ud83d \ud83d")})
+
+    assert said(batch) == [("caller", "Hi 👋 \\ud83d ")]
 
 
 def test_deepgram_words_on_two_channels_are_not_shuffled_by_crosstalk(read):

@@ -12,7 +12,8 @@ class _Shape(BaseModel):
 
 
 class _Participant(_Shape):
-    participant_id: str
+    participant_id: str | None = None
+    """Call Analytics has none: its turns name the role themselves."""
     participant_role: str
 
 

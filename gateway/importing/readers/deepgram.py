@@ -1,13 +1,10 @@
 """Deepgram's response for recorded audio. With several channels, each channel is a speaker."""
 
-from collections.abc import Iterator
-
 from pydantic import BaseModel, JsonValue
 
 from gateway.importing.calls import Transcript, Utterance
+from gateway.importing.readers.words import Word, in_spoken_order
 from gateway.importing.source import InputError, Place
-
-_PAUSE_SECONDS = 0.8
 
 
 class _Segment(BaseModel):
@@ -44,26 +41,26 @@ class _Response(BaseModel):
 
 def read(document: JsonValue, place: Place) -> Transcript:
     results = _Response.model_validate(document).results
-    segments = sorted(results.utterances or _from_words(results), key=lambda s: s.start)
+    segments = sorted(results.utterances or (), key=lambda segment: segment.start)
     by_channel = len(results.channels) > 1 or any(segment.channel for segment in segments)
-    if not by_channel and any(segment.speaker is None for segment in segments):
-        raise InputError(place, "No speakers are marked. Transcribe with diarize or multichannel.")
-    utterances = [
-        Utterance(
-            f"channel {s.channel}" if by_channel else f"speaker {s.speaker}", s.transcript, place
-        )
-        for s in segments
+
+    def label(channel: int, speaker: int | None) -> str:
+        if not by_channel and speaker is None:
+            reason = "No speakers are marked. Transcribe with diarize or multichannel."
+            raise InputError(place, reason)
+        return f"channel {channel}" if by_channel else f"speaker {speaker}"
+
+    if segments:
+        said = [Utterance(label(s.channel, s.speaker), s.transcript, place) for s in segments]
+        return Transcript(place, said)
+    channels = [
+        [
+            Word(
+                label(number, word.speaker), word.punctuated_word or word.word, word.start, word.end
+            )
+            for word in channel.alternatives[0].words
+        ]
+        for number, channel in enumerate(results.channels)
+        if channel.alternatives
     ]
-    return Transcript(place, utterances)
-
-
-def _from_words(results: _Results) -> Iterator[_Segment]:
-    """Words with no pause between them share a start, so that crosstalk splits no sentence."""
-    for number, channel in enumerate(results.channels):
-        start, last = 0.0, None
-        for word in channel.alternatives[0].words if channel.alternatives else ():
-            if last is None or word.start - last.end > _PAUSE_SECONDS:
-                start = word.start
-            text = word.punctuated_word or word.word
-            yield _Segment(transcript=text, start=start, channel=number, speaker=word.speaker)
-            last = word
+    return Transcript(place, in_spoken_order(channels, place))
