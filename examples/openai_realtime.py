@@ -7,7 +7,7 @@ from callmemory_client.realtime import RealtimeMemory
 
 PROMPT = "You take bookings for a restaurant. Greet the caller, and keep your replies short."
 # Without it the server never says what the caller said.
-TRANSCRIBE = {"input": {"transcription": {"model": "gpt-4o-transcribe"}}}
+TRANSCRIBE = {"input": {"transcription": {"model": "gpt-transcribe"}}}
 
 
 async def answer(memory: CallMemory, openai: AsyncOpenAI, call_id: str, user_id: str) -> None:

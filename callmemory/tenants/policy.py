@@ -122,6 +122,13 @@ class PlatformPolicy(Section):
 class VapiPolicy(PlatformPolicy):
     assistant_id: str | None = Field(None, min_length=1, max_length=255)
     """Vapi asks for the caller's memory and for the assistant in one request."""
+    squad_id: str | None = Field(None, min_length=1, max_length=255)
+
+    @model_validator(mode="after")
+    def _names_one_answerer(self) -> Self:
+        if self.assistant_id and self.squad_id:
+            raise ValueError("give assistant_id or squad_id, not both")
+        return self
 
 
 class ElevenLabsPolicy(PlatformPolicy):

@@ -2,7 +2,7 @@
 platforms:
   vapi:
     secret: replace-with-a-long-random-token
-    assistant_id: your-assistant-id
+    assistant_id: your-assistant-id  # Or squad_id.
   retell:
     secret: replace-with-your-retell-api-key
   elevenlabs:

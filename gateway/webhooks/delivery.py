@@ -19,6 +19,7 @@ from callmemory.values import new_id
 from gateway.api.responses import disclosure
 from gateway.auth import Asker, admit, service_of
 from gateway.bodies import parse_json, read_body
+from gateway.surrogates import without_lone_surrogates
 from gateway.webhooks.payloads import Acknowledgement, PlatformCall
 from gateway.webhooks.signatures import Proof
 from gateway.webhooks.transcript import Transcript
@@ -135,7 +136,7 @@ class Authenticator(Generic[Settings]):
         if not (self.proof(secret or new_id(), request.headers, body) and found and settings):
             message = "The signature or secret is wrong or stale, or the policy has none."
             raise UnauthenticatedError("bad_signature", message)
-        document = parse_json(body) if body else {}
+        document = parse_json(without_lone_surrogates(body)) if body else {}
         return Delivery(request, Actor(found, self.platform), self.platform, settings, document)
 
 

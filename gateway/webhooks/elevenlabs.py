@@ -22,7 +22,7 @@ from gateway.webhooks.payloads import (
     read_as,
 )
 from gateway.webhooks.tools import ToolAnswer, use_tool
-from gateway.webhooks.transcript import Transcript
+from gateway.webhooks.transcript import Transcript, decoded
 
 router = APIRouter(prefix="/elevenlabs/{tenant}")
 _SIGNED = Authenticator[ElevenLabsPolicy](
@@ -36,6 +36,8 @@ _BY_HEADER = Authenticator[ElevenLabsPolicy](
 )
 Signed = Annotated[Delivery[ElevenLabsPolicy], Depends(_SIGNED)]
 ByHeader = Annotated[Delivery[ElevenLabsPolicy], Depends(_BY_HEADER)]
+
+_BUILTIN_TOOL_TYPES = {"system", "workflow"}
 
 
 class _Initiation(Payload):
@@ -55,23 +57,63 @@ class _Event(Payload):
 
 
 class _ToolCall(Payload):
+    type: str | None = None
     request_id: str | None = None
     tool_name: str | None = None
     params_as_json: JsonValue = None
 
+    def add_to(self, transcript: Transcript) -> None:
+        builtin = self.type in _BUILTIN_TOOL_TYPES
+        transcript.call_tool(self.request_id, self.tool_name, self.params_as_json, builtin=builtin)
+
 
 class _ToolResult(Payload):
+    type: str | None = None
     request_id: str | None = None
     result_value: JsonValue = None
+    result: JsonValue = None
     is_error: bool | None = None
     is_blocked: bool | None = None
     tool_has_been_called: bool | None = None
 
     @property
-    def succeeded(self) -> bool | None:
+    def succeeded(self) -> bool:
+        """With `lite_payload`, a flag that is false is left out."""
         if self.is_error or self.is_blocked or self.tool_has_been_called is False:
             return False
-        return None if self.is_error is None else True
+        return bool(self.tool_has_been_called) or self.is_error is False
+
+    def add_to(self, transcript: Transcript) -> None:
+        is_workflow = self.type == "workflow"
+        transcript.answer_tool(
+            self.request_id,
+            None if is_workflow else self.result_value,
+            succeeded=self.succeeded,
+            builtin=self.type in _BUILTIN_TOOL_TYPES,
+        )
+        for step in self._steps() if is_workflow else ():
+            _add_tools(step.requests, step.results, transcript)
+
+    def _steps(self) -> Sequence["_Step"]:
+        """A Workflow's tool calls are inside its result. `lite_payload` has that only as text."""
+        match self.result or decoded(self.result_value):
+            case {"steps": list(steps)}:
+                return [read_as(_Step, step) for step in steps]
+        return ()
+
+
+class _Step(Payload):
+    requests: Sequence[_ToolCall] | None = None
+    results: Sequence[_ToolResult] | None = None
+
+
+def _add_tools(
+    calls: Sequence[_ToolCall] | None, results: Sequence[_ToolResult] | None, transcript: Transcript
+) -> None:
+    for call in calls or ():
+        call.add_to(transcript)
+    for result in results or ():
+        result.add_to(transcript)
 
 
 class _Entry(Payload):
@@ -81,6 +123,8 @@ class _Entry(Payload):
     source_medium: str | None = None
     ignored_as_backchannel: bool | None = None
     contextual_update_info: JsonValue = None
+    platform_event: JsonValue = None
+    """Such as a timeout, which is ElevenLabs' doing and not the caller's."""
     tool_calls: Sequence[_ToolCall] | None = None
     tool_results: Sequence[_ToolResult] | None = None
 
@@ -89,13 +133,11 @@ class _Entry(Payload):
         is_said = not self.ignored_as_backchannel and self.contextual_update_info is None
         if self.role == "user" and self.source_medium == "dtmf":
             transcript.press(self.message)
-        elif is_said and self.role in {"user", "agent"}:
-            transcript.say("caller" if self.role == "user" else "agent", self.message)
-        for tool in self.tool_calls or ():
-            transcript.call_tool(tool.request_id, tool.tool_name, tool.params_as_json)
-        for answer in self.tool_results or ():
-            flag = answer.succeeded
-            transcript.answer_tool(answer.request_id, answer.result_value, succeeded=flag)
+        elif is_said and self.role == "user" and self.platform_event is None:
+            transcript.say("caller", self.message)
+        elif is_said and self.role == "agent":
+            transcript.say("agent", self.message)
+        _add_tools(self.tool_calls, self.tool_results, transcript)
 
 
 class _Conversation(Payload):

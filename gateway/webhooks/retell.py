@@ -34,6 +34,15 @@ FromRetell = Annotated[Delivery[PlatformPolicy], Depends(_AUTHENTICATOR)]
 
 _JOIN = "callmemory_join"
 """The key in a call's metadata for the id that we made up, when Retell gave none at ring time."""
+_TENANT_TOOL_TYPES = {
+    "custom",
+    "code",
+    "mcp",
+    "integration_app",
+    "book_appointment_cal",
+    "check_availability_cal",
+}
+"""These reach the tenant's systems. Any other type, a new one included, is Retell's own."""
 
 
 class _Event(Payload):
@@ -84,6 +93,12 @@ class _Entry(Payload):
     name: str | None = None
     arguments: JsonValue = None
     successful: bool | None = None
+    type: str | None = None
+
+    @property
+    def is_builtin(self) -> bool:
+        """The tools of a custom LLM have no type."""
+        return self.type is not None and self.type not in _TENANT_TOOL_TYPES
 
 
 class _EndedCall(_Call):
@@ -104,7 +119,9 @@ class _EndedCall(_Call):
                 case "dtmf":
                     transcript.press(entry.digit)
                 case "tool_call_invocation":
-                    transcript.call_tool(entry.tool_call_id, entry.name, entry.arguments)
+                    transcript.call_tool(
+                        entry.tool_call_id, entry.name, entry.arguments, builtin=entry.is_builtin
+                    )
                 case "tool_call_result":
                     flag = entry.successful
                     transcript.answer_tool(entry.tool_call_id, entry.content, succeeded=flag)

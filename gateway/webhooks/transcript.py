@@ -11,8 +11,7 @@ from callmemory import limits
 from callmemory.calls.conversation import Speech, ToolUse, Turn
 from callmemory.calls.turn_buffer import NewTurn
 from callmemory.errors import InvalidError
-from callmemory.extraction.tools import failed
-from callmemory.language.patterns import pattern
+from callmemory.extraction.tools import failed, says_done
 from callmemory.redaction import redact_turns
 from callmemory.tenants.policy import Policy
 from gateway.bodies import parse_json
@@ -24,10 +23,6 @@ _KEEP_HEALTH = Policy(keep_health_details=True)
 _BLOCK_START = "<caller_memory"
 _BLOCK = re.compile(rf"{_BLOCK_START}.*?(?:</caller_memory>|\Z)", re.DOTALL)
 _TOO_LARGE = "[too large to keep]"
-_DONE = pattern(r"""\b(?:success\w*|succeeded|confirm(?:ed|ation)|booked|reserved|(?:re)?scheduled|
-    cancell?ed|created|updated|changed|saved|added|removed|placed|ordered|paid|refunded|sent|
-    submitted|completed)\b""")
-_DOUBT = pattern(r"\b(?:no|not|never|already|pending|queued)\b|n't\b")
 _BARE_ACKNOWLEDGEMENT = re.compile(r"\W*success\w*\W*", re.IGNORECASE)
 
 
@@ -48,14 +43,26 @@ class Transcript:
         if keys:
             self._keys.append(keys)
 
-    def call_tool(self, request_id: str | None, name: str | None, arguments: JsonValue) -> None:
+    def call_tool(
+        self,
+        request_id: str | None,
+        name: str | None,
+        arguments: JsonValue,
+        *,
+        builtin: bool = False,
+    ) -> None:
         name = (name or "unnamed")[: limits.ID_CHARACTERS]
-        tool = ToolUse(name=name, status="error", arguments=decoded(arguments))
+        tool = ToolUse(name=name, status="error", arguments=decoded(arguments), builtin=builtin)
         self._add(tool)
         self._awaited[request_id] = (len(self._turns) - 1, tool)
 
     def answer_tool(
-        self, request_id: str | None, result: JsonValue, *, succeeded: bool | None
+        self,
+        request_id: str | None,
+        result: JsonValue,
+        *,
+        succeeded: bool | None,
+        builtin: bool = False,
     ) -> None:
         """`succeeded` is the platform's own flag, if it has one."""
         if request_id not in self._awaited:
@@ -65,7 +72,8 @@ class Transcript:
         if succeeded is None:
             succeeded = _shows_success(tool.result)
         status = "ok" if succeeded and not failed(tool) else "error"
-        self._turns[position] = tool.model_copy(update={"status": status})
+        outcome = {"status": status, "builtin": builtin or asked.builtin}
+        self._turns[position] = tool.model_copy(update=outcome)
 
     def turns(self) -> list[NewTurn]:
         self._end_keys()
@@ -99,8 +107,7 @@ def _shows_success(result: JsonValue) -> bool:
     if not isinstance(result, str):
         return bool(result)
     # Vapi writes a bare "Success." for a tool whose answer it did not wait for.
-    is_bare = _BARE_ACKNOWLEDGEMENT.fullmatch(result)
-    return bool(_DONE.search(result) and not _DOUBT.search(result) and not is_bare)
+    return says_done(result) and not _BARE_ACKNOWLEDGEMENT.fullmatch(result)
 
 
 def _is_ours(turn: Turn) -> bool:

@@ -1,6 +1,7 @@
 """Vapi, which sends every kind of message to one server URL."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Depends, Query
@@ -32,6 +33,8 @@ _AUTHENTICATOR = Authenticator[VapiPolicy](
 _PHONE_CALLS = {"inboundPhoneCall", "outboundPhoneCall", None}
 _KEYPAD = "User's Keypad Entry:"
 _MOST_TOOL_CALLS = 20
+_BUILTIN_TOOL_TYPES = {"transferCall", "handoff", "endCall", "dtmf", "sms", "voicemail", "query"}
+_DEFAULT_BUILTIN_NAME = re.compile("|".join([*_BUILTIN_TOOL_TYPES, "handoff_to_.+"]))
 
 
 def _at(*paths: str) -> AliasChoices:
@@ -47,6 +50,7 @@ class _Call(Payload):
     id: MaybeId = Field(None, validation_alias=_at("call.id"))
     type: MaybeId = Field(None, validation_alias=_at("call.type"))
     assistant_id: MaybeId = Field(None, validation_alias=_at("call.assistantId", "assistant.id"))
+    squad_id: MaybeId = Field(None, validation_alias=_at("call.squadId"))
     number: MaybePhone = Field(
         None, validation_alias=_at("call.customer.number", "customer.number")
     )
@@ -60,9 +64,8 @@ class _Call(Payload):
             raise InvalidError("no_call", "The message names no call.", field="message.call.id")
         # A browser can say what it likes about the customer of a web call.
         phone = (self.number or self.sip_uri) if self.type in _PHONE_CALLS else None
-        return PlatformCall(
-            id=self.id, phone=phone, agent_id=self.assistant_id, started_at=self.started_at
-        )
+        agent_id = self.squad_id or self.assistant_id
+        return PlatformCall(id=self.id, phone=phone, agent_id=agent_id, started_at=self.started_at)
 
 
 class _ToolCall(Payload):
@@ -100,7 +103,7 @@ class _Report(_Call):
         None, validation_alias=_at("artifact.messages", "messages")
     )
 
-    def transcript(self) -> Transcript:
+    def transcript(self, builtin_names: Collection[str]) -> Transcript:
         transcript = Transcript()
         for entry in self.entries or ():
             if entry.tool_call_id:
@@ -114,8 +117,20 @@ class _Report(_Call):
             elif entry.role in {"bot", "assistant"}:
                 transcript.say("agent", entry.message)
             for tool in entry.tool_calls or ():
-                transcript.call_tool(tool.id, tool.name, tool.arguments)
+                name = tool.name or ""
+                builtin = name in builtin_names or bool(_DEFAULT_BUILTIN_NAME.fullmatch(name))
+                transcript.call_tool(tool.id, name, tool.arguments, builtin=builtin)
         return transcript
+
+
+def _builtin_tool_names(part: JsonValue) -> Iterator[str]:
+    """Every tool call has the type `function`. Only the assistants' settings give the real one."""
+    match part:
+        case {"type": str(kind), "function": {"name": str(name)}} if kind in _BUILTIN_TOOL_TYPES:
+            yield name
+        case dict() | list():
+            for inner in part.values() if isinstance(part, dict) else part:
+                yield from _builtin_tool_names(inner)
 
 
 class VapiOverrides(BaseModel):
@@ -125,6 +140,18 @@ class VapiOverrides(BaseModel):
 class VapiAssistant(BaseModel):
     assistant_id: str = Field(serialization_alias="assistantId")
     overrides: VapiOverrides = Field(serialization_alias="assistantOverrides")
+
+
+class VapiSquadOverrides(VapiOverrides):
+    artifact_plan: dict[str, bool] = Field(
+        {"fullMessageHistoryEnabled": True}, serialization_alias="artifactPlan"
+    )
+    """Without it, the report lacks the turns that a hand-off left out of the model's context."""
+
+
+class VapiSquad(BaseModel):
+    squad_id: str = Field(serialization_alias="squadId")
+    overrides: VapiSquadOverrides = Field(serialization_alias="squadOverrides")
 
 
 class VapiResult(BaseModel):
@@ -156,28 +183,39 @@ async def vapi_message(
     assistant_id: Annotated[
         fields.Id | None, Query(description="In place of the policy's.")
     ] = None,
-) -> VapiAssistant | VapiResults | Acknowledgement:
+    squad_id: Annotated[fields.Id | None, Query(description="In place of the policy's.")] = None,
+) -> VapiAssistant | VapiSquad | VapiResults | Acknowledgement:
     """Takes `assistant-request`, `tool-calls` and `end-of-call-report`, and ignores the rest."""
     match read_as(_Event, delivery.document).type:
         case "assistant-request":
-            return await _assistant(delivery, assistant_id or delivery.settings.assistant_id)
+            if not (assistant_id or squad_id):
+                assistant_id, squad_id = delivery.settings.assistant_id, delivery.settings.squad_id
+            return await _answer(delivery, assistant_id, squad_id)
         case "tool-calls":
             return await _results(delivery)
         case "end-of-call-report":
             report = read_as(_Report, delivery.document)
-            return await delivery.store(report.call(), report.transcript())
+            transcript = report.transcript(set(_builtin_tool_names(delivery.document)))
+            return await delivery.store(report.call(), transcript)
     return delivery.ignore()
 
 
-async def _assistant(delivery: Delivery[VapiPolicy], assistant_id: str | None) -> VapiAssistant:
-    if assistant_id is None:
-        message = "Set platforms.vapi.assistant_id in the policy, or assistant_id in the URL."
-        raise InvalidError("no_assistant", message, field="assistant_id")
-    ringing = read_as(_Call, delivery.document).model_copy(update={"assistant_id": assistant_id})
-    variables = await delivery.greet(ringing.call() if ringing.id else None)
-    return VapiAssistant(
-        assistant_id=assistant_id, overrides=VapiOverrides(variable_values=variables)
-    )
+async def _answer(
+    delivery: Delivery[VapiPolicy], assistant_id: str | None, squad_id: str | None
+) -> VapiAssistant | VapiSquad:
+    if squad_id and not assistant_id:
+        overrides = VapiSquadOverrides(variable_values=await _greet(delivery, squad_id))
+        return VapiSquad(squad_id=squad_id, overrides=overrides)
+    if assistant_id and not squad_id:
+        variables = VapiOverrides(variable_values=await _greet(delivery, assistant_id))
+        return VapiAssistant(assistant_id=assistant_id, overrides=variables)
+    message = "Set either assistant_id or squad_id, in the policy's platforms.vapi or in the URL."
+    raise InvalidError("no_assistant", message, field="assistant_id")
+
+
+async def _greet(delivery: Delivery[VapiPolicy], agent_id: str) -> dict[str, str]:
+    ringing = read_as(_Call, delivery.document).model_copy(update={"assistant_id": agent_id})
+    return await delivery.greet(ringing.call() if ringing.id else None)
 
 
 async def _results(delivery: Delivery[VapiPolicy]) -> VapiResults:

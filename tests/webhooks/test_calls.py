@@ -128,6 +128,25 @@ async def test_vapi_is_told_the_assistant_of_the_url_or_else_of_the_policy(conne
     assert (await unset.post(ringing)).json()["code"] == "no_assistant"
 
 
+async def test_a_vapi_squad_is_greeted_and_asked_for_the_whole_transcript(connect):
+    settings = {"secret": POLICY["platforms"]["vapi"]["secret"], "squad_id": "front-desk"}
+    vapi = await connect(Vapi, platforms={"vapi": settings})
+    await vapi.hang_up(PhoneCall(), VEGAN)
+    ringing, _ = vapi.ringing(PhoneCall())
+    answer = await vapi.send(ringing)
+    assert (answer.keys(), answer["squadId"]) == ({"squadId", "squadOverrides"}, "front-desk")
+    assert "vegan" in answer["squadOverrides"]["variableValues"]["caller_memory"]
+    assert answer["squadOverrides"]["artifactPlan"] == {"fullMessageHistoryEnabled": True}
+    assert (await vapi.send(ringing, "?squad_id=sales"))["squadId"] == "sales"
+    assert (await vapi.send(ringing, "?assistant_id=sales"))["assistantId"] == "sales"
+    assert (await vapi.post(ringing, "?assistant_id=a&squad_id=b")).status_code == 422
+
+
+async def test_half_an_emoji_does_not_lose_the_call(platform):
+    state = await platform.hang_up(PhoneCall(), agent("Hello \ud83d"), caller("I'm vegan.\ude00"))
+    assert len(state["added"]) == 1
+
+
 async def test_elevenlabs_gets_the_agents_other_variables_even_for_a_nameless_call(connect):
     settings = POLICY["platforms"]["elevenlabs"] | {"variables": {"shop": "Acme", "tier": 2}}
     elevenlabs = await connect(ElevenLabs, platforms={"elevenlabs": settings})

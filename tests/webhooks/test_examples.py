@@ -45,6 +45,14 @@ async def test_the_urls_are_documented_routes_and_the_prompt_is_filled(platform)
     assert set(wanted) < (await platform.ring(PhoneCall())).keys()
 
 
+def test_a_call_with_no_pre_call_request_has_a_value_for_every_variable():
+    wanted = set(re.findall(r"\{\{(\w+)\}\}", (EXAMPLES / "prompt.txt").read_text()))
+    started = configuration("elevenlabs")["call"]["conversation_initiation_client_data"]
+    assert started["dynamic_variables"].keys() == wanted
+    assert configuration("vapi")["call"]["assistantOverrides"]["variableValues"].keys() == wanted
+    assert configuration("retell")["llm"]["default_dynamic_variables"].keys() == wanted
+
+
 @pytest.mark.parametrize(
     ("shape", "given"),
     [
