@@ -8,6 +8,7 @@ from callmemory.calls.call import Call, CallDetails, Decision, Draft, Report, Tr
 from callmemory.calls.conversation import Conversation, Turn
 from callmemory.consolidation.measures import open_questions
 from callmemory.consolidation.reconciler import count_usage
+from callmemory.consolidation.state import with_checked_state
 from callmemory.deletion.erasure import Erasure, taken_from
 from callmemory.deletion.state import DeletionStatus
 from callmemory.deletion.trace import Trace
@@ -82,7 +83,7 @@ async def make_draft(
     count_usage(extraction.usage)
     facts, rejected, summary = await asyncio.to_thread(_checked, extraction, conversation, policy)
     # A model can arrive at a forgotten fact from what is left of the call.
-    facts = [fact for fact in facts if not any(t.is_mentioned_in(fact.text) for t in traces)]
+    facts = [fact for fact in facts if not any(t.is_mentioned_in(_words(fact)) for t in traces)]
     rejected = [d for d in rejected if not any(t.is_hinted_at_in(d.text or "") for t in traces)]
     if any(trace.is_hinted_at_in(summary) for trace in traces):
         summary = ""
@@ -94,6 +95,10 @@ async def make_draft(
             "rejected": Report(decisions=tuple(rejected) if learns else (), usage=extraction.usage),
         }
     )
+
+
+def _words(fact: Fact) -> str:
+    return " ".join(filter(None, [fact.text, fact.key, fact.about]))
 
 
 def _cleaned(
@@ -118,7 +123,7 @@ def _checked(
         kind = Kind.FACT if proposed.kind is Kind.SUMMARY else proposed.kind
         fact = proposed.model_copy(update={"text": redacted(proposed.text), "kind": kind})
         if isinstance(result := evidence.check(fact, conversation), Fact):
-            facts.append(result)
+            facts.append(with_checked_state(result, policy))
         else:
             metrics.facts_rejected.labels(result).inc()
             rejected.append(Decision(action=Action.DISCARD, reason=result, text=fact.text))

@@ -16,7 +16,7 @@ from callmemory.calls.call import (
 from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler, changed_meanwhile
-from callmemory.consolidation.reconciliation import Incoming
+from callmemory.consolidation.rulings import Incoming
 from callmemory.errors import ConflictError
 from callmemory.extraction.port import Extractor, Fact
 from callmemory.identity.verifier import Verifier
@@ -159,6 +159,7 @@ def _proposal(call: Call, details: CallDetails, draft: Draft) -> Proposal:
         facts=[Incoming(_statement(fact, source, details.zone)) for fact in draft.facts],
         additions=[Incoming(summary)] if draft.summary else [],
         replaces_call=call.ref if call.revision else None,
+        speaker=details.speaker,
     )
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
@@ -11,11 +11,14 @@ import numpy as np
 from callmemory import limits
 from callmemory.background import note_progress
 from callmemory.calls.call import Decision
-from callmemory.consolidation.reconciliation import Incoming, reconcile
+from callmemory.consolidation.known import Known
+from callmemory.consolidation.people import People
+from callmemory.consolidation.reconciliation import reconcile
+from callmemory.consolidation.rulings import Incoming
 from callmemory.errors import UnavailableError
 from callmemory.extraction.port import Action, Claim, Extractor, Usage, Verdict
 from callmemory.memories.cache import MemoryCache, Snapshot, embedded
-from callmemory.memories.history import without_call
+from callmemory.memories.history import trimmed, without_call
 from callmemory.memories.memory import Kind, Memory, Statement
 from callmemory.records.database import Database, Records
 from callmemory.records.memories import StoredEntry
@@ -24,7 +27,6 @@ from callmemory.telemetry import metrics
 from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 
-PROFILE_FULL = f"The caller already has {limits.MEMORIES_PER_USER:,} memories."
 _ATTEMPTS = 8
 _JUDGED_AT_ONCE = 25
 _MOST_CANDIDATES = 50
@@ -46,9 +48,10 @@ class Proposal:
     facts: Sequence[Incoming] = ()
     """To be reconciled with what is known."""
     additions: Sequence[Incoming] = ()
-    """To be added as they are."""
+    """To be added with no verdict. Only a key or a field gives one to a memory."""
     replaces_call: str | None = None
     """A call whose earlier transcript is to be taken back first."""
+    speaker: str | None = None
 
 
 @dataclass
@@ -99,22 +102,28 @@ class Reconciler:
         changes = Changes(snapshot, dict(snapshot.entries))
         if proposal.replaces_call:
             await self._take_back(changes, proposal.replaces_call)
-        for start in range(0, len(proposal.facts), _JUDGED_AT_ONCE):
-            facts = proposal.facts[start : start + _JUDGED_AT_ONCE]
-            known = await self._candidates(changes, facts)
-            incoming = [_claim(fact.statement) for fact in facts]
-            judgement = await self._extractor.judge(incoming, [_claim(memory) for memory in known])
+        known, incoming = await asyncio.to_thread(_prepared, changes, proposal)
+        judged, additions = incoming[: len(proposal.facts)], incoming[len(proposal.facts) :]
+        for start in range(0, len(judged), _JUDGED_AT_ONCE):
+            facts = judged[start : start + _JUDGED_AT_ONCE]
+            if all(_needs_no_verdict(fact, known) for fact in facts):
+                await self._carry_out(changes, known, facts)
+                continue
+            shown = await self._candidates(changes, facts)
+            claims = [_claim(fact.statement) for fact in facts]
+            judgement = await self._extractor.judge(claims, [_claim(memory) for memory in shown])
             note_progress()
             count_usage(judgement.usage)
             changes.usage += judgement.usage
-            await self._carry_out(changes, known, facts, judgement.verdicts)
-        adding = [Verdict(action=Action.ADD)] * len(proposal.additions)
-        await self._carry_out(changes, [], proposal.additions, adding)
+            await self._carry_out(changes, known, facts, shown, judgement.verdicts)
+        await self._carry_out(changes, known, additions)
         return changes
 
     async def _take_back(self, changes: Changes, call_ref: str) -> None:
         changed = []
         for memory in _writable(changes):
+            if memory.pinned:
+                continue
             if (left := without_call(memory, {call_ref})) is None:
                 del changes.entries[memory.id]
             elif left != memory:
@@ -127,8 +136,7 @@ class Reconciler:
         known = [
             memory
             for memory in _writable(changes)
-            if memory.kind is not Kind.SUMMARY
-            and (memory.retired_by is None or memory.retired_by.said_at > earliest)
+            if memory.kind is not Kind.SUMMARY and not memory.had_ended(earliest)
         ]
         if len(known) > _MOST_CANDIDATES:
             known = await asyncio.to_thread(self._nearest, changes, known, facts)
@@ -146,21 +154,38 @@ class Reconciler:
     async def _carry_out(
         self,
         changes: Changes,
-        known: Sequence[Memory],
+        known: Known,
         facts: Sequence[Incoming],
-        verdicts: Sequence[Verdict],
+        shown: Sequence[Memory] = (),
+        verdicts: Sequence[Verdict] = (),
     ) -> None:
-        room = limits.MEMORIES_PER_USER - len(changes.entries)
-        adds = [i for i, verdict in enumerate(verdicts) if verdict.action is Action.ADD]
-        allowed = list(verdicts)
-        for position in adds[max(room, 0) :]:
-            allowed[position] = Verdict(action=Action.DISCARD, reason=PROFILE_FULL)
-        outcome = reconcile(known, facts, allowed, changes.at)
+        verdicts = verdicts or [Verdict(action=Action.ADD)] * len(facts)
+        outcome = await asyncio.to_thread(reconcile, shown, facts, verdicts, changes.at, known)
         changes.decisions += outcome.decisions
         await self._put(changes, list(outcome.changed.values()))
 
     async def _put(self, changes: Changes, memories: Sequence[Memory]) -> None:
+        memories = memories if changes.before.is_held else [trimmed(m) for m in memories]
         changes.entries |= {e.memory.id: e for e in await embedded(self._embedder, memories)}
+
+
+def _prepared(changes: Changes, proposal: Proposal) -> tuple[Known, list[Incoming]]:
+    """What is known, and the facts and then the additions, each with its person."""
+    memories = _writable(changes)
+    known = Known(memories, limits.MEMORIES_PER_USER - len(changes.before.fenced))
+    people = People(memories)
+    heard = [fact.statement for fact in proposal.facts if not fact.is_direct]
+    attributed = iter(people.in_call(heard, proposal.speaker))
+    facts = [
+        replace(f, statement=people.in_write(f.statement) if f.is_direct else next(attributed))
+        for f in proposal.facts
+    ]
+    additions = [replace(f, statement=people.in_write(f.statement)) for f in proposal.additions]
+    return known, [*facts, *additions]
+
+
+def _needs_no_verdict(fact: Incoming, known: Known) -> bool:
+    return fact.is_direct and (not fact.statement.text or bool(known.holders(fact.statement)))
 
 
 def _writable(changes: Changes) -> list[Memory]:
@@ -169,9 +194,8 @@ def _writable(changes: Changes) -> list[Memory]:
 
 def _claim(statement: Statement) -> Claim:
     return Claim(
-        **statement.model_dump(
-            include={"text", "kind", "status", "key", "field", "value", "about"}
-        ),
+        text=statement.text or statement.key or "",
+        **statement.model_dump(include={"kind", "status", "key", "field", "value", "about"}),
         quote=statement.evidence[-1].quote,
         said_on=statement.confirmed_at.astimezone(UTC).date(),
     )

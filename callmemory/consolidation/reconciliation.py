@@ -3,25 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from pydantic import JsonValue
-
+from callmemory import limits
 from callmemory.calls.call import Decision
+from callmemory.consolidation.known import Known
+from callmemory.consolidation.rulings import Incoming, Ruling, overruled
 from callmemory.extraction.port import Action, Verdict
-from callmemory.memories.history import revised, with_earlier_value
-from callmemory.memories.memory import Memory, Statement, Status
+from callmemory.memories.history import revised, with_earlier_value, with_status
+from callmemory.memories.memory import DATES, MATTERS, Kind, Memory, Statement, Status
+from callmemory.memories.wording import terms
 from callmemory.values import new_id
 
-_MOST_SOURCES = 50
+PROFILE_FULL = f"The caller already has {limits.MEMORIES_PER_USER:,} memories."
 _OUTDATED = "A later call says otherwise."
-
-
-@dataclass(frozen=True)
-class Incoming:
-    """A checked fact, with its one piece of evidence."""
-
-    statement: Statement
-    metadata: dict[str, JsonValue] = field(default_factory=dict)
+_UNKNOWN_KEY = "No memory has this key."
 
 
 @dataclass
@@ -31,76 +27,149 @@ class Outcome:
 
 
 def reconcile(
-    known: Sequence[Memory],
+    shown: Sequence[Memory],
     incoming: Sequence[Incoming],
     verdicts: Sequence[Verdict],
     at: datetime,
+    known: Known | None = None,
 ) -> Outcome:
-    outcome = Outcome()
-    current = {memory.id: memory for memory in known}
-    ids: list[str | None] = list(current)
+    """The verdicts point into `shown`. `known` has those and all the rest, and is kept up."""
+    outcome, known = Outcome(), known or Known(shown)
+    ids: list[str | None] = [memory.id for memory in shown]
     for fact, verdict in zip(incoming, verdicts, strict=True):
-        targets = [current[found] for i in verdict.targets if (found := ids[i]) is not None]
-        decision, changed = _carry_out(fact, verdict, targets, at)
+        targets = dict.fromkeys(found for i in verdict.targets if (found := ids[i]) is not None)
+        judged = Ruling(verdict.action, [known[i] for i in targets], verdict.text, verdict.reason)
+        decision, changed = _decide(fact, judged, known, at)
         for memory in changed:
-            current[memory.id] = outcome.changed[memory.id] = memory
+            known.put(memory)
+            outcome.changed[memory.id] = memory
         ids.append(decision.memory_id)
         outcome.decisions.append(decision)
     return outcome
 
 
-def _carry_out(
-    fact: Incoming, verdict: Verdict, targets: Sequence[Memory], at: datetime
+def _decide(
+    fact: Incoming, verdict: Ruling, known: Known, at: datetime
 ) -> tuple[Decision, list[Memory]]:
     said = fact.statement
-    if verdict.action is Action.DISCARD:
-        return Decision(action=Action.DISCARD, reason=verdict.reason, text=said.text), []
-    if verdict.action is Action.ADD or not targets:
-        memory = Memory(
-            id=new_id(), created_at=at, stored_at=at, metadata=fact.metadata, **dict(said)
-        )
-        return Decision(action=Action.ADD, reason=verdict.reason, memory_id=memory.id), [memory]
-
-    first, reason = targets[0], verdict.reason
-    match verdict.action:
-        case Action.CONFIRM:
-            changed = [_confirmed(first, said, at)]
-        case Action.UPDATE | Action.REPLACE if _is_newer(first, said, at):
-            changed, reason = [with_earlier_value(first, said)], _OUTDATED
-        case Action.UPDATE:
-            merging = {"text": verdict.text, "unmerged": said.text} if verdict.text else {}
-            changed = [revised(first, said.model_copy(update=merging), "updated")]
-        case Action.REPLACE:
-            changed = [revised(first, said, "replaced"), *_retired(targets[1:], said, at)]
-        case Action.RETIRE:
-            changed = _retired(targets, said, at)
-        case Action.CLOSE:
-            changed = [
-                _closed(m, said, verdict.text) for m in targets if not _is_newer(m, said, at)
-            ]
+    ruling = overruled(fact, verdict, known) if said.text else _of_status_alone(said, known)
+    if ruling.action is Action.ADD and known.is_full:
+        ruling = Ruling(Action.DISCARD, reason=PROFILE_FULL)
+    if ruling.action is Action.DISCARD:
+        return Decision(action=Action.DISCARD, reason=ruling.reason, text=said.text), []
+    revises = ruling.action in {Action.UPDATE, Action.REPLACE}
+    is_late = revises and _is_newer(ruling.targets[0], said, at)
+    changed = (
+        [with_earlier_value(ruling.targets[0], said)] if is_late else _changed(fact, ruling, at)
+    )
     if not changed:
         return Decision(action=Action.DISCARD, reason=_OUTDATED, text=said.text), []
-    changed[0] = changed[0].model_copy(update={"metadata": changed[0].metadata | fact.metadata})
-    decision = Decision(action=verdict.action, reason=reason, memory_id=changed[0].id)
+    first = changed[0]
+    pinned = first.pinned if fact.pinned is None else fact.pinned
+    changed[0] = first.model_copy(
+        update={"metadata": first.metadata | fact.metadata, "pinned": pinned}
+    )
+    reason = _OUTDATED if is_late else ruling.reason
+    decision = Decision(action=ruling.action, reason=reason, memory_id=first.id)
     return decision, [memory.model_copy(update={"stored_at": at}) for memory in changed]
 
 
-def _confirmed(memory: Memory, said: Statement, at: datetime) -> Memory:
+def _of_status_alone(said: Statement, known: Known) -> Ruling:
+    """The backend may close a matter by its key, with no new words."""
+    if holders := known.holders(said):
+        return Ruling(Action.CLOSE, holders)
+    return Ruling(Action.DISCARD, reason=_UNKNOWN_KEY)
+
+
+def _changed(fact: Incoming, ruling: Ruling, at: datetime) -> list[Memory]:
+    said = fact.statement
+    if ruling.action is Action.ADD:
+        return [Memory(id=new_id(), created_at=at, stored_at=at, **dict(said))]
+    first, *others = ruling.targets
+    match ruling.action:
+        case Action.CONFIRM:
+            return [_confirmed(first, fact, at)]
+        case Action.UPDATE:
+            return [_updated(first, fact, ruling.text)]
+        case Action.REPLACE:
+            return [_replaced(first, said), *_retired(others, said, at)]
+        case Action.CLOSE:
+            older = (memory for memory in ruling.targets if not _is_newer(memory, said, at))
+            return [_closed(m, fact, ruling.text, is_first=m is first) for m in older]
+        case _:
+            return _retired(ruling.targets, said, at)
+
+
+def _confirmed(memory: Memory, fact: Incoming, at: datetime) -> Memory:
+    said = fact.statement
     (source,) = said.evidence
     if source.call_ref and any(e.call_ref == source.call_ref for e in memory.evidence):
         return memory
-    first, *later = sorted((*memory.evidence, source), key=lambda e: e.said_at)
-    expires_at = memory.expires_at if _is_newer(memory, said, at) else said.expires_at
-    evidence = (first, *later[1 - _MOST_SOURCES :])
+    evidence = tuple(sorted((*memory.evidence, source), key=lambda e: e.said_at))
+    stands = _is_newer(memory, said, at) or (memory.pinned and not fact.is_direct)
+    expires_at = memory.expires_at if stands else said.expires_at
     return memory.model_copy(update={"evidence": evidence, "expires_at": expires_at})
 
 
-def _closed(memory: Memory, said: Statement, wording: str | None) -> Memory:
-    text = wording or f"{memory.text.rstrip('.')}. {said.text}"
-    closing = {"text": text, "unmerged": said.text, "evidence": said.evidence}
-    return revised(
-        memory, memory.model_copy(update={**closing, "status": Status.CLOSED}), "updated"
+def _updated(memory: Memory, fact: Incoming, wording: str | None) -> Memory:
+    said = fact.statement
+    if memory.kind is Kind.ISSUE and not wording and not fact.is_direct:
+        wording = _with_news(memory, said.text)
+    changes: dict[str, Any] = {"text": wording, "unmerged": said.text} if wording else {}
+    if said.kind is Kind.FACT or (memory.kind in MATTERS and said.kind not in MATTERS):
+        changes |= {"kind": memory.kind, "status": memory.status}
+    said = said.model_copy(update=changes)
+    # New dates take the place of all the old ones, and so does a matter that is opened again.
+    is_reopened = memory.is_over(said.said_at) and said.status is Status.OPEN
+    is_dated = is_reopened or any(getattr(said, name) for name in DATES)
+    return revised(memory, _carrying(memory, said, () if is_dated else DATES), "updated")
+
+
+def _replaced(memory: Memory, said: Statement) -> Memory:
+    return revised(memory, _carrying(memory, said), "replaced")
+
+
+def _closed(memory: Memory, fact: Incoming, wording: str | None, *, is_first: bool) -> Memory:
+    said = fact.statement
+    if not said.text:
+        return with_status(memory, Status.CLOSED, said.said_at)
+    if fact.is_direct and memory.key and is_first:
+        wording = said.text
+    text = (is_first and wording) or _joined(memory.text, said.text)
+    closing = Statement(
+        text=text,
+        unmerged=said.text if text != said.text else None,
+        kind=memory.kind,
+        evidence=said.evidence,
+        status=Status.CLOSED,
+        expires_at=said.expires_at or memory.expires_at,
+        key=said.key if is_first else None,
     )
+    return revised(memory, _carrying(memory, closing, DATES), "updated")
+
+
+def _with_news(issue: Memory, news: str) -> str | None:
+    """News of a ticket, such as its escalation, must not take the place of what is wrong."""
+    fault = issue.text.removesuffix(f". {issue.unmerged}")
+    told = terms(fault) - terms(issue.key or "")
+    is_retold = 2 * len(told & terms(news)) > len(told)
+    return None if is_retold or not issue.key else _joined(fault, news)
+
+
+def _joined(old: str, new: str) -> str:
+    return new if terms(old) <= terms(new) else f"{old.rstrip('.')}. {new}"
+
+
+def _carrying(memory: Memory, said: Statement, dates: Sequence[str] = ()) -> Statement:
+    """The new value, with whatever of the old one's state it leaves unsaid."""
+    still_says_it = memory.value and terms(memory.value) <= terms(said.text)
+    names = ["key", "about", *dates, *(("field", "value") if still_says_it else ())]
+    carried = {
+        name: getattr(memory, name)
+        for name in names
+        if getattr(said, name) is None and getattr(memory, name) is not None
+    }
+    return said.model_copy(update={**carried, "carried": tuple(carried)})
 
 
 def _retired(memories: Sequence[Memory], said: Statement, at: datetime) -> list[Memory]:
@@ -111,6 +180,6 @@ def _retired(memories: Sequence[Memory], said: Statement, at: datetime) -> list[
 
 
 def _is_newer(memory: Memory, said: Statement, at: datetime) -> bool:
-    dates = (statement.confirmed_at for statement in (memory, *memory.revisions))
+    dates = (statement.changed_at for statement in (memory, *memory.revisions))
     # A date in the future is a mistake, and must not outrank everything said until then.
     return any(date > said.said_at and not said.said_at <= at < date for date in dates)

@@ -24,12 +24,12 @@ class Claim(Value):
     key: str | None = None
     """A tool's reference as `type:id`, such as `ticket:INC-1`. Letter case is ignored.
 
-    Code gives a claim to the memory with the same key, and does not ask for a verdict on it.
+    Code gives a claim to the memory with the same key, whichever the verdict points at.
     """
     field: str | None = None
     """One of the conversation's `memory.fields`; code drops any other, and keeps the text.
 
-    Code gives a claim to the same person's memory of that field, again without a verdict.
+    Code gives a claim to the same person's memory of that field in the same way.
     """
     value: str | None = None
     """The field's bare value, as `text` spells it: "Tom", "12 Elm Road". Needed with `field`."""

@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 
 from cachetools import TLRUCache
 
-from callmemory.background import Background
+from callmemory.background import Background, in_thread_if
 from callmemory.deletion.erasure import Erasure, remaining
 from callmemory.memories.memory import Memory
+from callmemory.memories.summaries import outdated_summaries
 from callmemory.profiles.profile import Profile
 from callmemory.records.database import Database
 from callmemory.records.memories import StoredEntry
@@ -20,6 +21,7 @@ from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 
 _KEPT_FOR = timedelta(minutes=10)
+_COMPARED_INLINE = 50
 _MOST_ENTRIES = 20_000
 _ENTRIES_PER_PROFILE = 20
 """Added to the size of each snapshot, so that the number of empty ones is bounded too."""
@@ -33,6 +35,9 @@ class Snapshot:
     corpus: Corpus
     fenced: frozenset[str]
     """Entries that a held deletion has altered. Writing one back would destroy what is held."""
+    is_held: bool
+    outdated: frozenset[str]
+    """Summaries that a memory contradicts. They are kept, but are not in the corpus."""
     retention: RetentionPolicy
     good_until: datetime
 
@@ -93,22 +98,28 @@ class MemoryCache:
     async def build(self, tenant: Tenant, profile: Profile, fences: Sequence[Erasure]) -> Snapshot:
         async with self._database.read() as records:
             stored = await records.memories.of(profile.id)
-            is_held = bool(fences and await records.holds.since(profile.id))
+            is_held = bool(await records.holds.since(profile.id))
         retention, at = tenant.policy.retention_days, now()
         unexpired = [entry for entry in stored if due_at(entry.memory, retention) > at]
         entries = {entry.memory.id: entry for entry in unexpired}
         altered = await asyncio.to_thread(_apply_fences, fences, entries) if fences else {}
-        outdated = {i: e.memory for i, e in entries.items() if e.model != self._embedder.name}
-        for entry in await embedded(self._embedder, list((outdated | altered).values())):
+        of_old_model = {i: e.memory for i, e in entries.items() if e.model != self._embedder.name}
+        for entry in await embedded(self._embedder, list((of_old_model | altered).values())):
             entries[entry.memory.id] = entry
 
-        current = [entry for entry in entries.values() if entry.memory.retired_by is None]
+        memories = [entry.memory for entry in entries.values()]
+        outdated = await in_thread_if(
+            len(memories) > _COMPARED_INLINE, lambda: outdated_summaries(memories)
+        )
+        current = [e for i, e in entries.items() if not e.memory.retired_by and i not in outdated]
         keyword_key = profile.key.derive("keywords").secret
         return Snapshot(
             profile=profile,
             entries=entries,
             corpus=Corpus(profile.id, profile.version, keyword_key, current),
             fenced=frozenset(altered if is_held else ()),
+            is_held=is_held,
+            outdated=outdated,
             retention=retention,
             good_until=min([at + _KEPT_FOR, *(due_at(e.memory, retention) for e in unexpired)]),
         )

@@ -7,12 +7,13 @@ from datetime import datetime
 from pydantic import Field, JsonValue
 
 from callmemory.calls.call import Decision
-from callmemory.consolidation.reconciler import PROFILE_FULL, Changes, Proposal, Reconciler
-from callmemory.consolidation.reconciliation import Incoming
+from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
+from callmemory.consolidation.reconciliation import PROFILE_FULL
+from callmemory.consolidation.rulings import Incoming
 from callmemory.errors import ConflictError, ForbiddenError, InvalidError
 from callmemory.identity import standing_consent
 from callmemory.memories.cache import MemoryCache, embedded
-from callmemory.memories.history import revised
+from callmemory.memories.history import revised, trimmed
 from callmemory.memories.memory import (
     OTHER_CALL_IDS,
     Evidence,
@@ -126,6 +127,7 @@ class Editor:
                     "deletion_open", "An unfinished deletion covers part of this memory."
                 )
             memory = _corrected(actor, snapshot.entries[memory_id].memory, note)
+            memory = memory if snapshot.is_held else trimmed(memory)
             entries = await embedded(self._embedder, [memory])
             async with self._database.write(lock=profile_id) as records:
                 if await records.profiles.advance(profile_id, only_from=snapshot.profile.version):
@@ -201,7 +203,7 @@ def _incoming(actor: Actor, note: Note, at: datetime) -> Incoming:
     metadata = metadata if isinstance(metadata, dict) else {}
     if other_calls := note.call_ids[1:]:
         metadata = metadata | {OTHER_CALL_IDS: [*other_calls]}
-    return Incoming(statement, metadata)
+    return Incoming(statement, metadata, is_direct=True)
 
 
 def _corrected(actor: Actor, memory: Memory, note: Note) -> Memory:

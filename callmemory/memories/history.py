@@ -1,11 +1,13 @@
 """A memory's earlier values: adding one, and taking back what a call said."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any, Literal
 
-from callmemory.memories.memory import Memory, Revision, Statement
+from callmemory.memories.memory import Memory, Revision, Statement, Status
 
 _MOST_REVISIONS = 50
+_MOST_SOURCES = 50
 
 
 def revised(
@@ -14,7 +16,20 @@ def revised(
     """The memory with a new value, and its old one in its history."""
     ended_at = max(said.said_at, memory.confirmed_at)
     history = (*memory.revisions, Revision(**_statement(memory), ended_at=ended_at, reason=reason))
-    return memory.model_copy(update={**_statement(said), "revisions": history[-_MOST_REVISIONS:]})
+    return memory.model_copy(update={**_statement(said), "revisions": history})
+
+
+def with_status(memory: Memory, status: Status, at: datetime) -> Memory:
+    if status is memory.status:
+        return memory
+    return memory.model_copy(update={"status": status, "status_set_at": at})
+
+
+def trimmed(memory: Memory) -> Memory:
+    """With its latest earlier values, and its first and latest sources. Not for a legal hold."""
+    first, *later = memory.evidence
+    evidence, revisions = (first, *later[1 - _MOST_SOURCES :]), memory.revisions[-_MOST_REVISIONS:]
+    return memory.model_copy(update={"evidence": evidence, "revisions": revisions})
 
 
 def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
@@ -25,6 +40,8 @@ def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
     for statement in (*memory.revisions, memory):
         evidence = tuple(e for e in statement.evidence if e.call_ref not in call_refs)
         changes: dict[str, Any] = {"evidence": evidence}
+        if lost_a_detail:
+            changes |= {n: getattr(left[-1], n) if left else None for n in statement.carried}
         if lost_a_detail and statement.unmerged:
             changes |= {"text": statement.unmerged, "unmerged": None}
         lost_a_detail |= not evidence
@@ -41,10 +58,10 @@ def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
 def with_earlier_value(memory: Memory, said: Statement) -> Memory:
     """A call that arrived late is history already: it ended when something else was next said."""
     later = (e.said_at for s in (memory, *memory.revisions) for e in s.evidence)
-    ended_at = min(moment for moment in later if moment > said.said_at)
+    ended_at = min((at for at in later if at > said.said_at), default=memory.changed_at)
     earlier = Revision(**_statement(said), ended_at=ended_at, reason="replaced")
     history = sorted((*memory.revisions, earlier), key=lambda revision: revision.said_at)
-    return memory.model_copy(update={"revisions": tuple(history[-_MOST_REVISIONS:])})
+    return memory.model_copy(update={"revisions": tuple(history)})
 
 
 def _statement(source: Statement) -> dict[str, Any]:

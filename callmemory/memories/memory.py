@@ -34,6 +34,9 @@ MATTERS = frozenset({Kind.ISSUE, Kind.COMMITMENT})
 """The kinds that are open until something closes them. They concern the whole account."""
 
 
+DATES = ("starts_at", "passes_at", "due_at")
+
+
 class Status(StrEnum):
     OPEN = "open"
     CLOSED = "closed"
@@ -91,6 +94,12 @@ class Statement(Value):
     """A backend's or a tool's own reference, such as `ticket:INC-1`. It names one memory."""
     about: str | None = None
     """The name or relation of the person whose fact it is. None for the account holder."""
+    status_set_at: datetime | None = None
+    """When a person or the backend closed or reopened it, if they gave it no new words."""
+    carried: tuple[
+        Literal["key", "field", "value", "about", "starts_at", "passes_at", "due_at"], ...
+    ] = ()
+    """What it took over from the value before it, and loses if that value's call is deleted."""
 
     @property
     def said_at(self) -> datetime:
@@ -99,6 +108,10 @@ class Statement(Value):
     @property
     def confirmed_at(self) -> datetime:
         return self.evidence[-1].said_at
+
+    @property
+    def changed_at(self) -> datetime:
+        return max(self.confirmed_at, self.status_set_at or self.confirmed_at)
 
     def has_started(self, at: datetime) -> bool:
         return self.starts_at is None or self.starts_at <= at
@@ -139,6 +152,9 @@ class Memory(Statement):
         earlier = (one for one in reversed(self.revisions) if one.reason != "corrected")
         holding = next((one for one in (self, *earlier) if one.has_started(at)), None)
         return holding if holding and not holding.is_over(at) else None
+
+    def had_ended(self, at: datetime) -> bool:
+        return self.retired_by is not None and self.retired_by.said_at <= at
 
     @property
     def is_current_fact(self) -> bool:

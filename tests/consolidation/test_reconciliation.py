@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from callmemory.consolidation.reconciliation import Incoming, reconcile
+from callmemory.consolidation.reconciliation import reconcile
+from callmemory.consolidation.rulings import Incoming
 from callmemory.extraction.port import Action, Verdict
 from callmemory.memories.history import without_call
 from callmemory.memories.memory import Evidence, Kind, Statement

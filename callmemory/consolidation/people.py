@@ -1,0 +1,134 @@
+"""Telling apart the people on one account, so that nobody's name or needs become another's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from callmemory.language.patterns import pattern
+from callmemory.language.words import words
+from callmemory.memories.memory import MATTERS, Memory, Statement
+from callmemory.memories.policy import NAME_FIELD
+from callmemory.memories.wording import look_alike
+
+Person = str | None
+"""As in `Statement.about`: None is the account holder."""
+
+# A name that was stored with no field, as release 1.0.0 stored them all.
+_NAME_IN_TEXT = pattern(r"""^(?:my |the caller's |caller's )?(?:full |first )?name(?: is|'s|:)[ ]
+    (?P<name>[\w'-]+(?: [\w'-]+){0,2})(?:[,.;]|$| and )""")
+_RENAMING = pattern(r"""^(?:please |just |you can )*call me\b|^I go by\b|\b(?:changed my name|
+    name (?:is now|has changed|wrong)|new name)\b""")
+_RESPELLING = pattern(r"\b(?:not|spell(?:ed|t))\b|\b\w[ -]\w[ -]\w\b")
+_SOUNDS = [
+    (re.compile(spelling), sound)
+    for spelling, sound in (
+        ("ph", "f"),
+        ("(?<=[a-z])h", ""),
+        ("ck?|q", "k"),
+        ("z", "s"),
+        ("(?:ie|ey|ee)$|y", "i"),
+        (r"([a-z])\1", r"\1"),
+        ("(?<=[aeiou][^aeiou])[aeiou](?=[nl]$)", "e"),
+    )
+]
+
+
+def person_id(about: Person) -> str | None:
+    return about and " ".join(words(about) or [about])
+
+
+class People:
+    """Those whom a caller's memories name, each with the names that they have gone by."""
+
+    def __init__(self, memories: Iterable[Memory]) -> None:
+        self._by_label: dict[str | None, Person] = {}
+        self._names: defaultdict[Person, list[str]] = defaultdict(list)
+        for memory in memories:
+            if memory.about:
+                self._by_label.setdefault(person_id(memory.about), memory.about)
+            if memory.is_current_fact and _name_in(memory):
+                names = map(_name_in, (memory, *memory.revisions))
+                self._names[memory.about] += filter(None, names)
+
+    def in_write(self, said: Statement) -> Statement:
+        """A backend's word is taken as it is, apart from letter case."""
+        return _about(said, said.about and self._labelled(said.about))
+
+    def in_call(self, facts: Sequence[Statement], speaker: str | None) -> list[Statement]:
+        """Each fact with its person. The phone may be handed over, so each name begins a part."""
+        speaking = speaker and self._named(speaker)
+        parts: list[tuple[int, Person]] = []
+        for fact in sorted(facts, key=_turn):
+            if fact.field == NAME_FIELD and fact.value and fact.about is None:
+                speaking = self._introduced(fact.value, fact.evidence[-1].quote, speaking)
+                self._names[speaking].append(fact.value)
+                parts.append((_turn(fact), speaking))
+
+        def person_of(fact: Statement) -> Person:
+            if fact.about:
+                return self._named(fact.about)
+            if fact.kind in MATTERS:
+                return None
+            begun = [person for turn, person in parts if turn <= _turn(fact)]
+            return begun[-1] if begun else parts[0][1] if parts else speaking
+
+        return [_about(fact, person_of(fact)) for fact in facts]
+
+    def _introduced(self, name: str, quote: str, speaking: Person) -> Person:
+        own = self._names[speaking]
+        # A surname changes, and is often misheard, so the first name decides.
+        if any(_sounds(name)[:1] == _sounds(known)[:1] for known in [*own, speaking or ""]):
+            return speaking
+        if others := self._answering_to(name):
+            return others[0]
+        is_renamed = _RENAMING.search(quote) or (
+            _RESPELLING.search(quote) and any(look_alike(name, old) for old in own)
+        )
+        return speaking if not own or is_renamed else self._labelled(name)
+
+    def _named(self, label: str) -> Person:
+        if person_id(label) not in self._by_label and len(found := self._answering_to(label)) == 1:
+            return found[0]
+        return self._labelled(label)
+
+    def _labelled(self, label: str) -> Person:
+        return self._by_label.setdefault(person_id(label), label)
+
+    def _answering_to(self, name: str) -> list[Person]:
+        return [
+            person
+            for person in dict.fromkeys([None, *self._by_label.values()])
+            if any(_is_same_name(name, known) for known in [*self._names[person], person or ""])
+        ]
+
+
+def _name_in(statement: Statement) -> str | None:
+    if statement.field:
+        return statement.value if statement.field == NAME_FIELD else None
+    stated = _NAME_IN_TEXT.match(statement.text)
+    return stated["name"] if stated else None
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """Jon is John Baker. Priya Baker is not, and nor is a son a son in law."""
+    shorter, longer = sorted(map(_sounds, (one, other)), key=len)
+    if not shorter or shorter == longer:
+        return bool(shorter)
+    is_a_relation = not {"in", "of"}.isdisjoint(longer)
+    return not is_a_relation and shorter[0] == longer[0] and set(shorter) < set(longer)
+
+
+def _sounds(name: str) -> list[str]:
+    """Its words, without the differences of spelling that a recogniser cannot hear."""
+    heard = words(name)
+    for spelling, sound in _SOUNDS:
+        heard = [spelling.sub(sound, word) for word in heard]
+    return heard
+
+
+def _turn(fact: Statement) -> int:
+    return max(fact.evidence[-1].turns, default=0)
+
+
+def _about(said: Statement, person: Person) -> Statement:
+    return said.model_copy(update={"about": person})
