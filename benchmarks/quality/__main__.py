@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks import command
 from benchmarks.datasets.folders import require
 from benchmarks.harness.lab import isolate_environment, open_lab
+from benchmarks.quality.brief import brief
 from benchmarks.quality.locomo import inferred, locomo, mem0
 from benchmarks.quality.longmemeval import longmemeval
 from benchmarks.quality.reconciliation import reconciliation
@@ -21,6 +22,7 @@ _READS: dict[command.Measure[Trial], list[str]] = {
     locomo: ["locomo"],
     mem0: ["locomo"],
     inferred: ["locomo"],
+    brief: [],
     sgd: ["sgd"],
     reconciliation: [],
     longmemeval: ["longmemeval"],

@@ -56,8 +56,10 @@ class Arrival(Value):
 
 
 class Budget(Value):
-    limit: int = 6
-    tokens: int = 300
+    """None stands for the usual."""
+
+    limit: int | None = None
+    tokens: int | None = None
 
 
 class Opening(Value):

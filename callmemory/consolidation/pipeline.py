@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from pydantic import JsonValue
+
 from callmemory.calls.call import (
     LEGAL_HOLD,
     Call,
@@ -20,7 +22,7 @@ from callmemory.consolidation.rulings import Incoming
 from callmemory.errors import ConflictError
 from callmemory.extraction.port import Extractor, Fact
 from callmemory.identity.verifier import Verifier
-from callmemory.memories.memory import DataClass, Evidence, Kind, Statement
+from callmemory.memories.memory import RESOLVED, DataClass, Evidence, Kind, Statement
 from callmemory.objects.audio import AudioStore
 from callmemory.records.database import Database, Records
 from callmemory.telemetry import metrics
@@ -154,10 +156,11 @@ def _proposal(call: Call, details: CallDetails, draft: Draft) -> Proposal:
         agent_id=details.agent_id,
     )
 
+    outcome: dict[str, JsonValue] = {} if call.resolved is None else {RESOLVED: call.resolved}
     summary = Statement(text=draft.summary, kind=Kind.SUMMARY, evidence=(source,))
     return Proposal(
         facts=[Incoming(_statement(fact, source, details.zone)) for fact in draft.facts],
-        additions=[Incoming(summary)] if draft.summary else [],
+        additions=[Incoming(summary, outcome)] if draft.summary else [],
         replaces_call=call.ref if call.revision else None,
         speaker=details.speaker,
     )

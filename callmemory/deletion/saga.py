@@ -11,7 +11,7 @@ from callmemory.deletion.requests import DeletionRequests, set_probe
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Step
 from callmemory.errors import ConflictError, UnavailableError
 from callmemory.memories.cache import MemoryCache
-from callmemory.recall.brief import for_greeting
+from callmemory.recall.brief import Brief
 from callmemory.recall.retrieval import deadline_in
 from callmemory.records.database import Database
 from callmemory.search.port import Filter
@@ -156,7 +156,7 @@ class Saga:
         )
         if by_text.degraded:
             raise UnavailableError("index_unavailable", "The index did not answer the check.")
-        by_voice = for_greeting(snapshot.memories, [], now())
+        by_voice = Brief(snapshot.memories, [], now()).by_importance()
         return sum(erasure.memory(hit.memory) != hit.memory for hit in (*by_text.hits, *by_voice))
 
 

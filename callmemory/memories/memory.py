@@ -11,6 +11,8 @@ from callmemory.values import Value
 
 OTHER_CALL_IDS = "other_call_ids"
 """Evidence names one call, so a note's further calls are kept in its metadata."""
+RESOLVED = "resolved"
+"""In a summary's metadata: whether the backend said that the call was resolved."""
 
 
 def unknown_memory(field: str = "memory_id") -> NotFoundError:

@@ -1,53 +1,125 @@
-"""The brief: which memories a call opens with, and in what order."""
+"""The brief: what an agent should know as a call begins."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from enum import IntEnum, auto
 from itertools import chain, zip_longest
 
-from callmemory.memories.memory import Kind, Memory
+from callmemory.memories.memory import MATTERS, Kind, Memory
+from callmemory.memories.policy import NAME_FIELD
 from callmemory.search.port import Hit
 
-_COMMITMENT_OPEN_FOR = timedelta(days=30)
+BRIEF_ITEMS = 10
+
+# Callers seldom ring to say that a problem has gone away, or that a parcel came.
+_MATTER_LAPSES_AFTER = timedelta(days=30)
+_REFERENCED_MATTER_LAPSES_AFTER = timedelta(days=90)
+_INTENT_MATCHES = 3
+
+
+class Group(IntEnum):
+    """In the order in which the brief gives them."""
+
+    NAME = auto()
+    PINNED = auto()
+    CONSTRAINT = auto()
+    OVERDUE = auto()
+    OPEN = auto()
+    LAST_CALL = auto()
+    INTENT = auto()
+    REST = auto()
+
+
+_TAKING_TURNS = (
+    (Group.OVERDUE, Group.OPEN),
+    (Group.CONSTRAINT,),
+    (Group.LAST_CALL,),
+    (Group.INTENT,),
+    (Group.REST,),
+)
 
 
 def newest_first(memories: Iterable[Memory]) -> list[Memory]:
-    """A call's facts come before its summary, which says less."""
-    return sorted(
-        memories,
-        key=lambda m: (m.confirmed_at, m.kind is not Kind.SUMMARY, m.stored_at),
-        reverse=True,
-    )
+    """A call's facts are in the order in which they were said, and then comes its summary."""
+    as_said = sorted(memories, key=lambda m: (m.kind is Kind.SUMMARY, m.evidence[-1].turns, m.text))
+    return sorted(as_said, key=lambda memory: memory.confirmed_at, reverse=True)
 
 
-def for_greeting(memories: Sequence[Memory], relevant: Sequence[Hit], at: datetime) -> list[Hit]:
-    """The order for the start of a call. `relevant` is what a stated intent found, best first."""
-    newest = newest_first(memory for memory in memories if not memory.is_over(at))
-    constraints = [memory for memory in newest if memory.kind is Kind.CONSTRAINT]
-    commitments = [memory for memory in newest if _is_open_commitment(memory, at)]
-    # What the intent found goes first among its kind.
-    places = {hit.memory.id: place for place, hit in enumerate(relevant)}
-    for group in (constraints, commitments):
-        group.sort(key=lambda memory: places.get(memory.id, len(places)))
-    standing = _in_turn(constraints, commitments)
-    ordered = [*_in_turn(standing, [hit.memory for hit in relevant]), *newest]
+class Brief:
+    """`relevant` is what the stated intent found, best first."""
 
-    unique = list({memory.id: memory for memory in ordered}.values())
-    # The last call's summary, and one more: the most relevant, or else the next newest.
-    latest = next((m.id for m in newest if m.kind is Kind.SUMMARY), None)
-    others = [m.id for m in unique if m.kind is Kind.SUMMARY and m.id != latest]
-    surplus = set(others[1:])
-    scores = {hit.memory.id: hit.score for hit in relevant}
-    return [Hit(memory, scores.get(memory.id)) for memory in unique if memory.id not in surplus]
+    def __init__(self, memories: Iterable[Memory], relevant: Sequence[Hit], at: datetime) -> None:
+        self._at = at
+        self._scores = {hit.memory.id: hit.score for hit in relevant}
+        newest = newest_first(memories)
+        self._last_call_at = max(
+            (m.confirmed_at for m in newest if m.evidence[-1].call_ref), default=at
+        )
+        self._last_summary = next((m for m in newest if m.kind is Kind.SUMMARY), None)
+        self._matches = list(self._scores)[:_INTENT_MATCHES]
+        # Within a group, what the intent found goes first.
+        newest.sort(key=lambda memory: memory.id not in self._matches)
+        self._groups = {m.id: group for m in newest if (group := self._group(m))}
+        self._memories = [memory for memory in newest if memory.id in self._groups]
+
+    def by_importance(self) -> list[Hit]:
+        """The name and the pinned; then one of each group in turn, so that none is crowded out."""
+        turns = _in_turn(*(self._of(*groups) for groups in _TAKING_TURNS))
+        return [*self._of(Group.NAME, Group.PINNED), *turns]
+
+    def around(self, found: Sequence[Hit]) -> list[Hit]:
+        """A search's hits, with what an agent must keep in view throughout a call."""
+        ordered = [
+            *self._of(Group.NAME, Group.PINNED),
+            *_in_turn(self._of(Group.CONSTRAINT), found),
+        ]
+        scored = {hit.memory.id: hit for hit in found}
+        return list({hit.memory.id: scored.get(hit.memory.id, hit) for hit in ordered}.values())
+
+    def place(self, hit: Hit) -> Group:
+        return self._groups[hit.memory.id]
+
+    def _of(self, *groups: Group) -> list[Hit]:
+        return [
+            Hit(memory, self._scores.get(memory.id))
+            for group in groups
+            for memory in self._memories
+            if self._groups[memory.id] is group
+        ]
+
+    def _group(self, memory: Memory) -> Group | None:
+        """None for what has no place in the brief."""
+        if memory.pinned:
+            return Group.NAME if memory.field == NAME_FIELD else Group.PINNED
+        if memory.kind is Kind.SUMMARY:
+            return Group.LAST_CALL if self._tells_of_last_call(memory) else None
+        if memory.is_over(self._at) or self._has_lapsed(memory):
+            return None
+        if memory.field == NAME_FIELD and memory.about is None:
+            return Group.NAME
+        if memory.kind in MATTERS:
+            return Group.OVERDUE if memory.is_overdue(self._at) else Group.OPEN
+        if memory.kind is Kind.CONSTRAINT:
+            return Group.CONSTRAINT
+        return Group.INTENT if memory.id in self._matches else Group.REST
+
+    def _tells_of_last_call(self, summary: Memory) -> bool:
+        """A later call may have left no summary. An old one would then pass for the latest news."""
+        is_recent = self._last_call_at - summary.confirmed_at < _MATTER_LAPSES_AFTER
+        return summary is self._last_summary and is_recent
+
+    def _has_lapsed(self, memory: Memory) -> bool:
+        """A matter from a call, which nothing will close and nobody has spoken of for long."""
+        if memory.kind not in MATTERS or not memory.evidence[-1].call_ref:
+            return False
+        if memory.passes_at or memory.expires_at:
+            return False
+        since = max(filter(None, [memory.confirmed_at, memory.due_at, memory.starts_at]))
+        has_rung_since = self._last_call_at > memory.confirmed_at
+        if memory.key or not has_rung_since:
+            return self._at - since > _REFERENCED_MATTER_LAPSES_AFTER
+        return self._at - since > _MATTER_LAPSES_AFTER
 
 
-def _is_open_commitment(memory: Memory, at: datetime) -> bool:
-    if memory.kind is not Kind.COMMITMENT:
-        return False
-    return at < (
-        memory.passes_at or memory.expires_at or memory.confirmed_at + _COMMITMENT_OPEN_FOR
-    )
-
-
-def _in_turn(first: Sequence[Memory], second: Sequence[Memory]) -> list[Memory]:
-    """One of each in turn, so that neither crowds out the other."""
-    return [memory for memory in chain.from_iterable(zip_longest(first, second)) if memory]
+def _in_turn(*groups: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in chain.from_iterable(zip_longest(*groups)) if hit]

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import datetime
 
 from callmemory.calls.call import Budget, Call, CallDetails, CallStatus, call_ended
 from callmemory.errors import UnavailableError
 from callmemory.memories.cache import MemoryCache, Snapshot
 from callmemory.memories.memory import Kind
-from callmemory.recall.block import NOTHING, Block, render
-from callmemory.recall.brief import for_greeting, newest_first
+from callmemory.recall.block import Block, render
+from callmemory.recall.brief import BRIEF_ITEMS, Brief, newest_first
 from callmemory.recall.read_log import ReadLog
 from callmemory.recall.serving import Serving
 from callmemory.records.calls import unknown_call
@@ -22,6 +22,7 @@ from callmemory.telemetry import metrics
 from callmemory.tenants.tenant import Actor, Tenant
 from callmemory.values import now
 
+USUAL_ITEMS = 6
 _RENDER_SECONDS = 0.01
 """Kept back from a deadline, so that what a late search falls back on can still be given."""
 
@@ -33,11 +34,13 @@ class RecallRequest:
     query: str | None = None
     where: Filter = field(default_factory=Filter)
     budget: Budget = field(default_factory=Budget)
+    essentials: bool = False
+    """Also give the name, the pinned memories and the constraints, whatever is asked."""
 
 
 @dataclass(frozen=True)
 class Context:
-    block: Block = NOTHING
+    block: Block = Block()  # noqa: RUF009 - immutable
     degraded: bool = False
 
     @property
@@ -86,7 +89,8 @@ class Recall:
                 return Context()
             current = {memory.id: memory for memory in snapshot.memories}
             hits = [Hit(current[memory_id]) for memory_id in ids if memory_id in current]
-            return _rendered(Found(hits), call.details.budget, call.details.zone)
+            at = call.started_at.astimezone(call.details.zone)
+            return _rendered(Found(hits), call.details.budget, BRIEF_ITEMS, at)
 
         return await _by(deadline, load())
 
@@ -152,16 +156,18 @@ class Recall:
         if snapshot is None or call.details is None:
             return Context()
         found = await self._for_intent(snapshot, call.details, deadline)
-        hits = for_greeting(snapshot.memories, found.hits, now())
-        return _rendered(Found(hits, found.degraded), call.details.budget, call.details.zone)
+        at = call.started_at.astimezone(call.details.zone)
+        chosen = Brief(snapshot.memories, found.hits, at)
+        found = Found(chosen.by_importance(), found.degraded)
+        context = _rendered(found, call.details.budget, BRIEF_ITEMS, at)
+        return Context(context.block.sorted_by(chosen.place), context.degraded)
 
     async def _for_intent(self, snapshot: Snapshot, details: CallDetails, deadline: float) -> Found:
         if not details.intent:
             return Found([])
         query = Query.from_text(details.intent, now().astimezone(details.zone))
-        limit = details.budget.limit
         return await self._searcher.search(
-            snapshot.corpus, query, Filter(), limit, deadline=deadline
+            snapshot.corpus, query, Filter(), USUAL_ITEMS, deadline=deadline
         )
 
     def _expect(self, request: RecallRequest) -> asyncio.Future[Vector] | None:
@@ -183,23 +189,26 @@ class Recall:
         if snapshot is None:
             return Context()
         zone = call.details.zone if call and call.details else tenant.policy.timezone
-        if query := await self._query(request, call, zone):
+        at, limit = now().astimezone(zone), request.budget.limit
+        if query := await self._query(request, call, at):
             deadline = request.deadline - _RENDER_SECONDS
             found = await self._searcher.search(
                 snapshot.corpus,
                 query,
                 request.where,
-                request.budget.limit,
+                USUAL_ITEMS if limit is None else limit,
                 deadline=deadline,
                 expected=vector,
             )
         else:
             newest = newest_first(filter(request.where.admits, snapshot.memories))
             found = Found([Hit(memory) for memory in newest])
-        return _rendered(found, request.budget, zone)
+        if not request.essentials:
+            return _rendered(found, request.budget, USUAL_ITEMS, at)
+        hits = Brief(snapshot.memories, [], at).around(found.hits)
+        return _rendered(Found(hits, found.degraded), request.budget, BRIEF_ITEMS, at)
 
-    async def _query(self, request: RecallRequest, call: Call | None, zone: tzinfo) -> Query | None:
-        at = now().astimezone(zone)
+    async def _query(self, request: RecallRequest, call: Call | None, at: datetime) -> Query | None:
         if request.query and request.query.strip():
             return Query.from_text(request.query, at)
         if call is None:
@@ -223,6 +232,7 @@ async def _by(deadline: float, work: Awaitable[Context]) -> Context:
         return Context(degraded=True)
 
 
-def _rendered(found: Found, budget: Budget, zone: tzinfo) -> Context:
-    block = render(found.hits, limit=budget.limit, token_budget=budget.tokens, zone=zone)
+def _rendered(found: Found, budget: Budget, usual_limit: int, at: datetime) -> Context:
+    limit = usual_limit if budget.limit is None else budget.limit
+    block = render(found.hits, limit=limit, token_budget=budget.tokens, at=at)
     return Context(block, found.degraded)

@@ -1,11 +1,13 @@
-"""A count of tokens that is never below a common tokenizer's, without running one.
+"""Counting tokens without knowing the agent's tokenizer: an upper bound, and an estimate.
 
 No token is shorter than a byte, so a text's bytes are a safe count. Common English words and kana
-are then counted at the most that any of the reference tokenizers spends on them.
+are then counted at the most that any of the reference tokenizers spends on them. That bound is
+close for English and several times too high for other languages, which the estimate is not.
 """
 
 import re
 import unicodedata
+from bisect import bisect
 from functools import cache
 from importlib.resources import files
 from itertools import repeat
@@ -15,6 +17,10 @@ _MARKERS = 3
 
 # Only a word that stands alone is cut up in the same way wherever it occurs.
 _WORD = re.compile(r"(?: |(?<=[</_(\n-]))[A-Za-z]{1,24}(?=[ \n.,;:!?)>_'\"-]|$)")
+_LETTERS = re.compile(r" ?(?:[^\W\d_]|[\u0900-\u0e7f])+")
+# Latin; Greek to Arabic; Indic, Thai and kana; Chinese and Korean.
+_SCRIPT_STARTS = ("\u0370", "\u0900", "\u3400")
+_TOKENS_PER_LETTER = (0.25, 0.3, 0.5, 0.8)
 _KANA = re.compile("[\u3001\u3002\u3041-\u3093\u30a1-\u30f6\u30fc]")
 
 
@@ -22,8 +28,13 @@ def count_tokens(text: str) -> int:
     return _MARKERS + cost_of(text) if text else 0
 
 
+def likely_cost_of(text: str) -> int:
+    """What the text adds for a multilingual tokenizer, which has tokens for parts of any word."""
+    return sum(map(_likely_word_cost, _LETTERS.findall(text))) + cost_of(_LETTERS.sub("", text))
+
+
 def cost_of(text: str) -> int:
-    """What the text adds to a longer one."""
+    """The most that the text adds to a longer one."""
     cost = _bytes(text) - sum(map(_savings().get, _WORD.findall(text), repeat(0)))
     if text.isascii():
         return cost
@@ -33,6 +44,11 @@ def cost_of(text: str) -> int:
         for character in text
     )
     return cost + spelled_out - len(_KANA.findall(text))
+
+
+def _likely_word_cost(word: str) -> int:
+    by_letters = sum(_TOKENS_PER_LETTER[bisect(_SCRIPT_STARTS, c)] for c in word.lstrip())
+    return min(max(1, round(by_letters)), _bytes(word) - _savings().get(word, 0))
 
 
 def _bytes(text: str) -> int:

@@ -1,14 +1,15 @@
 """What search is given, what it returns, and what it needs from the records."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import JsonValue
 
-from callmemory.memories.memory import DataClass, Memory
+from callmemory.memories.memory import Kind, Memory
 
 Vector = NDArray[np.float32]
 
@@ -40,13 +41,16 @@ class Filter:
     until: datetime | None = None
     """The range is of `confirmed_at`; it includes `since` and excludes `until`."""
     agent_id: str | None = None
-    data_class: DataClass | None = None
+    kinds: frozenset[Kind] = frozenset(Kind)
+    metadata: Mapping[str, JsonValue] = field(default_factory=dict)
+    """A memory must have each of these entries."""
 
     def admits(self, memory: Memory) -> bool:
         return (
             (self.since is None or memory.confirmed_at >= self.since)
             and (self.until is None or memory.confirmed_at < self.until)
-            and self.data_class in {None, memory.data_class}
+            and memory.kind in self.kinds
+            and self.metadata.items() <= memory.metadata.items()
             and (self.agent_id is None or any(e.agent_id == self.agent_id for e in memory.evidence))
         )
 

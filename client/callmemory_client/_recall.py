@@ -76,7 +76,7 @@ class Recall:
             return UNKNOWN
 
     async def _keep_found(self, query: str) -> None:
-        self._kept.offer(await self._found(query, {}))
+        self._kept.offer(await self._found(query, {"essentials": True}))
 
     async def _found(self, query: str | None, options: Mapping[str, object]) -> Context:
         if self._kept.memory_refused:

@@ -49,6 +49,8 @@ class Search(TypedDict, total=False):
     since: date | None
     until: date | None
     agent_id: str | None
+    kinds: Sequence[str] | None
+    metadata: Mapping[str, object] | None
     limit: int | None
     token_budget: int | None
 

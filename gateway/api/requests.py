@@ -98,13 +98,15 @@ def _kept(turns: Turns, idempotency_key: str | None) -> list[NewTurn]:
 
 
 class _Sized(Body):
-    limit: fields.Limit | None = Field(None, description="Most items in the context; 6 by default.")
+    limit: fields.Limit | None = Field(
+        None,
+        description="Most items in the context: by default 10 in a greeting, and 6 in a recall.",
+    )
     token_budget: fields.TokenBudget | None = Field(None, description="300 by default.")
     deadline_ms: fields.DeadlineMs | None = None
 
     def budget(self) -> Budget:
-        given = {"limit": self.limit, "tokens": self.token_budget}
-        return Budget(**{name: value for name, value in given.items() if value is not None})
+        return Budget(limit=self.limit, tokens=self.token_budget)
 
 
 class StartCall(_Sized):
@@ -179,6 +181,11 @@ class CallRecall(_Sized):
     since: fields.Moment | None = Field(None, description="Last confirmed at or after this.")
     until: fields.Moment | None = Field(None, description="Last confirmed before this.")
     agent_id: fields.Id | None = Field(None, description="Only what was said to this agent.")
+    kinds: list[Kind] | None = Field(None, min_length=1, max_length=len(Kind))
+    metadata: fields.Metadata | None = Field(None, description="Only items with these entries.")
+    essentials: StrictBool | None = Field(
+        None, description="Also give the name, pinned memories and constraints; 10 items in all."
+    )
 
     @model_validator(mode="after")
     def _range_runs_forwards(self) -> Self:
@@ -188,9 +195,9 @@ class CallRecall(_Sized):
 
     def ask(self, settings: Settings) -> RecallRequest:
         deadline = deadline_in((self.deadline_ms or settings.recall_deadline_ms) / 1000)
-        return RecallRequest(
-            deadline, self.query, Filter(self.since, self.until, self.agent_id), self.budget()
-        )
+        kinds = frozenset(self.kinds or Kind)
+        where = Filter(self.since, self.until, self.agent_id, kinds, self.metadata or {})
+        return RecallRequest(deadline, self.query, where, self.budget(), bool(self.essentials))
 
 
 class UserRecall(CallRecall):

@@ -4,7 +4,6 @@ from typing import get_args
 
 from fastapi import Response
 
-from callmemory.calls.call import Budget
 from callmemory.errors import ConflictError, InvalidError
 from callmemory.memories.editing import Note
 from callmemory.memories.memory import DataClass, Kind, Memory
@@ -89,7 +88,6 @@ async def try_recall(visit: Data, profile_id: OwnCaller) -> Response:
         typed=typed,
         context=context,
         problem=problem,
-        usual=Budget(),
     )
 
 

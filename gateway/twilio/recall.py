@@ -5,7 +5,7 @@ import time
 
 from callmemory import limits
 from callmemory.calls.call import Budget
-from callmemory.memories.memory import DataClass
+from callmemory.memories.memory import DataClass, Kind
 from callmemory.recall.retrieval import Context, RecallRequest, deadline_in
 from callmemory.search.port import Filter, Hit
 from gateway.twilio import responses
@@ -14,6 +14,10 @@ from gateway.twilio.routing import AtProfile, DataAtProfile, store_router
 
 router = store_router("/Profiles/{profileId}")
 
+_KINDS = {
+    DataClass.MEMORY: frozenset(Kind) - {Kind.SUMMARY},
+    DataClass.SUMMARY: frozenset({Kind.SUMMARY}),
+}
 _USUAL_LIMITS = {DataClass.MEMORY: 20, DataClass.SUMMARY: 5}
 
 
@@ -51,7 +55,7 @@ async def _search(
     request = RecallRequest(
         deadline=deadline_in(at.service.settings.recall_deadline_ms / 1000),
         query=body.query,
-        where=Filter(since=body.begin_date, until=body.end_date, data_class=data_class),
+        where=Filter(since=body.begin_date, until=body.end_date, kinds=_KINDS[data_class]),
         budget=Budget(limit=limit, tokens=limits.RECALL_TOKENS),
     )
     # Most conversations are Twilio's alone, and unknown here.

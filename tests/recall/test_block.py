@@ -6,13 +6,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from callmemory.memories.memory import Kind
+from callmemory.memories.memory import Kind, Revision, Status
 from callmemory.recall.block import Block, render
-from callmemory.recall.brief import for_greeting
 from callmemory.recall.tokens import count_tokens
 from callmemory.search.port import Hit
 from tests.search.corpora import EVERYDAY, NOW, memory
 
+HOUR = timedelta(hours=1)
 ORDINARY = (
     "Is severely allergic to peanuts and carries an EpiPen when travelling.",
     "Prefers to be called in the evening, after 6 pm, on her mobile.",
@@ -25,11 +25,7 @@ ORDINARY = (
 
 def block_of(*items, limit=6, token_budget=300, zone=UTC):
     hits = [Hit(memory(item) if isinstance(item, str) else item) for item in items]
-    return render(hits, limit=limit, token_budget=token_budget, zone=zone)
-
-
-def greeting(memories, relevant=()):
-    return [hit.memory for hit in for_greeting(memories, [Hit(m, 0.5) for m in relevant], NOW)]
+    return render(hits, limit=limit, token_budget=token_budget, at=NOW.astimezone(zone))
 
 
 def test_each_item_has_its_source_and_its_date_where_the_caller_is():
@@ -51,7 +47,7 @@ def test_six_ordinary_memories_fit_the_default_budget_whole():
 
 @pytest.mark.parametrize("options", [{"token_budget": 40}, {"token_budget": 0}, {"limit": 0}])
 def test_no_room_gives_no_block(options):
-    assert block_of(*EVERYDAY, **options) == block_of() == Block("", 0, ())
+    assert block_of(*EVERYDAY, **options) == block_of() == Block()
 
 
 def test_a_long_item_is_visibly_cut_and_starves_nothing():
@@ -85,25 +81,57 @@ def test_any_text_stays_on_its_line_and_within_the_budget(texts, budget):
         assert set("<>{}\u202e\U000e0041").isdisjoint("".join(items))
 
 
-def test_constraints_and_open_commitments_come_before_the_newest():
-    fact = memory("Likes jazz", days_ago=0)
-    constraint = memory("No stairs", kind=Kind.CONSTRAINT, days_ago=400)
-    recent = memory("Callback promised", kind=Kind.COMMITMENT, days_ago=3)
-    far_off = memory("Renewal", kind=Kind.COMMITMENT, days_ago=99, expires_at=NOW + timedelta(9))
-    lapsed = memory("Engineer promised", kind=Kind.COMMITMENT, days_ago=90)
-    expected = [constraint, recent, far_off, fact, lapsed]
-    assert greeting(expected[::-1]) == expected
+@pytest.mark.parametrize(
+    ("state", "shown"),
+    [
+        ({"kind": Kind.ISSUE}, "open"),
+        ({"kind": Kind.ISSUE, "status": Status.CLOSED}, "closed"),
+        ({"kind": Kind.COMMITMENT, "due_at": NOW + HOUR}, "due 2026-03-11 16:00"),
+        ({"kind": Kind.COMMITMENT, "due_at": NOW - HOUR}, "overdue since 2026-03-11 14:00"),
+        ({"kind": Kind.COMMITMENT, "passes_at": NOW - HOUR}, "past"),
+        ({"starts_at": NOW + 48 * HOUR}, "not until 2026-03-13"),
+        ({"about": "<Priya>"}, "about &lt;Priya&gt;"),
+        ({"kind": Kind.SUMMARY, "metadata": {"resolved": False}}, "not resolved"),
+    ],
+)
+def test_a_line_ends_with_its_state(state, shown):
+    assert str(block_of(memory("The text", **state)).lines[0]).endswith(f"The text ({shown})")
 
 
-def test_many_constraints_crowd_out_neither_the_intent_nor_a_commitment():
-    constraints = [memory(f"Rule {n}", kind=Kind.CONSTRAINT, days_ago=n) for n in range(10)]
-    commitment, wanted = memory("Callback", kind=Kind.COMMITMENT), memory("Seat", days_ago=300)
-    order = greeting([*constraints, commitment, wanted], relevant=[wanted, constraints[9]])
-    assert order[:3] == [constraints[9], wanted, commitment]
-    assert len(order) == 12
+def test_a_value_that_has_not_begun_says_what_holds_until_then():
+    old = memory("Lives in York")
+    replaced = Revision(
+        text=old.text, kind=old.kind, evidence=old.evidence, ended_at=NOW, reason="replaced"
+    )
+    moving = memory("Moves to Leeds", starts_at=NOW + 48 * HOUR, revisions=(replaced,))
+    assert (
+        "Moves to Leeds (not until 2026-03-13, until then: Lives in York)" in block_of(moving).text
+    )
 
 
-def test_a_greeting_has_at_most_two_summaries():
-    summaries = [memory(f"Call {n}", kind=Kind.SUMMARY, days_ago=n) for n in range(5)]
-    assert greeting(summaries) == summaries[:2]
-    assert greeting(summaries, relevant=summaries[2:]) == [summaries[2], summaries[0]]
+@pytest.mark.parametrize("budget", range(130, 330, 20))
+def test_no_line_is_cut_inside_a_name_a_number_or_a_date(budget):
+    details = ("Marie de la Tour", "le 14 mars 2027", "06 12 34 56 78", "twenty first of May")
+    text = " ".join(f"and then we spoke for a while about {detail}" for detail in details * 9)
+    [line] = block_of(text, token_budget=budget).lines
+    given = text[: line.kept]
+    assert 0 < len(given) < len(text)
+    for detail in details:
+        assert not any(given.endswith(f" {detail[:end]}") for end in range(2, len(detail)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Has booked a table for four people on 14 March.",
+        "A réservé une table pour quatre personnes le 14 mars.",
+        "Ha reservado una mesa para cuatro personas el 14 de marzo.",
+        "Hat am 14. März einen Tisch für vier Personen reserviert.",
+        "Забронировал столик на четверых на 14 марта.",
+        "3月14日に4名でテーブルを予約しました。",
+    ],
+)
+def test_the_usual_budget_holds_eight_whole_lines_in_any_language(text):
+    block = block_of(*[text] * 8, limit=10, token_budget=None)
+    assert [line.kept for line in block.lines] == [None] * 8
+    assert block.tokens <= 300

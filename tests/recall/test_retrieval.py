@@ -11,6 +11,7 @@ NOTES = [
         "text": "Prefers an aisle seat on flights",
         "occurred_at": "2026-03-05T10:00:00Z",
         "agent_id": "travel",
+        "metadata": {"crm": "7", "tier": 2},
     },
     {"text": "Works night shifts at a bakery", "occurred_at": "2026-04-05T10:00:00Z"},
 ]
@@ -54,6 +55,24 @@ async def test_dates_and_agent_narrow_any_mode(api):
             == texts(await api.recall("ana", query, agent_id="travel"))
             == [NOTES[2]["text"]]
         )
+
+
+async def test_kinds_and_metadata_narrow_any_mode(api):
+    for query in (None, "seat, peanuts, work"):
+        assert texts(await api.recall("ana", query, kinds=["constraint"])) == [NOTES[1]["text"]]
+        assert texts(await api.recall("ana", query, metadata={"tier": 2})) == [NOTES[2]["text"]]
+        assert texts(await api.recall("ana", query, metadata={"tier": 2, "crm": "8"})) == []
+
+
+async def test_the_essentials_stay_in_view_whatever_is_asked(api):
+    context = await api.recall("ana", "her dog's name", limit=2, essentials=True)
+    assert texts(context) == [NOTES[1]["text"], NOTES[0]["text"]]
+
+
+async def test_a_greeting_holds_ten_items_unless_a_limit_is_given(api):
+    await api.add("ana", *(f"Likes the letter {letter}" for letter in "abcdefghi"), reconcile=False)
+    assert len((await api.start("ana"))["context"]["memories"]) == 10
+    assert len((await api.start("ana", limit=6))["context"]["memories"]) == 6
 
 
 async def test_a_greeting_puts_constraints_first_and_heeds_the_intent(api):

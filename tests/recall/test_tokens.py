@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from callmemory.recall import tokens
-from callmemory.recall.tokens import count_tokens
+from callmemory.recall.tokens import count_tokens, likely_cost_of
 from callmemory.search.embedding import locate
 
 TABLE = Path(tokens.__file__).with_name("token_costs.txt")
@@ -103,6 +103,23 @@ def test_never_below_on_listed_words_in_any_setting():
             for word in chance.sample(words, 4)
         )
         assert count_tokens(text) >= most_tokens(text), text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ENGLISH,
+        "Préfère être appelée le soir, et veut ses factures par courriel plutôt que par la poste.",
+        "Möchte abends angerufen werden und wünscht die Rechnungen per E-Mail statt per Post.",
+        "Пожалуйста, перезвоните мне в пятницу вечером, днём я на работе.",
+        "毎週金曜日の午後に電話してください。ピーナッツのアレルギーがあります。",
+    ],
+    ids=lambda text: ascii(text[:8]),
+)
+def test_the_estimate_is_near_a_multilingual_tokenizer(text):
+    multilingual = references()[REFERENCES.index("FacebookAI/xlm-roberta-base")]
+    actual = len(multilingual.encode(text, add_special_tokens=False))
+    assert 0.8 * actual <= likely_cost_of(text) <= 1.4 * actual
 
 
 def test_english_is_counted_closely():

@@ -29,12 +29,14 @@ EVERYDAY = (
 embedder = cache(Embedder.load)
 
 
-def memory(text, *, days_ago=1, kind=Kind.FACT, expires_at=None, source="voice", **evidence):
+def memory(text, *, days_ago=1, source="voice", **fields):
+    """`fields` are those of a memory and of its evidence."""
+    evidence = {name: fields.pop(name) for name in Evidence.model_fields.keys() & fields.keys()}
     said = Evidence(
         said_at=NOW - timedelta(days=days_ago), source=source, **{"call_ref": new_id(), **evidence}
     )
     return Memory(
-        id=new_id(), text=text, kind=kind, evidence=(said,), stored_at=NOW, expires_at=expires_at
+        id=new_id(), text=text, evidence=(said,), stored_at=NOW, **{"kind": Kind.FACT, **fields}
     )
 
 
