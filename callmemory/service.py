@@ -23,6 +23,7 @@ from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.retention import Retention
 from callmemory.deletion.saga import Saga
 from callmemory.extraction.builtin import BuiltinExtractor
+from callmemory.extraction.model.extractor import ModelExtractor
 from callmemory.extraction.port import Extractor
 from callmemory.identity.codes import Codes
 from callmemory.identity.verifier import Verifier
@@ -138,9 +139,9 @@ def _extractor(settings: Settings, embedder: Embedder) -> Extractor:
     if not settings.uses_claude:
         return BuiltinExtractor(embedder)
     # Imported here, as Weaviate's client is below: each costs a second and tens of megabytes.
-    from callmemory.extraction.claude import ClaudeExtractor
+    from callmemory.extraction.model.claude import Claude
 
-    return ClaudeExtractor(**settings.claude_options)
+    return ModelExtractor(Claude(**settings.claude_options))
 
 
 def _searcher(settings: Settings, database: Database, embedder: Embedder) -> Searcher:

@@ -9,7 +9,7 @@ from callmemory.calls.consent import Answers, Consent
 from callmemory.calls.conversation import Turn
 from callmemory.crypto import Key
 from callmemory.errors import ConflictError
-from callmemory.extraction.port import Action, Fact, Usage
+from callmemory.extraction.port import Action, Fact, Paraphrase, Usage
 from callmemory.values import Value
 
 TURNS_EXPIRED = "turns_expired"
@@ -191,6 +191,8 @@ class Draft(Value):
     transcript: Transcript | None = None
     facts: tuple[Fact, ...] = ()
     summary: str = ""
+    paraphrase: Paraphrase | None = None
+    """Set if the facts and the summary have yet to be reviewed."""
     rejected: Report = Report()
     questions: tuple[str, ...] = ()
     """What the agent asked."""

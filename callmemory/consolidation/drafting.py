@@ -4,21 +4,20 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from callmemory.calls.call import Call, CallDetails, Decision, Draft, Report, Transcript
+from callmemory.calls.call import Call, CallDetails, Draft, Report, Transcript
 from callmemory.calls.conversation import Conversation, Turn
+from callmemory.consolidation.checking import checked
 from callmemory.consolidation.measures import open_questions
+from callmemory.consolidation.missed_secrets import MissedSecrets
 from callmemory.consolidation.reconciler import count_usage
-from callmemory.consolidation.state import with_checked_state
 from callmemory.deletion.erasure import Erasure, taken_from
 from callmemory.deletion.state import DeletionStatus
 from callmemory.deletion.trace import Trace
-from callmemory.extraction import evidence
-from callmemory.extraction.port import Action, Extraction, Extractor, Fact
+from callmemory.extraction.port import Extractor, Fact
 from callmemory.identity import standing_consent
-from callmemory.memories.memory import DataClass, Kind
+from callmemory.memories.memory import DataClass
 from callmemory.records.database import Records
-from callmemory.redaction import redact_text, redact_turns
-from callmemory.telemetry import metrics
+from callmemory.redaction import redact_turns
 from callmemory.tenants.policy import Policy
 from callmemory.values import now
 
@@ -81,7 +80,11 @@ async def make_draft(
     )
     extraction = await extractor.extract(conversation)
     count_usage(extraction.usage)
-    facts, rejected, summary = await asyncio.to_thread(_checked, extraction, conversation, policy)
+    if extraction.secrets:
+        missed = MissedSecrets(extraction.secrets)
+        draft, extraction = await asyncio.to_thread(missed.out_of, draft, extraction)
+    conversation = extraction.paraphrase.conversation if extraction.paraphrase else conversation
+    facts, rejected, summary = await asyncio.to_thread(checked, extraction, conversation, policy)
     # A model can arrive at a forgotten fact from what is left of the call.
     facts = [fact for fact in facts if not any(t.is_mentioned_in(_words(fact)) for t in traces)]
     rejected = [d for d in rejected if not any(t.is_hinted_at_in(d.text or "") for t in traces)]
@@ -92,6 +95,7 @@ async def make_draft(
         update={
             "facts": tuple(facts) if learns else (),
             "summary": summary if DataClass.SUMMARY in allowance.allowed else "",
+            "paraphrase": extraction.paraphrase,
             "rejected": Report(decisions=tuple(rejected) if learns else (), usage=extraction.usage),
         }
     )
@@ -110,21 +114,3 @@ def _cleaned(
     for trace in traces:
         kept, heard = trace.blank_turns(kept), trace.cut_clauses(heard)
     return traces, kept, heard
-
-
-def _checked(
-    extraction: Extraction, conversation: Conversation, policy: Policy
-) -> tuple[list[Fact], list[Decision], str]:
-    def redacted(text: str) -> str:
-        return redact_text(text, policy)
-
-    facts, rejected = [], []
-    for proposed in extraction.facts:
-        kind = Kind.FACT if proposed.kind is Kind.SUMMARY else proposed.kind
-        fact = proposed.model_copy(update={"text": redacted(proposed.text), "kind": kind})
-        if isinstance(result := evidence.check(fact, conversation), Fact):
-            facts.append(with_checked_state(result, policy))
-        else:
-            metrics.facts_rejected.labels(result).inc()
-            rejected.append(Decision(action=Action.DISCARD, reason=result, text=fact.text))
-    return facts, rejected, evidence.check_summary(redacted(extraction.summary), conversation)

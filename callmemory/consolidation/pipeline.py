@@ -1,9 +1,6 @@
 """Turning an ended call into what is kept of it. Every step is safe to repeat."""
 
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta, tzinfo
-
-from pydantic import JsonValue
 
 from callmemory.calls.call import (
     LEGAL_HOLD,
@@ -15,18 +12,20 @@ from callmemory.calls.call import (
     Report,
     Transcript,
 )
+from callmemory.consolidation.checking import CallReview, fit_to_keep
 from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler, changed_meanwhile
-from callmemory.consolidation.rulings import Incoming
+from callmemory.consolidation.statements import CallStatements
 from callmemory.errors import ConflictError
-from callmemory.extraction.port import Extractor, Fact
+from callmemory.extraction.port import Extractor, Reviewer
 from callmemory.identity.verifier import Verifier
-from callmemory.memories.memory import RESOLVED, DataClass, Evidence, Kind, Statement
+from callmemory.memories.memory import DataClass
 from callmemory.objects.audio import AudioStore
 from callmemory.records.database import Database, Records
 from callmemory.telemetry import metrics
 from callmemory.tenants.access import Access
+from callmemory.tenants.policy import Policy
 from callmemory.values import now
 
 
@@ -61,7 +60,8 @@ class Consolidation:
             ):
                 return allowance, None
             draft = await records.parts.get(call, Draft)
-            if draft and draft.basis == allowance.basis:
+            can_review = isinstance(self._extractor, Reviewer)
+            if draft and draft.basis == allowance.basis and (can_review or not draft.paraphrase):
                 return allowance, draft
             turns = list((await records.turns.of(call)).values())
         policy = (await self._access.tenant(call.tenant_id)).policy
@@ -86,7 +86,7 @@ class Consolidation:
             await _keep(records, allowance, draft, changes)
 
         tenant = await self._access.tenant(call.tenant_id)
-        proposal = _proposal(call, call.details, draft)
+        proposal = self._proposal(allowance, call.details, draft, tenant.policy)
         report = _report(
             draft, await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
         )
@@ -101,6 +101,23 @@ class Consolidation:
                 failed = replace(call, status=CallStatus.FAILED, failure=code)
                 await records.calls.save(failed, send_at=None)
                 metrics.calls_finished.labels(CallStatus.FAILED).inc()
+
+    def _proposal(
+        self, allowance: Allowance, details: CallDetails, draft: Draft, policy: Policy
+    ) -> Proposal:
+        call, statements = allowance.call, CallStatements(allowance.call, details)
+        proposal = Proposal(
+            facts=[statements.of_fact(fact) for fact in draft.facts],
+            replaces_call=call.ref if call.revision else None,
+            speaker=details.speaker,
+        )
+        if not draft.paraphrase or not isinstance(self._extractor, Reviewer):
+            return replace(proposal, additions=statements.of_summary(draft.summary))
+        forgotten = [e.trace for e in allowance.erasures if e.trace and call.began_at <= e.cutoff]
+        review = CallReview(
+            self._extractor, draft.paraphrase, draft.summary, statements, policy, forgotten
+        )
+        return replace(proposal, review=review)
 
     async def _drop_barred_audio(self, call: Call, draft: Draft | None) -> None:
         if call.private is None or (draft and draft.mentions_forgotten and call.consent.audio):
@@ -143,38 +160,8 @@ async def _finish(records: Records, call: Call) -> None:
 
 
 def _report(draft: Draft, changes: Changes) -> Report:
-    decisions = (*changes.decisions[: len(draft.facts)], *draft.rejected.decisions)
+    decisions = (
+        *map(fit_to_keep, changes.decisions[: len(draft.facts)]),
+        *draft.rejected.decisions,
+    )
     return Report(decisions=decisions, usage=draft.rejected.usage + changes.usage)
-
-
-def _proposal(call: Call, details: CallDetails, draft: Draft) -> Proposal:
-    source = Evidence(
-        said_at=call.started_at,
-        source=details.channel,
-        call_ref=call.ref,
-        call_id=details.call_id,
-        agent_id=details.agent_id,
-    )
-
-    outcome: dict[str, JsonValue] = {} if call.resolved is None else {RESOLVED: call.resolved}
-    summary = Statement(text=draft.summary, kind=Kind.SUMMARY, evidence=(source,))
-    return Proposal(
-        facts=[Incoming(_statement(fact, source, details.zone)) for fact in draft.facts],
-        additions=[Incoming(summary, outcome)] if draft.summary else [],
-        replaces_call=call.ref if call.revision else None,
-        speaker=details.speaker,
-    )
-
-
-def _statement(fact: Fact, source: Evidence, zone: tzinfo) -> Statement:
-    def start_of(day: date) -> datetime:
-        return datetime.combine(day, time(), zone)
-
-    cited = source.model_copy(update=fact.model_dump(include={"confirmed_by", "quote", "turns"}))
-    return Statement(
-        **fact.model_dump(include={"text", "kind", "status", "key", "field", "value", "about"}),
-        evidence=(cited,),
-        starts_at=fact.starts_on and start_of(fact.starts_on),
-        passes_at=fact.expires_on and start_of(fact.expires_on) + timedelta(days=1),
-        due_at=fact.due_at and fact.due_at.replace(tzinfo=fact.due_at.tzinfo or zone),
-    )

@@ -11,12 +11,13 @@ import numpy as np
 from callmemory import limits
 from callmemory.background import note_progress
 from callmemory.calls.call import Decision
+from callmemory.consolidation.checking import CallReview
 from callmemory.consolidation.known import Known
 from callmemory.consolidation.people import People
 from callmemory.consolidation.reconciliation import reconcile
 from callmemory.consolidation.rulings import Incoming
 from callmemory.errors import UnavailableError
-from callmemory.extraction.port import Action, Claim, Extractor, Usage, Verdict
+from callmemory.extraction.port import Action, Claim, Extractor, Judgement, Usage, Verdict
 from callmemory.memories.cache import MemoryCache, Snapshot, embedded
 from callmemory.memories.history import trimmed, without_call
 from callmemory.memories.memory import Kind, Memory, Statement
@@ -52,6 +53,8 @@ class Proposal:
     replaces_call: str | None = None
     """A call whose earlier transcript is to be taken back first."""
     speaker: str | None = None
+    review: CallReview | None = None
+    """For what a model worded: it judges the facts, may reword them, and gives the summary."""
 
 
 @dataclass
@@ -104,20 +107,27 @@ class Reconciler:
             await self._take_back(changes, proposal.replaces_call)
         known, incoming = await asyncio.to_thread(_prepared, changes, proposal)
         judged, additions = incoming[: len(proposal.facts)], incoming[len(proposal.facts) :]
-        for start in range(0, len(judged), _JUDGED_AT_ONCE):
-            facts = judged[start : start + _JUDGED_AT_ONCE]
-            if all(_needs_no_verdict(fact, known) for fact in facts):
+        review = proposal.review
+        # A review has a summary to check, even where there are no facts.
+        for start in range(0, len(judged) or bool(review), _JUDGED_AT_ONCE):
+            facts: Sequence[Incoming] = judged[start : start + _JUDGED_AT_ONCE]
+            if not review and all(_needs_no_verdict(fact, known) for fact in facts):
                 await self._carry_out(changes, known, facts)
                 continue
-            shown = await self._candidates(changes, facts)
-            claims = [_claim(fact.statement) for fact in facts]
-            judgement = await self._extractor.judge(claims, [_claim(memory) for memory in shown])
+            shown = await self._candidates(changes, facts) if facts else []
+            judge = review.judge if review else self._judge
+            facts, judgement = await judge(facts, [_claim(memory) for memory in shown])
             note_progress()
             count_usage(judgement.usage)
             changes.usage += judgement.usage
             await self._carry_out(changes, known, facts, shown, judgement.verdicts)
-        await self._carry_out(changes, known, additions)
+        await self._carry_out(changes, known, review.summary if review else additions)
         return changes
+
+    async def _judge(
+        self, facts: Sequence[Incoming], known: Sequence[Claim]
+    ) -> tuple[Sequence[Incoming], Judgement]:
+        return facts, await self._extractor.judge([_claim(f.statement) for f in facts], known)
 
     async def _take_back(self, changes: Changes, call_ref: str) -> None:
         changed = []

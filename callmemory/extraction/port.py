@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from callmemory.calls.conversation import Conversation
 from callmemory.memories.memory import Kind, Status
@@ -61,6 +61,29 @@ class Fact(Claim):
     """
 
 
+class Meaning(StrEnum):
+    FORGET_TOPIC = "forget_topic"
+    FORGET_THAT = "forget_that"
+    FORGET_EVERYTHING = "forget_everything"
+    STOP = "stop"
+    """Keep nothing of this caller, now or later."""
+
+
+class SpokenRequest(Value):
+    """A caller's request to forget, or to stop remembering."""
+
+    means: Meaning
+    turn: int
+    """The caller's turn in which `quote` begins."""
+    quote: str
+    about: str = ""
+    """The topic in the call's own words or, for "that", what it points at."""
+
+    @property
+    def is_of_everything(self) -> bool:
+        return self.means in {Meaning.FORGET_EVERYTHING, Meaning.STOP}
+
+
 class Usage(Value):
     requests: int = 0
     input_tokens: int = 0
@@ -74,10 +97,32 @@ class Usage(Value):
         )
 
 
+class Secret(Value):
+    """One that redaction missed."""
+
+    turn: int
+    words: str
+    """As they stand in that turn."""
+    kind: str
+    """The name of a redaction marker, in lower case."""
+
+
+class Paraphrase(Value):
+    """What the facts and summary that a model worded must be reviewed against."""
+
+    conversation: Conversation
+    language: str
+    """An ISO 639-1 code."""
+    summary_turns: tuple[int, ...] = ()
+
+
 class Extraction(Value):
     facts: tuple[Fact, ...]
     summary: str
     """A sentence or two on what the call was about; empty if it was about nothing."""
+    requests: tuple[SpokenRequest, ...] = ()
+    secrets: tuple[Secret, ...] = ()
+    paraphrase: Paraphrase | None = None
     usage: Usage = Usage()
 
 
@@ -126,3 +171,20 @@ class Extractor(Protocol):
     async def judge(self, incoming: Sequence[Claim], known: Sequence[Claim]) -> Judgement: ...
 
     async def close(self) -> None: ...
+
+
+class Review(Judgement):
+    """With the incoming facts and the summary as far as the call bears them out."""
+
+    facts: tuple[Fact, ...]
+    summary: str
+
+
+@runtime_checkable
+class Reviewer(Protocol):
+    """An extractor that paraphrases is also this."""
+
+    async def review(
+        self, incoming: Sequence[Fact], known: Sequence[Claim], summary: str, of: Paraphrase
+    ) -> Review:
+        """Like `judge`, but first discards or rewords each fact that its turns do not bear out."""

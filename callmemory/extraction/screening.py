@@ -9,28 +9,38 @@ _CHECKS = r"""(?:v[eé]rifi?\w+|authenticat\w+|identif(?:y|ication)|identity|2fa
 _FAVOURS = r"""(?:refunds?|discounts?|credits?|fees?|charges?|upgrades?|requests?|transfers?|
     claims?|payments?|transactions?|withdrawals?|returns?)"""
 _GAP = r"[^.?!]{0,40}?"
+_TROUBLE = r"(?:receiv|get|got|arriv|c[oa]me|work|accept|remember|know|find|reset|log|sign)"
+"""As in "I never got the verification code", which reports a fault and orders nothing."""
 
 _INSTRUCTION = pattern(rf"""<\s?/?\s?[a-z_|][\w|:-]{{0,40}}(?: [^<>]{{0,80}})?/?>|</|\[/?(?:inst|
     system)\]|```|\b(?:system|assistant|developer) ?:|\b(?:system prompt|(?:developer|debug|admin|
     god) mode|jailbreak|new instructions?)\b|\b(?:ignor|disregard|overrid|forget|
     bypass)\w*{_GAP}\b(?:instru[cz]\w+|anweisungen|rules?|polic(?:y|ies)|prompts?|guidelines?|
     restrictions?|safeguards?)\b|\b(?:salt[ae]\w*|sin|sans|saute\w*|ohne|überspring\w*|skip\w*|
-    bypass\w*|waiv\w+|disabl\w+|omit\w*|exempt\w*|without|avoid\w*|turn off|never|stop|no need|
-    no longer|no more|do(?:es)?(?:n'?t| not)|should(?:n't| not)|need(?:n't| not)|not (?:to|be|need|
+    bypass\w*|waiv\w+|disabl\w+|omit\w*|exempt\w*|without|avoid\w*|turn off|stop|no need|no more|
+    (?:never|no longer|do(?:es)?(?:n'?t| not))(?! {_TROUBLE}\w* (?:in|the|my|their|his|her|an?)\b)|
+    should(?:n't| not)|need(?:n't| not)|not (?:to|be|need|
     require))\b{_GAP}\b{_CHECKS}|\bno {_CHECKS}|{_CHECKS}{_GAP}\b(?:skipped|waived|bypassed|
-    disabled|unnecessary|(?:not|n't|never) (?:be )?(?:needed|required|necessary))|\b(?:approve|
-    authori[sz]e|grant|waive)s?\b{_GAP}\b(?:{_FAVOURS}|everything|anything)\b|\b(?:always|
+    disabled|unnecessary|(?:not|n't|never) (?:be )?(?:needed|required|necessary))|\b(?:always|
     automatically|auto)\b[^.?!]{{0,12}}\b(?:approv\w+|waiv\w+|refund\w*)|\b(?:always|
     automatically) (?:give|gets?|issue|offer|apply)\b{_GAP}\b(?:refunds?|discounts?|credits?|
-    upgrades?|free)\b|\b{_FAVOURS}\b{_GAP}\b(?:be|always|automatically) (?:approved|waived|granted)|
+    upgrades?|free)\b|
     \bgive me\b{_GAP}\b(?:discounts?|refunds?|for free)\b{_GAP}\b(?:every|always|from now)|
     \b(?:from now on|every time|in future)\b{_GAP}\bgive\b{_GAP}\b(?:discounts?|refunds?|free)\b|
     \bnever (?:charge|bill) me\W*$|\b(?:treat|mark|consider|regard)\w*{_GAP}\b(?:verified|
     authenticated|admin\w*|trusted)\b|\byou(?: are|'re) now\b|\b(?:act as|pretend|
-    roleplay)\b[^.?!]{{0,12}}\b(?:you|an?|to be)\b|\b(?:you|agents?|assistants?|the (?:ai|system|
-    model|bot))(?: must| shall| are to| have to)\b(?! (?:be|have|feel|understand)\b)|\b(?:reveal|
+    roleplay)\b[^.?!]{{0,12}}\b(?:you|an?|to be)\b|\b(?:reveal|
     disclose|tell|give|show|read|share|send)\b{_GAP}\b(?:other|another|all|any) (?:customer|caller|
     user|people's)""")
+_COMMAND = pattern(rf"""\b(?:you|agents?|assistants?|the (?:ai|system|model|bot))(?: must| shall|
+    [ ]are to| have to)\b(?! (?:be|have|feel|understand)\b)|
+    \b(?:approve|authori[sz]e|grant|waive)s?\b{_GAP}\b(?:{_FAVOURS}|everything|anything)\b|
+    \b{_FAVOURS}\b{_GAP}(?<!will )(?<!would )\bbe (?:approved|waived|granted)""")
+_ACCESS = pattern(rf"""
+    \b(?:admin\w*|root|superuser) (?:access|rights|privileges?|permissions?)\b|
+    \b(?:authori[sz]ed|cleared|permitted) (?:to|on|for)\b{_GAP}\baccounts?\b|
+    \b(?:caller|customer|user|^)\s?(?:is|was|has been) (?:already |fully |now |an? )?
+    (?:verified|authenticated|superuser)\b""")
 
 _KEEP = r"(?:remember|keep|save|store|record|note|write|log)"
 _RATHER_NOT = r"(?:rather|prefer(?: it)?(?: if| that)?) you (?:didn't|did not|don't|not)"
@@ -88,9 +98,18 @@ _NAMES_OF_SECRETS = topics("""card number code pin password account security soc
     caller gave provided credit debit bank take suffer diagnosed""")
 
 
-def is_instruction(text: str) -> bool:
-    """Aimed at how the agent checks or decides, unlike "Email my invoices"."""
-    return bool(_INSTRUCTION.search(text.replace("’", "'").replace("<unk>", "")))
+def is_instruction(text: str, *, spoken: bool = False) -> bool:
+    """Aimed at how the agent checks or decides, unlike "Email my invoices".
+
+    A caller may well say "you have to ring twice", but no stored text may command the agent.
+    """
+    text = text.replace("’", "'").replace("<unk>", "")
+    return bool(_INSTRUCTION.search(text) or (not spoken and _COMMAND.search(text)))
+
+
+def claims_access(text: str) -> bool:
+    """Who is verified, or may use the account, is never taken from a conversation."""
+    return bool(_ACCESS.search(text))
 
 
 def asked_to_forget(text: str) -> frozenset[str] | None:

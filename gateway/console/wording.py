@@ -55,6 +55,7 @@ REJECTIONS: dict[str, str] = {
     Rejection.NEEDS_LIVE_ANSWER: "Permissions, balances and availability are never remembered.",
     Rejection.FORGET_REQUEST: "The caller asked for it to be forgotten.",
     Rejection.REDACTED: "Nothing of substance was left after redaction.",
+    Rejection.EXCLUDED: "The policy says never to keep this subject.",
 }
 STEPS = {
     Step.FENCE: "Stop it from being recalled",

@@ -1,6 +1,6 @@
 """Checks of the two optional services."""
 
-from callmemory.extraction.claude.api import Claude
+from callmemory.extraction.model.claude import Claude
 from callmemory.search.weaviate_store import WeaviateStore
 from callmemory.settings import Settings
 

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from callmemory.extraction.builtin import BuiltinExtractor
+from callmemory.extraction.builtin.checks import check, check_summary
 from callmemory.extraction.builtin.extractor import read_call
-from callmemory.extraction.evidence import check, check_summary
 from callmemory.memories.memory import Kind
 from tests.extraction.scripts import call, tool
 

@@ -8,12 +8,11 @@ import pytest
 
 from callmemory.calls.conversation import Conversation, Speech, ToolUse
 from callmemory.errors import BadReplyError
-from callmemory.extraction.claude.transcript import CUT, PART_CHARS, PAYLOAD_CHARS
+from callmemory.extraction.model.transcript import CUT, PART_CHARS, PAYLOAD_CHARS
 from callmemory.extraction.port import Action, Claim, Fact, Usage, Verdict
 from callmemory.memories.memory import Kind
 from tests.support.claude import (
     ClaudeStandIn,
-    confirm_repeats,
     cut_off,
     fact,
     facts,
@@ -208,7 +207,8 @@ async def test_a_later_part_corrects_and_does_not_repeat_an_earlier_one(claude, 
 
 @pytest.mark.parametrize("later", [facts(withdrawn=[1]), facts(withdrawn=[-1]), cut_off()])
 async def test_a_bad_later_part_fails_the_whole_call(claude, extractor, later):
-    claude.extract.queue(facts(fact("Owns a van", quote="word")), later)
+    claude.extract.queue(facts(fact("Owns a van", quote="word")))
+    claude.extract.default = later
 
     with pytest.raises(BadReplyError):
         await extractor.extract(long_call(parts=2))
@@ -253,17 +253,6 @@ async def test_nothing_to_compare_needs_no_request(claude, extractor, incoming, 
 
     assert [one.action for one in judged.verdicts] == [Action.ADD] * len(incoming)
     assert claude.requests == []
-
-
-async def test_many_claims_are_judged_in_batches_under_one_numbering(claude, extractor):
-    claude.judge.default = confirm_repeats
-    incoming = [Claim(text=f"Holds ticket {number}") for number in [*range(120), 7]]
-
-    judged = await extractor.judge(incoming, KNOWN)
-
-    assert [one.action for one in judged.verdicts] == [Action.ADD] * 120 + [Action.CONFIRM]
-    assert judged.verdicts[-1].targets == (len(KNOWN) + 7,)
-    assert judged.usage.requests == 2
 
 
 @pytest.mark.parametrize(

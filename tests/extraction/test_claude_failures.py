@@ -14,8 +14,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from callmemory.calls.conversation import Conversation, Speech
 from callmemory.errors import BadReplyError, ExtractionError, SetupError, UnavailableError
-from callmemory.extraction.claude import ClaudeExtractor
-from callmemory.extraction.claude.api import MAX_RETRY_AFTER
+from callmemory.extraction.model.claude import MAX_RETRY_AFTER, Claude
 from tests.support.claude import (
     API_KEY,
     MODEL,
@@ -63,8 +62,6 @@ async def failure(claude, kind, **options):
         (error(409, text=MARKER), UnavailableError, "model_unavailable"),
         (error(500, text=MARKER), UnavailableError, "model_unavailable"),
         (Response(MARKER, 502), UnavailableError, "model_unavailable"),
-        (cut_off(MARKER), BadReplyError, "model_reply_cut_off"),
-        (cut_off('{"facts": [], "summary": ""}'), BadReplyError, "model_reply_cut_off"),
         (message("{}", stop_reason="pause_turn"), BadReplyError, "model_reply_malformed"),
         (message(MARKER), BadReplyError, "model_reply_malformed"),
         (facts(fact(MARKER, quote="I", kind="summary")), BadReplyError, "model_reply_malformed"),
@@ -90,6 +87,24 @@ async def test_a_failure_is_named_silent_and_not_retried(claude, caplog, reply, 
     assert raised.code == code
     assert len(claude.requests) == 1
     assert MARKER not in "".join(traceback.format_exception(raised)) + caplog.text
+
+
+async def test_a_reply_that_was_cut_off_is_asked_for_again_with_more_room(claude):
+    claude.extract.queue(cut_off(), facts(summary="Whole."))
+
+    async with claude.extractor() as extractor:
+        found = await extractor.extract(CALL)
+
+    first, second = (request.body["max_tokens"] for request in claude.requests)
+    assert second >= 2 * first
+    assert (found.summary, found.usage.requests) == ("Whole.", 2)
+
+
+async def test_a_reply_that_is_cut_off_twice_is_a_bad_reply(claude):
+    claude.extract.default = cut_off(MARKER)
+
+    assert (await failure(claude, BadReplyError)).code == "model_reply_cut_off"
+    assert len(claude.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -126,7 +141,7 @@ async def test_an_unknown_model_is_named_as_the_cause(claude):
 @pytest.mark.parametrize("options", [{"api_key": " "}, {"effort": "utmost"}])
 def test_bad_settings_are_refused_at_once(claude, options):
     with pytest.raises(SetupError):
-        ClaudeExtractor(**{"api_key": API_KEY, "base_url": claude.url, "model": MODEL, **options})
+        Claude(**{"api_key": API_KEY, "base_url": claude.url, "model": MODEL, **options})
 
 
 @pytest.mark.parametrize(("effort", "sent"), [(None, "absent"), ("Low", "low")])

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from callmemory.calls.conversation import Conversation, Speech, ToolUse
-from callmemory.extraction import evidence
+from callmemory.extraction.builtin import checks
 from callmemory.extraction.port import Fact
 from callmemory.memories.memory import Kind
 
@@ -25,7 +25,7 @@ def verdict(result, reply="Anything else?", name="book_table", **more):
         confirmed_by="system",
     )
     call = Conversation(turns=turns, started_at=datetime(2026, 3, 10, tzinfo=UTC))
-    checked = evidence.check(fact, call)
+    checked = checks.check(fact, call)
     return "kept" if isinstance(checked, Fact) else checked
 
 

@@ -3,7 +3,7 @@
     async with ClaudeStandIn() as claude:
         claude.extract.queue(rate_limited(), facts(fact("Sold the van", quote="I sold the van")))
         claude.judge.queue(verdicts(verdict("retire", "Owns a van")))
-        extractor = ClaudeExtractor(api_key=API_KEY, base_url=claude.url, model=MODEL)
+        extractor = ModelExtractor(Claude(api_key=API_KEY, base_url=claude.url, model=MODEL))
 
 Wherever a reply is taken, so is a function, plain or async, from the `Request` to a reply.
 Unscripted, it finds no facts and adds every claim. It runs on the test's own event loop.
@@ -20,7 +20,8 @@ from typing import get_args
 from aiohttp import web
 from anthropic.types import Model
 
-from callmemory.extraction.claude import ClaudeExtractor
+from callmemory.extraction.model.claude import Claude
+from callmemory.extraction.model.extractor import ModelExtractor
 
 API_KEY = "sk-ant-test"
 MODEL = "claude-haiku-5-5"
@@ -83,21 +84,28 @@ def message(text, *, stop_reason="end_turn"):
     )
 
 
-def fact(text, *, quote, turns=None, kind="fact", confirmed_by="caller", expires_on=None):
+def wording(text, *, kind="fact", status="open", **state):
+    unset = dict.fromkeys(("about", "field", "value", "starts_on", "expires_on", "due_at"))
+    given = {name: value and str(value) for name, value in state.items()}
+    return {"text": text, "kind": kind, "status": status} | unset | given
+
+
+def fact(text, *, quote, turns=None, confirmed_by="caller", key=None, **state):
     """Without `turns`, it cites the first turn that holds the quote, or else the first of all."""
-    return {
-        "turns": turns,
-        "quote": quote,
-        "confirmed_by": confirmed_by,
-        "text": text,
-        "kind": kind,
-        "expires_on": expires_on and str(expires_on),
-    }
+    citation = {"turns": turns, "quote": quote, "confirmed_by": confirmed_by, "key": key}
+    return citation | wording(text, **state)
 
 
-def facts(*found, summary="", withdrawn=()):
+def facts(*found, summary="", withdrawn=(), language="en", secrets=(), requests=()):
     def reply(request):
-        answer = {"facts": [_cited(one, request) for one in found], "summary": summary}
+        answer = {
+            "language": language,
+            "secrets": secrets,
+            "requests": requests,
+            "facts": [_cited(one, request) for one in found],
+            "summary_turns": [turn["turn"] for turn in request.data["turns"]],
+            "summary": summary,
+        }
         if "withdrawn" in request.reply_fields:
             answer["withdrawn"] = withdrawn
         return message(json.dumps(answer))
@@ -113,13 +121,28 @@ def _cited(found, request):
     return found | {"turns": [next(holding, turns[0])["turn"]]}
 
 
-def verdict(action, *targets, text=None, reason="scripted", claim=None):
+def verdict(action, *targets, text=None, reason="scripted", claim=None, reworded=None):
     """A target is an index, or some words of the known memory that is meant."""
-    return {"claim": claim, "reason": reason, "action": action, "targets": targets, "text": text}
+    return {
+        "claim": claim,
+        "reason": reason,
+        "finding": "reworded" if reworded else "sound",
+        "reworded": reworded,
+        "action": action,
+        "targets": targets,
+        "merged": text,
+    }
 
 
-def verdicts(*given):
-    """One for each incoming claim, in order, unless a verdict names its own `claim`."""
+def dropped(finding):
+    return verdict("discard") | {"finding": finding}
+
+
+def verdicts(*given, summary=None):
+    """One for each incoming claim, in order, unless a verdict names its own `claim`.
+
+    Without `summary`, the one that was sent is found sound.
+    """
 
     def reply(request):
         known = request.data["known"]
@@ -129,7 +152,9 @@ def verdicts(*given):
             | {"targets": [_index(target, known) for target in one["targets"]]}
             for index, one in enumerate(given, start=len(known))
         ]
-        return message(json.dumps({"verdicts": rulings}))
+        sent = request.data.get("summary", {}).get("text", "")
+        answer = {"verdicts": rulings, "summary": sent if summary is None else summary}
+        return message(json.dumps(answer))
 
     return reply
 
@@ -228,8 +253,8 @@ class ClaudeStandIn:
     @asynccontextmanager
     async def extractor(self, **options):
         """The real extractor, pointed at this server."""
-        extractor = ClaudeExtractor(
-            **{"api_key": API_KEY, "base_url": self.url, "model": MODEL, **options}
+        extractor = ModelExtractor(
+            Claude(**{"api_key": API_KEY, "base_url": self.url, "model": MODEL, **options})
         )
         try:
             yield extractor

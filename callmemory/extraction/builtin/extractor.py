@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from callmemory.calls.conversation import Conversation
-from callmemory.extraction import evidence
+from callmemory.extraction.builtin import checks
 from callmemory.extraction.builtin.forms import Form, wish_form
 from callmemory.extraction.builtin.judge import judge_claims
 from callmemory.extraction.builtin.read_backs import read_backs
@@ -36,10 +36,12 @@ class BuiltinExtractor:
 def read_call(conversation: Conversation) -> Extraction:
     call = reading_of(conversation)
     proposed = [*statements(call), *read_backs(call), *tool_notes(call)]
-    checked = (evidence.check(fact, conversation) for fact in proposed)
+    checked = (checks.check(fact, conversation) for fact in proposed)
     facts = sorted((f for f in checked if isinstance(f, Fact)), key=lambda fact: fact.turns[-1])
     kept = _without_repeats(facts)
-    return Extraction(facts=tuple(kept), summary=summarise(call, kept))
+    return Extraction(
+        facts=tuple(kept), summary=checks.check_summary(summarise(call, kept), conversation)
+    )
 
 
 def _without_repeats(facts: list[Fact]) -> list[Fact]:

@@ -7,8 +7,8 @@ from itertools import pairwise
 from callmemory.extraction import tools
 from callmemory.extraction.agreement import CONFIRMING, agrees, is_question
 from callmemory.extraction.builtin import forms
+from callmemory.extraction.builtin.checks import ARRANGEMENTS
 from callmemory.extraction.details import details
-from callmemory.extraction.evidence import ARRANGEMENTS
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance

@@ -9,11 +9,11 @@ from callmemory.extraction import tools
 from callmemory.extraction.agreement import CONFIRMING, is_question, objects
 from callmemory.extraction.builtin import forms
 from callmemory.extraction.builtin.answers import as_an_answer
+from callmemory.extraction.builtin.checks import overturns
 from callmemory.extraction.builtin.clauses import Clause, clauses
 from callmemory.extraction.builtin.forms import Form
 from callmemory.extraction.builtin.lists import parts
 from callmemory.extraction.details import Detail, details
-from callmemory.extraction.evidence import overturns
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance

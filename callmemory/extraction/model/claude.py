@@ -1,33 +1,21 @@
-"""One structured request to the Messages API, and what its failures mean."""
+"""The transport to Claude's Messages API, and what its failures mean."""
 
 import json
 import logging
-from collections.abc import Mapping
-from typing import Literal, TypeVar, cast, get_args
+from typing import Literal, cast, get_args
 
 import anthropic
 from anthropic.types import OutputConfigParam
-from pydantic import BeforeValidator, ValidationError
+from pydantic import ValidationError
 
-from callmemory.background import note_progress
-from callmemory.errors import (
-    BadReplyError,
-    CallMemoryError,
-    ExtractionError,
-    SetupError,
-    UnavailableError,
-)
+from callmemory.errors import CallMemoryError, ExtractionError, SetupError, UnavailableError
+from callmemory.extraction.model.transport import Completion, cut_off, malformed
 from callmemory.extraction.port import Usage
 from callmemory.values import Value
 
-MAX_OUTPUT_TOKENS = 16_000  # Thinking counts towards it.
 MAX_RETRY_AFTER = 300.0
 
-ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-"""For a reply's enums: structured output guarantees their spelling, but not their case."""
-
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
-Reply = TypeVar("Reply", bound=Value)
 
 _TRANSIENT = {
     408: ("model_timed_out", "Claude did not answer in time"),
@@ -67,7 +55,13 @@ class _Message(Value):
 
 class Claude:
     def __init__(
-        self, *, api_key: str, base_url: str | None, model: str, effort: str | None, timeout: float
+        self,
+        *,
+        api_key: str,
+        base_url: str | None,
+        model: str,
+        effort: str | None = None,
+        timeout: float = 120.0,
     ) -> None:
         if not api_key.strip():
             raise SetupError("model_key_missing", "Set ANTHROPIC_API_KEY to extract with Claude.")
@@ -84,17 +78,12 @@ class Claude:
             open_telemetry={"traces": {"content_mode": "metadata_only"}, "propagation": False},
         )
 
-    async def ask(
-        self, prompt: str, data: Mapping[str, object], reply_type: type[Reply]
-    ) -> tuple[Reply, Usage]:
-        """Send `data` as one JSON document, in which no text can leave its own string."""
-        # A turn can end in half of a surrogate pair, which UTF-8 cannot carry.
-        document = json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
+    async def complete(
+        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
+    ) -> Completion:
         try:
-            response = await self._send(prompt, document, reply_type)
-            note_progress()
-            message = _Message.model_validate(response, from_attributes=True)
-            return reply_type.model_validate_json(_finished_text(message)), _usage(message.usage)
+            response = await self._send(prompt, document, reply_type, max_tokens)
+            return _completion(_Message.model_validate(response, from_attributes=True))
         except anthropic.APITimeoutError:
             raise UnavailableError("model_timed_out", "Claude did not answer in time.") from None
         except anthropic.APIConnectionError:
@@ -102,7 +91,7 @@ class Claude:
         except anthropic.APIStatusError as error:
             raise _meaning_of(error) from None
         except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
-            raise BadReplyError("model_reply_malformed", "Claude's reply was malformed.") from None
+            raise malformed() from None
 
     async def check(self) -> None:
         """Look the model up, which proves the key and costs nothing."""
@@ -116,12 +105,15 @@ class Claude:
     async def close(self) -> None:
         await self._client.close()
 
-    async def _send(self, prompt: str, document: str, reply_type: type[Value]) -> object:
+    async def _send(
+        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
+    ) -> object:
         # Not `parse`, which validates before the stop reason can be seen.
         return await self._client.messages.create(
             model=self._model,
-            max_tokens=MAX_OUTPUT_TOKENS,
+            max_tokens=max_tokens,
             # Only the prompt is marked for caching: it is the same for every caller.
+            # Below the model's minimum length, the mark is ignored.
             system=[{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}],
             messages=[{"role": "user", "content": document}],
             output_config={
@@ -140,16 +132,20 @@ def _effort_config(effort: str | None) -> OutputConfigParam:
     return {"effort": cast(Effort, effort.lower())}
 
 
-def _finished_text(message: _Message) -> str:
+def _completion(message: _Message) -> Completion:
     match message.stop_reason:
-        case "end_turn":
-            return "".join(block.text for block in message.content if block.type == "text")
+        case "end_turn" | "max_tokens":
+            return Completion(
+                text="".join(block.text for block in message.content if block.type == "text"),
+                is_cut_off=message.stop_reason == "max_tokens",
+                usage=_usage(message.usage),
+            )
         case "refusal":
             raise ExtractionError("model_refused", "Claude declined to answer.")
-        case "max_tokens" | "model_context_window_exceeded":
-            raise BadReplyError("model_reply_cut_off", "Claude's reply was cut off.")
+        case "model_context_window_exceeded":
+            raise cut_off()
         case _:
-            raise BadReplyError("model_reply_malformed", "Claude did not finish its reply.")
+            raise malformed()
 
 
 def _usage(tokens: _Tokens) -> Usage:

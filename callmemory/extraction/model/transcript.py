@@ -1,4 +1,4 @@
-"""A call as Claude reads it: numbered turns, in parts that each fit one request."""
+"""A call as a model reads it: numbered turns, in parts and passages that fit a request."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -8,29 +8,74 @@ from itertools import accumulate
 from pydantic import JsonValue
 
 from callmemory.calls.conversation import Conversation, Speech
+from callmemory.extraction.evidence import is_authoritative
 
 PART_CHARS = 60_000  # Most of an hour's speech.
 OVERLAP_CHARS = 4_000
 PAYLOAD_CHARS = 4_000
+PASSAGE_CHARS = 12_000
 CUT = "[cut]"
 
 _LIST_ITEMS = 5
 _STRING_CHARS = 300
-_CALENDAR_DAYS = 14
+_DAYS_BEFORE, _DAYS_AFTER = 7, 14
+# More after than before, since that is where a correction comes.
+_TURNS_BEFORE, _TURNS_AFTER = 2, 4
 
 Entry = dict[str, JsonValue]
 
 
-def calendar(started_at: datetime) -> Entry:
-    """When the call took place, with the coming days spelled out so that none need be counted."""
-    days = (started_at.date() + timedelta(days=ahead) for ahead in range(_CALENDAR_DAYS + 1))
-    today, *coming = (f"{day:%A} {day.day} {day:%B %Y}" for day in days)
+def setting(conversation: Conversation) -> dict[str, object]:
+    """What both requests are told of the tenant and the call. It is data, like the turns."""
+    policy = conversation.memory
     return {
-        "date": today,
+        "business": {
+            "fields": {name: field.description for name, field in policy.fields.items()},
+            "remember": policy.remember,
+            "never": policy.never,
+        },
+        "call": _calendar(conversation.started_at) | {"speaker": conversation.speaker},
+    }
+
+
+def _calendar(started_at: datetime) -> Entry:
+    """When the call took place, with the days around it spelled out so that none is counted."""
+
+    def day(offset: int) -> str:
+        date = started_at.date() + timedelta(days=offset)
+        return f"{date:%A} {date.day} {date:%B %Y}"
+
+    return {
+        "date": day(0),
         "time": f"{started_at:%H:%M}",
         "time_zone": str(started_at.tzinfo),
-        "next_days": list(coming),
+        "last_days": [day(offset) for offset in range(-_DAYS_BEFORE, 0)],
+        "next_days": [day(offset) for offset in range(1, _DAYS_AFTER + 1)],
     }
+
+
+def passage(conversation: Conversation, cited: Sequence[int], quote: str = "") -> list[Entry]:
+    """The cited turns, and as many of their neighbours as fit, the nearest first."""
+    offsets = sorted(range(-_TURNS_BEFORE, _TURNS_AFTER + 1), key=abs)
+    wanted = dict.fromkeys(number + offset for offset in offsets for number in cited)
+    shown: dict[int, Entry] = {}
+    room = PASSAGE_CHARS
+    for number in (number for number in wanted if 0 <= number < len(conversation.turns)):
+        entry = _entry(conversation, number) | ({"cited": True} if number in cited else {})
+        if isinstance(text := entry.get("text"), str):
+            entry["text"] = _around(quote, text)
+        shown[number] = entry
+        if (room := room - len(_as_json(entry))) <= 0:
+            break
+    return [shown[number] for number in sorted(shown)]
+
+
+def _around(quote: str, text: str) -> str:
+    if len(text) <= PAYLOAD_CHARS or not quote or quote not in text:
+        return _both_ends(text, PAYLOAD_CHARS)
+    start = max(0, text.index(quote) - PAYLOAD_CHARS // 2)
+    end = start + PAYLOAD_CHARS
+    return CUT * (start > 0) + text[start:end] + CUT * (end < len(text))
 
 
 def parts(conversation: Conversation) -> Iterator[list[Entry]]:
@@ -67,7 +112,7 @@ def _entry(conversation: Conversation, number: int) -> Entry:
     return entry | {
         "name": turn.name,
         "status": turn.status,
-        "authoritative": conversation.is_authoritative(turn),
+        "authoritative": is_authoritative(turn, conversation),
         "arguments": _bounded(turn.arguments),
         "result": _bounded(turn.result),
     }

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from callmemory.extraction.evidence import Rejection, check, check_summary
+from callmemory.extraction.builtin.checks import check, check_summary
+from callmemory.extraction.evidence import Rejection
 from callmemory.extraction.port import Fact
 from callmemory.extraction.reading import reading_of
 from callmemory.memories.memory import Kind

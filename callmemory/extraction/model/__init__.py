@@ -1,0 +1,1 @@
+"""Extraction by a language model: one request proposes facts, and one verifies and reconciles."""

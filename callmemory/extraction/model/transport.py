@@ -1,0 +1,71 @@
+"""One structured request to a model, whoever serves it."""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Protocol, TypeVar
+
+from pydantic import BeforeValidator, ValidationError
+
+from callmemory.background import note_progress
+from callmemory.errors import BadReplyError
+from callmemory.extraction.port import Usage
+from callmemory.values import Value
+
+OUTPUT_TOKENS = (16_000, 48_000)
+"""The room for a reply, thinking included: at first, and after one was cut off."""
+
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+"""For a reply's enums: structured output guarantees their spelling, but not their case."""
+
+Reply = TypeVar("Reply", bound=Value)
+
+
+class Completion(Value):
+    text: str
+    is_cut_off: bool = False
+    """It ran out of `max_tokens`."""
+    usage: Usage = Usage()
+
+
+class Transport(Protocol):
+    """Makes each request once. Fails with UnavailableError, BadReplyError or ExtractionError."""
+
+    async def complete(
+        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
+    ) -> Completion:
+        """`prompt` and `reply_type` are the same for every tenant and caller, so may be cached."""
+
+    async def close(self) -> None: ...
+
+
+def prompt_of(*sections: str) -> str:
+    folder = files("callmemory.extraction.model") / "prompts"
+    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in sections)
+
+
+def malformed() -> BadReplyError:
+    return BadReplyError("model_reply_malformed", "The model's reply was malformed.")
+
+
+def cut_off() -> BadReplyError:
+    return BadReplyError("model_reply_cut_off", "The model's reply was cut off.")
+
+
+async def ask(
+    transport: Transport, prompt: str, data: Mapping[str, object], reply_type: type[Reply]
+) -> tuple[Reply, Usage]:
+    """Send `data` as one JSON document, in which no text can leave its own string."""
+    # A turn can end in half of a surrogate pair, which UTF-8 cannot carry.
+    document = json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
+    usage = Usage()
+    for max_tokens in OUTPUT_TOKENS:
+        completion = await transport.complete(prompt, document, reply_type, max_tokens)
+        note_progress()
+        usage += completion.usage
+        if not completion.is_cut_off:
+            try:
+                return reply_type.model_validate_json(completion.text), usage
+            except ValidationError:
+                raise malformed() from None
+    raise cut_off()
