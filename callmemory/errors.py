@@ -64,3 +64,8 @@ class BadReplyError(RetryableError):
 
 class RateLimitedError(RetryableError):
     """The sender is past a stated rate."""
+
+
+def changed_meanwhile() -> UnavailableError:
+    message = "The caller's records changed meanwhile, so the write was refused."
+    return UnavailableError("changed_meanwhile", message, retry_after=0.1)

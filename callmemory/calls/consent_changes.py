@@ -8,6 +8,7 @@ from callmemory.deletion.erasure import Scope
 from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.state import Deletion
+from callmemory.errors import changed_meanwhile
 from callmemory.identity import standing_consent
 from callmemory.identity.verifier import Verifier
 from callmemory.records.database import Database, Records
@@ -37,21 +38,27 @@ class ConsentChanges:
         withdrawn = (
             answers.refused if scope is Scope.USER else answers.refused & before.consent.classes
         )
-        deletion = None
-        async with self._database.write(lock=before.profile_id) as records:
+        call, deletion = before, None
+
+        async def record(records: Records) -> None:
+            nonlocal call
             call = await self._calls.record_answers(records, ref, answers)
+            if withdrawn and call.profile_id != before.profile_id:
+                raise changed_meanwhile()
             call = await _carry_to_caller(records, actor, call, answers, scope)
-            if withdrawn and call.profile_id:
-                request = DeletionRequest(
-                    profile_id=call.profile_id, scope=scope, classes=withdrawn, call_ref=ref
-                )
-                deletion = await self._deletions.begin_in(records, actor, request)
             await records.audit.record(actor, "consent.changed", call.profile_id, ref)
+
+        if withdrawn and before.profile_id:
+            request = DeletionRequest(
+                profile_id=before.profile_id, scope=scope, classes=withdrawn, call_ref=ref
+            )
+            deletion = await self._deletions.begin(actor, request, alongside=record)
+        else:
+            async with self._database.write(lock=before.profile_id) as records:
+                await record(records)
         if call.arrival:
             call = await self._verifier.settle(ref)
         self._outbox.send_consent(call, answers)
-        if deletion:
-            self._outbox.send_deletion(actor.tenant, deletion)
         return call, deletion
 
 

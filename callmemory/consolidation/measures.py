@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from callmemory.calls.conversation import Speech, Turn
 from callmemory.consolidation.reconciler import Changes
-from callmemory.deletion.trace import topic_words
+from callmemory.deletion.terms import topic_words
 from callmemory.extraction.port import Action
 from callmemory.language.sentences import sentences
 from callmemory.language.words import content_stems

@@ -15,9 +15,9 @@ from callmemory.calls.call import (
 from callmemory.consolidation.checking import CallReview, fit_to_keep
 from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
-from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler, changed_meanwhile
+from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
 from callmemory.consolidation.statements import CallStatements
-from callmemory.errors import ConflictError
+from callmemory.errors import ConflictError, changed_meanwhile
 from callmemory.extraction.port import Extractor, Reviewer
 from callmemory.identity.verifier import Verifier
 from callmemory.memories.memory import DataClass

@@ -16,7 +16,7 @@ from callmemory.consolidation.known import Known
 from callmemory.consolidation.people import People
 from callmemory.consolidation.reconciliation import reconcile
 from callmemory.consolidation.rulings import Incoming
-from callmemory.errors import UnavailableError
+from callmemory.errors import changed_meanwhile
 from callmemory.extraction.port import Action, Claim, Extractor, Judgement, Usage, Verdict
 from callmemory.memories.cache import MemoryCache, Snapshot, embedded
 from callmemory.memories.history import trimmed, without_call
@@ -31,11 +31,6 @@ from callmemory.values import now
 _ATTEMPTS = 8
 _JUDGED_AT_ONCE = 25
 _MOST_CANDIDATES = 50
-
-
-def changed_meanwhile() -> UnavailableError:
-    message = "The caller's records changed meanwhile, so the write was refused."
-    return UnavailableError("changed_meanwhile", message, retry_after=0.1)
 
 
 def count_usage(usage: Usage) -> None:

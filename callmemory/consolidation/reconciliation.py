@@ -105,6 +105,7 @@ def _confirmed(memory: Memory, fact: Incoming, at: datetime) -> Memory:
     (source,) = said.evidence
     if source.call_ref and any(e.call_ref == source.call_ref for e in memory.evidence):
         return memory
+    source = source.model_copy(update={"wording": said.text})
     evidence = tuple(sorted((*memory.evidence, source), key=lambda e: e.said_at))
     stands = _is_newer(memory, said, at) or (memory.pinned and not fact.is_direct)
     expires_at = memory.expires_at if stands else said.expires_at

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from callmemory.calls.call import Call, Draft, Recording, Report, Transcript
-from callmemory.deletion.erasure import ALL_CLASSES, Erasure
+from callmemory.deletion.erasure import ALL_CLASSES, Alteration, Erasure, alterations
 from callmemory.deletion.state import Counts, Step
 from callmemory.memories.cache import embedded
-from callmemory.memories.memory import DataClass, Memory
+from callmemory.memories.memory import DataClass
 from callmemory.objects.audio import AudioStore
+from callmemory.profiles.profile import Profile
 from callmemory.records.database import Database, Records
 from callmemory.search.embedding import Embedder
 from callmemory.search.searcher import Searcher
@@ -45,6 +46,7 @@ class Destroyer:
                     await self._audio.delete(ref)
             case Step.TRANSCRIPTS:
                 await self._change_calls(target, _words)
+                await self._change_calls(target, _draft)
             case Step.SUMMARIES:
                 await self._change_memories(target, DataClass.SUMMARY)
             case Step.MEMORIES:
@@ -59,32 +61,24 @@ class Destroyer:
 
     async def survey(self, target: Target) -> Counts:
         """What the records hold that the erasure would change, read beneath every fence."""
+        _, changes = await self._memory_changes(target)
+        summaries = sum(memory.data_class is DataClass.SUMMARY for memory, _ in changes)
         async with self._database.read() as records:
-            calls = await _calls(records, target)
-
-            async def count(inspector: Inspector) -> int:
-                return sum([bool(await inspector(records, call, target.erasure)) for call in calls])
-
-            changes = await _memory_changes(records, target)
-            summaries = sum(memory.data_class is DataClass.SUMMARY for memory, _ in changes)
-            return Counts(
-                audio=await count(_recording),
-                transcripts=await count(_words),
-                summaries=summaries,
-                memories=len(changes) - summaries,
-                embeddings=len(changes),
-                keys=await count(_call_key) + await _has_old_key(records, target),
-            )
+            has_old_key = await _has_old_key(records, target)
+        return Counts(
+            audio=len(await self._due(target, _recording)),
+            transcripts=len(await self._due(target, _words)),
+            summaries=summaries,
+            memories=len(changes) - summaries,
+            embeddings=len(changes),
+            keys=len(await self._due(target, _call_key)) + has_old_key,
+        )
 
     async def recount(self, target: Target, shards: tuple[str, ...]) -> Counts:
         """The survey, and then the stores themselves, whatever the records say of them."""
         left = await self.survey(target)
         objects = sum([await self._audio.count(ref) for ref in await self._silenced_calls(target)])
         async with self._database.read() as records:
-            reports = [
-                await _report(records, call, target.erasure)
-                for call in await _calls(records, target)
-            ]
             undropped = set(shards) & set(await records.shards.names_of(target.profile_id))
             rows = 0
             if target.erasure.is_of_whole_user:
@@ -92,7 +86,8 @@ class Destroyer:
         return left.model_copy(
             update={
                 "audio": left.audio + objects,
-                "memories": max(left.memories, rows) + sum(map(len, reports)),
+                "transcripts": left.transcripts + len(await self._due(target, _draft)),
+                "memories": max(left.memories, rows) + len(await self._due(target, _report)),
                 "embeddings": left.embeddings
                 + len(undropped)
                 + await self._searcher.count_shards(shards),
@@ -109,15 +104,21 @@ class Destroyer:
             *(call.ref for call in calls if DataClass.AUDIO in erasure.takes_from(call)),
         }
 
-    async def _change_calls(self, target: Target, inspector: Inspector) -> None:
+    async def _due(self, target: Target, inspector: Inspector) -> list[Call]:
         async with self._database.read() as records:
-            due = [
-                c
-                for c in await _calls(records, target)
-                if await inspector(records, c, target.erasure)
-            ]
+            calls = await _calls(records, target)
+            return [call for call in calls if await inspector(records, call, target.erasure)]
+
+    async def _memory_changes(self, target: Target) -> tuple[Profile | None, list[Alteration]]:
+        async with self._database.read() as records:
+            profile = await records.profiles.get(target.profile_id)
+            entries = await records.memories.of(target.profile_id)
+        stored = (entry.memory for entry in entries)
+        return profile, await asyncio.to_thread(alterations, target.erasure, stored)
+
+    async def _change_calls(self, target: Target, inspector: Inspector) -> None:
         # A transaction for each, so that a caller with many calls holds nobody up.
-        for call in due:
+        for call in await self._due(target, inspector):
             async with self._database.write(lock=target.profile_id) as records:
                 for change in await inspector(
                     records, await records.calls.lock(call.ref), target.erasure
@@ -126,9 +127,7 @@ class Destroyer:
 
     async def _change_memories(self, target: Target, data_class: DataClass) -> None:
         while True:
-            async with self._database.read() as records:
-                profile = await records.profiles.get(target.profile_id)
-                changes = await _memory_changes(records, target)
+            profile, changes = await self._memory_changes(target)
             changes = [(old, new) for old, new in changes if old.data_class is data_class]
             if profile is None or not changes:
                 return
@@ -167,12 +166,6 @@ async def _calls(records: Records, target: Target) -> list[Call]:
     return [call for call in calls.values() if call.began_at <= target.erasure.cutoff]
 
 
-async def _memory_changes(records: Records, target: Target) -> list[tuple[Memory, Memory | None]]:
-    stored = [entry.memory for entry in await records.memories.of(target.profile_id)]
-    pairs = await asyncio.to_thread(lambda: [(old, target.erasure.memory(old)) for old in stored])
-    return [(old, new) for old, new in pairs if new != old]
-
-
 async def _has_old_key(records: Records, target: Target) -> bool:
     profile = await records.profiles.get(target.profile_id)
     return target.erasure.is_of_whole_user and bool(
@@ -203,14 +196,17 @@ async def _words(records: Records, call: Call, erasure: Erasure) -> list[Change]
             turn_id: turn for turn_id, turn in left.items() if turn != buffer[turn_id]
         }:
             changes.append(partial(records.turns.rewrite, call, altered))
-    # A draft made since the fence already respects it; an earlier one is simply made again.
-    if await records.parts.get(call, Draft) and not await records.parts.get(
-        call, Draft, erasure.cutoff
-    ):
-        changes.append(partial(records.parts.remove, call.ref, Draft))
-    if call.details and call.details.intent and erasure.is_of_facts:
+    if call.details and call.details.intent != erasure.intent(call):
         changes.append(partial(records.calls.save, call.with_details(intent=None)))
     return changes
+
+
+async def _draft(records: Records, call: Call, erasure: Erasure) -> list[Change]:
+    """A draft made since the fence already respects it; an earlier one is simply made again."""
+    draft = await records.parts.get(call, Draft)
+    if draft and not await records.parts.get(call, Draft, erasure.cutoff):
+        return [partial(records.parts.remove, call.ref, Draft)]
+    return []
 
 
 async def _report(records: Records, call: Call, erasure: Erasure) -> list[Change]:

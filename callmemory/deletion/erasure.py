@@ -5,7 +5,7 @@ everything that is read. The destroy steps store their results, and the verify s
 they would still change. Afterwards they keep an earlier call from bringing anything back.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
@@ -21,6 +21,8 @@ from callmemory.values import Value
 
 ALL_CLASSES = frozenset(DataClass)
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
+Alteration = tuple[Memory, Memory | None]
+"""A memory, and what is left of it."""
 
 
 class Scope(StrEnum):
@@ -84,6 +86,12 @@ class Erasure(Value):
             return dict(zip(turns, trace.cut_clauses(turns.values()), strict=True))
         return turns
 
+    def intent(self, call: Call) -> str | None:
+        """Why they rang, which a call keeps until it is consolidated."""
+        intent = call.details.intent if call.details else None
+        reaches = self.is_of_facts and call.began_at <= self.cutoff
+        return None if reaches and self._speaks_of_it(intent or "", call.ref) else intent
+
     def report(self, call: Call, report: Report) -> Report | None:
         if DataClass.MEMORY in self.takes_from(call):
             return None
@@ -107,7 +115,8 @@ class Erasure(Value):
             return without_call(memory, self.call_refs)
         if memory.kind is Kind.SUMMARY:
             of_its_call = memory.evidence[0].call_ref in self.call_refs
-            return None if of_its_call or self._speaks_of_it(memory.text) else memory
+            if of_its_call or self._speaks_of_it(memory.text):
+                return None
         return self._without_mentions(memory)
 
     def _without_mentions(self, memory: Memory) -> Memory:
@@ -131,12 +140,12 @@ class Erasure(Value):
         return statement.model_copy(update={"evidence": evidence, "unmerged": unmerged})
 
     def _unquoted_evidence(self, evidence: Evidence) -> Evidence:
-        if self._speaks_of_it(evidence.quote, evidence.call_ref):
-            return evidence.model_copy(update={"quote": ""})
-        return evidence
+        said = {"quote": evidence.quote, "wording": evidence.wording or ""}
+        blanks = {n: "" for n, text in said.items() if self._speaks_of_it(text, evidence.call_ref)}
+        return evidence.model_copy(update=blanks) if blanks else evidence
 
     def _speaks_of_it(self, text: str, call_ref: str | None = None) -> bool:
-        if self.trace is None:
+        if self.trace is None or not text:
             return False
         if call_ref in self.call_refs:
             return self.trace.is_hinted_at_in(text)
@@ -149,6 +158,11 @@ def remaining(memory: Memory, erasures: Sequence[Erasure]) -> Memory | None:
             return None
         memory = left
     return memory
+
+
+def alterations(erasure: Erasure, memories: Iterable[Memory]) -> list[Alteration]:
+    pairs = ((memory, erasure.memory(memory)) for memory in memories)
+    return [(before, after) for before, after in pairs if after != before]
 
 
 def taken_from(call: Call, erasures: Sequence[Erasure]) -> frozenset[DataClass]:

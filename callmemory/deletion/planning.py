@@ -2,30 +2,26 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from callmemory.calls.call import Call, Transcript
 from callmemory.calls.conversation import Speech, Turn
+from callmemory.deletion.effects import Effects, Holdings, effects_of
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
-from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget, topic_words
+from callmemory.deletion.matching import Match, head_of, match
+from callmemory.deletion.terms import GENERAL_NOUNS, Word, read, topic_words
+from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget
 from callmemory.errors import InvalidError
 from callmemory.language.sentences import sentences
 from callmemory.memories.memory import DataClass, Kind, Memory, unknown_memory
 from callmemory.records.calls import unknown_call
-from callmemory.records.database import Records
-from callmemory.records.memories import StoredEntry
+from callmemory.records.database import Database, Records
 from callmemory.search.embedding import Embedder
 from callmemory.values import Value, now
-
-# A wrong deletion cannot be undone, so the bar is high: a paraphrase, or most of the same words.
-_SAME_MEANING = 0.65
-_RELATED = 0.5
-_CANDIDATES = 10
 
 
 class DeletionRequest(Value):
@@ -41,6 +37,8 @@ class DeletionRequest(Value):
     """What was sent, if the request had to be worked out from it."""
     reference: str | None = Field(None, exclude=True)
     """The sender's own case number, for the receipt."""
+    preview_id: str | None = Field(None, exclude=True)
+    """If given, the deletion is refused unless it takes what that preview listed."""
 
     @property
     def as_asked(self) -> str:
@@ -50,8 +48,8 @@ class DeletionRequest(Value):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if bool(self.memory_ids) != (self.scope is Scope.MEMORIES):
-            raise ValueError("memory_ids go with the scope `memories`, and only with it")
+        if bool(self.memory_ids) != (self.scope is Scope.MEMORIES) and self.scope != Scope.TOPIC:
+            raise ValueError("memory_ids go only with the scopes `memories` and `topic`")
         if self.classes != ALL_CLASSES and self.scope not in {Scope.USER, Scope.CALL}:
             raise ValueError("classes go only with the scopes `user` and `call`")
         return self
@@ -59,36 +57,24 @@ class DeletionRequest(Value):
 
 @dataclass(frozen=True)
 class Planned:
+    profile_id: str
+    holdings: Holdings
+    """What was stored when it was planned."""
     erasure: Erasure
-    affected: Sequence[Memory]
-    """The memories and summaries that it removes whole."""
+    effects: Effects
+    """On everything stored, whether or not it can still be seen."""
+    candidates: Sequence[Memory]
     probe: str | None
-    """A query that finds them."""
+    """A query that finds what it takes."""
+    matched: bool
 
 
-async def plan(records: Records, request: DeletionRequest, embedder: Embedder) -> Planned:
-    entries = await records.memories.of(request.profile_id)
-    stored = [entry.memory for entry in entries]
-    calls = await records.calls.of_profile(request.profile_id)
-    # Another gateway's clock may run ahead of this one's.
-    cutoff = max([now(), *(m.stored_at for m in stored), *(call.created_at for call in calls)])
-    erasure = Erasure(scope=request.scope, cutoff=cutoff, classes=request.classes)
-    match request.scope:
-        case Scope.USER:
-            erasure = erasure.model_copy(update={"call_refs": frozenset(c.ref for c in calls)})
-        case Scope.CALL:
-            erasure = await asyncio.to_thread(_of_call, erasure, request, stored, calls)
-        case Scope.MEMORIES:
-            if not set(request.memory_ids) <= {memory.id for memory in stored}:
-                raise unknown_memory("memory_ids")
-            chosen = [memory for memory in stored if memory.id in request.memory_ids]
-            erasure = await _of_facts(records, erasure, chosen, [], stored, calls)
-        case Scope.TOPIC:
-            about = _about(request)
-            chosen = await asyncio.to_thread(_matching, about, entries, embedder)
-            erasure = await _of_facts(records, erasure, chosen, [about], stored, calls)
-    affected = await asyncio.to_thread(lambda: [m for m in stored if erasure.memory(m) is None])
-    return Planned(erasure, affected, request.about or next((m.text for m in affected), None))
+async def plan(database: Database, request: DeletionRequest, embedder: Embedder) -> Planned:
+    """Holds no lock, and no connection while it computes."""
+    async with database.read() as records:
+        only = request.call_ref if request.scope is Scope.CALL else None
+        holdings = await Holdings.of(records, request.profile_id, only_call=only)
+    return await asyncio.to_thread(_plan, request, holdings, embedder)
 
 
 def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
@@ -103,6 +89,41 @@ def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
     return None
 
 
+def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> Planned:
+    erasure = Erasure(scope=request.scope, cutoff=holdings.latest, classes=request.classes)
+    found = Match()
+    if request.scope is Scope.CALL:
+        erasure = _of_call(erasure, request.call_ref, holdings)
+    elif erasure.is_of_facts:
+        about = _about(request) if request.scope is Scope.TOPIC else ""
+        found = match(about, holdings.entries, embedder) if about else found
+        ids = frozenset([*request.memory_ids, *(memory.id for memory in found.taken)])
+        if not ids <= {memory.id for memory in holdings.memories}:
+            raise unknown_memory("memory_ids")
+        erasure = _of_facts(erasure.model_copy(update={"memory_ids": ids}), about, holdings)
+    effects = effects_of(erasure, holdings)
+    return Planned(
+        request.profile_id,
+        holdings,
+        erasure,
+        effects,
+        [memory for memory in found.candidates if memory.id not in erasure.memory_ids],
+        probe=request.about or next((memory.text for memory in effects.removed), None),
+        matched=effects.finds_anything(erasure)
+        or bool(erasure.is_of_whole_user and holdings.profile),
+    )
+
+
+async def erasure_as_of_now(records: Records, planned: Planned) -> Erasure:
+    """For the commit: calls may have begun since, which does not change the profile's version."""
+    calls = await records.calls.of_profile(planned.profile_id)
+    cutoff = max([planned.erasure.cutoff, now(), *(call.created_at for call in calls)])
+    erasure = planned.erasure.model_copy(update={"cutoff": cutoff})
+    if erasure.scope is Scope.USER:
+        return erasure.model_copy(update={"call_refs": frozenset(call.ref for call in calls)})
+    return erasure
+
+
 def _about(request: DeletionRequest) -> str:
     if not request.about or not topic_words(request.about):
         raise InvalidError(
@@ -111,15 +132,13 @@ def _about(request: DeletionRequest) -> str:
     return request.about
 
 
-def _of_call(
-    erasure: Erasure, request: DeletionRequest, stored: Sequence[Memory], calls: Sequence[Call]
-) -> Erasure:
+def _of_call(erasure: Erasure, call_ref: str | None, holdings: Holdings) -> Erasure:
     # Memories outlive the rows of the calls that they came from.
-    cited = (e.call_ref for m in stored for s in (m, *m.revisions) for e in s.evidence)
-    if request.call_ref is None or request.call_ref not in {*cited, *(call.ref for call in calls)}:
+    cited = (e.call_ref for m in holdings.memories for s in (m, *m.revisions) for e in s.evidence)
+    if call_ref is None or not (holdings.calls or call_ref in cited):
         raise unknown_call()
-    erasure = erasure.model_copy(update={"call_refs": frozenset({request.call_ref})})
-    facts = [memory for memory in stored if memory.kind is not Kind.SUMMARY]
+    erasure = erasure.model_copy(update={"call_refs": frozenset({call_ref})})
+    facts = [memory for memory in holdings.memories if memory.kind is not Kind.SUMMARY]
     before = {text for memory in facts for text in _wordings(memory)}
     after = {
         text for memory in filter(None, map(erasure.memory, facts)) for text in _wordings(memory)
@@ -127,68 +146,45 @@ def _of_call(
     return erasure.model_copy(update={"trace": Trace.of(before - after, after)})
 
 
-async def _of_facts(
-    records: Records,
-    erasure: Erasure,
-    chosen: Sequence[Memory],
-    topics: Sequence[str],
-    stored: Sequence[Memory],
-    calls: Sequence[Call],
-) -> Erasure:
-    ids = frozenset(memory.id for memory in chosen)
-    facts = [memory for memory in chosen if memory.kind is not Kind.SUMMARY]
-    surviving = (m.text for m in stored if m.id not in ids and m.kind is not Kind.SUMMARY)
-    forgotten = [*topics, *(text for memory in facts for text in _wordings(memory))]
-    trace = await asyncio.to_thread(Trace.of, forgotten, surviving)
-
-    cited: defaultdict[str, frozenset[int]] = defaultdict(frozenset)
-    for memory in facts:
+def _of_facts(erasure: Erasure, about: str, holdings: Holdings) -> Erasure:
+    """The calls that spoke of them: first those that their evidence cites, then by their words."""
+    facts = [memory for memory in holdings.memories if memory.kind is not Kind.SUMMARY]
+    chosen = [memory for memory in facts if memory.id in erasure.memory_ids]
+    trace = Trace.of(
+        forgotten=(text for memory in chosen for text in _wordings(memory)),
+        surviving=(memory.text for memory in facts if memory.id not in erasure.memory_ids),
+        topic=about,
+        things=list(_introduced(chosen, about)),
+    )
+    cited: defaultdict[str, set[int]] = defaultdict(set)
+    for memory in chosen:
         sources = [e for statement in (memory, *memory.revisions) for e in statement.evidence]
         for source in filter(None, [*sources, memory.retired_by]):
             if source.call_ref:
-                cited[source.call_ref] |= frozenset(source.turns)
-    spoke_of_it = {call.ref for call in calls if await _spoke_of(records, call, trace)}
+                cited[source.call_ref].update(source.turns)
+    spoke_of_it = (
+        held.call.ref
+        for held in holdings.calls
+        if held.call.ref not in cited
+        and trace.came_up_in([*(held.transcript or ()), *held.buffer.values()])
+    )
     return erasure.model_copy(
         update={
-            "memory_ids": ids,
             "trace": trace,
-            "cited_turns": dict(cited),
+            "cited_turns": {ref: frozenset(turns) for ref, turns in cited.items()},
             "call_refs": frozenset({*cited, *spoke_of_it}),
         }
     )
 
 
-async def _spoke_of(records: Records, call: Call, trace: Trace) -> bool:
-    transcript = await records.parts.get(call, Transcript)
-    turns = [*(transcript.turns if transcript else ()), *(await records.turns.of(call)).values()]
-    return bool(turns) and await asyncio.to_thread(trace.came_up_in, turns)
-
-
-def _matching(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> list[Memory]:
-    """Every fact that has all of the topic's words; failing that, the one that it paraphrases."""
-    wanted = topic_words(about)
-    facts = [entry.memory for entry in entries if entry.memory.kind is not Kind.SUMMARY]
-    if literal := [memory for memory in facts if wanted <= topic_words(memory.text)]:
-        return literal
-    if any(wanted <= topic_words(old.text) for memory in facts for old in memory.revisions):
-        return []
-    # To the model one name or number looks much like another, so those must be there as given.
-    exact = topic_words(" ".join(word for word in about.split() if not embedder.knows(word)))
-    (query,) = embedder.embed([about])
-    nearest = sorted(
-        entries, key=lambda e: -float(e.vector @ query) if e.model == embedder.name else 0
-    )
-    possible = (e.memory for e in nearest if e.memory.kind is not Kind.SUMMARY)
-    candidates = list(islice((m for m in possible if exact <= topic_words(m.text)), _CANDIDATES))
-    # A stored vector leans towards its quote, which may be about something else as well.
-    vectors = embedder.embed([memory.text for memory in candidates])
-    best, best_similarity = [], 0.0
-    for memory, vector in zip(candidates, vectors, strict=True):
-        shares_most = 2 * len(wanted & topic_words(memory.text)) > len(wanted)
-        similarity = float(vector @ query)
-        if similarity >= max(best_similarity, _RELATED if shares_most else _SAME_MEANING):
-            best, best_similarity = [memory], similarity
-    return best
+def _introduced(chosen: Sequence[Memory], about: str) -> Iterator[Word]:
+    """What these facts say that the caller has, and would later call "the cabin"."""
+    head = head_of(read(about))
+    for memory in chosen:
+        for word in read(memory.text):
+            is_named = head and head.as_thing == word.as_thing and not word.refers_back
+            if is_named or (word.is_owned and word.stem not in GENERAL_NOUNS):
+                yield word
 
 
 def _wordings(memory: Memory) -> list[str]:

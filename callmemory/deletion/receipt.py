@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import JsonValue
 
-from callmemory.deletion.state import Counts, Deletion
+from callmemory.deletion.state import NOTHING_MATCHED, Counts, Deletion
 from callmemory.errors import InvalidError
 from callmemory.records.audit import AuditEntry
 
@@ -30,6 +30,7 @@ def issue(
         "classes": [data_class.value for data_class in sorted(erasure.classes)],
         "requested_at": deletion.created_at.isoformat(),
         "completed_at": entry.event.at.isoformat(),
+        "matched": deletion.matched,
         "destroyed": deletion.plan.found.model_dump(),
         # The saga reaches this step only by way of a verification that found nothing.
         "remaining": Counts().model_dump(),
@@ -37,6 +38,8 @@ def issue(
         "audit": {"entry": entry.number, "hash": entry.hash},
         "key_id": key_id(key.public_key()),
     }
+    if not deletion.matched:
+        statement["message"] = NOTHING_MATCHED
     if deletion.plan.reference:
         statement["reference"] = deletion.plan.reference
     return {**statement, "signature": base64.b64encode(key.sign(_canonical(statement))).decode()}

@@ -1,15 +1,19 @@
 """What a compliance team asks for: previews, deletions and cancellations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from callmemory.calls.outbox import RESEND_AFTER, Outbox
 from callmemory.deletion.destroyer import Destroyer, Target
+from callmemory.deletion.erasure import Scope
 from callmemory.deletion.holds import resume_calls
-from callmemory.deletion.planning import DeletionRequest, plan
+from callmemory.deletion.planning import DeletionRequest, Planned, erasure_as_of_now, plan
+from callmemory.deletion.preview import Listing, Preview, listing_of, preview_outdated
 from callmemory.deletion.receipt import public_key_pem
-from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Plan, Step
-from callmemory.errors import ConflictError, NotFoundError
+from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
+from callmemory.errors import ConflictError, NotFoundError, changed_meanwhile
 from callmemory.memories.cache import MemoryCache
 from callmemory.memories.memory import Memory
 from callmemory.records.database import Database, Records
@@ -18,13 +22,9 @@ from callmemory.search.embedding import Embedder
 from callmemory.tenants.tenant import Actor
 from callmemory.values import new_id, now
 
+_ATTEMPTS = 8
 
-@dataclass(frozen=True)
-class Preview:
-    memories: Sequence[Memory]
-    """The memories and summaries that would go whole."""
-    counts: Counts
-    held: bool
+Alongside = Callable[[Records], Awaitable[None]]
 
 
 async def raise_fence(records: Records, deletion: Deletion) -> Deletion:
@@ -53,6 +53,29 @@ async def set_probe(records: Records, deletion: Deletion, query: str | None) -> 
         )
 
 
+async def _is_current(records: Records, planned: Planned) -> bool:
+    then, profile = planned.holdings.profile, await records.profiles.get(planned.profile_id)
+    return (then and then.version) == (profile and profile.version)
+
+
+async def _open(
+    records: Records, actor: Actor, deletion_id: str, planned: Planned, stored: Plan
+) -> Deletion:
+    deletion = Deletion(
+        id=deletion_id,
+        tenant_id=actor.tenant.id,
+        profile_id=planned.profile_id,
+        status=DeletionStatus.RUNNING,
+        step=Step.FENCE,
+        plan=stored,
+        created_at=now(),
+    )
+    await set_probe(records, deletion, planned.probe)
+    deletion = await raise_fence(records, deletion)
+    await records.audit.record(actor, "deletion.requested", planned.profile_id, deletion_id)
+    return deletion
+
+
 class DeletionRequests:
     def __init__(
         self,
@@ -67,19 +90,17 @@ class DeletionRequests:
         self._destroyer = destroyer
         self._embedder = embedder
         self._outbox = outbox
+        # Only spares requests for one caller from outdating each other's plans.
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def preview(self, actor: Actor, request: DeletionRequest) -> Preview:
-        async with self._database.read() as records:
-            planned = await plan(records, request, self._embedder)
-            held = bool(await records.holds.since(request.profile_id))
+        planned = await plan(self._database, request, self._embedder)
+        listing = await self._listing(actor, planned)
         counts = await self._destroyer.survey(Target(request.profile_id, planned.erasure))
-        snapshot = await self._cache.get(actor.tenant, request.profile_id)
-        visible = snapshot.entries if snapshot else {}
         async with self._database.write() as records:
+            held = bool(await records.holds.since(request.profile_id))
             await records.audit.record(actor, "deletion.previewed", request.profile_id)
-        return Preview(
-            [visible[m.id].memory for m in planned.affected if m.id in visible], counts, held
-        )
+        return Preview(listing, planned.matched, counts, held)
 
     async def begin(
         self,
@@ -88,46 +109,26 @@ class DeletionRequests:
         idempotency_key: str | None = None,
         *,
         workflow_id: str | None = None,
+        alongside: Alongside | None = None,
     ) -> Deletion:
-        """The saga's first step, the fence. It is up when this returns."""
-        async with self._database.write(lock=request.profile_id) as records:
-            deletion = await self.begin_in(records, actor, request, idempotency_key, workflow_id)
+        """The saga's first step, the fence. It is up when this returns.
+
+        `alongside` runs just before it in the same transaction, and may refuse it by raising.
+        """
+        async with self._queues.setdefault(request.profile_id, asyncio.Lock()):
+            deletion = await self.repeated(actor, idempotency_key, request.as_asked)
+            deletion = deletion or await self._plan_and_commit(
+                actor, request, idempotency_key, workflow_id, alongside
+            )
         if deletion.is_open:
             self._outbox.send_deletion(actor.tenant, deletion)
         return deletion
 
-    async def begin_in(
-        self,
-        records: Records,
-        actor: Actor,
-        request: DeletionRequest,
-        idempotency_key: str | None = None,
-        workflow_id: str | None = None,
-    ) -> Deletion:
-        """As `begin`, in a transaction that already holds the profile's lock."""
-        if earlier := await self._earlier(records, actor, idempotency_key, request.as_asked):
-            return earlier
-        deletion_id = self._id_for(actor, idempotency_key) if idempotency_key else new_id()
-        asked = self._database.keyring.fingerprint("wish", request.as_asked)
-        planned = await plan(records, request, self._embedder)
-        deletion = Deletion(
-            id=deletion_id,
-            tenant_id=actor.tenant.id,
-            profile_id=request.profile_id,
-            status=DeletionStatus.RUNNING,
-            step=Step.FENCE,
-            plan=Plan(
-                erasure=planned.erasure,
-                request_fingerprint=asked,
-                workflow_id=workflow_id,
-                reference=request.reference,
-            ),
-            created_at=now(),
-        )
-        await set_probe(records, deletion, planned.probe)
-        deletion = await raise_fence(records, deletion)
-        await records.audit.record(actor, "deletion.requested", request.profile_id, deletion_id)
-        return deletion
+    async def candidates(self, actor: Actor, deletion: Deletion) -> list[Memory]:
+        """What its topic may also have meant, and it did not take."""
+        ids = deletion.plan.candidate_ids
+        snapshot = await self._cache.get(actor.tenant, deletion.profile_id) if ids else None
+        return [snapshot.entries[i].memory for i in ids if snapshot and i in snapshot.entries]
 
     async def repeated(self, actor: Actor, key: str | None, as_sent: str) -> Deletion | None:
         """What a request began before. Asked first where the deletion changes what it refers to."""
@@ -174,12 +175,61 @@ class DeletionRequests:
         self._outbox.send_deletion(actor.tenant, cancelled)
         return cancelled
 
+    async def _plan_and_commit(
+        self,
+        actor: Actor,
+        request: DeletionRequest,
+        key: str | None,
+        workflow_id: str | None,
+        alongside: Alongside | None,
+    ) -> Deletion:
+        # This takes all that came before it, so a stream of writes must not keep it waiting.
+        needs_no_plan = request.scope is Scope.USER and request.preview_id is None
+        for attempt in range(1, _ATTEMPTS + 1):
+            planned, is_as_previewed = await self._plan(actor, request)
+            async with self._database.write(lock=request.profile_id) as records:
+                if earlier := await self._earlier(records, actor, key, request.as_asked):
+                    return earlier
+                if not await _is_current(records, planned) and not (needs_no_plan and attempt > 1):
+                    continue
+                if not is_as_previewed:
+                    raise preview_outdated()
+                if alongside:
+                    await alongside(records)
+                stored = Plan(
+                    erasure=await erasure_as_of_now(records, planned),
+                    request_fingerprint=self._fingerprint(request.as_asked),
+                    workflow_id=workflow_id,
+                    reference=request.reference,
+                    matched=planned.matched,
+                    candidate_ids=tuple(memory.id for memory in planned.candidates),
+                )
+                deletion_id = self._id_for(actor, key) if key else new_id()
+                return await _open(records, actor, deletion_id, planned, stored)
+        raise changed_meanwhile()
+
+    async def _plan(self, actor: Actor, request: DeletionRequest) -> tuple[Planned, bool]:
+        """The plan, and whether it agrees with the request's preview, if it has one."""
+        if request.preview_id is None:
+            return await plan(self._database, request, self._embedder), True
+        try:
+            planned = await plan(self._database, request, self._embedder)
+        except NotFoundError:
+            raise preview_outdated() from None
+        return planned, (await self._listing(actor, planned)).id == request.preview_id
+
+    async def _listing(self, actor: Actor, planned: Planned) -> Listing:
+        retention = actor.tenant.policy.retention_days
+        return await asyncio.to_thread(listing_of, planned, retention, self._database.keyring)
+
+    def _fingerprint(self, as_sent: str) -> str:
+        return self._database.keyring.fingerprint("wish", as_sent)
+
     async def _earlier(
         self, records: Records, actor: Actor, key: str | None, as_sent: str
     ) -> Deletion | None:
         earlier = await records.deletions.get(self._id_for(actor, key)) if key else None
-        asked = self._database.keyring.fingerprint("wish", as_sent)
-        if earlier and earlier.plan.request_fingerprint != asked:
+        if earlier and earlier.plan.request_fingerprint != self._fingerprint(as_sent):
             raise key_reused()
         return earlier
 

@@ -9,6 +9,8 @@ from pydantic import JsonValue
 from callmemory.deletion.erasure import Erasure
 from callmemory.values import Value
 
+NOTHING_MATCHED = "Nothing that was stored matched this request."
+
 
 class DeletionStatus(StrEnum):
     RUNNING = "running"
@@ -69,6 +71,9 @@ class Plan(Value):
     """Set if an operator started the workflow, and so chose its id."""
     replayed: bool = False
     reference: str | None = None
+    matched: bool | None = None
+    """Whether anything stored was in scope. Release 1.0.0 did not record it."""
+    candidate_ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,12 @@ class Deletion:
     @property
     def is_open(self) -> bool:
         return self.status in {DeletionStatus.RUNNING, DeletionStatus.HELD}
+
+    @property
+    def matched(self) -> bool:
+        if self.plan.matched is not None:
+            return self.plan.matched
+        return self.step is Step.HOLD or self.plan.found.total > 0
 
     @property
     def is_verified(self) -> bool:

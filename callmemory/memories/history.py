@@ -1,10 +1,11 @@
 """A memory's earlier values: adding one, and taking back what a call said."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from callmemory.memories.memory import Memory, Revision, Statement, Status
+from callmemory.language.words import content_stems
+from callmemory.memories.memory import Evidence, Memory, Revision, Statement, Status
 
 _MOST_REVISIONS = 50
 _MOST_SOURCES = 50
@@ -44,7 +45,9 @@ def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
             changes |= {n: getattr(left[-1], n) if left else None for n in statement.carried}
         if lost_a_detail and statement.unmerged:
             changes |= {"text": statement.unmerged, "unmerged": None}
-        lost_a_detail |= not evidence
+        if (wording := _own_wording(statement, evidence)) is not None:
+            changes |= {"text": wording, "unmerged": None}
+        lost_a_detail |= not evidence or wording is not None
         left += [statement.model_copy(update=changes)] if evidence else []
     if not left:
         return None
@@ -53,6 +56,19 @@ def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
     if memory.retired_by and memory.retired_by.call_ref in call_refs:
         current["retired_by"] = None
     return memory.model_copy(update={**current, "revisions": tuple(revisions)})
+
+
+def _own_wording(statement: Statement, left: Sequence[Evidence]) -> str | None:
+    """What the evidence that is left said, if the text came from evidence that has gone."""
+    origin = next((e for e in statement.evidence if e.wording is None), statement.evidence[0])
+    if not left or origin in left:
+        return None
+    if wording := next((e.wording for e in left if e.wording), None):
+        return None if wording == statement.text else wording
+    # Release 1.0.0 kept only the quote. One that shares no word, such as "yes", accepted the text.
+    stems = set(content_stems(statement.text))
+    shared, quote = max((len(stems & set(content_stems(e.quote))), e.quote) for e in left)
+    return quote if 0 < shared < len(stems) else None
 
 
 def with_earlier_value(memory: Memory, said: Statement) -> Memory:

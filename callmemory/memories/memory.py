@@ -68,6 +68,8 @@ class Evidence(Value):
     call_id: str | None = None
     """The backend's own id for it."""
     agent_id: str | None = None
+    wording: str | None = None
+    """The fact as this occasion put it, if it confirmed one that was already known."""
 
 
 class Statement(Value):

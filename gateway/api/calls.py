@@ -8,7 +8,7 @@ from callmemory.deletion.erasure import Scope
 from callmemory.objects.audio import audio_too_large
 from callmemory.values import new_id
 from gateway.api import requests, responses
-from gateway.api.deletion_bodies import DeletionState, Forget
+from gateway.api.deletion_bodies import DeletionStarted, Forget
 from gateway.api.fields import IdempotencyKey, IdInPath
 from gateway.api.routing import api_router
 from gateway.auth import Compliance, Voice, VoiceOrCallToken
@@ -121,11 +121,12 @@ async def change_consent(
 @router.post("/calls/{call_id}/forget", status_code=202)
 async def forget_in_call(
     asker: Voice, call_id: IdInPath, body: Forget | None = None, key: IdempotencyKey = None
-) -> DeletionState:
+) -> DeletionStarted:
     """Serve "forget that": start a topic deletion for this call's own caller."""
-    about = body.about if body else None
-    return DeletionState.of(
-        await asker.service.forgetting.forget(asker.actor, asker.call_ref(call_id), about, key)
+    body, ref, forgetting = body or Forget(), asker.call_ref(call_id), asker.service.forgetting
+    deletion = await forgetting.forget(asker.actor, ref, body.about, key, body.memory_ids or ())
+    return DeletionStarted.offering(
+        deletion, await forgetting.candidates(asker.actor, ref, deletion)
     )
 
 

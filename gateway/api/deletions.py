@@ -1,13 +1,13 @@
 """The routes of a deletion: its preview, its start, its progress and its receipt."""
 
+import asyncio
+
 from fastapi.responses import PlainTextResponse
 
 from callmemory.deletion.erasure import ALL_CLASSES
 from callmemory.deletion.planning import DeletionRequest
-from callmemory.memories.memory import Kind
 from callmemory.profiles.finding import Clue
 from gateway.api import deletion_bodies as bodies
-from gateway.api import responses
 from gateway.api.fields import IdempotencyKey, IdInPath
 from gateway.api.routing import api_router
 from gateway.auth import Asker, Compliance
@@ -18,13 +18,14 @@ router = api_router("/v1", "Compliance")
 @router.post("/deletions", status_code=202)
 async def start_deletion(
     asker: Compliance, body: bodies.DeletionRequest, key: IdempotencyKey = None
-) -> bodies.DeletionState:
+) -> bodies.DeletionStarted:
     """From this answer on, nothing in scope is recalled. The receipt follows the proof."""
     deletion = await asker.service.deletions.repeated(asker.actor, key, _as_sent(body))
     deletion = deletion or await asker.service.deletions.begin(
         asker.actor, await _deletion_request(asker, body), key
     )
-    return bodies.DeletionState.of(deletion)
+    candidates = await asker.service.deletions.candidates(asker.actor, deletion)
+    return bodies.DeletionStarted.offering(deletion, candidates)
 
 
 @router.post("/deletions/preview")
@@ -35,15 +36,7 @@ async def preview_deletion(
     preview = await asker.service.deletions.preview(
         asker.actor, await _deletion_request(asker, body)
     )
-    items = [
-        responses.StoredItem.of(memory, asker.actor.tenant.policy) for memory in preview.memories
-    ]
-    return bodies.DeletionPreview(
-        memories=[item for item in items if item.kind is not Kind.SUMMARY],
-        summaries=[item for item in items if item.kind is Kind.SUMMARY],
-        counts=preview.counts,
-        held=preview.held,
-    )
+    return await asyncio.to_thread(bodies.DeletionPreview.of, preview, asker.actor.tenant.policy)
 
 
 @router.get("/deletions/{deletion_id}")
@@ -64,7 +57,7 @@ async def get_receipt_key(asker: Compliance) -> str:
 
 
 def _as_sent(body: bodies.DeletionRequest) -> str:
-    return body.model_dump_json(exclude_none=True)
+    return body.model_dump_json(exclude_none=True, exclude={"preview_id"})
 
 
 async def _deletion_request(asker: Asker, body: bodies.DeletionRequest) -> DeletionRequest:
@@ -76,6 +69,7 @@ async def _deletion_request(asker: Asker, body: bodies.DeletionRequest) -> Delet
         memory_ids=tuple(body.memory_ids or ()),
         about=body.about,
         reference=body.reference,
+        preview_id=body.preview_id,
         as_sent=_as_sent(body),
     )
 

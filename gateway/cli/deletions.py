@@ -10,9 +10,9 @@ import typer
 from callmemory.errors import ConflictError, InvalidError
 from callmemory.memories.memory import DataClass
 from gateway.cli.api_request import call_api, path_segment
+from gateway.cli.deletion_preview import counted, start_as_previewed
 from gateway.cli.replay import replay
 from gateway.cli.running import HELD_STATUS, out, run
-from gateway.cli.terminal import escaped
 
 app = typer.Typer(no_args_is_help=True, help="Deletions, and their receipts.")
 
@@ -63,10 +63,7 @@ def start(
     request = _request(owner, {"call_id": call, "memory_ids": memories, "about": about}, classes)
     if receipt and not receipt.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {receipt.parent}", param_hint="--receipt")
-    _show_preview(request, call_api("POST", "/v1/deletions/preview", request))
-    if not yes:
-        typer.confirm("This cannot be undone. Delete it?", abort=True)
-    deletion = call_api("POST", "/v1/deletions", request)
+    deletion = start_as_previewed(request, ask=not yes)
     out.print(f"Started {deletion['deletion_id']}. It goes on even if this command is stopped.")
     deletion = run(_follow(deletion))
     _show_outcome(deletion)
@@ -135,23 +132,12 @@ async def _follow(deletion: Any) -> Any:
             deletion = (await remote.request("GET", path)).json()
 
 
-def _show_preview(request: dict[str, Any], preview: Any) -> None:
-    classes = ", ".join(request["classes"] or ["every class"])
-    if not any(preview["counts"].values()):
-        out.print("Nothing is stored in this scope. If you expected more, check what you typed.")
-    else:
-        out.print(f"Scope: {request['scope']}, {classes}.")
-        out.print(f"To be removed or edited: {_counted(preview['counts'])}.")
-    for item in (*preview["memories"], *preview["summaries"]):
-        out.print(f"  {item['confirmed_at'][:10]}  {item['kind']:<10}  {escaped(item['text'])}")
-    if preview["held"]:
-        out.print("A legal hold is in place: this will be hidden, and destroyed on its release.")
-
-
 def _show_outcome(deletion: Any) -> None:
     match deletion["status"]:
+        case "done" if not deletion["matched"]:
+            out.print("Nothing that was stored matched this request. The receipt says so.")
         case "done":
-            destroyed = _counted(deletion["receipt"]["destroyed"])
+            destroyed = counted(deletion["receipt"]["destroyed"])
             out.print(f"Verified gone. Removed or edited: {destroyed}.")
         case "held":
             out.print("Parked by a legal hold. Nothing in scope is recalled, or destroyed yet.")
@@ -173,7 +159,3 @@ def _write_receipt(deletion: Any, file: Path) -> None:
         message = f"Cannot write {file}: {error.strerror}. `{again}` fetches the receipt again."
         raise InvalidError("unwritable", message) from None
     out.print(f"The receipt is in {file}.")
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{store} {count}" for store, count in counts.items() if count) or "nothing"

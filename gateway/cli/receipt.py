@@ -57,6 +57,8 @@ def verify(
     out.print(f"Scope      {signed['scope']}: {', '.join(signed['classes'])}")
     out.print(f"Completed  {signed['completed_at']}")
     out.print(f"Destroyed  {destroyed}")
+    if "message" in signed:
+        out.print(signed["message"])
 
 
 def _require_records(data: Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Self
+from typing import Annotated, Self
 
 from fastapi import Response
 from fastapi.responses import PlainTextResponse
@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from callmemory.deletion.erasure import ALL_CLASSES, Scope
 from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.state import DeletionStatus
-from callmemory.errors import NotFoundError
+from callmemory.errors import ConflictError, NotFoundError
 from callmemory.memories.memory import DataClass
 from callmemory.profiles.finding import OPAQUE_ID
 from callmemory.values import new_id
@@ -35,6 +35,8 @@ class _Asked(fields.Body):
     call_ref: str | None = Field(None, pattern=OPAQUE_ID)
     memory_id: str | None = Field(None, pattern=OPAQUE_ID)
     about: fields.QueryText | None = None
+    also: Sequence[Annotated[str, Field(pattern=OPAQUE_ID)]]
+    """The candidates that were ticked."""
 
     @model_validator(mode="after")
     def _says_exactly_what(self) -> Self:
@@ -45,6 +47,8 @@ class _Asked(fields.Body):
             (self.memory_id, {Scope.MEMORIES}),
             (self.about, {Scope.TOPIC}),
         )
+        if self.also and self.scope is not Scope.TOPIC:
+            raise ValueError("candidates go only with a topic")
         if any(bool(given) != (self.scope in scopes) for given, scopes in needs):
             raise ValueError("choose what is to be forgotten")
         return self
@@ -53,29 +57,40 @@ class _Asked(fields.Body):
 class _Confirmed(fields.Body):
     once: str = Field(pattern=OPAQUE_ID)
     """New with each preview, so that a confirmation sent twice makes one deletion."""
+    preview_id: str = Field(pattern=OPAQUE_ID)
 
 
 @router.post("/callers/{profile_id}/preview")
 async def preview(visit: Compliance, profile_id: OwnCaller) -> Response:
-    request = _deletion_request(visit, profile_id)
-    return await visit.page(
+    return await _preview(visit, _deletion_request(visit, profile_id))
+
+
+async def _preview(visit: Visit, request: DeletionRequest, *, outdated: bool = False) -> Response:
+    page = await visit.page(
         "preview",
+        outdated=outdated,
         asked_for=request,
         is_everything=request.scope is Scope.USER and request.classes == ALL_CLASSES,
         preview=await visit.service.deletions.preview(visit.actor, request),
-        user_id=await _user_id(visit, profile_id),
+        user_id=await _user_id(visit, request.profile_id),
         fields=[(n, v) for n, v in visit.form.multi_items() if n in _Asked.model_fields],
         once=new_id(),
         most=_PREVIEWED,
     )
+    page.status_code = 409 if outdated else 200
+    return page
 
 
 @router.post("/callers/{profile_id}/forget")
 async def forget(visit: Compliance, profile_id: OwnCaller) -> Response:
-    once = validated(visit.form, _Confirmed).once
-    deletion = await visit.service.deletions.begin(
-        visit.actor, _deletion_request(visit, profile_id), once
-    )
+    confirmed, request = validated(visit.form, _Confirmed), _deletion_request(visit, profile_id)
+    bound = request.model_copy(update={"preview_id": confirmed.preview_id})
+    try:
+        deletion = await visit.service.deletions.begin(visit.actor, bound, confirmed.once)
+    except ConflictError as refusal:
+        if refusal.field != "preview_id":
+            raise
+        return await _preview(visit, request, outdated=True)
     return go_to(f"/deletions/{deletion.id}")
 
 
@@ -127,13 +142,15 @@ async def receipt_key(visit: Compliance) -> Response:
 
 
 def _deletion_request(visit: Visit, profile_id: str) -> DeletionRequest:
-    asked = validated(visit.form, _Asked, classes=visit.form.getlist("classes"))
+    asked = validated(
+        visit.form, _Asked, classes=visit.form.getlist("classes"), also=visit.form.getlist("also")
+    )
     return DeletionRequest(
         profile_id=profile_id,
         scope=asked.scope,
         classes=frozenset(asked.classes) or ALL_CLASSES,
         call_ref=asked.call_ref,
-        memory_ids=(asked.memory_id,) if asked.memory_id else (),
+        memory_ids=(asked.memory_id,) if asked.memory_id else tuple(asked.also),
         about=asked.about,
     )
 

@@ -15,7 +15,7 @@ from gateway.console.sessions import cookie_of, sessions_of
 Form = ImmutableMultiDict[str, str]
 Model = TypeVar("Model", bound=BaseModel)
 
-_MOST_FIELDS = 32
+_MOST_FIELDS = 64
 _LONGEST_FORM = 64 * 1024
 """Room for the longest memory, with every character percent-encoded."""
 

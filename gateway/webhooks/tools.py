@@ -7,6 +7,7 @@ from typing import Any
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, JsonValue
 
+from callmemory import limits
 from callmemory.calls.call import Call, CallerStatus, Credential, call_ended
 from callmemory.calls.consent import Answers
 from callmemory.deletion.erasure import Scope
@@ -25,12 +26,27 @@ from gateway.webhooks.transcript import TOOL_PREFIX
 logger = logging.getLogger(__name__)
 
 
+_BEING_DELETED = "It is being deleted. Do not use it again in this call."
+_NOT_FOUND = "Nothing stored matched, so do not say that anything was deleted. Do not bring it up."
+_ASK_WHICH = (
+    "The candidates are still remembered. If the caller may have meant one, ask them, and on a yes "
+    "use this tool again with its id in memory_ids."
+)
+
+
+class Candidate(BaseModel):
+    id: str
+    text: str
+
+
 class ToolAnswer(BaseModel):
     """A refusal is an answer too, so that the agent can tell the caller why."""
 
     ok: bool
     message: str = Field(description="For the model to read.")
     caller_memory: str | None = None
+    matched: bool | None = None
+    candidates: list[Candidate] | None = None
 
 
 class Tool(Payload):
@@ -67,20 +83,32 @@ class RecordConsent(Tool):
 
 class Forget(Tool):
     about: fields.QueryText | None = None
+    memory_ids: list[fields.Id] | None = Field(None, max_length=limits.RECALL_ITEMS)
     everything: bool | None = None
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
-        if bool(self.about) == bool(self.everything):
-            raise InvalidError("vague_topic", "Give either about, or everything as true.")
-        if self.about:
-            await asker.service.forgetting.forget(asker.actor, call.ref, self.about)
+        if bool(self.about or self.memory_ids) == bool(self.everything):
+            raise InvalidError(
+                "vague_topic", "Give either about or memory_ids, or everything as true."
+            )
+        matched, candidates = True, []
+        if not self.everything:
+            forgetting = asker.service.forgetting
+            deletion = await forgetting.forget(
+                asker.actor, call.ref, self.about or None, memory_ids=self.memory_ids or ()
+            )
+            matched = deletion.matched
+            candidates = await forgetting.candidates(asker.actor, call.ref, deletion)
         else:
             nothing = Answers(memory=False, transcript=False, audio=False)
             await asker.service.consents.change(asker.actor, call.ref, nothing, Scope.USER)
-        message = "It is being deleted. Do not use it again in this call."
+        message = _BEING_DELETED if matched else _NOT_FOUND
+        if candidates:
+            message += f" {_ASK_WHICH}"
         if call.caller is not CallerStatus.VERIFIED:
             message += " What an account holds is untouched, since the caller is not verified."
-        return ToolAnswer(ok=True, message=message)
+        offered = [Candidate(id=memory.id, text=memory.text) for memory in candidates]
+        return ToolAnswer(ok=True, message=message, matched=matched, candidates=offered or None)
 
 
 class SendCode(Tool):

@@ -1,5 +1,6 @@
 """Deletions, holds, exports and receipts from the command line."""
 
+import asyncio
 import json
 import re
 from functools import partial
@@ -21,7 +22,7 @@ async def test_a_deletion_is_previewed_asked_about_and_followed(command, quick_a
     for answer in ("n\n", ""):
         asked = await command(*start, typed=answer, status=1)
         assert "I have a cabin" in asked
-        assert "vegetarian" not in asked
+        assert "vegetarian" not in asked.partition("These stay")[0]
         assert "\x1b" not in asked
     assert len(await quick_api.texts("ana")) == 2
 
@@ -31,6 +32,24 @@ async def test_a_deletion_is_previewed_asked_about_and_followed(command, quick_a
     deletion = await quick_api.deletion(signed["deletion_id"])
     assert (steps, signed) == (deletion["finished_steps"], deletion["receipt"])
     assert await quick_api.texts("ana") == ["I am vegetarian"]
+
+
+async def test_a_preview_that_goes_stale_is_shown_and_asked_about_again(
+    command, quick_api, monkeypatch
+):
+    await quick_api.add("ana", "Has a dog")
+    loop, late = asyncio.get_running_loop(), ["Has a guide dog"]
+
+    def confirm(*_, **__):
+        if late:
+            adding = quick_api.add("ana", late.pop(), reconcile=False)
+            asyncio.run_coroutine_threadsafe(adding, loop).result()
+
+    monkeypatch.setattr("typer.confirm", confirm)
+    output = await command("deletions", "start", "--user", "ana", "--about", "dog")
+    first, _, second = output.partition("has changed")
+    assert ("guide dog" in first, "guide dog" in second) == (False, True)
+    assert await quick_api.texts("ana") == []
 
 
 async def test_each_option_narrows_the_deletion(command, quick_api):

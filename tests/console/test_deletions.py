@@ -11,7 +11,7 @@ async def test_a_preview_deletes_nothing_and_a_double_submit_deletes_once(admin,
     await quick_api.add("ana", "Is vegetarian", "Owns a cabin by the lake", reconcile=False)
     preview = await admin.post(f"{ana}/preview", scope="topic", about="the cabin")
     assert "Owns a cabin by the lake" in preview.text
-    assert "vegetarian" not in preview.text
+    assert "vegetarian" not in preview.between("will be removed", "Did you also mean")
     assert len(await quick_api.memories("ana")) == 2
 
     first, second = await asyncio.gather(*(admin.submit(preview, "/forget") for _ in range(2)))
@@ -22,6 +22,20 @@ async def test_a_preview_deletes_nothing_and_a_double_submit_deletes_once(admin,
     assert await quick_api.texts("ana") == ["Is vegetarian"]
     assert (await admin.get("/deletions")).offers(f"{first.path}/receipt")
     assert "cabin" not in late.text
+
+
+async def test_a_candidate_is_ticked_and_a_stale_preview_is_shown_again(admin, quick_api, ana):
+    (diet,) = await quick_api.add("ana", "Is vegetarian")
+    page = await admin.post(f"{ana}/preview", scope="topic", about="my diet")
+    assert "Is vegetarian" in page.between("Did you also mean", "Preview with these")
+    page = await admin.submit(page, "/preview", also=diet["id"])
+    await quick_api.add("ana", "Is on a diet", reconcile=False)
+
+    page = await admin.submit(page, "/forget")
+    assert (page.status, len(await quick_api.memories("ana"))) == (409, 2)
+    assert "Is on a diet" in page.between("has changed since", "Forget permanently")
+    await admin.submit(page, "/forget")
+    assert await quick_api.memories("ana") == []
 
 
 async def test_a_class_and_a_call_are_forgotten_alone(admin, embedded_stack, quick_api, ana):
@@ -56,7 +70,7 @@ async def test_a_class_and_a_call_are_forgotten_alone(admin, embedded_stack, qui
 )
 async def test_a_vague_request_deletes_nothing(admin, quick_api, ana, form):
     await quick_api.add("ana", "Owns a cabin")
-    page = await admin.post(f"{ana}/forget", once="1" * 32, **form)
+    page = await admin.post(f"{ana}/forget", once="1" * 32, preview_id="1" * 32, **form)
     assert (page.status, page.offers(ana)) == (422, True)
     assert await quick_api.texts("ana") == ["Owns a cabin"]
 

@@ -155,7 +155,7 @@ async def test_forget_that_sent_twice_takes_one_fact(quick_api):
     await quick_api.say(call_id, "I have a cat.", "I own a cabin.", "Forget that.")
     path, key = f"/v1/calls/{call_id}/forget", {"Idempotency-Key": "k1"}
     first = await quick_api.deletion((await quick_api.post(path, headers=key))["deletion_id"])
-    assert await quick_api.post(path, headers=key) == first
+    assert await quick_api.post(path, headers=key) == first | {"candidates": []}
     assert (await quick_api.http.post(path)).json()["code"] == "vague_topic"
     await quick_api.finish(call_id)
     assert await quick_api.texts("ana") == ["I have a cat"]

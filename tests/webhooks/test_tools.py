@@ -68,6 +68,16 @@ async def test_what_is_forgotten_does_not_come_back_with_the_transcript(known_ca
     assert "cabin" not in memory
 
 
+async def test_a_candidate_is_forgotten_only_when_it_is_named(connect):
+    retell, call = await connect(Retell), PhoneCall()
+    await retell.hang_up(PhoneCall(), caller("I'm vegan."))
+    asked = await retell.use(call, "callmemory_forget", about="my diet")
+    (candidate,) = asked["candidates"]
+    assert (asked["matched"], candidate["text"]) == (False, "I'm vegan")
+    assert (await retell.use(call, "callmemory_forget", memory_ids=[candidate["id"]]))["matched"]
+    assert "vegan" not in (await retell.ring(PhoneCall()))["caller_memory"]
+
+
 async def test_everything_can_be_forgotten(connect):
     retell, call = await connect(Retell), PhoneCall()
     await retell.hang_up(PhoneCall(), caller("I'm vegan."))

@@ -1,0 +1,175 @@
+"""Which memories a topic surely means, and which it only may.
+
+A wrong deletion cannot be undone, so meaning alone takes a memory only as a close paraphrase.
+Everything else that is near is a candidate, for a person to choose.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from callmemory.deletion.terms import GENERAL_NOUNS, Word, read, terms, topic_stems, topic_words
+from callmemory.memories.memory import Kind, Memory
+from callmemory.records.memories import StoredEntry
+from callmemory.search.embedding import Embedder
+
+# Cosine similarities, chosen on benchmarks/datasets/topic_requests_tuning.jsonl.
+_SAME_WORD = 0.45
+"""Enough for a memory that has the topic's words in another form."""
+_PARAPHRASE = 0.65
+_CLEAR_LEAD = 0.15
+_RELATED_TO_TAKEN = 0.2
+_NEAR_THE_BEST = 0.3
+_MOST_NEAR = 6
+_MOST_CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class Match:
+    taken: Sequence[Memory] = ()
+    candidates: Sequence[Memory] = ()
+    """Likeliest first."""
+
+
+def match(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> Match:
+    facts = {e.memory.id: e for e in entries if e.memory.kind is not Kind.SUMMARY}
+    asked, stems_of = read(about), cache(topic_stems)
+    readings = {i: read(entry.memory.text, stems_of) for i, entry in facts.items()}
+    scores = _similarities(about, facts, embedder)
+    wanted = {word.stem for word in asked}
+    literal = {i: words for i, words in readings.items() if wanted <= {w.stem for w in words}}
+    taken = _in_the_same_sense(asked, literal, scores)
+    earlier_values = (old.text for entry in facts.values() for old in entry.memory.revisions)
+    if not literal and not any(wanted <= topic_words(text) for text in earlier_values):
+        taken = _paraphrased(about, facts, scores, embedder)
+    if taken:
+        taken |= _referring_back(asked, readings, taken)
+    doubtful = sorted(literal.keys() - taken, key=lambda i: (-scores[i], i))
+    near = _near(facts, scores, taken, embedder)
+    return Match(
+        [entry.memory for i, entry in facts.items() if i in taken],
+        [facts[i].memory for i in dict.fromkeys([*doubtful, *near])][:_MOST_CANDIDATES],
+    )
+
+
+def _similarities(
+    text: str, facts: Mapping[str, StoredEntry], embedder: Embedder
+) -> dict[str, float]:
+    (query,) = embedder.embed([text])
+    return {i: float(e.vector @ query) if e.model == embedder.name else 0 for i, e in facts.items()}
+
+
+def _in_the_same_sense(
+    asked: Sequence[Word], literal: Mapping[str, list[Word]], scores: Mapping[str, float]
+) -> set[str]:
+    """Of the memories that have all of the topic's words, those that surely mean the same."""
+    fitting = {
+        i: words
+        for i, words in literal.items()
+        if (_uses_alike(asked, words) or scores[i] >= _SAME_WORD) and not _is_another(asked, words)
+    }
+    names = {word.stem for word in asked if word.is_capitalised or not word.determiner}
+    names &= {word.stem for words in fitting.values() for word in words if word.is_capitalised}
+    # "Bill" is not "the bill".
+    fitting = {
+        i: words
+        for i, words in fitting.items()
+        if not any(w.stem in names and w.before == "the" and not w.is_capitalised for w in words)
+    }
+    return set() if _are_rivals(asked, list(fitting.values())) else set(fitting)
+
+
+def _uses_alike(asked: Sequence[Word], words: Sequence[Word]) -> bool:
+    """The topic "my wedding" is not "I shoot weddings", though "my sizes" is "size 9"."""
+    singular = {w.stem for w in asked if w.is_definite and w.is_head and w.spelling[-1:] != "s"}
+    alike = (w for w in words if w.stem not in singular or not w.spelling.endswith("s"))
+    return {word.sought for word in asked} <= terms(alike)
+
+
+def _is_another(asked: Sequence[Word], words: Sequence[Word]) -> bool:
+    """An email address is not "my address", though a guide dog is "my dog"."""
+    wanted = {word.stem for word in asked}
+    uses = (word for word in words if word.stem in wanted)
+    return wanted <= GENERAL_NOUNS and all(
+        set(word.modifiers[-1:]) - wanted and not word.is_capitalised for word in uses
+    )
+
+
+def _are_rivals(asked: Sequence[Word], readings: Sequence[Sequence[Word]]) -> bool:
+    """Whether the topic is one thing, and these memories tell of different ones."""
+    if not asked[0].is_definite or asked[-1].spelling.endswith("s"):
+        return False
+    wanted = {word.stem for word in asked}
+    details = [found for words in readings if (found := _details(words, wanted))]
+    return len(details) > 1 and not set.intersection(*details)
+
+
+def _details(words: Sequence[Word], wanted: set[str]) -> set[str]:
+    """What says which one it is: "ginger cat", "cabin in Tahoe", "sister Anna"."""
+    found = set()
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        if word.stem not in wanted:
+            continue
+        if word.determiner:
+            found |= set(word.modifiers)
+        if following and following.is_capitalised and (word.has_detail or not word.is_head):
+            found.add(following.stem)
+    return found - wanted
+
+
+def _paraphrased(
+    about: str, facts: Mapping[str, StoredEntry], scores: Mapping[str, float], embedder: Embedder
+) -> set[str]:
+    nearest = sorted(scores, key=lambda i: -scores[i])[:_MOST_NEAR]
+    if not nearest:
+        return set()
+    # A stored vector is averaged with that of its quote, which may be about something else too.
+    query, *vectors = embedder.embed([about, *(facts[i].memory.text for i in nearest)])
+    ranked = sorted(zip(np.array(vectors) @ query, nearest, strict=True), reverse=True)
+    (best, memory_id), second = ranked[0], ranked[1][0] if ranked[1:] else 0
+    asked, words = read(about), read(facts[memory_id].memory.text)
+    stems = {word.stem for word in words}
+    # To the model one name or number looks much like another, so those must be there as given.
+    exact = {w.stem for w in asked if w.is_capitalised or not embedder.knows(w.spelling)}
+    # And "my student loan" looks much like "my car loan".
+    kinds = {m for w in asked if w.stem in stems for m in w.modifiers}
+    is_alike = exact | kinds <= stems and any(word.stem in stems for word in asked)
+    return {memory_id} if is_alike and best >= max(_PARAPHRASE, second + _CLEAR_LEAD) else set()
+
+
+def head_of(words: Sequence[Word]) -> Word | None:
+    """The thing that a topic is about, as "cabin" in "the cabin in Tahoe"."""
+    head = next((word for word in words if word.is_head), None)
+    return head if head and head.determiner and head.stem not in GENERAL_NOUNS else None
+
+
+def _referring_back(
+    asked: Sequence[Word], readings: Mapping[str, list[Word]], taken: set[str]
+) -> set[str]:
+    """Memories that speak of "the cabin", if the caller has no other cabin."""
+    if (head := head_of(asked)) is None:
+        return set()
+    uses = [(i, w) for i, words in readings.items() for w in words if w.as_thing == head.as_thing]
+    is_introduced = any(i in taken and not word.refers_back for i, word in uses)
+    others = [(i, word) for i, word in uses if i not in taken]
+    if is_introduced and all(word.refers_back and word.is_head for _, word in others):
+        return {i for i, _ in others}
+    return set()
+
+
+def _near(
+    facts: Mapping[str, StoredEntry],
+    scores: Mapping[str, float],
+    taken: set[str],
+    embedder: Embedder,
+) -> list[str]:
+    """The nearest to the topic or, since it may name what they speak of, to its best match."""
+    if taken:
+        best = max(taken, key=lambda i: (scores[i], i))
+        to_best = _similarities(facts[best].memory.text, facts, embedder)
+        scores = {i: max(score, to_best[i]) for i, score in scores.items() if i not in taken}
+    least = _RELATED_TO_TAKEN if taken else max(scores.values(), default=0) - _NEAR_THE_BEST
+    near = (i for i, score in scores.items() if score >= least)
+    return sorted(near, key=lambda i: (-scores[i], i))[:_MOST_NEAR]
