@@ -20,6 +20,7 @@ from callmemory.memories.memory import DataClass, Evidence, Kind, Memory, Statem
 from callmemory.values import Value
 
 ALL_CLASSES = frozenset(DataClass)
+_SOMEONE_ELSE = "someone else"
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
 Alteration = tuple[Memory, Memory | None]
 """A memory, and what is left of it."""
@@ -135,9 +136,18 @@ class Erasure(Value):
         )
 
     def _unquoted(self, statement: AnyStatement) -> AnyStatement:
-        evidence = tuple(map(self._unquoted_evidence, statement.evidence))
-        unmerged = None if self._speaks_of_it(statement.unmerged or "") else statement.unmerged
-        return statement.model_copy(update={"evidence": evidence, "unmerged": unmerged})
+        left: dict[str, object] = {
+            "evidence": tuple(map(self._unquoted_evidence, statement.evidence))
+        }
+        for said, instead in (
+            (statement.unmerged, {"unmerged": None}),
+            (statement.key, {"key": None}),
+            (statement.value, {"field": None, "value": None}),
+            # With no name at all, it would become a fact about the account holder.
+            (statement.about, {"about": _SOMEONE_ELSE}),
+        ):
+            left |= instead if self._speaks_of_it(said or "") else {}
+        return statement.model_copy(update=left)
 
     def _unquoted_evidence(self, evidence: Evidence) -> Evidence:
         said = {"quote": evidence.quote, "wording": evidence.wording or ""}

@@ -10,7 +10,15 @@ from functools import cache
 
 import numpy as np
 
-from callmemory.deletion.terms import GENERAL_NOUNS, Word, read, terms, topic_stems, topic_words
+from callmemory.deletion.terms import (
+    GENERAL_NOUNS,
+    Word,
+    in_words,
+    read,
+    terms,
+    topic_stems,
+    topic_words,
+)
 from callmemory.memories.memory import Kind, Memory
 from callmemory.records.memories import StoredEntry
 from callmemory.search.embedding import Embedder
@@ -36,7 +44,7 @@ class Match:
 def match(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> Match:
     facts = {e.memory.id: e for e in entries if e.memory.kind is not Kind.SUMMARY}
     asked, stems_of = read(about), cache(topic_stems)
-    readings = {i: read(entry.memory.text, stems_of) for i, entry in facts.items()}
+    readings = {i: read(in_words(entry.memory), stems_of) for i, entry in facts.items()}
     scores = _similarities(about, facts, embedder)
     wanted = {word.stem for word in asked}
     literal = {i: words for i, words in readings.items() if wanted <= {w.stem for w in words}}

@@ -13,7 +13,7 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.effects import Effects, Holdings, effects_of
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.matching import Match, head_of, match
-from callmemory.deletion.terms import GENERAL_NOUNS, Word, read, topic_words
+from callmemory.deletion.terms import GENERAL_NOUNS, Word, in_words, read, topic_words
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget
 from callmemory.errors import InvalidError
 from callmemory.language.sentences import sentences
@@ -152,7 +152,7 @@ def _of_facts(erasure: Erasure, about: str, holdings: Holdings) -> Erasure:
     chosen = [memory for memory in facts if memory.id in erasure.memory_ids]
     trace = Trace.of(
         forgotten=(text for memory in chosen for text in _wordings(memory)),
-        surviving=(memory.text for memory in facts if memory.id not in erasure.memory_ids),
+        surviving=(in_words(memory) for memory in facts if memory.id not in erasure.memory_ids),
         topic=about,
         things=list(_introduced(chosen, about)),
     )

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from callmemory.language.words import content_stems
+from callmemory.memories.memory import Statement
 
 REQUEST_WORDS = frozenset(content_stems("forget forgotten erase delete remove scratch disregard"))
 # These frame a fact, or the request to forget it, and say nothing of what it is about.
@@ -38,6 +39,11 @@ _EDGES = re.compile(r"^\W+|(?:['’]\w{1,2})?\W*$")
 _LONGEST_WORD = 100
 
 Stemmer = Callable[[str], tuple[str, ...]]
+
+
+def in_words(statement: Statement) -> str:
+    """All that it says, since its text need not name the person whom it is about."""
+    return f"{statement.text}; {statement.about}" if statement.about else statement.text
 
 
 def topic_stems(text: str) -> tuple[str, ...]:

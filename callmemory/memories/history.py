@@ -47,6 +47,8 @@ def without_call(memory: Memory, call_refs: Collection[str]) -> Memory | None:
             changes |= {"text": statement.unmerged, "unmerged": None}
         if (wording := _own_wording(statement, evidence)) is not None:
             changes |= {"text": wording, "unmerged": None}
+        if "text" in changes and (statement.value or "") not in changes["text"]:
+            changes |= {"field": None, "value": None}
         lost_a_detail |= not evidence or wording is not None
         left += [statement.model_copy(update=changes)] if evidence else []
     if not left:

@@ -36,7 +36,8 @@ EARLIER = now() - timedelta(days=1)
 FORGETTING = Erasure(scope=Scope.TOPIC, cutoff=now(), trace=Trace.of([SECRET]))
 
 NOT_THE_CALLERS_WORDS = {
-    "Memory": {"id"},
+    "Memory": {"id", "field"},
+    "Revision": {"field"},
     "Evidence": {"source", "call_ref", "call_id", "agent_id"},
     "Decision": {"memory_id"},
     "CallDetails": {
@@ -44,7 +45,7 @@ NOT_THE_CALLERS_WORDS = {
         *("refusal", "arrival", "arrival_fingerprint", "closing_fingerprint"),
     },
 }
-"""Ids, codes and credentials. They go with their memory, call or caller, and not with a topic."""
+"""Ids, codes, credentials and the policy's names. They go with their memory, call or caller."""
 
 
 def filled(annotation, text):
@@ -142,5 +143,5 @@ def test_a_new_field_is_noticed(monkeypatch):
     class Nicknamed(Memory):
         nickname: str | None = None
 
-    monkeypatch.setitem(NOT_THE_CALLERS_WORDS, "Nicknamed", {"id"})
+    monkeypatch.setitem(NOT_THE_CALLERS_WORDS, "Nicknamed", {"id", "field"})
     assert leaks(Nicknamed, FORGETTING.memory) == [".text", ".nickname"]
