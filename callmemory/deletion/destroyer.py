@@ -196,8 +196,8 @@ async def _words(records: Records, call: Call, erasure: Erasure) -> list[Change]
             turn_id: turn for turn_id, turn in left.items() if turn != buffer[turn_id]
         }:
             changes.append(partial(records.turns.rewrite, call, altered))
-    if call.details and call.details.intent != erasure.intent(call):
-        changes.append(partial(records.calls.save, call.with_details(intent=None)))
+    if (edited := erasure.call(call)).details != call.details:
+        changes.append(partial(records.calls.save, edited))
     return changes
 
 

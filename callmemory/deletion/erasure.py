@@ -87,11 +87,16 @@ class Erasure(Value):
             return dict(zip(turns, trace.cut_clauses(turns.values()), strict=True))
         return turns
 
-    def intent(self, call: Call) -> str | None:
-        """Why they rang, which a call keeps until it is consolidated."""
-        intent = call.details.intent if call.details else None
-        reaches = self.is_of_facts and call.began_at <= self.cutoff
-        return None if reaches and self._speaks_of_it(intent or "", call.ref) else intent
+    def call(self, call: Call) -> Call:
+        """Its details tell why they rang, and who spoke."""
+        details = call.details
+        if details is None or not self.is_of_facts or call.began_at > self.cutoff:
+            return call
+        if self._speaks_of_it(details.speaker or "", call.ref):
+            call = call.with_details(speaker=_SOMEONE_ELSE)
+        if self._speaks_of_it(details.intent or "", call.ref):
+            call = call.with_details(intent=None)
+        return call
 
     def report(self, call: Call, report: Report) -> Report | None:
         if DataClass.MEMORY in self.takes_from(call):

@@ -97,7 +97,7 @@ def a_call(details=None):
 
 
 def left_of_details(details):
-    return details.model_copy(update={"intent": FORGETTING.intent(a_call(details))})
+    return FORGETTING.call(a_call(details)).details
 
 
 def left_of_turn(turn):
@@ -125,6 +125,10 @@ def leaks(model, left_of, **given):
 def test_a_forgotten_topic_is_left_in_no_field(model):
     # A memory whose own text speaks of a topic is taken whole, or else is offered as a candidate.
     assert leaks(model, WHAT_IS_LEFT[model]) == ([".text"] if model is Memory else [])
+
+
+def test_a_fact_whose_person_is_forgotten_does_not_become_the_account_holders():
+    assert FORGETTING.memory(built(Memory, "other", about=SECRET)).about == "someone else"
 
 
 def test_a_summary_is_reached_in_every_field_too():
