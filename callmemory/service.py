@@ -19,6 +19,7 @@ from callmemory.deletion.destroyer import Destroyer
 from callmemory.deletion.holds import LegalHolds
 from callmemory.deletion.in_call import InCallForgetting
 from callmemory.deletion.ledger import Ledger, ledger_location
+from callmemory.deletion.ledger_writer import LedgerWriter
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.retention import Retention
 from callmemory.deletion.saga import Saga
@@ -34,6 +35,7 @@ from callmemory.objects.store import Objects
 from callmemory.profiles.directory import Directory
 from callmemory.profiles.export import CallerData
 from callmemory.profiles.finding import Finder
+from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
 from callmemory.recall.retrieval import Recall
 from callmemory.records.database import Database, open_database
@@ -64,6 +66,7 @@ class Service:
         self.searcher = searcher = _searcher(settings, database, embedder)
         self.audio = audio = AudioStore(Objects(audio_location(settings)))
         self.ledger = ledger = Ledger(database, Objects(ledger_location(settings)))
+        self.ledger_writer = LedgerWriter(database, ledger.objects, keeps_up=workflows is not None)
         self._http = httpx.AsyncClient()
 
         self.access = access = Access(database)
@@ -75,19 +78,20 @@ class Service:
 
         self.cache = cache = MemoryCache(database, embedder)
         self.read_log = read_log = ReadLog(database)
-        self.recall = Recall(database, cache, searcher, read_log)
+        self.read_audit = audit = ReadAudit(database)
+        self.recall = Recall(database, cache, searcher, read_log, audit)
         self.reindexing = Reindexing(
             database, access, cache, searcher, embedder, settings.shard_idle
         )
 
         self.finder = Finder(database, verifier)
-        self.directory = Directory(database, read_log)
-        self.caller_data = CallerData(database, cache, read_log)
+        self.directory = Directory(database, audit)
+        self.caller_data = CallerData(database, cache, read_log, audit)
 
         self.destroyer = destroyer = Destroyer(database, audio, searcher, embedder)
         self.deletions = deletions = DeletionRequests(database, cache, destroyer, embedder, outbox)
         self.forgetting = InCallForgetting(database, verifier, deletions)
-        self.holds = LegalHolds(database, outbox)
+        self.holds = LegalHolds(database, outbox, self.ledger_writer)
         self.saga = Saga(database, access, deletions, destroyer, cache, searcher, ledger)
         self.retention = Retention(
             database, destroyer, audio, searcher, ledger, settings.shard_idle
@@ -98,9 +102,13 @@ class Service:
         self.editor = Editor(database, cache, reconciler, embedder)
 
         self.calls = calls = Lifecycle(database, access, outbox, read_log)
-        self.greetings = Greetings(settings, calls, verifier, self.recall, searcher, workflows)
-        self.consents = ConsentChanges(database, calls, verifier, deletions, outbox)
-        self.imports = Imports(calls, verifier, self.consents, outbox)
+        self.consents = ConsentChanges(
+            database, calls, verifier, deletions, outbox, self.ledger_writer, audit
+        )
+        self.greetings = Greetings(
+            settings, calls, verifier, self.consents, self.recall, searcher, workflows
+        )
+        self.imports = Imports(database, calls, verifier, self.consents, outbox)
         self.recordings = Recordings(database, audio, self.caller_data)
 
     async def check_ready(self) -> None:
@@ -111,7 +119,9 @@ class Service:
     async def aclose(self) -> None:
         await self.greetings.aclose()
         await self.outbox.aclose()
+        await self.ledger_writer.aclose()
         await self.read_log.aclose()
+        await self.read_audit.aclose()
         await self.cache.aclose()
         await self.searcher.close()
         await self.extractor.close()

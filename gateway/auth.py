@@ -74,3 +74,5 @@ VoiceOrCallToken = Annotated[Asker, Depends(_Bearer(Role.VOICE, or_call_token=Tr
 Data = Annotated[Asker, Depends(_Bearer(Role.DATA))]
 Compliance = Annotated[Asker, Depends(_Bearer(Role.COMPLIANCE))]
 DataOrCompliance = Annotated[Asker, Depends(_Bearer(Role.DATA, Role.COMPLIANCE))]
+VoiceOrCompliance = Annotated[Asker, Depends(_Bearer(Role.VOICE, Role.COMPLIANCE))]
+AnyRole = Annotated[Asker, Depends(_Bearer(Role.VOICE, Role.DATA, Role.COMPLIANCE))]

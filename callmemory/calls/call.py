@@ -20,6 +20,11 @@ def call_ended() -> ConflictError:
     return ConflictError("call_ended", "The call has already ended.", field="call_id")
 
 
+def call_id_in_use() -> ConflictError:
+    message = "This call_id belongs to a call from someone else."
+    return ConflictError("call_id_in_use", message, field="call_id")
+
+
 class CallStatus(StrEnum):
     LIVE = "live"
     CONSOLIDATING = "consolidating"
@@ -106,6 +111,12 @@ class CallDetails(Value):
     """Who on the account is speaking, as the backend names them. Redacted."""
     answers_for_user: Answers = Answers()
     """Refusals for all calls, made while unverified. They stand for whoever is then verified."""
+    standing_answers: Answers = Answers()
+    """Those of the caller's standing answers that decided `consent`."""
+    opening_answers: Answers | None = None
+    """As the first start gave them, so that a repeat of it is not taken for a withdrawal."""
+    id_reused: bool = False
+    """Another start came under its id, so a later request may be meant for another caller."""
 
     @property
     def zone(self) -> tzinfo:
@@ -156,6 +167,16 @@ class Call:
     @property
     def consent(self) -> Consent:
         return self.details.consent if self.details else Consent()
+
+    def require_live(self, *, or_idle: bool = False) -> None:
+        """`or_idle` admits one that only the idle timer ended: people may still be talking."""
+        is_idle = self.details and not (self.details.closing_fingerprint or self.details.id_reused)
+        if self.status is not CallStatus.LIVE and not (or_idle and is_idle):
+            raise call_ended()
+
+    def require_unshared_id(self) -> None:
+        if self.details and self.details.id_reused:
+            raise call_id_in_use()
 
     def with_details(self, **changes: object) -> "Call":
         if self.private is None:

@@ -106,14 +106,10 @@ class StandingConsent:
     def named(self, *stances: Stance) -> list[str]:
         return sorted(name for name, one in self.by_name.items() if one.stance in stances)
 
-    def applied_to(self, consent: Consent, in_call: Answers) -> Consent:
+    def deciding(self, in_call: Answers) -> Answers:
         """A refusal outranks the call's own answer; a standing yes only the policy's default."""
-        standing = self.answers.given
-        decided = {name: yes for name, yes in standing.items() if name not in in_call.given}
-        return self.limit(consent.after(Answers(**decided)))
-
-    def limit(self, consent: Consent) -> Consent:
-        return consent.after(self.answers.refusals)
+        standing = self.answers.given.items()
+        return Answers(**{n: yes for n, yes in standing if not yes or n not in in_call.given})
 
     def lifted_by(self, answers: Answers, given_at: datetime) -> list[str]:
         """The refusals that a call's opening answers lift: posted ones, from before that call."""

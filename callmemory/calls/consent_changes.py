@@ -1,16 +1,19 @@
-"""Consent that is given or withdrawn once a call has begun."""
+"""Consent that is given or withdrawn: in a call that has begun, or for all of a caller's calls."""
 
 from callmemory.calls.call import Call, CallerStatus
-from callmemory.calls.consent import Answers
+from callmemory.calls.consent import Answers, Stance, StandingConsent
 from callmemory.calls.lifecycle import Lifecycle
 from callmemory.calls.outbox import Outbox
 from callmemory.deletion.erasure import Scope
+from callmemory.deletion.ledger_writer import LedgerWriter
 from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.requests import DeletionRequests
-from callmemory.deletion.state import Deletion
-from callmemory.errors import changed_meanwhile
+from callmemory.deletion.state import Deletion, DeletionStatus
+from callmemory.errors import InvalidError, changed_meanwhile
 from callmemory.identity import standing_consent
 from callmemory.identity.verifier import Verifier
+from callmemory.memories.memory import DataClass
+from callmemory.recall.read_audit import ReadAudit
 from callmemory.records.database import Database, Records
 from callmemory.tenants.tenant import Actor
 
@@ -23,18 +26,59 @@ class ConsentChanges:
         verifier: Verifier,
         deletions: DeletionRequests,
         outbox: Outbox,
+        ledger: LedgerWriter,
+        audit: ReadAudit,
     ) -> None:
         self._database = database
         self._calls = calls
         self._verifier = verifier
         self._deletions = deletions
         self._outbox = outbox
+        self._ledger = ledger
+        self._audit = audit
+
+    async def standing(self, actor: Actor, profile_id: str) -> StandingConsent:
+        await self._audit.record(actor, "consent.read", profile_id)
+        async with self._database.read() as records:
+            return await records.consents.of(profile_id)
+
+    async def set_standing(
+        self, actor: Actor, profile_id: str, answers: Answers
+    ) -> tuple[StandingConsent, Deletion | None]:
+        """A refusal starts the deletion of that class, unless it only repeats one that did."""
+        if not answers.given:
+            raise InvalidError("no_answer", "Give a yes or a no for memory, transcript or audio.")
+        async with self._database.read() as records:
+            withdrawn = answers.refused - await _refused_and_deleted(records, profile_id)
+        consent, deletion = StandingConsent({}), None
+
+        async def record(records: Records) -> None:
+            nonlocal consent
+            await standing_consent.record_posted(records, actor, profile_id, answers)
+            consent = await records.consents.of(profile_id)
+
+        if withdrawn:
+            request = DeletionRequest(profile_id=profile_id, scope=Scope.USER, classes=withdrawn)
+            deletion = await self._deletions.begin(actor, request, alongside=record)
+        else:
+            async with self._database.write(lock=profile_id) as records:
+                await record(records)
+        await self._ledger.catch_up(profile_id)
+        return consent, deletion
+
+    async def withdraw(self, actor: Actor, call: Call, answers: Answers) -> Call:
+        """Honour the refusals of a start or an import that is sent again. A yes changes nothing."""
+        known = call.details.answers.refused if call.details else answers.refused
+        if answers.refused - known:
+            call, _ = await self.change(actor, call.ref, answers.refusals)
+        return call
 
     async def change(
         self, actor: Actor, ref: str, answers: Answers, scope: Scope = Scope.CALL
     ) -> tuple[Call, Deletion | None]:
         """A withdrawal starts the deletion of that class, from this call or from the whole user."""
         before = await self._verifier.settle(ref)
+        before.require_unshared_id()
         withdrawn = (
             answers.refused if scope is Scope.USER else answers.refused & before.consent.classes
         )
@@ -59,7 +103,19 @@ class ConsentChanges:
         if call.arrival:
             call = await self._verifier.settle(ref)
         self._outbox.send_consent(call, answers)
+        if call.profile_id:
+            await self._ledger.catch_up(call.profile_id)
         return call, deletion
+
+
+async def _refused_and_deleted(records: Records, profile_id: str) -> frozenset[DataClass]:
+    names = (await records.consents.of(profile_id)).named(Stance.REFUSED)
+    deleted = (
+        d.plan.erasure.classes
+        for d in await records.deletions.of_profile(profile_id)
+        if d.plan.erasure.scope is Scope.USER and d.status is not DeletionStatus.CANCELLED
+    )
+    return Answers(**dict.fromkeys(names, False)).refused & frozenset().union(*deleted)
 
 
 async def _carry_to_caller(

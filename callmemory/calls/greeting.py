@@ -4,16 +4,19 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from callmemory.background import Background, promptly
-from callmemory.calls.call import Call, CallStatus, Credential, Opening
+from callmemory.calls.call import Call, CallerStatus, CallStatus, Credential, Opening
+from callmemory.calls.consent import Answers
+from callmemory.calls.consent_changes import ConsentChanges
 from callmemory.calls.lifecycle import Lifecycle
 from callmemory.calls.outbox import Workflows
+from callmemory.calls.repeats import Repeat
 from callmemory.errors import ConflictError
 from callmemory.identity.credentials import Refusal
 from callmemory.identity.verifier import Verifier
 from callmemory.recall.retrieval import Context, Recall, deadline_in
 from callmemory.search.searcher import Searcher
 from callmemory.settings import Settings
-from callmemory.tenants.tenant import Tenant
+from callmemory.tenants.tenant import Actor, Tenant
 
 _WORKFLOW_SHARE = 0.75
 """Of a deadline. The rest is for doing the same steps here, should the workflow be late."""
@@ -33,6 +36,7 @@ class Greetings:
         settings: Settings,
         calls: Lifecycle,
         verifier: Verifier,
+        consents: ConsentChanges,
         recall: Recall,
         searcher: Searcher,
         workflows: Workflows | None,
@@ -40,6 +44,7 @@ class Greetings:
         self._settings = settings
         self._calls = calls
         self._verifier = verifier
+        self._consents = consents
         self._recall = recall
         self._searcher = searcher
         self._workflows = workflows
@@ -49,15 +54,32 @@ class Greetings:
         await self._background.close()
 
     async def start(
-        self, tenant: Tenant, opening: Opening, deadline_ms: int | None = None
+        self,
+        actor: Actor,
+        opening: Opening,
+        deadline_ms: int | None = None,
+        idempotency_key: str | None = None,
     ) -> Greeting:
+        """A repeated start earns only what its own credential earns."""
         deadline = self._deadline(deadline_ms)
         async with promptly(_WRITE_SECONDS):
-            call, is_new = await self._calls.open(tenant, opening)
+            call, is_new = await self._calls.open(actor.tenant, opening, idempotency_key)
+            if not is_new:
+                call = await self._verifier.settle(call.ref)
+                repeat = self._calls.repeat_of(actor.tenant, call, opening)
+                if repeat is Repeat.LAPSED:
+                    return _for_nobody(call)
+                if repeat is Repeat.ANYONE and not actor.is_platform:
+                    return _for_nobody(await self._calls.retire_id(actor.tenant, call.ref))
+        if not is_new:
+            call = await self._consents.withdraw(actor, call, _newly_refused(call, opening))
         if call.status is not CallStatus.LIVE:
-            # An id that is used again may now stand for someone else, so it opens no memory.
             return Greeting(call.with_details(guest_token=None), Context())
-        return await self._greet(tenant, call, deadline, first=is_new)
+        greeting = await self._greet(actor.tenant, call, deadline, first=is_new)
+        if call.turn_count and not (opening.arrival.guest_token or opening.started_at):
+            # The token would open what has been said so far, perhaps to the line's next caller.
+            return replace(greeting, call=greeting.call.with_details(guest_token=None))
+        return greeting
 
     async def verify(
         self, tenant: Tenant, ref: str, credential: Credential, deadline_ms: int | None = None
@@ -97,3 +119,15 @@ class Greetings:
         degraded = context.degraded or selection is None or selection.degraded or not has_index
         context = replace(context, degraded=degraded)
         return Greeting(call, self._recall.served(context, "prepare", call.ref))
+
+
+def _for_nobody(call: Call) -> Greeting:
+    nobodys = replace(call, caller=CallerStatus.ANONYMOUS, profile_id=None, private=None)
+    return Greeting(nobodys, Context())
+
+
+def _newly_refused(call: Call, opening: Opening) -> Answers:
+    """A refusal that the first start made too may have been taken back since."""
+    first = (call.details and call.details.opening_answers) or opening.answers
+    names = opening.answers.refusals.given.keys() - first.refusals.given.keys()
+    return Answers(**dict.fromkeys(names, False))

@@ -17,10 +17,12 @@ from callmemory.calls.call import (
     Opening,
     PrivatePart,
     call_ended,
+    call_id_in_use,
 )
 from callmemory.calls.consent import Answers
 from callmemory.calls.conversation import MANY_TURNS
 from callmemory.calls.outbox import RESEND_AFTER, Outbox
+from callmemory.calls.repeats import Repeat, arrival_fingerprint, repeat_of
 from callmemory.calls.turn_buffer import Batch, NewTurn
 from callmemory.crypto import Key
 from callmemory.errors import ConflictError
@@ -54,22 +56,35 @@ class Lifecycle:
         async with self._database.read() as records:
             return await records.calls.require(ref)
 
-    async def open(self, tenant: Tenant, opening: Opening) -> tuple[Call, bool]:
-        """The call, and whether it is new."""
+    async def open(
+        self, tenant: Tenant, opening: Opening, idempotency_key: str | None = None
+    ) -> tuple[Call, bool]:
+        """The call of that id, whoever's it is, and whether it is new."""
         call = self._new_call(tenant, opening)
-        async with self._database.write() as records:
+        key = idempotency_key and self._keyring.fingerprint("start", tenant.id, idempotency_key)
+        async with self._database.write(lock=key) as records:
+            if key and await records.requests.result(key, call.ref) is None:
+                await records.requests.add(key, call.ref, [])
             if await records.calls.add(call, send_at=now() + RESEND_AFTER):
                 return call, True
-            call = await records.calls.require(call.ref)
-        self._require_same_caller(call, opening)
-        return call, False
+            return await records.calls.require(call.ref), False
+
+    async def retire_id(self, tenant: Tenant, ref: str) -> Call:
+        """End the call, so that nothing sent for the id's next caller can reach this one."""
+        await self._read_log.flush_for(ref)
+        async with self._database.write() as records:
+            call = (await records.calls.lock(ref)).with_details(id_reused=True, guest_token=None)
+            is_live = call.status is CallStatus.LIVE
+            call = await (_close(records, call) if is_live else records.calls.save(call))
+        if is_live:
+            self._outbox.send_call(tenant, call)
+        return call
 
     async def present(self, ref: str, credential: Credential) -> Call:
         """Leave a credential with the call, for the verifier."""
         async with self._database.write() as records:
             call = await records.calls.lock(ref)
-            if call.status is not CallStatus.LIVE:
-                raise call_ended()
+            call.require_live()
             arrival = (call.arrival or Arrival(mid_call=True)).model_copy(
                 update={"credential": credential}
             )
@@ -82,8 +97,7 @@ class Lifecycle:
         batch = await self._batch(ref, turns)
         async with self._database.write() as records:
             call, added = await batch.append(records)
-            if call.status is not CallStatus.LIVE:
-                raise call_ended()
+            call.require_live()
             return added
 
     async def end(
@@ -116,12 +130,15 @@ class Lifecycle:
                 await _close(records, call)
         return timedelta()
 
+    def repeat_of(self, tenant: Tenant, call: Call, opening: Opening) -> Repeat:
+        return repeat_of(self._keyring, tenant, call, opening)
+
     async def known(self, tenant: Tenant, opening: Opening, *, same_caller: bool) -> Call | None:
         """The stored call that a whole one would replace."""
         async with self._database.read() as records:
             call = await records.calls.get(self.ref(tenant, opening.call_id))
         if call and (same_caller or opening.arrival.names_caller):
-            self._require_same_caller(call, opening)
+            self._require_same_caller(tenant, call, opening)
         return call
 
     async def store_whole(
@@ -139,7 +156,7 @@ class Lifecycle:
             await records.calls.add(fresh, send_at=now())
             call = await records.calls.lock(fresh.ref)
             if opening.arrival.names_caller:
-                self._require_same_caller(call, opening)
+                self._require_same_caller(tenant, call, opening)
             if call.details is None and call.status is CallStatus.LIVE:
                 return await _close(records, call), False
             if call.details is None or call.details.closing_fingerprint == closing:
@@ -196,7 +213,8 @@ class Lifecycle:
             intent=opening.intent,
             speaker=opening.speaker,
             arrival=opening.arrival,
-            arrival_fingerprint=self._arrival_fingerprint(opening),
+            arrival_fingerprint=arrival_fingerprint(self._keyring, opening),
+            opening_answers=opening.answers,
         )
         return Call(
             ref=self.ref(tenant, opening.call_id),
@@ -210,19 +228,10 @@ class Lifecycle:
             private=PrivatePart(Key(), details),
         )
 
-    def _require_same_caller(self, call: Call, opening: Opening) -> None:
-        if call.details is None or call.details.arrival_fingerprint == self._arrival_fingerprint(
-            opening
-        ):
-            return
-        user_id = opening.arrival.credential and opening.arrival.credential.user_id
-        if not user_id or call.profile_id != self._keyring.user_profile(call.tenant_id, user_id):
-            message = "This call_id belongs to a call from someone else."
-            raise ConflictError("call_id_in_use", message, field="call_id")
-
-    def _arrival_fingerprint(self, opening: Opening) -> str:
-        arrival = opening.arrival.model_dump_json(exclude_defaults=True)
-        return self._keyring.fingerprint("arrival", opening.call_id, arrival)
+    def _require_same_caller(self, tenant: Tenant, call: Call, opening: Opening) -> None:
+        repeat = self.repeat_of(tenant, call, opening)
+        if repeat is Repeat.ANYONE and call.caller is CallerStatus.VERIFIED:
+            raise call_id_in_use()
 
     def _closing_fingerprint(self, batch: Batch, opening: Opening | None = None) -> str:
         about = {"started_at", "timezone", "answers", "channel", "agent_id", "speaker"}

@@ -55,6 +55,7 @@ class Recordings:
 
 async def _require_allowed(records: Records, call: Call) -> Recording | None:
     """The recording that an upload would replace."""
+    call.require_unshared_id()
     if DataClass.AUDIO not in (await Allowance.of(records, call)).allowed:
         raise ForbiddenError(
             "no_audio_consent",

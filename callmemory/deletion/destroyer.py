@@ -141,6 +141,8 @@ class Destroyer:
 
     async def _destroy_profile_key(self, target: Target) -> None:
         async with self._database.write(lock=target.profile_id) as records:
+            if target.erasure.is_of_whole_user:
+                await records.consents.remove_grants(target.profile_id, until=target.erasure.cutoff)
             if not await _has_old_key(records, target):
                 return
             await records.challenges.remove(target.profile_id)

@@ -32,6 +32,7 @@ class InCallForgetting:
         if earlier := await self._deletions.repeated(actor, idempotency_key, as_sent):
             return earlier
         call = await self._verifier.settle(ref)
+        call.require_live(or_idle=actor.is_platform)
         if call.profile_id is None:
             raise ConflictError("nothing_kept", "Nothing is kept of this caller.", field="call_id")
         if about is None and not memory_ids:

@@ -1,21 +1,28 @@
-"""Finished deletions, kept outside the database, so that restoring a backup cannot undo them."""
+"""Finished deletions, refusals and legal holds, kept where restoring a backup cannot undo them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TypeVar
 
 from cryptography.exceptions import InvalidTag
 
+from callmemory.calls.consent import Stance, StandingAnswer
+from callmemory.deletion.holds import place_hold, release_hold
+from callmemory.deletion.ledger_writer import CHANGE_SUFFIX
 from callmemory.deletion.requests import raise_fence
 from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import SetupError
 from callmemory.objects.store import Objects
-from callmemory.records.database import Database
+from callmemory.records.database import Database, Records
+from callmemory.records.ledger_queue import HOLD, PLACED, StandingChange
 from callmemory.settings import Settings
 from callmemory.tenants.access import OPERATOR
 from callmemory.tenants.tenant import Actor
 from callmemory.values import Value
 
 _SUFFIX = ".deletion"
+
+Stored = TypeVar("Stored", bound=Value)
 
 
 class _Entry(Value):
@@ -26,6 +33,15 @@ class _Entry(Value):
     profile_id: str
     created_at: datetime
     plan: Plan
+
+
+@dataclass(frozen=True)
+class Replayed:
+    deletions: int
+    changes: int
+    """Of standing consent and of holds. Both counts are of what the ledger holds."""
+    fenced: list[Deletion]
+    restored: int
 
 
 def ledger_location(settings: Settings) -> str:
@@ -61,23 +77,38 @@ class Ledger:
                     if deletion.is_verified:
                         await self.write(replace(deletion, plan=plan))
 
-    async def replay(self, *, even_finished: bool = False) -> tuple[int, list[Deletion]]:
-        """Fence what the records no longer show as deleted. Gives the ledger's size, and those."""
-        paths = [path for path in await self.objects.list() if path.endswith(_SUFFIX)]
-        entries = sorted(
-            [await self._read(path) for path in paths], key=lambda entry: entry.created_at
-        )
+    async def replay(self, *, even_finished: bool = False) -> Replayed:
+        """Restore refusals and holds, then fence what the records no longer show as deleted."""
+        changes = await self._read_all(StandingChange, CHANGE_SUFFIX)
+        entries = sorted(await self._read_all(_Entry, _SUFFIX), key=lambda e: e.created_at)
+        async with self._database.read() as records:
+            every = sorted([*changes, *await records.ledger_queue.waiting()], key=lambda c: c.at)
+        latest = {(change.profile_id, change.name): change for change in every}
+        restored = [await self._restore(change) for change in latest.values()]
         replayed = [await self._reopen(entry, even_finished) for entry in entries]
-        return len(entries), [deletion for deletion in replayed if deletion]
+        return Replayed(len(entries), len(changes), list(filter(None, replayed)), sum(restored))
 
-    async def _read(self, path: str) -> _Entry:
-        deletion_id = path.rpartition("/")[2].removesuffix(_SUFFIX)
+    async def _read_all(self, kind: type[Stored], suffix: str) -> list[Stored]:
+        paths = [path for path in await self.objects.list() if path.endswith(suffix)]
+        return [kind.model_validate_json(await self._read(path, suffix)) for path in paths]
+
+    async def _read(self, path: str, suffix: str) -> bytes:
+        entry_id = path.rpartition("/")[2].removesuffix(suffix)
         try:
-            plain = self._database.keyring.records.open(await self.objects.get(path), deletion_id)
+            return self._database.keyring.records.open(await self.objects.get(path), entry_id)
         except (InvalidTag, ValueError):
             message = f"The ledger's {path} is damaged, or belongs to another installation."
             raise SetupError("bad_ledger", message) from None
-        return _Entry.model_validate_json(plain)
+
+    async def _restore(self, change: StandingChange) -> bool:
+        restore = _restore_hold if change.name == HOLD else _restore_consent
+        async with self._database.write(lock=change.profile_id) as records:
+            tenant = await records.tenants.get(change.tenant_id)
+            if tenant is None or not await restore(records, change):
+                return False
+            action = "hold.replayed" if change.name == HOLD else "consent.replayed"
+            await records.audit.record(Actor(tenant, OPERATOR), action, change.profile_id)
+        return True
 
     async def _reopen(self, entry: _Entry, even_finished: bool) -> Deletion | None:
         async with self._database.write(lock=entry.profile_id) as records:
@@ -101,3 +132,25 @@ class Ledger:
                 Actor(tenant, OPERATOR), "deletion.replayed", entry.profile_id, deletion.id
             )
         return deletion
+
+
+async def _restore_hold(records: Records, change: StandingChange) -> bool:
+    if change.state == PLACED:
+        return await place_hold(records, change.tenant_id, change.profile_id, change.at)
+    since = await records.holds.since(change.profile_id)
+    if since is None or since > change.at:
+        return False
+    await release_hold(records, change.profile_id)
+    return True
+
+
+async def _restore_consent(records: Records, change: StandingChange) -> bool:
+    known = (await records.consents.of(change.profile_id)).by_name.get(change.name)
+    # A yes only ends an earlier refusal. Restored in full, it could outlive an erasure.
+    stance = Stance.UNSET if change.state == Stance.GRANTED else Stance(change.state)
+    if known.since >= change.at if known else stance is Stance.UNSET:
+        return False
+    answer = StandingAnswer(stance, change.at)
+    await records.consents.save(change.tenant_id, change.profile_id, change.name, answer)
+    await records.profiles.advance(change.profile_id)
+    return True

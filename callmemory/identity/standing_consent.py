@@ -6,7 +6,7 @@ Whatever changes it runs in a transaction that holds the profile's lock.
 
 from collections.abc import Iterable, Mapping
 
-from callmemory.calls.call import Call, Recording
+from callmemory.calls.call import Call, CallStatus, Recording
 from callmemory.calls.consent import Answers, Consent, Stance, StandingAnswer
 from callmemory.errors import ForbiddenError
 from callmemory.records.database import Records
@@ -19,7 +19,7 @@ _REFUSALS = (Stance.REFUSED, Stance.REFUSED_IN_SPEECH)
 
 async def permitted(records: Records, profile_id: str, consent: Consent) -> Consent:
     """What is left of `consent` after the caller's standing refusals."""
-    return (await records.consents.of(profile_id)).limit(consent)
+    return consent.after((await records.consents.of(profile_id)).answers.refusals)
 
 
 async def require_memory(records: Records, profile_id: str) -> None:
@@ -75,10 +75,10 @@ async def apply_to_call(records: Records, actor: Actor, call: Call) -> Call:
     if lifted := standing.lifted_by(details.answers, call.began_at):
         await lift(records, actor, profile_id, lifted)
         standing = await records.consents.of(profile_id)
-    consent = standing.applied_to(details.consent, details.answers)
-    if details.consent.audio and not consent.audio:
+    call = _decided(call, standing.deciding(details.answers))
+    if details.consent.audio and not call.consent.audio:
         await records.parts.remove(call.ref, Recording)  # It may have been stored for a guest.
-    return call.with_details(consent=consent)
+    return call
 
 
 async def inherit(records: Records, tenant_id: str, profile_id: str, keys: Iterable[str]) -> None:
@@ -106,8 +106,24 @@ async def _set(
         for key in (profile_id, *numbers):
             await _save(records, actor.tenant.id, key, name, StandingAnswer(stance, at))
     await records.profiles.advance(profile_id)
+    if refused := {name: False for name, stance in changed.items() if stance in _REFUSALS}:
+        await _tell_live_calls(records, profile_id, Answers(**refused))
     for name, stance in sorted(changed.items()):
         await records.audit.record(actor, f"consent.{stance}", profile_id, name)
+
+
+async def _tell_live_calls(records: Records, profile_id: str, refusals: Answers) -> None:
+    """So that the consent and the disclosure which they report stay true."""
+    for call in await records.calls.of_profile(profile_id):
+        if call.status is CallStatus.LIVE:
+            await records.calls.save(_decided(await records.calls.lock(call.ref), refusals))
+
+
+def _decided(call: Call, standing: Answers) -> Call:
+    if call.details is None:
+        return call
+    every = call.details.standing_answers.model_copy(update=standing.given)
+    return call.with_details(consent=call.consent.after(standing), standing_answers=every)
 
 
 async def _save(

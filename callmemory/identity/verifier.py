@@ -39,6 +39,19 @@ class Verifier:
                 call = await self._admit_guest(tenant, call, arrival)
         return call
 
+    async def profile_for(self, tenant: Tenant, arrival: Arrival) -> str | None:
+        """Whose call it would be, if they are known already. Nothing is changed."""
+        if arrival.credential:
+            user = user_of(arrival.credential, tenant.policy.identity)
+            if not isinstance(user, Refusal):
+                return self._keyring.user_profile(tenant.id, user)
+        if arrival.guest_token:
+            return self._keyring.guest_profile(tenant.id, arrival.guest_token)
+        phone = arrival.phone and phone_number(arrival.phone, tenant.policy.phone_region)
+        key_phone = phone if tenant.policy.guests.by_phone else None
+        guest = await self._returning_guest(tenant, None, key_phone)
+        return guest.id if guest else None
+
     async def _verify(
         self, tenant: Tenant, call: Call, arrival: Arrival, credential: Credential
     ) -> Call:

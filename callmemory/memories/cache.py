@@ -2,13 +2,17 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from cachetools import TLRUCache
 
 from callmemory.background import Background, in_thread_if
+from callmemory.calls.consent import StandingConsent
 from callmemory.deletion.erasure import Erasure, remaining
+from callmemory.errors import UnavailableError
 from callmemory.memories.memory import Memory
 from callmemory.memories.summaries import outdated_summaries
 from callmemory.profiles.profile import Profile
@@ -22,6 +26,7 @@ from callmemory.values import now
 
 _KEPT_FOR = timedelta(minutes=10)
 _COMPARED_INLINE = 50
+_CHECK_SECONDS = 20
 _MOST_ENTRIES = 20_000
 _ENTRIES_PER_PROFILE = 20
 """Added to the size of each snapshot, so that the number of empty ones is bounded too."""
@@ -38,6 +43,7 @@ class Snapshot:
     is_held: bool
     outdated: frozenset[str]
     """Summaries that a memory contradicts. They are kept, but are not in the corpus."""
+    consent: StandingConsent
     retention: RetentionPolicy
     good_until: datetime
 
@@ -72,6 +78,7 @@ class MemoryCache:
         )
         self._loading: dict[str, asyncio.Task[Snapshot]] = {}
         self._background = Background()
+        self._checker: asyncio.Task[None] | None = None
 
     async def get(self, tenant: Tenant, profile_id: str | None) -> Snapshot | None:
         """None for a caller who is unknown, erased or an expired guest."""
@@ -80,7 +87,6 @@ class MemoryCache:
         async with self._database.read() as records:
             profile = await records.profiles.get(profile_id)
         if profile is None or profile.tenant_id != tenant.id or profile.has_expired(now()):
-            self._cached.expire()
             self._cached.pop(profile_id, None)
             return None
         known = self._cached.get(profile_id)
@@ -98,6 +104,7 @@ class MemoryCache:
     async def build(self, tenant: Tenant, profile: Profile, fences: Sequence[Erasure]) -> Snapshot:
         async with self._database.read() as records:
             stored = await records.memories.of(profile.id)
+            consent = await records.consents.of(profile.id)
             is_held = bool(await records.holds.since(profile.id))
         retention, at = tenant.policy.retention_days, now()
         unexpired = [entry for entry in stored if due_at(entry.memory, retention) > at]
@@ -120,6 +127,7 @@ class MemoryCache:
             fenced=frozenset(altered if is_held else ()),
             is_held=is_held,
             outdated=outdated,
+            consent=consent,
             retention=retention,
             good_until=min([at + _KEPT_FOR, *(due_at(e.memory, retention) for e in unexpired)]),
         )
@@ -136,7 +144,25 @@ class MemoryCache:
         finally:
             del self._loading[profile.version]
         self._cached[profile.id] = snapshot
+        if self._checker is None or self._checker.done():
+            # In a context of its own, or its reads would count as this request's progress.
+            self._checker = Context().run(self._background.start, self._keep_checking())
         return snapshot
+
+    async def _keep_checking(self) -> None:
+        """So that deleted words leave an idle process too."""
+        while self._cached:
+            await asyncio.sleep(_CHECK_SECONDS)
+            self._cached.expire()
+            with suppress(UnavailableError):
+                await self._drop_outdated()
+
+    async def _drop_outdated(self) -> None:
+        cached = {one.profile.id: one.profile.version for one in list(self._cached.values())}
+        async with self._database.read() as records:
+            current = await records.profiles.versions(cached)
+        for profile_id, _ in cached.items() - current.items():
+            self._cached.pop(profile_id, None)
 
 
 def _size(snapshot: Snapshot) -> int:

@@ -1,5 +1,7 @@
 """A folder or an S3 bucket, through obstore."""
 
+import asyncio
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -33,8 +35,11 @@ class Objects:
             raise SetupError("bad_setting", message) from None
 
     async def put(self, path: str, content: bytes | AsyncIterator[bytes]) -> None:
+        """Durable when it returns."""
         with _failures():
             await self._store.put_async(path, content, max_concurrency=2)
+            if isinstance(self._store, LocalStore) and self._store.prefix:
+                await asyncio.to_thread(_sync, Path(self._store.prefix), Path(path))
 
     async def stream(self, path: str) -> AsyncIterator[bytes]:
         with _failures():
@@ -54,6 +59,16 @@ class Objects:
                 await self._store.delete_async(path)
             except FileNotFoundError:
                 return
+
+
+def _sync(folder: Path, path: Path) -> None:
+    """obstore leaves a file, and the folders that name it, in the kernel's cache."""
+    for part in (path, *path.parents):
+        descriptor = os.open(folder / part, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from callmemory.identity.identifiers import EMAIL, PHONE, USER_ID, Identifier
 from callmemory.profiles import traits
 from callmemory.profiles.profile import Profile, ProfileDetails
 from callmemory.profiles.traits import Traits
-from callmemory.recall.read_log import ReadLog
+from callmemory.recall.read_audit import ReadAudit
 from callmemory.records.database import Database, Records
 from callmemory.redaction import redact_json
 from callmemory.tenants.tenant import Actor, Tenant
@@ -24,14 +24,18 @@ def unknown_profile() -> NotFoundError:
 
 
 class Directory:
-    def __init__(self, database: Database, read_log: ReadLog) -> None:
+    def __init__(self, database: Database, audit: ReadAudit) -> None:
         self._database = database
-        self._read_log = read_log
+        self._audit = audit
 
     async def get(self, tenant: Tenant, profile_id: str) -> Profile:
         """The check that an id from outside must pass before anything else is done with it."""
         async with self._database.read() as records:
             return await _require(records, tenant, profile_id)
+
+    async def read(self, actor: Actor, profile: Profile) -> ProfileDetails:
+        await self._audit.record(actor, "profile.read", profile.id)
+        return profile.details
 
     async def look_up(self, actor: Actor, wanted: Identifier) -> list[Profile]:
         """The profiles that this identifier alone may open: a verified one before a guest."""
@@ -42,7 +46,7 @@ class Directory:
             else:
                 found = await _opened_by(records, actor.tenant, [wanted])
         for profile in found:
-            self._read_log.audit(actor, "profile.looked_up", profile.id)
+            await self._audit.record(actor, "profile.looked_up", profile.id)
         return found
 
     async def enrol(self, actor: Actor, given: Traits) -> str:

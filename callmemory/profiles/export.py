@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from callmemory.calls.call import Call, CallStatus, Decision, Recording, Report, Transcript
+from callmemory.calls.consent import StandingConsent
 from callmemory.calls.conversation import Turn
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, taken_from
 from callmemory.deletion.state import Deletion
@@ -14,7 +15,9 @@ from callmemory.memories.memory import DataClass, Memory, unknown_memory
 from callmemory.profiles.expiry import expiries
 from callmemory.profiles.profile import Profile
 from callmemory.recall.past import PastContext, past_context
+from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
+from callmemory.recall.serving import Serving
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
 from callmemory.tenants.tenant import Actor, Tenant
@@ -36,10 +39,14 @@ class CallView:
 class CallerExport:
     """Everything held on one caller."""
 
+    profile_id: str
     profile: Profile | None
+    consent: StandingConsent
     memories: Sequence[Memory]
     """Summaries and retired memories too, newest first."""
     calls: Sequence[CallView]
+    contexts: Mapping[str, Sequence[PastContext]]
+    """By call ref."""
     held_since: datetime | None
     deletions: Sequence[Deletion]
     expiries: Mapping[DataClass, Mapping[str, datetime]]
@@ -47,15 +54,18 @@ class CallerExport:
 
 
 class CallerData:
-    def __init__(self, database: Database, cache: MemoryCache, read_log: ReadLog) -> None:
+    def __init__(
+        self, database: Database, cache: MemoryCache, read_log: ReadLog, audit: ReadAudit
+    ) -> None:
         self._database = database
         self._cache = cache
         self._read_log = read_log
+        self._audit = audit
 
     async def memories(self, actor: Actor, profile_id: str) -> list[Memory]:
         """Summaries and retired memories too, newest first."""
         snapshot = await self._cache.get(actor.tenant, profile_id)
-        await self._audit(actor, "memories.read", profile_id)
+        await self._audit.record(actor, "memories.read", profile_id)
         return _newest_first(snapshot)
 
     async def current(self, actor: Actor, profile_id: str, data_class: DataClass) -> list[Memory]:
@@ -78,12 +88,11 @@ class CallerData:
         await self._read_log.flush_for(call.ref)
         async with self._database.read() as records:
             servings = await records.servings.of(call.ref)
-            committed_at = await records.overview.stored_at(call.profile_id, Report)
-            erasures = await records.deletions.in_force(call.profile_id)
         if not servings:
             return []
-        memories = {m.id: m for m in await self.memories(actor, call.profile_id)}
-        return [past_context(serving, memories, committed_at, erasures) for serving in servings]
+        memories = await self.memories(actor, call.profile_id)
+        async with self._database.read() as records:
+            return (await _contexts(records, call.profile_id, servings, memories))[call.ref]
 
     async def call(
         self, actor: Actor, ref: str, *, audited_as: str | None = "call.read"
@@ -93,7 +102,9 @@ class CallerData:
         if call.tenant_id != actor.tenant.id:
             raise unknown_call()
         # A call's status is polled, and it has nothing more to show until it is done.
-        if call.status is not CallStatus.DONE and audited_as is None:
+        # Under an id that was used again, whoever polls may be serving another caller.
+        is_shared = call.details and call.details.id_reused
+        if (call.status is not CallStatus.DONE or is_shared) and audited_as is None:
             return CallView(call)
         snapshot = await self._cache.get(actor.tenant, call.profile_id)
         if snapshot is None:
@@ -102,10 +113,11 @@ class CallerData:
             fences = await records.deletions.fences(call.profile_id)
             view = await _view(records, actor.tenant, call, snapshot, fences)
         if audited_as:
-            await self._audit(actor, audited_as, call.profile_id, ref)
+            await self._audit.record(actor, audited_as, call.profile_id, ref)
         return view
 
     async def export(self, actor: Actor, profile_id: str, *, audited_as: str) -> CallerExport:
+        await self._read_log.flush()
         snapshot = await self._cache.get(actor.tenant, profile_id)
         async with self._database.read() as records:
             fences = await records.deletions.fences(profile_id)
@@ -118,27 +130,27 @@ class CallerData:
             held_since = await records.holds.since(profile_id)
             profile = _unfenced(snapshot.profile, fences) if snapshot else None
             memories = _newest_first(snapshot)
+            consent = await records.consents.of(profile_id)
+            servings = await records.servings.of_profile(profile_id)
+            contexts = await _contexts(records, profile_id, servings, memories)
             visible = {
                 DataClass.TRANSCRIPT: {v.call.ref for v in views if v.transcript is not None},
                 DataClass.AUDIO: {v.call.ref for v in views if v.recording},
             }
             keep = actor.tenant.policy.retention_days
             due = await expiries(records, profile, memories, visible, keep)
-        await self._audit(actor, audited_as, profile_id)
+        await self._audit.record(actor, audited_as, profile_id)
         return CallerExport(
+            profile_id=profile_id,
             profile=profile,
+            consent=consent,
+            contexts=contexts,
             memories=memories,
             expiries=due,
             calls=[view for view in views if view.call.details],
             held_since=held_since,
             deletions=[deletion for deletion in deletions if deletion.tenant_id == actor.tenant.id],
         )
-
-    async def _audit(
-        self, actor: Actor, action: str, subject: str | None, target: str | None = None
-    ) -> None:
-        async with self._database.write() as records:
-            await records.audit.record(actor, action, subject, target)
 
 
 def newest_first_key(memory: Memory) -> tuple[datetime, str]:
@@ -148,6 +160,19 @@ def newest_first_key(memory: Memory) -> tuple[datetime, str]:
 def _newest_first(snapshot: Snapshot | None) -> list[Memory]:
     entries = snapshot.entries.values() if snapshot else ()
     return sorted((entry.memory for entry in entries), key=newest_first_key, reverse=True)
+
+
+async def _contexts(
+    records: Records, profile_id: str, servings: Sequence[Serving], memories: Sequence[Memory]
+) -> dict[str, list[PastContext]]:
+    committed_at = await records.overview.stored_at(profile_id, Report)
+    erasures = await records.deletions.in_force(profile_id)
+    by_id = {memory.id: memory for memory in memories}
+    by_call: dict[str, list[PastContext]] = {}
+    for serving in servings:
+        context = past_context(serving, by_id, committed_at, erasures)
+        by_call.setdefault(serving.call_ref, []).append(context)
+    return by_call
 
 
 def _unfenced(profile: Profile, fences: Sequence[Erasure]) -> Profile:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from callmemory.calls.call import Call
-from callmemory.errors import NotFoundError
+from callmemory.errors import InvalidError, NotFoundError
 from callmemory.identity.phone import phone_number
 from callmemory.identity.verifier import GUEST_PHONE, Verifier
 from callmemory.profiles.profile import Profile
@@ -36,6 +36,8 @@ class Finder:
     async def require(self, tenant: Tenant, clue: Clue, value: str) -> str:
         if profile_id := await self._profile_id(tenant, clue, value):
             return profile_id
+        if clue == "phone":
+            _require_findable_by_phone(tenant, value)
         raise NotFoundError("nothing_kept", "Nothing is kept of this caller.", field=clue)
 
     async def is_known(self, tenant: Tenant, profile_id: str) -> bool:
@@ -86,3 +88,16 @@ class Finder:
                 number = phone_number(value, tenant.policy.phone_region) or ""
                 async with self._database.read() as records:
                     return await records.identifiers.find(tenant.id, GUEST_PHONE, number)
+
+
+def _require_findable_by_phone(tenant: Tenant, phone: str) -> None:
+    """Otherwise, finding nobody does not mean that nothing is kept."""
+    if not tenant.policy.guests.by_phone:
+        message = (
+            "This tenant cannot look a guest up by phone, since guests.by_phone is off. Something "
+            "may still be kept: give their guest_token, or the call_id of one of their calls."
+        )
+        raise InvalidError("no_phone_lookup", message, field="phone")
+    if not phone_number(phone, tenant.policy.phone_region):
+        message = "This is not a whole phone number, so no guest can be looked up by it."
+        raise InvalidError("bad_phone", message, field="phone")

@@ -5,12 +5,13 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from callmemory.calls.call import Budget, Call, CallDetails, CallStatus, call_ended
+from callmemory.calls.call import Budget, Call, CallDetails
 from callmemory.errors import UnavailableError
 from callmemory.memories.cache import MemoryCache, Snapshot
 from callmemory.memories.memory import Kind
 from callmemory.recall.block import Block, render
 from callmemory.recall.brief import BRIEF_ITEMS, Brief, newest_first
+from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
 from callmemory.recall.serving import Serving
 from callmemory.records.calls import unknown_call
@@ -62,12 +63,18 @@ def deadline_in(seconds: float) -> float:
 
 class Recall:
     def __init__(
-        self, database: Database, cache: MemoryCache, searcher: Searcher, read_log: ReadLog
+        self,
+        database: Database,
+        cache: MemoryCache,
+        searcher: Searcher,
+        read_log: ReadLog,
+        audit: ReadAudit,
     ) -> None:
         self._database = database
         self._cache = cache
         self._searcher = searcher
         self._read_log = read_log
+        self._audit = audit
 
     async def index(self, tenant: Tenant, call: Call) -> None:
         """Check the caller's shard against the records, and build it if need be."""
@@ -99,8 +106,7 @@ class Recall:
             vector = self._expect(request)
             async with self._database.read() as records:
                 call = await records.calls.require(ref)
-            if actor.call_ref and call.status is not CallStatus.LIVE:
-                raise call_ended()
+            call.require_live(or_idle=actor.is_platform)
             snapshot = await self._snapshot_for(actor.tenant, call)
             return await self._answer(actor.tenant, snapshot, request, call, vector)
 
@@ -115,23 +121,32 @@ class Recall:
         *,
         must_know_call: bool = True,
     ) -> Context:
-        """`ref` names a call of this user, whose turns and refusal of memory then count."""
+        """`ref` names a call, whose refusal of memory counts, and its turns if it is this user's.
+
+        Nothing is given unless the read is in the audit log by the deadline.
+        """
         call = None
 
         async def recall() -> Context:
             nonlocal call
             vector = self._expect(request)
             if ref:
-                call = await self._own_call(profile_id, ref)
+                async with self._database.read() as records:
+                    named = await records.calls.get(ref)
+                if named and _refuses_memory(named):
+                    return Context()
+                call = named if named and named.profile_id == profile_id else None
                 if call is None and must_know_call:
                     raise unknown_call()
-                if call and _refuses_memory(call):
-                    return Context()
-            snapshot = await self._cache.get(actor.tenant, profile_id)
+            snapshot = await self._snapshot(actor.tenant, profile_id)
             return await self._answer(actor.tenant, snapshot, request, call, vector)
 
-        context = await _by(request.deadline, recall())
-        self._read_log.audit(actor, "memories.recalled", profile_id)
+        async def audited() -> Context:
+            entry = self._audit.record(actor, "memories.recalled", profile_id)
+            _, context = await asyncio.gather(entry, recall())
+            return context
+
+        context = await _by(request.deadline, audited())
         return self.served(context, "recall", call.ref if call else None)
 
     def served(self, context: Context, request: str, ref: str | None) -> Context:
@@ -141,15 +156,12 @@ class Recall:
             self._read_log.served(Serving(ref, context.memory_ids, context.degraded))
         return context
 
-    async def _own_call(self, profile_id: str, ref: str) -> Call | None:
-        async with self._database.read() as records:
-            call = await records.calls.get(ref)
-        return call if call and (call.details is None or call.profile_id == profile_id) else None
+    async def _snapshot(self, tenant: Tenant, profile_id: str | None) -> Snapshot | None:
+        snapshot = await self._cache.get(tenant, profile_id)
+        return None if snapshot is None or snapshot.consent.refuses_memory else snapshot
 
     async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
-        if call.details is None or _refuses_memory(call):
-            return None
-        return await self._cache.get(tenant, call.profile_id)
+        return None if _refuses_memory(call) else await self._snapshot(tenant, call.profile_id)
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         snapshot = await self._snapshot_for(tenant, call)
@@ -220,8 +232,8 @@ class Recall:
 
 
 def _refuses_memory(call: Call) -> bool:
-    """A caller who has refused memory is not told what is remembered either."""
-    return call.details is not None and call.details.answers.memory is False
+    """Such a caller is not told what is remembered either. Refusing everything erases the call."""
+    return call.details is None or call.details.answers.memory is False
 
 
 async def _by(deadline: float, work: Awaitable[Context]) -> Context:

@@ -36,6 +36,13 @@ class AuditEntry:
     event: Event
 
 
+@dataclass(frozen=True)
+class AuditFilter:
+    subject: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+
 class Audit(Store):
     async def record(
         self, actor: Actor, action: str, subject: str | None = None, target: str | None = None
@@ -61,8 +68,16 @@ class Audit(Store):
         await self._save_head(tenant_id, number, previous)
         return AuditEntry(number, previous, events[-1])
 
-    async def page(self, tenant_id: str, after: int, limit: int) -> list[AuditEntry]:
+    async def page(
+        self, tenant_id: str, after: int, limit: int, only: AuditFilter | None = None
+    ) -> list[AuditEntry]:
         later = select(audit_entries).filter_by(tenant_id=tenant_id).order_by("number")
+        if only and only.subject:
+            later = later.filter_by(subject=only.subject)
+        if only and only.since:
+            later = later.where(audit_entries.c.at >= only.since)
+        if only and only.until:
+            later = later.where(audit_entries.c.at < only.until)
         rows = await self._rows(later.where(audit_entries.c.number > after).limit(limit))
         return [_entry(row) for row in rows]
 

@@ -11,7 +11,15 @@ from callmemory.deletion.state import DeletionStatus
 from callmemory.recall.serving import Tally
 from callmemory.records.call_content import PART_NAMES
 from callmemory.records.store import Store
-from callmemory.records.tables import call_measures, call_parts, calls, deletions, holds, profiles
+from callmemory.records.tables import (
+    call_measures,
+    call_parts,
+    calls,
+    deletions,
+    holds,
+    profiles,
+    standing_consents,
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ class Overview(Store):
 
     async def has_caller(self, tenant_id: str, profile_id: str) -> bool:
         """An erased caller still has their deletions, and a hold may come before any call."""
-        columns = (profiles.c.id, holds.c.profile_id, deletions.c.profile_id)
+        columns = (profiles.c.id, *(t.c.profile_id for t in (holds, deletions, standing_consents)))
         traces = (select(c).where(c == profile_id).filter_by(tenant_id=tenant_id) for c in columns)
         return bool(await self._column(union(*traces)))
 

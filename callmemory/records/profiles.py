@@ -1,5 +1,6 @@
 """Profiles, the identifiers that lead to them, and legal holds on them."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import bindparam, delete, select, update
@@ -27,6 +28,12 @@ class Profiles(Store):
         return Profile(
             row.id, row.tenant_id, row.version, key, details, row.created_at, row.expires_at
         )
+
+    async def versions(self, profile_ids: Iterable[str]) -> dict[str, str]:
+        named = select(profiles.c.id, profiles.c.version).where(
+            profiles.c.id.in_(list(profile_ids))
+        )
+        return {row.id: row.version for row in await self._rows(named)}
 
     async def create(
         self,
@@ -113,11 +120,9 @@ class Holds(Store):
         placed = select(holds.c.created_at).where(holds.c.profile_id == profile_id)
         return next(iter(await self._column(placed)), None)
 
-    async def place(self, tenant_id: str, profile_id: str) -> bool:
-        hold = self._insert(holds).values(
-            profile_id=profile_id, tenant_id=tenant_id, created_at=now()
-        )
+    async def place(self, tenant_id: str, profile_id: str, at: datetime) -> bool:
+        hold = self._insert(holds).values(profile_id=profile_id, tenant_id=tenant_id, created_at=at)
         return bool(await self._run(hold.on_conflict_do_nothing()))
 
-    async def release(self, profile_id: str) -> bool:
-        return bool(await self._run(delete(holds).where(holds.c.profile_id == profile_id)))
+    async def release(self, profile_id: str) -> None:
+        await self._run(delete(holds).where(holds.c.profile_id == profile_id))

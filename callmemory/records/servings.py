@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, insert, select
 
 from callmemory.recall.serving import Measures, Serving
+from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
-from callmemory.records.tables import call_measures, servings
+from callmemory.records.tables import call_measures, calls, servings
 from callmemory.values import new_id
 
 _ADD = insert(servings)
@@ -18,8 +19,16 @@ class Servings(Store):
         await self._run(_ADD, [{"id": new_id(), **vars(one)} for one in served])
 
     async def of(self, call_ref: str) -> list[Serving]:
-        rows = await self._rows(_OF_CALL, ref=call_ref)
-        return [Serving(row.call_ref, row.memory_ids, row.degraded, row.at) for row in rows]
+        return [_serving(row) for row in await self._rows(_OF_CALL, ref=call_ref)]
+
+    async def of_profile(self, profile_id: str) -> list[Serving]:
+        theirs = servings.c.call_ref.in_(select(calls.c.id).filter_by(profile_id=profile_id))
+        rows = await self._rows(select(servings).where(theirs).order_by(servings.c.at))
+        return [_serving(row) for row in rows]
 
     async def save_measures(self, call_ref: str, measures: Measures) -> None:
         await self._upsert(call_measures, {"call_ref": call_ref, **vars(measures)})
+
+
+def _serving(row: AnyRow) -> Serving:
+    return Serving(row.call_ref, row.memory_ids, row.degraded, row.at)

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from callmemory.calls.call import Recording, Transcript
 from callmemory.recall.serving import Tally
-from callmemory.records.audit import AuditEntry
+from callmemory.records.audit import AuditEntry, AuditFilter
 from callmemory.records.database import Database, Records
 from callmemory.records.overdue import BATCH
 from callmemory.records.overview import Backlog
@@ -50,9 +50,20 @@ class TenantOverview:
                 unswept=await _unswept(records, tenant, at - _SWEEPS_MISSED * self._sweep_interval),
             )
 
-    async def audit_log(self, tenant: Tenant, after: int, limit: int) -> list[AuditEntry]:
+    async def audit_log(
+        self,
+        tenant: Tenant,
+        after: int,
+        limit: int,
+        *,
+        subject: str | None,
+        since: datetime | None,
+        until: datetime | None,
+    ) -> list[AuditEntry]:
         async with self._database.read() as records:
-            return await records.audit.page(tenant.id, after, limit)
+            return await records.audit.page(
+                tenant.id, after, limit, AuditFilter(subject, since, until)
+            )
 
 
 async def _unswept(records: Records, tenant: Tenant, at: datetime) -> dict[str, int]:

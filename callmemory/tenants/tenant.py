@@ -38,6 +38,8 @@ class Actor:
     roles: frozenset[Role] = frozenset()
     call_ref: str | None = None
     """Set for a call token, which reaches this call and nothing else."""
+    is_platform: bool = False
+    """A hosted platform never uses a call id twice, and sends no turns until a call's end."""
 
     def has(self, *roles: Role) -> bool:
         """Whether it holds any of them. An admin holds all."""

@@ -15,6 +15,7 @@ from callmemory_client._responses import (
     MemoriesAdded,
     Memory,
     Outcome,
+    StandingConsent,
     StoredMemory,
 )
 from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
@@ -41,5 +42,6 @@ __all__ = [
     "Memory",
     "NewMemory",
     "Outcome",
+    "StandingConsent",
     "StoredMemory",
 ]

@@ -223,7 +223,7 @@ class Call:
             self._outbox.add(self._greet)  # In the service's own time, for the next reply.
 
     async def _greet(self, deadline_ms: int | None = None) -> Greeting:
-        """Repeating the start changes nothing, and gives the greeting as it now stands."""
+        """The greeting as it now stands. Its `started_at` shows that it is still the same call."""
         forgets_served = self._kept.forgets_served
         body = {**self._opening, "deadline_ms": deadline_ms}
         greeting = parsed(Greeting, await self._transport.send("POST", "/calls", body))

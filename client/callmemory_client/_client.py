@@ -12,6 +12,7 @@ from tenacity import AsyncRetrying, stop_after_attempt, wait_exponential, wait_r
 
 from callmemory_client._call import Call
 from callmemory_client._requests import (
+    Consent,
     DeletionTarget,
     Frequency,
     NewMemory,
@@ -27,6 +28,7 @@ from callmemory_client._responses import (
     DeletionPreview,
     MemoriesAdded,
     MemoryPage,
+    StandingConsent,
     StoredMemory,
 )
 from callmemory_client._transport import (
@@ -150,6 +152,13 @@ class CallMemory:
     async def correct_memory(self, user_id: str, memory_id: str, text: str) -> StoredMemory:
         path = f"{_user(user_id)}/memories/{segment(memory_id)}"
         return await self._ask(StoredMemory, "PATCH", path, {"text": text})
+
+    async def get_consent(self, user_id: str) -> StandingConsent:
+        return await self._ask(StandingConsent, "GET", f"{_user(user_id)}/consent")
+
+    async def set_consent(self, user_id: str, consent: Consent) -> StandingConsent:
+        """Answer for all of a user's calls. A refusal deletes what is kept of that class."""
+        return await self._ask(StandingConsent, "PUT", f"{_user(user_id)}/consent", {**consent})
 
     async def export(self, user_id: str) -> dict[str, Any]:
         """Everything held on a user. It stays plain JSON, so that no field is left out."""

@@ -113,6 +113,18 @@ class Deletion(Answer):
     receipt: dict[str, Any] | None
 
 
+class StandingConsent(Answer):
+    """What a user has said for all of their calls. None leaves it to each call and the policy."""
+
+    memory: bool | None
+    transcript: bool | None
+    audio: bool | None
+    since: dict[str, datetime]
+    heard_in_speech: tuple[str, ...]
+    deletion_id: str | None = None
+    """After `set_consent`, the deletion of what was refused."""
+
+
 class Forgotten(Answer):
     memory_ids: tuple[str, ...]
     candidates: tuple[Memory, ...] = ()

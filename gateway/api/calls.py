@@ -31,7 +31,7 @@ async def start_call(
     )
     policy = asker.actor.tenant.policy
     greeting = await asker.service.greetings.start(
-        asker.actor.tenant, body.opening(call_id, policy), body.deadline_ms
+        asker.actor, body.opening(call_id, policy), body.deadline_ms, key
     )
     token = asker.service.access.call_token(greeting.call)
     return responses.Started.of(

@@ -5,16 +5,33 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field, JsonValue
 
-from callmemory.calls.call import CallDetails, CallStatus
+from callmemory.calls.call import CallDetails, CallerStatus, CallStatus
 from callmemory.calls.consent import Answers, Consent
 from callmemory.calls.conversation import Turn
-from callmemory.extraction.port import Action
-from callmemory.memories.memory import Kind
+from callmemory.extraction.port import Action, Usage
+from callmemory.memories.memory import DataClass, Kind
 from callmemory.profiles.export import CallerExport, CallView
+from callmemory.recall.past import PastContext
 from callmemory.tenants.policy import Policy
 from callmemory.values import now
 from gateway.api import responses
+from gateway.api.consent_bodies import UserConsent
 from gateway.api.deletion_bodies import DeletionState
+from workflows.names import call_workflow_id
+
+
+class GivenItem(BaseModel):
+    memory_id: str
+    text: str | None = Field(description="As worded then. Null if it is no longer kept.")
+    kind: Kind | None
+    changed_since: bool
+
+
+class GivenContext(BaseModel):
+    at: datetime
+    degraded: bool
+    items: Sequence[GivenItem]
+    uncertain: bool = Field(description="A call was forgotten since, which may have changed them.")
 
 
 class ExportedCall(BaseModel):
@@ -30,11 +47,25 @@ class ExportedCall(BaseModel):
     transcript: Sequence[Turn] | None
     audio: responses.AudioStored | None
     facts: Sequence[responses.Outcome]
+    caller: CallerStatus
+    identity_refusal: str | None
+    imported: bool
+    resolved: bool | None
+    failure: str | None
+    usage: Usage
+    workflow_id: str
+    contexts: Sequence[GivenContext] = Field(description="What the agent was given, oldest first.")
+    transcript_expires_at: datetime | None
+    audio_expires_at: datetime | None
 
 
 class Export(BaseModel):
     user_id: str
+    profile_id: str = Field(description="Their pseudonym in receipts and the audit log.")
     exported_at: datetime
+    on_record_since: datetime | None
+    expires_at: datetime | None = Field(description="Set for a guest.")
+    consent: UserConsent
     held_since: datetime | None
     traits: dict[str, dict[str, JsonValue]]
     identifiers: Mapping[str, Sequence[str]]
@@ -45,29 +76,38 @@ class Export(BaseModel):
 
 
 def export_of(user_id: str, export: CallerExport, policy: Policy) -> Export:
-    items = [responses.StoredItem.of(memory, policy) for memory in export.memories]
+    items = [
+        responses.StoredItem.of(memory, policy).model_copy(
+            update={"expires_at": export.expiries[memory.data_class][memory.id]}
+        )
+        for memory in export.memories
+    ]
     return Export(
         user_id=user_id,
+        profile_id=export.profile_id,
         exported_at=now(),
+        on_record_since=export.profile.created_at if export.profile else None,
+        expires_at=export.profile.expires_at if export.profile else None,
+        consent=UserConsent.of(export.consent),
         held_since=export.held_since,
         traits=export.profile.details.traits if export.profile else {},
         identifiers=export.profile.details.identifiers if export.profile else {},
         memories=[item for item in items if item.kind is not Kind.SUMMARY],
         summaries=[item for item in items if item.kind is Kind.SUMMARY],
-        calls=[_call(view, view.call.details) for view in export.calls if view.call.details],
+        calls=[_call(export, v, v.call.details) for v in export.calls if v.call.details],
         deletions=[DeletionState.of(deletion) for deletion in export.deletions],
     )
 
 
-def _call(view: CallView, details: CallDetails) -> ExportedCall:
-    audio = view.recording
+def _call(export: CallerExport, view: CallView, details: CallDetails) -> ExportedCall:
+    call, audio = view.call, view.recording
     return ExportedCall(
         call_id=details.call_id,
         channel=details.channel,
         agent_id=details.agent_id,
-        status=view.call.status,
-        started_at=view.call.started_at,
-        ended_at=view.call.ended_at,
+        status=call.status,
+        started_at=call.started_at,
+        ended_at=call.ended_at,
         jurisdiction=details.jurisdiction,
         consent=details.consent,
         consent_given=details.answers,
@@ -76,4 +116,30 @@ def _call(view: CallView, details: CallDetails) -> ExportedCall:
         if audio
         else None,
         facts=responses.outcomes(view.decisions, *Action),
+        caller=call.caller,
+        identity_refusal=details.refusal,
+        imported=call.imported,
+        resolved=call.resolved,
+        failure=call.failure if call.status is CallStatus.FAILED else None,
+        usage=view.usage,
+        workflow_id=call_workflow_id(call.ref),
+        contexts=[_context(context) for context in export.contexts.get(call.ref, ())],
+        transcript_expires_at=export.expiries[DataClass.TRANSCRIPT].get(call.ref),
+        audio_expires_at=export.expiries[DataClass.AUDIO].get(call.ref),
+    )
+
+
+def _context(context: PastContext) -> GivenContext:
+    serving = context.serving
+    items = [
+        GivenItem(
+            memory_id=memory_id,
+            text=given.wording.text if given else None,
+            kind=given.wording.kind if given else None,
+            changed_since=given is None or given.is_outdated,
+        )
+        for memory_id, given in zip(serving.memory_ids, context.items, strict=True)
+    ]
+    return GivenContext(
+        at=serving.at, degraded=serving.degraded, items=items, uncertain=context.is_uncertain
     )

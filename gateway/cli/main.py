@@ -7,6 +7,7 @@ import typer
 from callmemory.errors import CallMemoryError
 from gateway.cli import (
     audit,
+    consent,
     deletions,
     demo,
     importing,
@@ -38,6 +39,7 @@ app.command()(operations.reindex)
 app.add_typer(keys.app, name="keys")
 app.add_typer(policy.app, name="policy")
 app.add_typer(deletions.app, name="deletions")
+app.add_typer(consent.app, name="consent")
 app.add_typer(users.holds, name="holds")
 app.add_typer(receipt.app, name="receipt")
 app.add_typer(audit.app, name="audit")

@@ -34,7 +34,7 @@ def replay(
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the new receipts.")] = False,
     data: DataOption = None,
 ) -> None:
-    """After a backup is restored, apply the finished deletions again."""
+    """After a backup is restored, apply the ledger's deletions, refusals and holds again."""
     from callmemory.records.database import open_database
 
     async def main() -> Sequence[Deletion]:
@@ -56,15 +56,15 @@ async def _fence(
     location = ledger_location(settings) if named is None else named
     _refuse_missing_folder(location)
     try:
-        total, fenced = await Ledger(database, Objects(location)).replay(
-            even_finished=even_finished
-        )
+        replayed = await Ledger(database, Objects(location)).replay(even_finished=even_finished)
     except UnavailableError as error:
         raise UnavailableError(error.code, f"Replaying {location} failed. {error}") from None
     # A mistyped prefix lists as empty. Only the data folder's own ledger cannot be mistyped.
-    if not total and (named or settings.ledger_url):
+    if not (replayed.deletions or replayed.changes) and (named or settings.ledger_url):
         raise SetupError("no_ledger", f"There are no deletions in {location}. Check the location.")
-    out.print(f"Deletions in the ledger: {total}. Applied again: {len(fenced)}.")
+    fenced = replayed.fenced
+    out.print(f"Changes of consent and holds: {replayed.changes}. Restored: {replayed.restored}.")
+    out.print(f"Deletions in the ledger: {replayed.deletions}. Applied again: {len(fenced)}.")
     if fenced:
         out.print("What they cover is hidden from now on. A running gateway and worker destroy it")
         out.print("and issue new receipts; if the services are stopped, start them.")

@@ -4,6 +4,7 @@ from typing import get_args
 
 from fastapi import Response
 
+from callmemory.calls.consent import Answers
 from callmemory.errors import ConflictError, InvalidError
 from callmemory.memories.editing import Note
 from callmemory.memories.memory import DataClass, Kind, Memory
@@ -22,6 +23,12 @@ router = console_router()
 class _Correction(fields.Body):
     text: fields.MemoryText
     kind: MemoryKind
+
+
+class _Answered(fields.Body):
+    memory: bool | None = None
+    transcript: bool | None = None
+    audio: bool | None = None
 
 
 @router.get("/callers/{profile_id}")
@@ -101,6 +108,13 @@ async def export(visit: Compliance, profile_id: OwnCaller) -> Response:
         headers=as_file(f"caller-{profile_id}.json"),
         media_type="application/json",
     )
+
+
+@router.post("/callers/{profile_id}/consent")
+async def set_consent(visit: Compliance, profile_id: OwnCaller) -> Response:
+    answers = Answers(**validated(visit.form, _Answered).model_dump())
+    await visit.service.consents.set_standing(visit.actor, profile_id, answers)
+    return go_to(f"/callers/{profile_id}?done=consent")
 
 
 @router.post("/callers/{profile_id}/hold")

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from callmemory.calls.call import CallDetails
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.state import Step
 from callmemory.extraction.evidence import Rejection
@@ -10,6 +11,7 @@ from callmemory.memories.memory import DataClass
 from callmemory.values import now
 
 NOTICES = {
+    "consent": "The answers have been recorded, for all of this caller's calls.",
     "corrected": "The memory has been corrected.",
     "held": "The legal hold is in place.",
     "released": "The legal hold is released. Any deletion that waited for it goes on.",
@@ -31,6 +33,7 @@ CLASSES = {
     DataClass.TRANSCRIPT: "Transcripts",
     DataClass.AUDIO: "Recordings",
 }
+CONSENTS = {"memory": "Memory", "transcript": "Transcript", "audio": "Recording"}
 ACTIONS = {
     Action.ADD: ("Added", "It matched nothing that was known."),
     Action.CONFIRM: ("Confirmed", "It was already known."),
@@ -83,6 +86,16 @@ def reason(action: Action, given: str) -> str:
     """`given` is the code of a rejection, a judge's phrase, or nothing."""
     usual = ACTIONS[action][1]
     return REJECTIONS.get(given) or (f"{usual[:-1]} ({given.rstrip('.')})." if given else usual)
+
+
+def why_consent(details: CallDetails, name: str) -> str:
+    """What decided whether a call may keep one class."""
+    agreed, said = getattr(details.consent, name), getattr(details.answers, name)
+    if said == agreed:
+        return "as the caller said"
+    if getattr(details.standing_answers, name) == agreed:
+        return "by their standing answer"
+    return "by policy" if said is None else "after a deletion"
 
 
 def extent(erasure: Erasure) -> str:

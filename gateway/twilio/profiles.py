@@ -45,7 +45,7 @@ async def get_profile(
     return responses.ProfileTraits(
         id=ids.outer_id(ids.PROFILE, at.profile.id),
         created_at=at.profile.created_at,
-        traits=_traits(at, groups),
+        traits=await _traits(at, groups),
     )
 
 
@@ -74,7 +74,7 @@ async def list_traits(
         f"{group}\n{name}": responses.Trait(
             name=name, trait_group=group, value=value, timestamp=changed_at
         )
-        for group, traits in _traits(at, listing.trait_groups).items()
+        for group, traits in (await _traits(at, listing.trait_groups)).items()
         for name, value in traits.items()
     }
     page, meta = page_of("traits", every, listing)
@@ -87,7 +87,7 @@ async def list_identifiers(at: DataAtProfile) -> responses.IdentifierList:
     return responses.IdentifierList(
         identifiers=[
             responses.IdentifierValues(id_type=kind, values=values)
-            for kind, values in _identifiers(_audited_details(at)).items()
+            for kind, values in _identifiers(await _audited_details(at)).items()
         ]
     )
 
@@ -101,7 +101,7 @@ async def add_identifier(at: DataAtProfile, body: requests.TypedValue) -> respon
 
 @router.get("/{profileId}/Identifiers/{idType}")
 async def get_identifier(at: DataAtProfile, id_type: IdTypeInPath) -> responses.IdentifierValues:
-    values = [one.value for one in _of_type(_audited_details(at), id_type)]
+    values = [one.value for one in _of_type(await _audited_details(at), id_type)]
     return responses.IdentifierValues(id_type=kind_named(id_type), values=values)
 
 
@@ -129,16 +129,15 @@ async def remove_identifier(
     return responses.Done(message="Identifier removed.")
 
 
-def _audited_details(at: AtProfile) -> ProfileDetails:
-    at.service.read_log.audit(at.actor, "profile.read", at.profile.id)
-    return at.profile.details
+async def _audited_details(at: AtProfile) -> ProfileDetails:
+    return await at.service.directory.read(at.actor, at.profile)
 
 
-def _traits(at: AtProfile, groups: str | None) -> Traits:
+async def _traits(at: AtProfile, groups: str | None) -> Traits:
     wanted = {name.strip() for name in groups.split(",")} if groups else None
     return {
         name: group
-        for name, group in _audited_details(at).traits.items()
+        for name, group in (await _audited_details(at)).traits.items()
         if not wanted or name in wanted
     }
 

@@ -77,7 +77,7 @@ class Delivery(Generic[Settings]):
         asker = self.admit()
         with suppress(NotFoundError):
             return await asker.service.verifier.settle(asker.call_ref(self.call_id(call)))
-        return (await asker.service.greetings.start(self.actor.tenant, self._opening(call))).call
+        return (await asker.service.greetings.start(self.actor, self._opening(call))).call
 
     async def store(self, call: PlatformCall, transcript: Transcript) -> Acknowledgement:
         asker, call_id = self.admit(), self.call_id(call)
@@ -96,9 +96,7 @@ class Delivery(Generic[Settings]):
     async def _prepare(self, call: PlatformCall) -> dict[str, str]:
         asker = self.admit()
         deadline_ms = min(asker.service.settings.prepare_deadline_ms, _MOST_PREPARE_MS)
-        greeting = await asker.service.greetings.start(
-            self.actor.tenant, self._opening(call), deadline_ms
-        )
+        greeting = await asker.service.greetings.start(self.actor, self._opening(call), deadline_ms)
         if greeting.call.status is not CallStatus.LIVE:
             return {}
         return {
@@ -137,7 +135,8 @@ class Authenticator(Generic[Settings]):
             message = "The signature or secret is wrong or stale, or the policy has none."
             raise UnauthenticatedError("bad_signature", message)
         document = parse_json(without_lone_surrogates(body)) if body else {}
-        return Delivery(request, Actor(found, self.platform), self.platform, settings, document)
+        actor = Actor(found, self.platform, is_platform=True)
+        return Delivery(request, actor, self.platform, settings, document)
 
 
 async def _tenant_named(request: Request, name: str) -> Tenant | None:

@@ -60,8 +60,7 @@ class Recall(Tool):
     query: fields.QueryText | None = None
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
-        # The idle timer may end a call in which people are still talking. Its transcript may not.
-        if call.details is None or call.details.closing_fingerprint:
+        if call.details is None:
             raise call_ended()
         ask = CallRecall(query=self.query).ask(asker.service.settings)
         return _with_memory(call, await asker.service.recall.in_call(asker.actor, call.ref, ask))
@@ -100,6 +99,7 @@ class Forget(Tool):
             matched = deletion.matched
             candidates = await forgetting.candidates(asker.actor, call.ref, deletion)
         else:
+            call.require_live(or_idle=True)
             nothing = Answers(memory=False, transcript=False, audio=False)
             await asker.service.consents.change(asker.actor, call.ref, nothing, Scope.USER)
         message = _BEING_DELETED if matched else _NOT_FOUND

@@ -31,6 +31,8 @@ ROUTES = {
         {"text": "Has a cat"},
     ),
     ("GET", "/v1/users/{user_id}/export"): (COMPLIANCE, None),
+    ("GET", "/v1/users/{user_id}/consent"): (VOICE | DATA | COMPLIANCE, None),
+    ("PUT", "/v1/users/{user_id}/consent"): (VOICE | COMPLIANCE, {"memory": False}),
     ("PUT", "/v1/users/{user_id}/hold"): (COMPLIANCE, None),
     ("DELETE", "/v1/users/{user_id}/hold"): (COMPLIANCE, None),
     ("POST", "/v1/deletions"): (COMPLIANCE, ERASE),

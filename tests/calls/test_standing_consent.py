@@ -4,8 +4,10 @@ import pytest
 
 from callmemory.calls.consent import Answers
 from callmemory.identity import standing_consent
+from callmemory.values import now
 from tests.calls.test_consent import change, upload
-from tests.support.stack import EVERYTHING
+from tests.support.stack import EVERYTHING, caller
+from tests.twilio.clients import Wire
 
 KEEPS = {"consent": {"default": EVERYTHING}, "guests": {"by_phone": True}}
 NOTHING = dict.fromkeys(EVERYTHING, False)
@@ -17,6 +19,10 @@ CAT = {"memories": [{"text": "Has a cat"}]}
 async def keeping(embedded_stack):
     """A tenant whose policy keeps everything of a call that gives no answer."""
     return await embedded_stack.api(policy=KEEPS)
+
+
+async def answer(api, **answers):
+    return await api.request("PUT", "/v1/users/ana/consent", answers)
 
 
 async def refuse_aloud(stack, api, call_id):
@@ -79,3 +85,66 @@ async def test_a_guest_s_refusal_outlasts_their_profile(keeping):
     for clue in ({"phone": "+14155550123"}, {"guest_token": first["caller"]["guest_token"]}):
         assert (await keeping.start(consent=None, **clue))["consent"] == NOTHING
     assert (await keeping.start(phone="+14155550124", consent=None))["consent"] == EVERYTHING
+
+
+async def test_a_refusal_deletes_once_and_only_its_class(api):
+    await api.call("ana", "I have a cat.")
+    unanswered = await api.get("/v1/users/ana/consent")
+    assert [unanswered[name] for name in EVERYTHING] == [None] * 3
+
+    refused = await answer(api, memory=False, audio=True)
+    assert [refused[name] for name in EVERYTHING] == [False, None, True]
+    assert await api.texts("ana") == []
+    assert (await api.deletion(refused["deletion_id"]))["receipt"]["destroyed"]["memories"] == 1
+    assert (await answer(api, memory=False))["deletion_id"] is None
+    export = await api.export("ana")
+    assert export["calls"][0]["transcript"]
+    assert export["consent"] == await api.get("/v1/users/ana/consent")
+
+
+@pytest.mark.parametrize("body", [{}, {"memory": "no"}, {"memories": False}])
+async def test_an_unclear_answer_is_refused(quick_api, body):
+    assert (await quick_api.http.put("/v1/users/ana/consent", json=body)).status_code == 422
+
+
+async def test_a_standing_yes_outranks_only_the_policy_and_goes_with_an_erasure(quick_api):
+    await answer(quick_api, memory=True)
+    assert (await quick_api.start("ana", consent=None))["consent"]["memory"]
+    assert not (await quick_api.start("ana", consent={"memory": False}))["consent"]["memory"]
+    await quick_api.delete("ana")
+    assert not (await quick_api.start("ana", consent=None))["consent"]["memory"]
+
+
+async def test_a_refusal_stops_a_live_call_an_import_and_twilio_s_writes(keeping):
+    wire = Wire(keeping)
+    profile = await wire.create(userId="ana")
+    live = (await keeping.start("ana"))["call_id"]
+    await keeping.deletion((await answer(keeping, memory=False))["deletion_id"])
+
+    await keeping.say(live, "I have a cat.")
+    await keeping.finish(live)
+    whole = {"turns": [caller("I have a dog.")], "started_at": now().isoformat()}
+    imported = await keeping.post("/v1/imports", ANA | whole)
+    await keeping.settled(imported["call_id"])
+    for method, path, body in [
+        ("POST", "/Observations", {"observations": [{"content": "Owns a van."}]}),
+        ("POST", "/ConversationSummaries", {"summaries": [{"content": "Asked about a van."}]}),
+        ("PATCH", "", {"traits": {"Contact": {"firstName": "Ana"}}}),
+    ]:
+        assert await wire.status(method, f"/{profile}{path}", body) == 403, path
+    export = await keeping.export("ana")
+    assert (export["memories"], export["summaries"]) == ([], [])
+
+    await answer(keeping, memory=True)
+    await wire.observe(profile, "Owns a van.")
+    assert await wire.recalled(profile) == ["Owns a van."]
+
+
+async def test_a_call_that_refuses_memory_is_told_none_on_any_route(quick_api):
+    await quick_api.add("ana", "Has a cat")
+    for opening in ({"user": "ana"}, {"phone": "anonymous"}):
+        call_id = (await quick_api.start(**opening, consent={"memory": False}))["call_id"]
+        in_call = await quick_api.post(f"/v1/calls/{call_id}/recall", {"query": "cat"})
+        by_user = await quick_api.recall("ana", "cat", call_id=call_id)
+        assert (in_call["memories"], by_user["memories"], by_user["degraded"]) == ([], [], False)
+    assert (await quick_api.recall("ana", "cat"))["memories"]

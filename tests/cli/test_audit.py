@@ -1,11 +1,12 @@
-"""`audit verify` against real edits in SQL."""
+"""`audit list`, and `audit verify` against real edits in SQL."""
 
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from tests.cli.commands import callmemory
+from tests.cli.commands import as_client, callmemory
 
 
 @pytest.fixture
@@ -44,3 +45,23 @@ async def test_a_mistyped_folder_is_not_taken_for_a_new_installation(tmp_path, c
     told = await callmemory(*command.split(), "--data", tmp_path / "typo", status=1)
     assert "holds no callmemory records" in told
     assert not (tmp_path / "typo").exists()
+
+
+async def test_the_log_is_listed_by_user_and_date(api):
+    async def listed(*options, status=0):
+        return await callmemory("audit", "list", *options, env=as_client(api), status=status)
+
+    async def actions(*options):
+        return [json.loads(line)["action"] for line in (await listed(*options)).splitlines()]
+
+    for user in ("ana", "ben"):
+        await api.add(user, "Has a cat")
+    await api.recall("ana")
+    added, recalled = map(json.loads, (await listed("--user", "ana")).splitlines())
+    assert (added["action"], recalled["action"]) == ("memories.added", "memories.recalled")
+    about_ana = ("--subject", added["subject"])
+    assert await actions(*about_ana, "--since", recalled["at"]) == ["memories.recalled"]
+    assert await actions(*about_ana, "--until", recalled["at"]) == ["memories.added"]
+    assert await actions("--until", "10 March 2020") == []
+    assert "more than one day" in await listed("--since", "01/02/2026", status=2)
+    assert "not both" in await listed(*about_ana, "--user", "ana", status=1)

@@ -59,6 +59,33 @@ async def test_deletions_are_applied_again_after_a_restore(new_stack, tmp_path):
         await api.http.aclose()
 
 
+async def test_refusals_and_holds_are_restored_as_they_last_stood(new_stack, tmp_path):
+    data, backup = tmp_path / "data", tmp_path / "backup.db"
+    async with new_stack(data=data) as stack:
+        api = await stack.api()
+        await api.add("ana", "Owns a cabin")
+        await api.request("PUT", "/v1/users/ben/hold")
+        refused = await api.request("PUT", "/v1/users/cai/consent", {"memory": False})
+        await workflows_end(stack, [await api.deletion(refused["deletion_id"])])
+        copy_database(data / "records.db", backup)
+        await api.request("PUT", "/v1/users/ana/hold")
+        await api.request("PUT", "/v1/users/ana/consent", {"memory": False})
+        await api.request("DELETE", "/v1/users/ben/hold")
+        await api.request("PUT", "/v1/users/cai/consent", {"memory": True})
+    copy_database(backup, data / "records.db")
+    assert "Restored: 4" in await callmemory("deletions", "replay", "--data", data)
+    assert "Restored: 0" in await callmemory("deletions", "replay", "--data", data)
+
+    async with new_stack(data=data) as stack:
+        api = Api(stack.url, api.key, api.tenant)
+        ana, ben = await api.export("ana"), await api.export("ben")
+        assert (bool(ana["held_since"]), ana["consent"]["memory"]) == (True, False)
+        assert (await api.recall("ana"))["text"] == ""
+        assert ben["held_since"] is None
+        assert await api.add("cai", "Owns a van")
+        await api.http.aclose()
+
+
 @pytest.mark.parametrize("location", ["{}/typo", "file://{}/typo", "{}", ""])
 async def test_a_mistyped_ledger_is_an_error(embedded_stack, tmp_path, location):
     ledger = ("--ledger", location.format(tmp_path))

@@ -55,3 +55,24 @@ async def test_in_an_outage_the_model_is_told_not_to_promise(broken_memory):
     async with call_from(broken_memory, deadline=0.01) as call:
         assert "not confirmed" in await call.run_forget_tool({"about": "the cabin"})
         assert "not confirmed" in await call.run_consent_tool({"memory": False})
+
+
+async def test_forgetting_everything_stands_until_the_user_agrees_again(memory):
+    async with call_from(memory) as call:
+        await call.run_forget_tool({"everything": True})
+    assert (await memory.get_consent("maria")).memory is False
+    assert (await memory.set_consent("maria", {"memory": True})).audio is False
+    async with call_from(memory, consent=None) as call:
+        call.caller_said(FACT)
+    assert (await memory.wait_for_call(call.id)).added
+
+
+async def test_the_tools_reach_an_account_that_was_verified_in_mid_call(memory):
+    await memory.add_memories("maria", CABIN, SEAT)
+    async with call_from(memory, identity=None) as call:
+        assert await call.verify({"user_id": "maria", "method": "otp"})
+        assert "being deleted" in await call.run_forget_tool({"about": "the cabin"})
+        assert [each.text for each in (await call.context()).memories] == [SEAT]
+        assert await call.run_consent_tool({"memory": False}) == "Noted."
+        assert (await call.recall("seat")).text == ""
+        assert (await memory.get_call(call.id)).status == "live"

@@ -78,7 +78,8 @@ async def test_its_records_open_whole_and_its_unfinished_work_finishes(
             ]
             await api.request("DELETE", "/v1/users/held/hold")
             await api.deletion(expected["held_deletion"])
-        assert await stack.gateway.ledger.replay() == (3, [])
+        replayed = await stack.gateway.ledger.replay()
+        assert (replayed.deletions, replayed.fenced, replayed.restored) == (3, [], 0)
         async with stack.gateway.database.read() as records:
             assert (await records.audit.verify((await records.tenants.named("acme")).id))[1] == []
 

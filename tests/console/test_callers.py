@@ -83,3 +83,27 @@ async def test_the_export_is_the_apis(admin, quick_api, ana):
     assert response.headers["content-disposition"].startswith("attachment")
     undated = {"exported_at": ""}
     assert response.json() | undated == await quick_api.export("ana") | undated
+
+
+async def test_the_export_holds_the_contexts_that_calls_were_given(admin, quick_api, ana):
+    diet, cabin = await quick_api.add("ana", "Is vegetarian", "Owns a cabin", reconcile=False)
+    await quick_api.start("ana")
+    await quick_api.request("PATCH", f"/v1/users/ana/memories/{diet['id']}", {"text": "Is vegan"})
+    await quick_api.delete("ana", "memories", memory_ids=[cabin["id"]])
+    export = (await admin.post(f"{ana}/export")).response.json()
+    (context,) = export["calls"][0]["contexts"]
+    given = {item["memory_id"]: (item["text"], item["changed_since"]) for item in context["items"]}
+    assert given == {diet["id"]: ("Is vegetarian", True), cabin["id"]: (None, True)}
+    assert export["profile_id"] == last_step(ana)
+
+
+async def test_a_standing_answer_is_recorded_and_outlasts_the_profile(admin, quick_api, ana):
+    await quick_api.add("ana", "Is vegetarian")
+    assert (await admin.post(f"{ana}/consent", memory="")).status == 422
+    page = await admin.submit(await admin.get(ana), "/consent", memory="no", audio="")
+    assert "Memory No since" in page.text
+    assert "vegetarian" not in page.text
+    await quick_api.start("ana", consent=None)
+    assert "Memory No by their standing answer" in (await admin.get(ana)).text
+    await quick_api.delete("ana")
+    assert "Memory No since" in (await admin.get(ana)).text

@@ -28,6 +28,7 @@ def requests(caller, call, memory, deletion):
         (f"{caller}/export", COMPLIANCE, {}),
         (f"{caller}/release", COMPLIANCE, {}),
         (f"{caller}/hold", COMPLIANCE, {}),
+        (f"{caller}/consent", COMPLIANCE, {"audio": "yes"}),
         (f"{caller}/preview", COMPLIANCE, ERASE),
         (f"{caller}/forget", COMPLIANCE, ERASE),
     ]
@@ -60,7 +61,7 @@ async def test_a_role_is_offered_and_allowed_only_its_own(
     assert caller.offers(f"/memories/{ids[2]}")
     assert caller.offers("/recall") == (role == "data")
     offers = [
-        *map(caller.offers, ("/export", "/release", "/preview", "/deletions", ids[3])),
+        *map(caller.offers, ("/export", "/release", "/consent", "/preview", "/deletions", ids[3])),
         *map(call.offers, ("/preview", "/recording")),
         (await visitor.get()).offers(ids[3]),
     ]

@@ -311,3 +311,11 @@ async def test_a_reference_is_signed_into_the_receipt(quick_api):
     receipt.verify(done["receipt"], key)
     with pytest.raises(InvalidError, match="changed"):
         receipt.verify({**done["receipt"], "reference": "DSAR-2026-042"}, key)
+
+
+async def test_a_phone_that_cannot_be_looked_up_is_not_taken_for_nothing_kept(quick_api):
+    await quick_api.call(None, "I have a cat.", phone="+14155550123")
+    request = {"phone": "+14155550123", "scope": "user"}
+    for path in ("/v1/deletions/preview", "/v1/deletions"):
+        refused = await quick_api.http.post(path, json=request)
+        assert (refused.status_code, refused.json()["code"]) == (422, "no_phone_lookup")

@@ -122,3 +122,11 @@ async def test_an_elevenlabs_web_call_goes_by_its_conversation(connect):
     assert (await elevenlabs.api.get("/v1/calls/elevenlabs-conv_1"))["status"] == "live"
     unfilled = await elevenlabs.post({}, path, {"x-conversation-id": "{{system__conversation_id}}"})
     assert unfilled.json()["code"] == "no_call"
+
+
+async def test_a_refusal_stands_against_the_policy_s_default(known_caller):
+    platform, call, later = known_caller, PhoneCall(), PhoneCall()
+    await platform.ring(call)
+    assert (await platform.use(call, "callmemory_forget", everything=True))["ok"]
+    assert "won't keep anything" in (await platform.ring(later))["consent_disclosure"]
+    assert (await platform.hang_up(later, caller("I live in Leeds.")))["added"] == []
