@@ -131,9 +131,18 @@ class Call:
             self._outbox.add_turn({"id": turn_id, "role": "agent", "text": text, "heard": heard})
 
     def tool_returned(
-        self, name: str, arguments: object = None, result: object = None, *, ok: bool = True
+        self,
+        name: str,
+        arguments: object = None,
+        result: object = None,
+        *,
+        ok: bool = True,
+        builtin: bool = False,
     ) -> None:
-        """Record a tool's result. Memory's own tools are left out: it would confirm itself."""
+        """Record a tool's result. Memory's own tools are left out: it would confirm itself.
+
+        A `builtin` tool is the voice framework's own. Redaction reads it, and it is no evidence.
+        """
         if name in _tool.TOOL_NAMES:
             return
         try:
@@ -145,6 +154,8 @@ class Call:
             logger.warning("A tool's result cannot be written as JSON, and is left out")
             return
         status = "ok" if ok else "error"
+        if builtin:
+            payload["builtin"] = True
         self._outbox.add_turn(
             {"id": uuid4().hex, "role": "tool", "name": name, "status": status, **payload}
         )

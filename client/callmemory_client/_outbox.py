@@ -1,6 +1,7 @@
 """A call's writes, delivered in the background, in order, for as long as it takes."""
 
 import asyncio
+import json
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from http import HTTPStatus
 from tenacity import AsyncRetrying, RetryCallState, wait_random_exponential
 
 from callmemory_client._log import describe, logger
+from callmemory_client._payloads import whole_characters
 from callmemory_client._responses import Outcome
 from callmemory_client._transport import IF_RETRYABLE, CallMemoryError, Transport
 
@@ -53,7 +55,8 @@ class Outbox:
 
     def add_turn(self, turn: Turn) -> None:
         if self.is_open:
-            self._waiting.append(turn)
+            written = json.dumps(turn, ensure_ascii=False, default=str)
+            self._waiting.append(json.loads(whole_characters(written)))
             self._stirred.set()
 
     def add(self, request: Request) -> asyncio.Future[Outcome]:

@@ -8,6 +8,7 @@ from typing import Any
 from callmemory_client._kept import UNKNOWN, Kept
 from callmemory_client._log import describe, logger
 from callmemory_client._outbox import Outbox
+from callmemory_client._payloads import whole_characters
 from callmemory_client._responses import Context
 from callmemory_client._transport import CallMemoryError, Transport, parsed
 
@@ -84,7 +85,8 @@ class Recall:
         if not await asyncio.shield(self._outbox.started):
             return UNKNOWN
         forgets_served = self._kept.forgets_served
-        body = {**self._defaults, **options, "query": query and query[-_QUERY_CHARACTERS:]}
+        query = query and whole_characters(query[-_QUERY_CHARACTERS:])
+        body = {**self._defaults, **options, "query": query}
         try:
             found = parsed(
                 Context, await self._transport.send("POST", f"{self._path}/recall", body)

@@ -1,23 +1,15 @@
 """Caller memory in a LiveKit Agents session."""
 
-import ast
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from itertools import takewhile
 from typing import Any
 
-from livekit.agents import (
-    Agent,
-    AgentSession,
-    ConversationItemAddedEvent,
-    FlushSentinel,
-    FunctionToolsExecutedEvent,
-    ModelSettings,
-    llm,
-)
+from livekit.agents import Agent, AgentSession, FlushSentinel, ModelSettings, llm
+from livekit.agents.llm.chat_context import DYNAMIC_INSTRUCTIONS_MESSAGE_ID, Instructions
 
 from callmemory_client._call import Call
-from callmemory_client._payloads import decoded, reports_failure
+from callmemory_client._livekit_realtime import RealtimeInstructions
+from callmemory_client._livekit_transcript import KEYPAD_PROMPT, Transcript
 from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL, ToolDefinition
 
 __all__ = ["MemoryAgent", "consent_tool", "forget_tool", "recall_tool", "record_session"]
@@ -49,19 +41,21 @@ class MemoryAgent(Agent):
     """An `Agent` whose model is given the caller's memory. `options` are those of `Agent`."""
 
     def __init__(self, call: Call, **options: Any) -> None:
+        self.call = call
+        self._realtime_instructions = RealtimeInstructions(call, self)
         tools = list(options.pop("tools", None) or ())
         if call._frequency == "on_demand" and all(t.id != RECALL_TOOL["name"] for t in tools):
             tools.append(recall_tool(call))
-        super().__init__(tools=tools, **options)
-        self.call = call
+        super().__init__(tools=[*tools, self._realtime_instructions], **options)
 
     # Not `on_user_turn_completed`: greetings and typed input skip that hook, and a change made
     # there throws away the head start of preemptive generation.
     async def llm_node(
         self, chat_ctx: llm.ChatContext, tools: list[llm.Tool], model_settings: ModelSettings
     ) -> AsyncIterator[llm.ChatChunk | str | FlushSentinel]:
-        said = (m.text_content for m in reversed(chat_ctx.messages()) if m.role == "user")
-        if block := (await self.call.context(next(said, None))).text:
+        texts = (m.text_content or "" for m in reversed(chat_ctx.messages()) if m.role == "user")
+        said = next((text for text in texts if not KEYPAD_PROMPT.search(text)), None)
+        if block := (await self.call.context(said)).text:
             chat_ctx = _with_memory(chat_ctx, block)
         async with aclosing(
             Agent.default.llm_node(self, chat_ctx, tools, model_settings)
@@ -69,39 +63,32 @@ class MemoryAgent(Agent):
             async for chunk in chunks:
                 yield chunk
 
+    @property
+    def instructions(self) -> str | Instructions:
+        """A realtime model skips `llm_node`. It is given these, on starting and after a task."""
+        return self._realtime_instructions.with_memory(super().instructions)
+
+    async def update_instructions(self, instructions: str) -> None:
+        await super().update_instructions(instructions)
+        await self._realtime_instructions.send()
+
 
 def record_session(call: Call, session: AgentSession[Any]) -> None:
     """Record what is said and done in a session, across all of its agents."""
-
-    def record_message(event: ConversationItemAddedEvent) -> None:
-        # Only what enters the conversation is reported, and of an interrupted reply what was heard.
-        if isinstance(event.item, llm.ChatMessage) and (text := event.item.text_content):
-            if event.item.role == "user":
-                call.caller_said(text)
-            elif event.item.role == "assistant":
-                call.agent_said(text)
-
-    def record_tools(event: FunctionToolsExecutedEvent) -> None:
-        for use, output in event.zipped():
-            result = _result(output.output)
-            ok = not (output.is_error or reports_failure(result))
-            call.tool_returned(use.name, decoded(use.arguments), result, ok=ok)
-
-    session.on("conversation_item_added", record_message)
-    session.on("function_tools_executed", record_tools)
+    Transcript(call, session).listen()
 
 
 def _with_memory(chat_ctx: llm.ChatContext, block: str) -> llm.ChatContext:
-    """A copy, so that memory never enters the history."""
-    items = list(chat_ctx.items)
-    prompt = takewhile(lambda item: item.type == "message" and item.role == "system", items)
-    items.insert(len(list(prompt)), llm.ChatMessage(role="system", content=[block]))
-    return llm.ChatContext(items)
+    """A copy, so that memory never enters the history.
 
-
-def _result(output: str) -> object:
-    """LiveKit keeps `str()` of what a tool returned, so a dictionary comes in Python's spelling."""
-    try:
-        return ast.literal_eval(output) if output.startswith(("{'", "[{'")) else decoded(output)
-    except (ValueError, SyntaxError, TypeError):
-        return output
+    Most providers take one system text. LiveKit joins the dynamic instructions to it, if they come
+    straight after the prompt, and makes a user's turn of any other system message.
+    """
+    dynamic = chat_ctx.get_by_id(DYNAMIC_INSTRUCTIONS_MESSAGE_ID)
+    theirs = dynamic.content if isinstance(dynamic, llm.ChatMessage) else []
+    ours = llm.ChatMessage(
+        id=DYNAMIC_INSTRUCTIONS_MESSAGE_ID, role="system", content=[*theirs, block]
+    )
+    prompt = [m for m in chat_ctx.messages()[:1] if m.role == "system" and m is not dynamic]
+    rest = [item for item in chat_ctx.items if item is not dynamic and item not in prompt]
+    return llm.ChatContext([*prompt, ours, *rest])

@@ -63,3 +63,17 @@ def assert_told_once(model_input):
     lines = [line for line in model_input.splitlines() if " summary: " not in line]
     assert lines.count("<caller_memory>") == 1
     assert sum("peanuts" in line for line in lines) == 1
+
+
+async def everything_kept(memory, call, user="maria"):
+    """The transcript and the memories, as one text."""
+    turns = await transcript(memory, call, user)
+    (kept,) = (c for c in (await memory.export(user))["calls"] if c["call_id"] == call.id)
+    arguments = [turn.get("arguments") for turn in kept["transcript"]]
+    return str([turns, arguments, await learned(memory, call, user)])
+
+
+async def learned(memory, call, user="maria"):
+    """The call's memories, without its summary."""
+    await memory.wait_for_call(call.id)
+    return [m.text for m in await memory.list_memories(user) if m.kind != "summary"]

@@ -74,7 +74,6 @@ async def test_a_refused_turn_takes_no_other_with_it(memory):
     async with call_from(memory) as call:
         call.caller_said("One.")
         call.caller_said("x" * 10_001)
-        call.caller_said("Half an emoji: \ud83d")
         call.upload_audio(b"RIFF", "audio/wav\n")
         call.agent_said("Two.")
         call.tool_returned("loop", result=circular)
@@ -85,6 +84,20 @@ async def test_a_refused_turn_takes_no_other_with_it(memory):
         ("caller", "One."),
         ("agent", "Two."),
         ("look", "ok", {"seats": [4], "load": None}),
+    ]
+
+
+async def test_half_an_emoji_is_left_out_and_the_rest_is_kept(memory):
+    await memory.add_memories("maria", SEAT)
+    async with call_from(memory) as call:
+        call.caller_said("I'm vegan.\ud83d")
+        call.agent_said("Noted \ud83d" + "\ude00")
+        call.tool_returned("look", result={"note": "\ude00Fine"})
+        assert SEAT in (await call.recall(f"{SEAT} \ud83d")).text
+    assert await transcript(memory, call) == [
+        ("caller", "I'm vegan."),
+        ("agent", "Noted \N{GRINNING FACE}"),
+        ("look", "ok", {"note": "Fine"}),
     ]
 
 

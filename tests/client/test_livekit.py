@@ -1,57 +1,19 @@
 import asyncio
-import json
-from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
+import pytest
 from livekit.agents import (
-    DEFAULT_API_CONNECT_OPTIONS,
     NOT_GIVEN,
-    AgentSession,
     ToolError,
     function_tool,
-    llm,
 )
+from livekit.agents.llm.chat_context import Instructions
 
 from callmemory_client import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
-from callmemory_client.livekit import MemoryAgent, consent_tool, forget_tool, record_session
+from callmemory_client.livekit import consent_tool, forget_tool
 from tests.client.line import FACT, assert_told_once, call_from, transcript
+from tests.client.livekit_sessions import UNFINISHED, ScriptedModel, session_of, text_session
 from tests.support.stack import eventually
-
-UNFINISHED = "That is a table for"
-
-
-class ScriptedModel(llm.LLM):
-    """Each step is a reply, or a tool's (name, arguments). After the last it says "Noted."."""
-
-    def __init__(self, *script):
-        super().__init__()
-        self.script, self.inputs = list(script), []
-        self.stalled = asyncio.Event()
-
-    def chat(self, *, chat_ctx, tools=None, **_):
-        texts = (getattr(i, "text_content", "") or getattr(i, "output", "") for i in chat_ctx.items)
-        self.inputs.append("\n".join(texts))
-        return Reply(self, chat_ctx=chat_ctx, tools=tools, conn_options=DEFAULT_API_CONNECT_OPTIONS)
-
-
-class Reply(llm.LLMStream):
-    async def _run(self):
-        model = self._llm
-        step, step_id = model.script.pop(0) if model.script else "Noted.", str(len(model.inputs))
-        if isinstance(step, str):
-            delta = llm.ChoiceDelta(role="assistant", content=step)
-        else:
-            use = llm.FunctionToolCall(name=step[0], arguments=json.dumps(step[1]), call_id=step_id)
-            delta = llm.ChoiceDelta(role="assistant", tool_calls=[use])
-        self._event_ch.send_nowait(llm.ChatChunk(id=step_id, delta=delta))
-        if step == UNFINISHED:
-            model.stalled.set()
-            await asyncio.Future()
-
-
-def text_session(model):
-    """Without the default voice and turn detectors, which are hosted services."""
-    return AgentSession(llm=model, vad=None, turn_handling={"turn_detection": "manual"})
 
 
 async def ring_example(example, *texts):
@@ -63,14 +25,6 @@ async def ring_example(example, *texts):
             await session.run(user_input=text)
     await shutdown[0]()
     return model.inputs
-
-
-@asynccontextmanager
-async def session_of(call, model, tools=()):
-    async with asyncio.timeout(60), call, text_session(model) as session:
-        record_session(call, session)
-        await session.start(MemoryAgent(call, instructions="Take bookings.", tools=tools))
-        yield session
 
 
 async def test_the_second_call_holds_the_first_calls_fact_exactly_once(
@@ -152,3 +106,23 @@ async def test_the_ready_tools_record_consent_and_forget(memory):
         await session.run(user_input="Forget my allergy, and no recording.")
     assert await memory.list_memories("maria") == []
     assert (await memory.export("maria"))["calls"][0]["consent"]["audio"] is False
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Take bookings.", Instructions("Take bookings.", dynamic="It is Monday.")], ids=str
+)
+async def test_every_provider_gets_the_block_in_its_system_text(memory, prompt):
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    model = ScriptedModel()
+    async with session_of(call_from(memory), model, instructions=prompt) as session:
+        await session.run(user_input="Hello.")
+    own = prompt if isinstance(prompt, str) else prompt.render()
+    for provider in ("anthropic", "google", "aws"):
+        turns, more = model.contexts[0].to_provider_format(provider)
+        (system,) = more.system_messages
+        assert system.startswith(own)
+        assert_told_once(system)
+        assert "peanuts" not in str(turns)
+    (system, said), _ = model.contexts[0].to_provider_format("openai")
+    assert_told_once(system["content"])
+    assert said == {"role": "user", "content": "Hello."}

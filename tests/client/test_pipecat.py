@@ -1,112 +1,19 @@
 import asyncio
-from contextlib import asynccontextmanager
 
+import pytest
+from pipecat.audio.dtmf.types import KeypadEntry
 from pipecat.frames import frames
-from pipecat.pipeline.pipeline import Pipeline
-from pipecat.pipeline.worker import PipelineWorker
-from pipecat.processors.aggregators.llm_context import LLMContext, standard_message_text
-from pipecat.processors.aggregators.llm_response_universal import (
-    LLMContextAggregatorPair,
-    LLMUserAggregatorParams,
-)
+from pipecat.processors.aggregators.dtmf_aggregator import DTMFAggregator
+from pipecat.processors.aggregators.llm_context import LLMContext
 from pipecat.processors.filters.identity_filter import IdentityFilter
-from pipecat.services.llm_service import FunctionCallParams, LLMService
-from pipecat.transports.base_transport import BaseTransport
-from pipecat.turns.user_turn_strategies import ExternalUserTurnStrategies
-from pipecat.workers.runner import WorkerRunner
+from pipecat.services.llm_service import FunctionCallParams
+from pipecat.utils.context.llm_context_summarization import LLMContextSummaryConfig
 
 from callmemory_client import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
-from callmemory_client.pipecat import MemoryProcessor, consent_tool, forget_tool
+from callmemory_client.pipecat import consent_tool, forget_tool
 from tests.client.line import FACT, assert_told_once, call_from, transcript
+from tests.client.pipecat_pipelines import UNFINISHED, Phone, ScriptedModel, pipeline, text_turns
 from tests.support.stack import eventually
-
-UNFINISHED = "That is a table for"
-
-
-def text_turns():
-    return LLMUserAggregatorParams(user_turn_strategies=ExternalUserTurnStrategies())
-
-
-class ScriptedModel(LLMService):
-    """Each step is a reply, or a tool's (name, arguments). After the last it says "Noted."."""
-
-    def __init__(self, *script):
-        super().__init__()
-        self.script, self.inputs = list(script), []
-
-    async def process_frame(self, frame, direction):
-        await super().process_frame(frame, direction)
-        if not isinstance(frame, frames.LLMContextFrame):
-            await self.push_frame(frame, direction)
-            return
-        self.inputs.append("\n".join(map(standard_message_text, frame.context.messages)))
-        step = self.script.pop(0) if self.script else "Noted."
-        await self.push_frame(frames.LLMFullResponseStartFrame())
-        if isinstance(step, str):
-            await self.push_frame(frames.LLMTextFrame(step))
-        else:
-            use = frames.FunctionCallFromLLM(step[0], str(len(self.inputs)), step[1], frame.context)
-            await self.run_function_calls([use])
-        if step != UNFINISHED:
-            await self.push_frame(frames.LLMFullResponseEndFrame())
-
-
-class Phone(BaseTransport):
-    """A transport of text."""
-
-    def __init__(self):
-        super().__init__()
-        self._register_event_handler("on_client_connected")
-        self._register_event_handler("on_client_disconnected")
-        self.microphone, self.speaker = IdentityFilter(), IdentityFilter()
-        self.speaker.add_event_handler("on_after_process_frame", self._hear)
-        self.ready, self.interrupted = asyncio.Event(), asyncio.Event()
-        self.replies, self.words = asyncio.Queue(), ""
-
-    def input(self):
-        return self.microphone
-
-    def output(self):
-        return self.speaker
-
-    def _hear(self, _, frame):
-        if isinstance(frame, frames.StartFrame):
-            # A reply counts as heard once the aggregator after the speaker has it.
-            self.speaker.next.add_event_handler("on_after_process_frame", self._note_reply)
-            self.ready.set()
-        elif isinstance(frame, frames.InterruptionFrame):
-            self.interrupted.set()
-
-    def _note_reply(self, _, frame):
-        if isinstance(frame, frames.LLMTextFrame):
-            self.words = frame.text
-        if self.words == UNFINISHED or isinstance(frame, frames.LLMFullResponseEndFrame):
-            if self.words:
-                self.replies.put_nowait(self.words)
-            self.words = ""
-
-    async def send(self, *sent):
-        for frame in sent:
-            await self.microphone.push_frame(frame)
-        return await self.replies.get()
-
-    async def start_speaking(self):
-        self.interrupted.clear()
-        await self.microphone.push_frame(frames.ProposedUserStartedSpeakingFrame())
-        await self.interrupted.wait()
-
-    async def say(self, text):
-        await self.start_speaking()
-        return await self.send(
-            frames.TranscriptionFrame(text, "caller", ""), frames.ProposedUserStoppedSpeakingFrame()
-        )
-
-    async def converse(self, *texts):
-        await self.ready.wait()
-        await self._call_event_handler("on_client_connected")
-        replies = [await self.send()] + [await self.say(text) for text in texts]
-        await self._call_event_handler("on_client_disconnected")
-        return replies
 
 
 async def ring_example(example, memory, *texts):
@@ -117,22 +24,6 @@ async def ring_example(example, memory, *texts):
         replies, _ = await asyncio.gather(phone.converse(*texts), answer)
     assert replies == ["Hello!", *["Noted."] * len(texts)]
     return model.inputs
-
-
-@asynccontextmanager
-async def pipeline(call, model, tools=()):
-    phone = Phone()
-    context = LLMContext(tools=list(tools)) if tools else LLMContext()
-    pair = LLMContextAggregatorPair(context, user_params=text_turns())
-    stages = [phone.input(), pair.user(), MemoryProcessor(call, pair), model, phone.output()]
-    worker = PipelineWorker(Pipeline([*stages, pair.assistant()]), enable_rtvi=False)
-    runner = WorkerRunner(handle_sigint=False)
-    await runner.add_workers(worker)
-    async with asyncio.timeout(60), call, asyncio.TaskGroup() as tasks:
-        tasks.create_task(runner.run())
-        await phone.ready.wait()
-        yield phone
-        await worker.stop_when_done()
 
 
 async def test_the_second_call_holds_the_first_calls_fact_exactly_once(
@@ -166,9 +57,7 @@ async def test_only_the_conversation_is_recorded(memory):
     async with pipeline(call, model, [book]) as phone:
         await phone.say("Book a table, without nuts.")
         await phone.say("Wait.")
-        await phone.send(
-            frames.LLMMessagesAppendFrame([{"role": "user", "content": "Typed."}], run_llm=True)
-        )
+        await phone.type("Typed.")
         await phone.start_speaking()
         guess = LLMContext([{"role": "user", "content": "I am vegan"}])
         await phone.microphone.push_frame(frames.LLMContextFrame(guess, speculation=True))
@@ -231,3 +120,77 @@ async def test_the_ready_tools_record_consent_and_forget(memory):
         await phone.say("Forget my allergy, and no recording.")
     assert await memory.list_memories("maria") == []
     assert (await memory.export("maria"))["calls"][0]["consent"]["audio"] is False
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"prefix": "The caller pressed "}, {"prefix": ""}], ids=str
+)
+async def test_keys_become_a_keypad_turn_and_the_speech_beside_them_stays_speech(
+    memory, line, options
+):
+    call = call_from(memory)
+    async with pipeline(call, ScriptedModel(), before=[DTMFAggregator(**options)]) as phone:
+        await phone.start_speaking()
+        await phone.heard(frames.TranscriptionFrame("Here it is.", "caller", ""))
+        for key in "4826#":
+            await phone.microphone.push_frame(frames.InputDTMFFrame(KeypadEntry(key)))
+        await phone.until(lambda frame: getattr(frame, "text", "").endswith("4826#"))
+        await phone.send(frames.ProposedUserStoppedSpeakingFrame())
+    turns = [turn for body in line.bodies("turns") for turn in body["turns"]]
+    assert [(turn["text"], turn.get("keypad")) for turn in turns[:2]] == [
+        ("Here it is.", False),
+        ("4826#", True),
+    ]
+    assert "4826" not in str(await transcript(memory, call))
+
+
+async def test_the_prompt_for_a_quiet_caller_is_not_recorded(memory):
+    async def prompt(aggregator):
+        quiet = {"role": "user", "content": "I have gone quiet. Ask if I am still here."}
+        await phone.worker.queue_frame(frames.LLMMessagesAppendFrame([quiet], run_llm=True))
+
+    call, model = call_from(memory), ScriptedModel("Are you there?")
+    async with pipeline(call, model, user_idle_timeout=0.01) as phone:
+        phone.aggregators.user().add_event_handler("on_user_turn_idle", prompt)
+        await phone.send(frames.BotStoppedSpeakingFrame())
+    assert "gone quiet" in model.inputs[0]
+    assert await transcript(memory, call) == [("agent", "Are you there?")]
+
+
+@pytest.mark.parametrize("dedicated", [False, True], ids=["the same model", "its own model"])
+async def test_the_block_never_enters_a_summary_of_the_context(memory, dedicated):
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    call, model = call_from(memory), ScriptedModel()
+    config = LLMContextSummaryConfig(
+        min_messages_after_summary=4, llm=ScriptedModel() if dedicated else None
+    )
+    async with pipeline(call, model) as phone:
+        applied = asyncio.Event()
+        assistant = phone.aggregators.assistant()
+        assistant.add_event_handler("on_summary_applied", lambda *_: applied.set())
+        for text in ("A table, please.", "On Friday.", "For four."):
+            await phone.say(text)
+        await phone.worker.queue_frame(frames.LLMSummarizeContextFrame(config))
+        await applied.wait()
+        await phone.say("At eight.")
+        await call.forget("allergic to peanuts")
+        await phone.say("Thanks.")
+    assert "USER: A table, please." in model.inputs[-1]
+    assert_told_once(model.inputs[-2])
+    assert "peanuts" not in model.inputs[-1]
+
+
+async def test_a_tool_that_rewrites_the_context_leaves_the_block_out_of_it(memory):
+    async def note(params: FunctionCallParams):
+        """Add a note."""
+        added = {"role": "developer", "content": "Be brief."}
+        params.context.set_messages([*params.context.get_messages(), added])
+        await params.result_callback("Added")
+
+    await memory.add_memories("maria", "Is allergic to peanuts")
+    model = ScriptedModel(("note", {}))
+    async with pipeline(call_from(memory), model, [note]) as phone:
+        await phone.say("Hello.")
+    kept = str(phone.aggregators.user().context.messages)
+    assert ("Be brief." in kept, "peanuts" in kept) == (True, False)
+    assert_told_once(model.inputs[-1])
