@@ -32,6 +32,11 @@ class DeletionActivities:
         return await self._service.saga.pass_hold(deletion.deletion_id)
 
     @activity.defn
+    async def grace_seconds_left(self, request: DeletionRef) -> float:
+        deletion = await self._service.deletions.get(request.deletion_id)
+        return deletion.grace_left.total_seconds()
+
+    @activity.defn
     async def lift_fence(self, request: DeletionRef) -> bool:
         """False if it is too late."""
         deletion = await self._service.deletions.get(request.deletion_id)

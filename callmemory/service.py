@@ -23,6 +23,7 @@ from callmemory.deletion.ledger_writer import LedgerWriter
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.retention import Retention
 from callmemory.deletion.saga import Saga
+from callmemory.deletion.spoken import SpokenDeletions
 from callmemory.extraction.builtin import BuiltinExtractor
 from callmemory.extraction.model.extractor import ModelExtractor
 from callmemory.extraction.port import Extractor
@@ -98,7 +99,15 @@ class Service:
         )
 
         reconciler = Reconciler(database, cache, embedder, extractor)
-        self.consolidation = Consolidation(database, access, verifier, extractor, reconciler, audio)
+        self.consolidation = Consolidation(
+            database,
+            access,
+            verifier,
+            extractor,
+            reconciler,
+            audio,
+            SpokenDeletions(database, deletions),
+        )
         self.editor = Editor(database, cache, reconciler, embedder)
 
         self.calls = calls = Lifecycle(database, access, outbox, read_log)

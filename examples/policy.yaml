@@ -30,6 +30,10 @@ retention_days:
   summary: 365
   memory: 730
 
+# How long a deletion that a caller asked for aloud can still be cancelled.
+deletion:
+  spoken_grace_days: 7
+
 # Only these tools' results count as evidence for a memory.
 authoritative_tools: ["book_*", "cancel_*", "update_address"]
 

@@ -101,12 +101,12 @@ def _model_queue(service: Service) -> dict[str, Any]:
 
 def _deletions_queue(service: Service) -> dict[str, Any]:
     steps = DeletionActivities(service)
-    saga = [steps.raise_fence, steps.pass_hold, steps.lift_fence, steps.destroy]
-    proof = [steps.verify_gone, steps.issue_receipt]
+    saga = [steps.raise_fence, steps.pass_hold, steps.grace_seconds_left, steps.lift_fence]
+    destruction = [steps.destroy, steps.verify_gone, steps.issue_receipt]
     return {
         "task_queue": Queues(service.settings.task_queue).deletions,
         "workflows": [DeletionWorkflow, RetentionWorkflow],
-        "activities": [*saga, *proof, steps.sweep_records, steps.sweep_shards],
+        "activities": [*saga, *destruction, steps.sweep_records, steps.sweep_shards],
         "max_concurrent_activities": _DELETION_STEPS_AT_ONCE,
     }
 

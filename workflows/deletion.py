@@ -1,7 +1,8 @@
-"""The deletion saga: fence, hold, destroy, verify, receipt."""
+"""The deletion saga: fence, hold or grace period, destroy, verify, receipt."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar
 
@@ -46,7 +47,7 @@ class DeletionWorkflow:
 
     async def _saga(self, request: DeletionInput) -> str:
         deletion = await self._fence(request)
-        status = await self._wait_out_hold(deletion)
+        status = await self._wait_until_allowed(deletion)
         if status == DeletionStatus.RUNNING:
             await self._destroy_until_gone(deletion)
             await _step(DeletionActivities.issue_receipt, deletion, "Sign the receipt")
@@ -59,19 +60,35 @@ class DeletionWorkflow:
         workflow.upsert_search_attributes([TENANT.value_set(fenced.tenant)])
         return DeletionRef(fenced.deletion_id)
 
-    async def _wait_out_hold(self, deletion: DeletionRef) -> str:
+    async def _wait_until_allowed(self, deletion: DeletionRef) -> str:
         while True:
             self._woken = False
             if self._cancel_asked:
                 await _step(DeletionActivities.lift_fence, deletion, "Cancelled: lift the fence")
             status = await _step(DeletionActivities.pass_hold, deletion, "Check for a legal hold")
-            if status != DeletionStatus.HELD:
+            if status == DeletionStatus.HELD:
+                show_phase(
+                    status, "On legal hold. Nothing in scope is recalled, and nothing is destroyed."
+                )
+                await workflow.wait_condition(self._has_news)
+            elif status == DeletionStatus.WAITING and workflow.patched("grace-period"):
+                await self._wait_out_grace(deletion)
+            else:
                 return status
-            show_phase(
-                status, "On legal hold. Nothing in scope is recalled, and nothing is destroyed."
-            )
-            await workflow.wait_condition(lambda: self._woken or self._cancel_asked)
             self._renew_if_long(deletion)
+
+    async def _wait_out_grace(self, deletion: DeletionRef) -> None:
+        show_phase(DeletionStatus.WAITING, "Heard in speech, and fenced. It can be cancelled.")
+        left = await _step(DeletionActivities.grace_seconds_left, deletion, "Read the grace period")
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                self._has_news,
+                timeout=max(timedelta(seconds=left), _FIRST_RECHECK),
+                timeout_summary="Grace period",
+            )
+
+    def _has_news(self) -> bool:
+        return self._woken or self._cancel_asked
 
     async def _destroy_until_gone(self, deletion: DeletionRef) -> None:
         pause = _FIRST_RECHECK

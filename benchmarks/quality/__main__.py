@@ -15,6 +15,7 @@ from benchmarks.quality.reconciliation import reconciliation
 from benchmarks.quality.redaction import redaction
 from benchmarks.quality.remembered import remembered
 from benchmarks.quality.sgd import sgd
+from benchmarks.quality.spoken_requests import spoken_requests
 from benchmarks.quality.topic_deletion import topic_deletion
 from benchmarks.quality.trial import Trial
 from callmemory.settings import Settings
@@ -27,6 +28,7 @@ _READS: dict[command.Measure[Trial], list[str]] = {
     sgd: ["sgd"],
     reconciliation: [],
     topic_deletion: [],
+    spoken_requests: [],
     longmemeval: ["longmemeval"],
     redaction: ["presidio", "evi", "sgd", "harper_valley"],
     remembered: ["harper_valley", "sgd"],

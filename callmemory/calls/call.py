@@ -9,7 +9,7 @@ from callmemory.calls.consent import Answers, Consent
 from callmemory.calls.conversation import Turn
 from callmemory.crypto import Key
 from callmemory.errors import ConflictError
-from callmemory.extraction.port import Action, Fact, Paraphrase, Usage
+from callmemory.extraction.port import Action, Fact, Paraphrase, SpokenRequest, Usage
 from callmemory.values import Value
 
 TURNS_EXPIRED = "turns_expired"
@@ -218,6 +218,8 @@ class Draft(Value):
     questions: tuple[str, ...] = ()
     """What the agent asked."""
     mentions_forgotten: bool = False
+    requests: tuple[SpokenRequest, ...] = ()
+    """Those that the extractor proposed, and whose quotes were found."""
 
 
 class Recording(Value):

@@ -14,6 +14,7 @@ from callmemory.deletion.erasure import Erasure, taken_from
 from callmemory.deletion.state import DeletionStatus
 from callmemory.deletion.trace import Trace
 from callmemory.extraction.port import Extractor, Fact
+from callmemory.extraction.spoken_requests import is_quoted
 from callmemory.identity import standing_consent
 from callmemory.memories.memory import DataClass
 from callmemory.records.database import Records
@@ -31,6 +32,9 @@ class Allowance:
     erasures: Sequence[Erasure]
     is_held: bool = False
     """A deletion that may cover the call is on legal hold, so the call must stay as it is."""
+    pending: Sequence[Erasure] = ()
+    """Those heard in this call that can still be cancelled. Nothing that they cover is learned,
+    but the transcript and the recording are stored whole behind their fence."""
 
     @classmethod
     async def of(cls, records: Records, call: Call) -> "Allowance":
@@ -46,12 +50,22 @@ class Allowance:
         held = (d.plan.erasure for d in deletions if d.status is DeletionStatus.HELD)
         is_held = any(e.takes_from(call) or (e.trace and call.began_at <= e.cutoff) for e in held)
         consent = await standing_consent.permitted(records, profile.id, call.consent)
-        return cls(call, consent.classes - taken_from(call, erasures), erasures, is_held)
+        pending = [
+            d.plan.erasure
+            for d in deletions
+            if d.is_pending_from(call) and DataClass.AUDIO in d.plan.erasure.takes_from(call)
+        ]
+        taken = taken_from(call, [e for e in erasures if e not in pending])
+        taken |= taken_from(call, pending) - {DataClass.TRANSCRIPT, DataClass.AUDIO}
+        return cls(call, consent.classes - taken, erasures, is_held, pending)
 
     @property
     def basis(self) -> str:
         """Differs whenever work done under an earlier reading must not be stored."""
-        cutoffs = (erasure.cutoff.isoformat() for erasure in self.erasures)
+        cutoffs = (
+            f"{erasure.cutoff.isoformat()}{'?' if erasure in self.pending else ''}"
+            for erasure in self.erasures
+        )
         return " ".join([str(self.call.revision), *sorted(self.allowed), *cutoffs])
 
 
@@ -62,12 +76,12 @@ async def make_draft(
     policy: Policy,
     extractor: Extractor,
 ) -> Draft:
-    traces, kept, heard = await asyncio.to_thread(_cleaned, allowance, raw, policy)
+    traces, kept, heard, is_edited = await asyncio.to_thread(_cleaned, allowance, raw, policy)
     draft = Draft(
         basis=allowance.basis,
         transcript=Transcript(turns=kept) if DataClass.TRANSCRIPT in allowance.allowed else None,
         questions=open_questions(heard),
-        mentions_forgotten=bool(traces),
+        mentions_forgotten=is_edited,
     )
     if allowance.allowed.isdisjoint({DataClass.MEMORY, DataClass.SUMMARY}) or not heard:
         return draft
@@ -93,6 +107,7 @@ async def make_draft(
     learns = DataClass.MEMORY in allowance.allowed
     return draft.model_copy(
         update={
+            "requests": tuple(r for r in extraction.requests if is_quoted(r, heard)),
             "facts": tuple(facts) if learns else (),
             "summary": summary if DataClass.SUMMARY in allowance.allowed else "",
             "paraphrase": extraction.paraphrase,
@@ -107,10 +122,15 @@ def _words(fact: Fact) -> str:
 
 def _cleaned(
     allowance: Allowance, raw: Sequence[Turn], policy: Policy
-) -> tuple[list[Trace], tuple[Turn, ...], tuple[Turn, ...]]:
-    """The forgotten facts that came up, the turns to keep, and the turns to learn from."""
+) -> tuple[list[Trace], tuple[Turn, ...], tuple[Turn, ...], bool]:
+    """The forgotten facts that came up, the turns to keep, the turns to learn from, and whether
+    any of those facts was taken out of the turns to keep."""
     kept = heard = redact_turns(raw, policy)
-    traces = [trace for e in allowance.erasures if (trace := e.trace_in(allowance.call, raw))]
-    for trace in traces:
-        kept, heard = trace.blank_turns(kept), trace.cut_clauses(heard)
-    return traces, kept, heard
+    traces, is_edited = [], False
+    for erasure in allowance.erasures:
+        if trace := erasure.trace_in(allowance.call, raw):
+            traces.append(trace)
+            heard = trace.cut_clauses(heard)
+            if erasure not in allowance.pending:
+                kept, is_edited = trace.blank_turns(kept), True
+    return traces, kept, heard, is_edited

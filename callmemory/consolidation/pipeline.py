@@ -17,6 +17,7 @@ from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
 from callmemory.consolidation.statements import CallStatements
+from callmemory.deletion.spoken import SpokenDeletions
 from callmemory.errors import ConflictError, changed_meanwhile
 from callmemory.extraction.port import Extractor, Reviewer
 from callmemory.identity.verifier import Verifier
@@ -38,6 +39,7 @@ class Consolidation:
         extractor: Extractor,
         reconciler: Reconciler,
         audio: AudioStore,
+        spoken: SpokenDeletions,
     ) -> None:
         self._database = database
         self._access = access
@@ -45,10 +47,22 @@ class Consolidation:
         self._extractor = extractor
         self._reconciler = reconciler
         self._audio = audio
+        self._spoken = spoken
 
     async def extract(self, ref: str) -> tuple[Allowance, Draft | None]:
-        """Make the call's draft, unless one is stored that still holds. None: nothing to keep."""
+        """Honour what the caller asked to have forgotten, and draft the rest. None: no draft."""
         call = await self._verifier.settle(ref)
+        tenant = await self._access.tenant(call.tenant_id)
+        if call.status is CallStatus.CONSOLIDATING and call.profile_id:
+            await self._spoken.honour_recognised(tenant, call)
+        allowance, draft = await self._draft(call, tenant.policy)
+        proposed = draft.requests if draft else ()
+        if proposed and await self._spoken.honour_proposed(tenant, call, proposed):
+            return await self._draft(call, tenant.policy)
+        return allowance, draft
+
+    async def _draft(self, call: Call, policy: Policy) -> tuple[Allowance, Draft | None]:
+        """Make the call's draft, unless one is stored that still holds."""
         async with self._database.read() as records:
             allowance = await Allowance.of(records, call)
             if allowance.is_held and call.status is CallStatus.CONSOLIDATING:
@@ -64,7 +78,6 @@ class Consolidation:
             if draft and draft.basis == allowance.basis and (can_review or not draft.paraphrase):
                 return allowance, draft
             turns = list((await records.turns.of(call)).values())
-        policy = (await self._access.tenant(call.tenant_id)).policy
         draft = await make_draft(allowance, call.details, turns, policy, self._extractor)
         async with self._database.write(lock=call.profile_id) as records:
             await records.parts.put(await _lock_unchanged(records, allowance), draft)

@@ -170,9 +170,7 @@ async def _calls(records: Records, target: Target) -> list[Call]:
 
 async def _has_old_key(records: Records, target: Target) -> bool:
     profile = await records.profiles.get(target.profile_id)
-    return target.erasure.is_of_whole_user and bool(
-        profile and profile.created_at <= target.erasure.cutoff
-    )
+    return profile is not None and target.erasure.takes_profile(profile)
 
 
 async def _recording(records: Records, call: Call, erasure: Erasure) -> list[Change]:
@@ -206,7 +204,7 @@ async def _words(records: Records, call: Call, erasure: Erasure) -> list[Change]
 async def _draft(records: Records, call: Call, erasure: Erasure) -> list[Change]:
     """A draft made since the fence already respects it; an earlier one is simply made again."""
     draft = await records.parts.get(call, Draft)
-    if draft and not await records.parts.get(call, Draft, erasure.cutoff):
+    if draft and not await records.parts.get(call, Draft, erasure.fenced_at or erasure.cutoff):
         return [partial(records.parts.remove, call.ref, Draft)]
     return []
 

@@ -75,6 +75,13 @@ class Holdings:
         calls = (held.call.created_at for held in self.calls)
         return max([now(), *(memory.stored_at for memory in self.memories), *calls])
 
+    def said_before(self, erasure: Erasure) -> Self:
+        return replace(
+            self,
+            entries=[entry for entry in self.entries if not erasure.came_after(entry.memory)],
+            calls=[held for held in self.calls if held.call.began_at <= erasure.cutoff],
+        )
+
     def visible(self, retention: RetentionPolicy) -> Self:
         """Without what is past due, or hidden by another deletion."""
         at = now()

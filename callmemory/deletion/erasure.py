@@ -17,6 +17,7 @@ from callmemory.calls.conversation import Turn
 from callmemory.deletion.trace import Trace, blank
 from callmemory.memories.history import without_call
 from callmemory.memories.memory import DataClass, Evidence, Kind, Memory, Statement
+from callmemory.profiles.profile import Profile
 from callmemory.values import Value
 
 ALL_CLASSES = frozenset(DataClass)
@@ -44,6 +45,8 @@ class Erasure(Value):
     memory_ids: frozenset[str] = frozenset()
     cited_turns: dict[str, frozenset[int]] = Field(default_factory=dict)
     trace: Trace | None = None
+    fenced_at: datetime | None = None
+    """Set if `cutoff` is when a caller spoke. What they had said by then may be stored later."""
 
     @property
     def is_of_facts(self) -> bool:
@@ -52,6 +55,17 @@ class Erasure(Value):
     @property
     def is_of_whole_user(self) -> bool:
         return self.scope is Scope.USER and self.classes == ALL_CLASSES
+
+    def came_after(self, memory: Memory) -> bool:
+        """Whether it was last said after the request, and so stays."""
+        if self.fenced_at and self.cutoff < memory.stored_at <= self.fenced_at:
+            return memory.confirmed_at > self.cutoff
+        return memory.stored_at > self.cutoff
+
+    def takes_profile(self, profile: Profile) -> bool:
+        """Whether its key, traits and identifiers go."""
+        described_at = self.fenced_at and profile.details.described_at
+        return self.is_of_whole_user and (described_at or profile.created_at) <= self.cutoff
 
     def takes_from(self, call: Call) -> frozenset[DataClass]:
         """The classes of which nothing from this call may remain."""
@@ -113,8 +127,13 @@ class Erasure(Value):
 
     def memory(self, memory: Memory) -> Memory | None:
         """A memory or a summary."""
-        if memory.stored_at > self.cutoff or memory.data_class not in self.classes:
+        if memory.data_class not in self.classes:
             return memory
+        if self.came_after(memory):
+            # Said again since, it stays, but without the earlier calls' words.
+            was_stored = self.fenced_at and memory.stored_at <= self.fenced_at
+            is_of_user = self.scope is Scope.USER
+            return without_call(memory, self.call_refs) if was_stored and is_of_user else memory
         if self.scope is Scope.USER or memory.id in self.memory_ids:
             return None
         if self.scope is Scope.CALL:

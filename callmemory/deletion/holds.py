@@ -50,7 +50,8 @@ async def release_hold(records: Records, profile_id: str) -> list[Deletion]:
     await records.profiles.advance(profile_id)
     resumed = [
         await records.deletions.save(
-            replace(d, status=DeletionStatus.RUNNING), send_at=now() + RESEND_AFTER
+            replace(d, status=d.status_before_destruction(is_held=False)),
+            send_at=now() + RESEND_AFTER,
         )
         for d in await records.deletions.of_profile(profile_id)
         if d.status is DeletionStatus.HELD

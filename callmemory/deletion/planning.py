@@ -13,6 +13,7 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.effects import Effects, Holdings, effects_of
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.matching import Match, head_of, match
+from callmemory.deletion.state import Spoken
 from callmemory.deletion.terms import GENERAL_NOUNS, Word, in_words, read, topic_words
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget
 from callmemory.errors import InvalidError
@@ -39,6 +40,8 @@ class DeletionRequest(Value):
     """The sender's own case number, for the receipt."""
     preview_id: str | None = Field(None, exclude=True)
     """If given, the deletion is refused unless it takes what that preview listed."""
+    spoken: Spoken | None = Field(None, exclude=True)
+    """Set if it was heard in a call. It then reaches only what had been said by that time."""
 
     @property
     def as_asked(self) -> str:
@@ -91,16 +94,20 @@ def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
 
 def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> Planned:
     erasure = Erasure(scope=request.scope, cutoff=holdings.latest, classes=request.classes)
-    found = Match()
+    found, reach = Match(), holdings
+    if request.spoken:
+        times = {"cutoff": request.spoken.said_at, "fenced_at": erasure.cutoff}
+        erasure = erasure.model_copy(update=times)
+        reach = holdings.said_before(erasure)
     if request.scope is Scope.CALL:
         erasure = _of_call(erasure, request.call_ref, holdings)
     elif erasure.is_of_facts:
         about = _about(request) if request.scope is Scope.TOPIC else ""
-        found = match(about, holdings.entries, embedder) if about else found
+        found = match(about, reach.entries, embedder) if about else found
         ids = frozenset([*request.memory_ids, *(memory.id for memory in found.taken)])
         if not ids <= {memory.id for memory in holdings.memories}:
             raise unknown_memory("memory_ids")
-        erasure = _of_facts(erasure.model_copy(update={"memory_ids": ids}), about, holdings)
+        erasure = _of_facts(erasure.model_copy(update={"memory_ids": ids}), about, reach)
     effects = effects_of(erasure, holdings)
     return Planned(
         request.profile_id,
@@ -117,10 +124,12 @@ def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> P
 async def erasure_as_of_now(records: Records, planned: Planned) -> Erasure:
     """For the commit: calls may have begun since, which does not change the profile's version."""
     calls = await records.calls.of_profile(planned.profile_id)
-    cutoff = max([planned.erasure.cutoff, now(), *(call.created_at for call in calls)])
-    erasure = planned.erasure.model_copy(update={"cutoff": cutoff})
+    erasure = planned.erasure
+    latest = max([erasure.fenced_at or erasure.cutoff, now(), *(c.created_at for c in calls)])
+    erasure = erasure.model_copy(update={"fenced_at" if erasure.fenced_at else "cutoff": latest})
     if erasure.scope is Scope.USER:
-        return erasure.model_copy(update={"call_refs": frozenset(call.ref for call in calls)})
+        refs = frozenset(call.ref for call in calls if call.began_at <= erasure.cutoff)
+        return erasure.model_copy(update={"call_refs": refs})
     return erasure
 
 

@@ -12,6 +12,7 @@ from callmemory.deletion.holds import resume_calls
 from callmemory.deletion.planning import DeletionRequest, Planned, erasure_as_of_now, plan
 from callmemory.deletion.preview import Listing, Preview, listing_of, preview_outdated
 from callmemory.deletion.receipt import public_key_pem
+from callmemory.deletion.spoken_refusal import undo_refusal
 from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import ConflictError, NotFoundError, changed_meanwhile
 from callmemory.memories.cache import MemoryCache
@@ -31,11 +32,10 @@ async def raise_fence(records: Records, deletion: Deletion) -> Deletion:
     """Store an open deletion. When this commits, caches and commits in the making are outdated."""
     await records.profiles.advance(deletion.profile_id)
     shards = await records.shards.retire_all(deletion.profile_id)
+    is_held = bool(await records.holds.since(deletion.profile_id))
     fenced = replace(
         deletion,
-        status=DeletionStatus.HELD
-        if await records.holds.since(deletion.profile_id)
-        else DeletionStatus.RUNNING,
+        status=deletion.status_before_destruction(is_held=is_held),
         step=Step.HOLD,
         plan=deletion.plan.model_copy(update={"shards": (*deletion.plan.shards, *shards)}),
     )
@@ -167,6 +167,7 @@ class DeletionRequests:
             await records.profiles.advance(deletion.profile_id)
             await set_probe(records, deletion, None)
             await resume_calls(records, deletion.profile_id)
+            await undo_refusal(records, actor, deletion)
             cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
             await records.deletions.save(cancelled, send_at=now() + RESEND_AFTER)
             await records.audit.record(
@@ -201,6 +202,7 @@ class DeletionRequests:
                     request_fingerprint=self._fingerprint(request.as_asked),
                     workflow_id=workflow_id,
                     reference=request.reference,
+                    spoken=request.spoken,
                     matched=planned.matched,
                     candidate_ids=tuple(memory.id for memory in planned.candidates),
                 )

@@ -1,9 +1,10 @@
-"""The steps of a deletion after its fence: hold, destroy, verify, receipt."""
+"""The steps of a deletion after its fence: hold or grace period, destroy, verify, receipt."""
 
 from dataclasses import dataclass, replace
 
 from callmemory import limits
-from callmemory.calls.outbox import RESEND_HEARD_AFTER
+from callmemory.calls.call import Draft
+from callmemory.calls.outbox import RESEND_AFTER, RESEND_HEARD_AFTER
 from callmemory.deletion import receipt
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.ledger import Ledger
@@ -13,7 +14,7 @@ from callmemory.errors import ConflictError, UnavailableError
 from callmemory.memories.cache import MemoryCache
 from callmemory.recall.brief import Brief
 from callmemory.recall.retrieval import deadline_in
-from callmemory.records.database import Database
+from callmemory.records.database import Database, Records
 from callmemory.search.port import Filter
 from callmemory.search.query import Query
 from callmemory.search.searcher import Searcher
@@ -64,16 +65,8 @@ class Saga:
             deletion = await records.deletions.get(deletion_id) or deletion
             if not deletion.is_open:
                 await records.deletions.save(deletion, send_at=None)
-            elif deletion.step is Step.HOLD and await records.holds.since(deletion.profile_id):
-                deletion = await records.deletions.save(
-                    replace(deletion, status=DeletionStatus.HELD), send_at=None
-                )
             elif deletion.step is Step.HOLD:
-                plan = deletion.plan.model_copy(update={"found": found})
-                deletion = replace(
-                    deletion, status=DeletionStatus.RUNNING, step=Step.AUDIO, plan=plan
-                )
-                await records.deletions.save(deletion, send_at=now() + RESEND_HEARD_AFTER)
+                deletion = await _park_or_pass(records, deletion, found)
         return deletion.status
 
     async def destroy(self, deletion_id: str, step: Step) -> None:
@@ -122,7 +115,9 @@ class Saga:
             await records.deletions.save(
                 replace(deletion, status=DeletionStatus.DONE, receipt=signed), send_at=None
             )
-        metrics.deletion_seconds.observe((now() - deletion.created_at).total_seconds())
+        spoken = deletion.plan.spoken
+        due_at = spoken.destroy_after if spoken else deletion.created_at
+        metrics.deletion_seconds.observe((now() - due_at).total_seconds())
 
     async def _enter(self, deletion_id: str, step: Step) -> Deletion:
         deletion = await self._requests.get(deletion_id)
@@ -158,6 +153,23 @@ class Saga:
             raise UnavailableError("index_unavailable", "The index did not answer the check.")
         by_voice = Brief(snapshot.memories, [], now()).by_importance()
         return sum(erasure.memory(hit.memory) != hit.memory for hit in (*by_text.hits, *by_voice))
+
+
+async def _park_or_pass(records: Records, deletion: Deletion, found: Counts) -> Deletion:
+    is_held = bool(await records.holds.since(deletion.profile_id))
+    deletion = replace(deletion, status=deletion.status_before_destruction(is_held=is_held))
+    if deletion.status is DeletionStatus.HELD:
+        return await records.deletions.save(deletion, send_at=None)
+    if deletion.status is DeletionStatus.WAITING:
+        # Sent again as the grace period ends, in case the workflow and its timer are lost.
+        send_at = now() + deletion.grace_left + RESEND_AFTER
+        return await records.deletions.save(deletion, send_at=send_at)
+    if deletion.plan.spoken:
+        # A draft made in the grace period holds the transcript whole.
+        await records.parts.remove(deletion.plan.spoken.call_ref, Draft)
+    plan = deletion.plan.model_copy(update={"found": found})
+    passed = replace(deletion, step=Step.AUDIO, plan=plan)
+    return await records.deletions.save(passed, send_at=now() + RESEND_HEARD_AFTER)
 
 
 def _target(deletion: Deletion) -> Target:

@@ -1,22 +1,29 @@
 """A deletion as the records hold it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
+from callmemory.calls.call import Call
+from callmemory.calls.consent import Stance
 from callmemory.deletion.erasure import Erasure
-from callmemory.values import Value
+from callmemory.values import Value, now
 
 NOTHING_MATCHED = "Nothing that was stored matched this request."
 
 
 class DeletionStatus(StrEnum):
     RUNNING = "running"
+    WAITING = "waiting"
+    """Heard in speech and fenced. Nothing is destroyed until its grace period is over."""
     HELD = "held"
     CANCELLED = "cancelled"
     DONE = "done"
+
+
+OPEN_STATUSES = (DeletionStatus.RUNNING, DeletionStatus.WAITING, DeletionStatus.HELD)
 
 
 class Step(StrEnum):
@@ -59,6 +66,19 @@ class Counts(Value):
         return sum(self.model_dump().values())
 
 
+class Spoken(Value):
+    """Where and when a deletion was heard in speech. Stored, so fields are only ever added."""
+
+    call_ref: str
+    turn: int
+    said_at: datetime
+    destroy_after: datetime
+    stops: bool = False
+    """The caller also asked that nothing be kept from now on."""
+    consent_before: dict[str, Stance] = Field(default_factory=dict)
+    """The standing answers that this refusal replaced, and that a cancel puts back."""
+
+
 class Plan(Value):
     """The sealed part of a deletion's row. Fields are only ever added."""
 
@@ -70,6 +90,7 @@ class Plan(Value):
     workflow_id: str | None = None
     """Set if an operator started the workflow, and so chose its id."""
     replayed: bool = False
+    spoken: Spoken | None = None
     reference: str | None = None
     matched: bool | None = None
     """Whether anything stored was in scope. Release 1.0.0 did not record it."""
@@ -90,7 +111,7 @@ class Deletion:
 
     @property
     def is_open(self) -> bool:
-        return self.status in {DeletionStatus.RUNNING, DeletionStatus.HELD}
+        return self.status in OPEN_STATUSES
 
     @property
     def matched(self) -> bool:
@@ -105,6 +126,21 @@ class Deletion:
     @property
     def can_be_cancelled(self) -> bool:
         return self.is_open and self.step is Step.HOLD and not self.plan.replayed
+
+    @property
+    def grace_left(self) -> timedelta:
+        spoken = self.plan.spoken
+        return max(spoken.destroy_after - now(), timedelta()) if spoken else timedelta()
+
+    def is_pending_from(self, call: Call) -> bool:
+        """Whether it was heard in this call, and has destroyed nothing yet."""
+        spoken = self.plan.spoken
+        return spoken is not None and spoken.call_ref == call.ref and self.can_be_cancelled
+
+    def status_before_destruction(self, *, is_held: bool) -> DeletionStatus:
+        if is_held:
+            return DeletionStatus.HELD
+        return DeletionStatus.WAITING if self.grace_left else DeletionStatus.RUNNING
 
     @property
     def finished_steps(self) -> list[Step]:

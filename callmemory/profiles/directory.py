@@ -141,7 +141,7 @@ async def _visible(records: Records, tenant: Tenant, profile_id: str | None) -> 
     profile = await records.profiles.get(profile_id) if profile_id else None
     if profile is None or profile.tenant_id != tenant.id or profile.has_expired(now()):
         return None
-    if any(fence.is_of_whole_user and profile.created_at <= fence.cutoff for fence in fences):
+    if any(fence.takes_profile(profile) for fence in fences):
         return None
     return profile
 

@@ -176,7 +176,7 @@ async def _contexts(
 
 
 def _unfenced(profile: Profile, fences: Sequence[Erasure]) -> Profile:
-    if any(fence.is_of_whole_user and profile.created_at <= fence.cutoff for fence in fences):
+    if any(fence.takes_profile(profile) for fence in fences):
         return replace(profile, details=profile.details.bare())
     return profile
 

@@ -6,12 +6,11 @@ from datetime import datetime
 from sqlalchemy import func, select
 
 from callmemory.calls.call import CallStatus
-from callmemory.deletion.state import DeletionStatus
+from callmemory.deletion.state import OPEN_STATUSES
 from callmemory.records.engine import Engine
 from callmemory.records.tables import calls, deletions, tenants
 
 _CALL_STATUSES = (CallStatus.CONSOLIDATING, CallStatus.FAILED)
-_DELETION_STATUSES = (DeletionStatus.RUNNING, DeletionStatus.HELD)
 
 _CALLS = (
     select(calls.c.status, func.count(), func.min(calls.c.ended_at))
@@ -21,7 +20,7 @@ _CALLS = (
 )
 _DELETIONS = (
     select(deletions.c.status, func.count(), func.min(deletions.c.created_at))
-    .where(deletions.c.status.in_(_DELETION_STATUSES))
+    .where(deletions.c.status.in_(OPEN_STATUSES))
     .group_by(deletions.c.status)
 )
 
@@ -34,7 +33,7 @@ class Waiting:
 
 async def backlog(engine: Engine) -> dict[str, dict[str, Waiting]]:
     """The calls and the deletions in each unfinished status."""
-    kinds = (("calls", _CALLS, _CALL_STATUSES), ("deletions", _DELETIONS, _DELETION_STATUSES))
+    kinds = (("calls", _CALLS, _CALL_STATUSES), ("deletions", _DELETIONS, OPEN_STATUSES))
     found: dict[str, dict[str, Waiting]] = {}
     async with engine.reading() as connection:
         for kind, query, statuses in kinds:

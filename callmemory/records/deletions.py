@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, or_, select, update
 
 from callmemory.deletion.erasure import Erasure
-from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
+from callmemory.deletion.state import OPEN_STATUSES, Deletion, DeletionStatus, Plan, Step
 from callmemory.records.connection import AnyRow
 from callmemory.records.outbox import Outbox
 from callmemory.records.tables import deletions
@@ -17,7 +17,7 @@ _OF_PROFILE = (
     .order_by(deletions.c.created_at)
 )
 _OPEN_OF_PROFILE = _OF_PROFILE.where(
-    (deletions.c.status == DeletionStatus.RUNNING) | (deletions.c.status == DeletionStatus.HELD)
+    or_(*(deletions.c.status == status for status in OPEN_STATUSES))
 )
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Integer, Select, case, cast, func, select, union
 
 from callmemory.calls.call import CallStatus
-from callmemory.deletion.state import DeletionStatus
+from callmemory.deletion.state import OPEN_STATUSES
 from callmemory.recall.serving import Tally
 from callmemory.records.call_content import PART_NAMES
 from callmemory.records.store import Store
@@ -81,7 +81,7 @@ class Overview(Store):
         return await self._backlog(
             select(deletions.c.id, deletions.c.created_at.label("since"), deletions.c.status)
             .filter_by(tenant_id=tenant_id)
-            .where(deletions.c.status.in_([DeletionStatus.RUNNING, DeletionStatus.HELD])),
+            .where(deletions.c.status.in_(OPEN_STATUSES)),
             limit,
         )
 

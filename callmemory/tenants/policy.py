@@ -111,6 +111,11 @@ class RetentionPolicy(Section):
         return max(map(self.of, DataClass))
 
 
+class DeletionPolicy(Section):
+    spoken_grace_days: float = Field(7, ge=0, le=30)
+    """How long a deletion that was heard in speech can be cancelled before it destroys."""
+
+
 class PlatformPolicy(Section):
     """How a hosted voice platform's webhooks are authenticated and answered."""
 
@@ -150,6 +155,7 @@ class Policy(Section):
     consent: ConsentPolicy = ConsentPolicy()
     retention_days: RetentionPolicy = RetentionPolicy()
     memory: MemoryPolicy = MemoryPolicy()
+    deletion: DeletionPolicy = DeletionPolicy()
     authoritative_tools: tuple[str, ...] = ("*",)
     keep_health_details: bool = False
     idle_minutes: float = Field(15, gt=0, le=10_080)

@@ -188,7 +188,7 @@ class CallMemory:
         return deletion.receipt
 
     async def cancel_deletion(self, deletion_id: str) -> Deletion:
-        """Possible until destruction begins, so in practice while the user is on hold."""
+        """Possible until destruction begins: while it is `held` or `waiting`."""
         return await self._ask(Deletion, "POST", f"/deletions/{segment(deletion_id)}/cancel")
 
     async def place_hold(self, user_id: str) -> None:

@@ -106,7 +106,7 @@ class MemoriesAdded(Answer):
 class Deletion(Answer):
     deletion_id: str
     status: str
-    """`running`, `held`, `cancelled` or `done`."""
+    """`running`, `waiting`, `held`, `cancelled` or `done`."""
     scope: str
     requested_at: datetime
     memory_ids: tuple[str, ...]

@@ -77,6 +77,12 @@ class Forget(Body):
     )
 
 
+class HeardInSpeech(BaseModel):
+    said_at: datetime
+    destroy_after: datetime = Field(description="Until then, the deletion can be cancelled.")
+    stops: bool = Field(description="The caller also asked that nothing be kept from now on.")
+
+
 class DeletionState(BaseModel):
     deletion_id: str
     status: state.DeletionStatus
@@ -92,11 +98,12 @@ class DeletionState(BaseModel):
     matched: bool = Field(description="False if nothing that was stored is in scope.")
     message: str | None = Field(description="Says so in words, if nothing matched.")
     reference: str | None
+    spoken: HeardInSpeech | None = Field(description="Set if the caller asked for it aloud.")
     receipt: dict[str, JsonValue] | None
 
     @classmethod
     def of(cls, deletion: state.Deletion, **more: object) -> Self:
-        erasure = deletion.plan.erasure
+        erasure, spoken = deletion.plan.erasure, deletion.plan.spoken
         return cls(
             deletion_id=deletion.id,
             status=deletion.status,
@@ -110,6 +117,7 @@ class DeletionState(BaseModel):
             matched=deletion.matched,
             message=None if deletion.matched else state.NOTHING_MATCHED,
             reference=deletion.plan.reference,
+            spoken=HeardInSpeech.model_validate(spoken, from_attributes=True) if spoken else None,
             receipt=deletion.receipt,
             **more,
         )

@@ -46,7 +46,7 @@ async def get_deletion(asker: Compliance, deletion_id: IdInPath) -> bodies.Delet
 
 @router.post("/deletions/{deletion_id}/cancel")
 async def cancel_deletion(asker: Compliance, deletion_id: IdInPath) -> bodies.DeletionState:
-    """Lift the fence. Possible until destruction begins, so in practice while it is held."""
+    """Lift the fence. Possible until destruction begins: while it is held or waiting."""
     return bodies.DeletionState.of(await asker.service.deletions.cancel(asker.actor, deletion_id))
 
 

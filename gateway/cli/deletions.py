@@ -143,6 +143,10 @@ def _show_outcome(deletion: Any) -> None:
             out.print("Parked by a legal hold. Nothing in scope is recalled, or destroyed yet.")
             out.print("To let it go on:  callmemory holds release USER")
             out.print(f"To undo it:       callmemory deletions cancel {deletion['deletion_id']}")
+        case "waiting":
+            spoken = deletion["spoken"]
+            out.print(f"Heard in speech at {spoken['said_at']}. Nothing in scope is recalled.")
+            out.print(f"It is destroyed after {spoken['destroy_after']}, unless it is cancelled.")
         case "cancelled":
             out.print("Cancelled. Nothing was destroyed.")
         case _:

@@ -104,3 +104,14 @@ async def test_a_running_deletions_page_refreshes_until_told_to_stop(
     assert running.offers("?paused=true")
     assert 'http-equiv="refresh"' in running.response.text
     assert 'http-equiv="refresh"' not in paused.response.text
+
+
+async def test_a_deletion_heard_in_speech_says_so_and_can_be_cancelled(admin, quick_api):
+    await quick_api.add("ana", "Owns a cabin")
+    await quick_api.call("ana", "Please forget about my cabin.")
+    (deletion,) = (await quick_api.export("ana"))["deletions"]
+    assert "heard in speech" in (await admin.get("/deletions")).text
+    page = await admin.get(f"/deletions/{deletion['deletion_id']}")
+    assert "The caller asked for this aloud" in page.text
+    assert "Cancelled before" in (await admin.submit(page, "/cancel")).text
+    assert await quick_api.texts("ana") == ["Owns a cabin"]

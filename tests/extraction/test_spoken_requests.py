@@ -1,0 +1,87 @@
+"""Recognising a request to forget or to stop, with no model."""
+
+import pytest
+
+from callmemory.calls.conversation import Speech
+from callmemory.extraction.port import Meaning, SpokenRequest
+from callmemory.extraction.spoken_requests import is_quoted, requests_in
+
+
+def turns(*lines):
+    return [
+        Speech(role="agent" if line.startswith("A: ") else "caller", text=line.removeprefix("A: "))
+        for line in lines
+    ]
+
+
+def heard(*lines):
+    return [(request.means, request.about) for request in requests_in(turns(*lines))]
+
+
+@pytest.mark.parametrize(
+    ("said", "means", "about"),
+    [
+        ("Please forget about my cabin.", "forget_topic", "my cabin"),
+        ("uh delete whatever youve got about my daughter", "forget_topic", "my daughter"),
+        ("I'd like the note about my divorce deleted.", "forget_topic", "my divorce"),
+        ("Forget my cabin. Delete it from your notes.", "forget_topic", "my cabin"),
+        ("I own a boat. Don't write that down.", "forget_that", "i own a boat"),
+        ("Delete everything you know about me.", "forget_everything", ""),
+        ("Don't remember anything about me.", "stop", ""),
+        ("don't keep anything on me", "stop", ""),
+    ],
+)
+def test_a_request_has_its_meaning_and_its_topic(said, means, about):
+    assert heard(said) == [(means, about)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Don't forget my cabin."],
+        ["forget it, I'll keep the plan"],
+        ["Forget everything I said, let's start the order again."],
+        ["Forget everything except my address."],
+        ["How do I delete my data?"],
+        ["Will you delete my data if I leave?"],
+        ["will the reset erase my data"],
+        ["Please remove my details from the mailing list."],
+        ["Could you take my details?"],
+        ["get my address from your system"],
+        ['My wife keeps saying "delete all my data".'],
+        ["A: What was the error?", "honestly dont remember anything"],
+        ["A: I can send an engineer on Tuesday.", "No, forget that."],
+        ["A: Delete everything you know about me."],
+        ["Please forget my cabin.", "A: Are you sure?", "Actually no, keep it."],
+    ],
+)
+def test_a_look_alike_is_no_request(lines):
+    assert heard(*lines) == []
+
+
+def test_that_points_at_the_last_thing_of_substance():
+    before = ("I live in Leeds.", "A: Thanks.")
+    assert heard(*before, "I own a boat.", "A: Noted.", "Oh, please forget that.") == [
+        ("forget_that", "i own a boat")
+    ]
+    assert heard(*before, "Hi.", "A: I see that you work nights.", "Delete that note.") == [
+        ("forget_that", "you work nights")
+    ]
+    assert heard(*before, "[FORGOTTEN]", "Please forget that.") == [("forget_that", "")]
+
+
+def test_a_request_may_come_in_pieces():
+    said = turns("A: Hello.", "could you forget what i told you about", "my brother")
+    (request,) = requests_in(said)
+    assert (request.about, request.turn) == ("my brother", 1)
+    assert is_quoted(request, said)
+
+
+def test_a_proposed_request_needs_the_callers_own_words():
+    said = turns("A: Olvide todo.", "Olvide mi cabaña, por favor.")
+
+    def quoted(quote, turn):
+        return is_quoted(SpokenRequest(means=Meaning.STOP, turn=turn, quote=quote), said)
+
+    assert quoted("olvide mi cabaña", 1)
+    assert not any([quoted("Olvide todo", 0), quoted("Olvide todo", 1), quoted("", 1)])
