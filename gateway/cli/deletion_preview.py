@@ -11,6 +11,7 @@ from gateway.cli.terminal import escaped
 
 _MOST_PREVIEWS = 3
 _MOST_TURNS = 50
+_WHOSE = {"user_id": "User", "phone": "Guest", "call_id": "Call"}
 _MEMORIES = {
     "memories": "Memories that go:",
     "summaries": "Summaries that go:",
@@ -20,8 +21,7 @@ _MEMORIES = {
 
 
 def start_as_previewed(request: dict[str, Any], *, ask: bool, shown: int = 0) -> Any:
-    preview = call_api("POST", "/v1/deletions/preview", request)
-    _show(request, preview)
+    preview = show_preview(request)
     if ask:
         typer.confirm("This cannot be undone. Delete it?", abort=True)
     try:
@@ -37,7 +37,11 @@ def counted(counts: dict[str, int]) -> str:
     return ", ".join(f"{store} {count}" for store, count in counts.items() if count) or "nothing"
 
 
-def _show(request: dict[str, Any], preview: Any) -> None:
+def show_preview(request: dict[str, Any]) -> Any:
+    preview = call_api("POST", "/v1/deletions/preview", request)
+    for name, label in _WHOSE.items():
+        if request[name]:
+            out.print(f"{label}: {escaped(request[name])}")
     if preview["matched"]:
         out.print(f"Scope: {request['scope']}, {', '.join(request['classes'] or ['every class'])}.")
         out.print(f"To be removed or edited: {counted(preview['counts'])}.")
@@ -62,6 +66,7 @@ def _show(request: dict[str, Any], preview: Any) -> None:
     )
     if preview["held"]:
         out.print("A legal hold is in place: this will be hidden, and destroyed on its release.")
+    return preview
 
 
 def _call(item: Any) -> str:

@@ -1,16 +1,16 @@
 """callmemory deletions"""
 
 import asyncio
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from callmemory.errors import ConflictError, InvalidError
 from callmemory.memories.memory import DataClass
 from gateway.cli.api_request import call_api, path_segment
-from gateway.cli.deletion_preview import counted, start_as_previewed
+from gateway.cli.deletion_preview import counted, show_preview, start_as_previewed
+from gateway.cli.importing import chosen_columns
+from gateway.cli.receipt import save_receipt
 from gateway.cli.replay import replay
 from gateway.cli.running import HELD_STATUS, out, run
 
@@ -19,7 +19,10 @@ app = typer.Typer(no_args_is_help=True, help="Deletions, and their receipts.")
 _POLL_SECONDS = 0.2
 _WHOSE = "Whose"
 _WHAT = "What (everything, unless one of these narrows it)"
+_LIST = "A list of users"
 
+Once = list[str] | None
+"""Read as a list, since the last of a repeated option would otherwise win in silence."""
 DeletionId = Annotated[str, typer.Argument(metavar="ID")]
 ReceiptOption = Annotated[
     Path | None,
@@ -35,42 +38,62 @@ def _option(name: str, metavar: str, panel: str, explanation: str) -> Any:
 
 @app.command()
 def start(
-    user: Annotated[str | None, _option("--user", "ID", _WHOSE, "A verified user.")] = None,
-    guest_token: Annotated[
-        str | None, _option("--guest-token", "TOKEN", _WHOSE, "A guest.")
-    ] = None,
+    user: Annotated[Once, _option("--user", "ID", _WHOSE, "A verified user.")] = None,
+    guest_token: Annotated[Once, _option("--guest-token", "TOKEN", _WHOSE, "A guest.")] = None,
     phone: Annotated[
-        str | None, _option("--phone", "NUMBER", _WHOSE, "A guest who is known by phone number.")
+        Once, _option("--phone", "NUMBER", _WHOSE, "A guest who is known by phone number.")
     ] = None,
-    call: Annotated[
-        str | None, _option("--call", "ID", _WHAT, "One call. No owner is needed.")
-    ] = None,
+    call: Annotated[Once, _option("--call", "ID", _WHAT, "One call. No owner is needed.")] = None,
     memories: Annotated[
         list[str] | None, _option("--memory", "ID", _WHAT, "A memory. Repeat it for several.")
     ] = None,
-    about: Annotated[
-        str | None, _option("--about", "TEXT", _WHAT, "A topic, such as 'the cabin'.")
-    ] = None,
+    about: Annotated[Once, _option("--about", "TEXT", _WHAT, "A topic: 'the cabin'.")] = None,
     classes: Annotated[
         list[DataClass] | None,
         _option("--class", "CLASS", _WHAT, f"{', '.join(DataClass)}. Repeat it for several."),
     ] = None,
+    users_file: Annotated[
+        Once, _option("--from", "FILE", _LIST, "CSV with the columns user_id and reference.")
+    ] = None,
+    receipts: Annotated[
+        Path | None, _option("--receipts", "DIR", _LIST, "Write the receipts here.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, _option("--column", "NAME=HEADING", _LIST, "An unusual heading.")
+    ] = None,
+    reference: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Your case number, signed into the receipt.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     receipt: ReceiptOption = None,
 ) -> None:
     """Show what would go, ask, delete it, and wait for the receipt."""
-    owner = {"user_id": user, "guest_token": guest_token, "phone": phone}
-    request = _request(owner, {"call_id": call, "memory_ids": memories, "about": about}, classes)
-    if receipt and not receipt.parent.is_dir():
-        raise typer.BadParameter(f"there is no folder {receipt.parent}", param_hint="--receipt")
-    deletion = start_as_previewed(request, ask=not yes)
-    out.print(f"Started {deletion['deletion_id']}. It goes on even if this command is stopped.")
-    deletion = run(_follow(deletion))
-    _show_outcome(deletion)
-    if deletion["status"] != "done":
-        raise typer.Exit(HELD_STATUS if deletion["status"] == "held" else 1)
-    if receipt:
-        _write_receipt(deletion, receipt)
+    owner = {
+        "user_id": _once("--user", user),
+        "guest_token": _once("--guest-token", guest_token),
+        "phone": _once("--phone", phone),
+    }
+    narrowing = {
+        "call_id": _once("--call", call),
+        "memory_ids": memories,
+        "about": _once("--about", about),
+    }
+    if (file := _once("--from", users_file)) is None:
+        if receipts or column:
+            raise typer.BadParameter("--receipts and --column go only with --from")
+        request = _request(owner, narrowing, classes) | {"reference": reference}
+        _delete_one(request, receipt, ask=not yes, dry_run=dry_run)
+        return
+    if _given(owner | narrowing) or receipt:
+        raise typer.BadParameter("--from names its own users, and only --class narrows it")
+    if receipts is None and not dry_run:
+        raise typer.BadParameter("--from needs --receipts DIR, or --dry-run")
+    from gateway.cli.bulk_deletion import BulkDeletion
+    from gateway.cli.deletion_list import HEADINGS, read_list
+
+    listed = read_list(Path(file), chosen_columns(column or (), HEADINGS), reference)
+    raise typer.Exit(BulkDeletion(listed, classes).run(None if dry_run else receipts, ask=not yes))
 
 
 @app.command()
@@ -96,6 +119,29 @@ def cancel(deletion_id: DeletionId) -> None:
 app.command()(replay)
 
 
+def _once(option: str, values: Once) -> str | None:
+    if values and len(values) > 1:
+        message = "give it once. To erase several users, list them in a file for --from"
+        raise typer.BadParameter(message, param_hint=option)
+    return values[0] if values else None
+
+
+def _delete_one(request: dict[str, Any], receipt: Path | None, *, ask: bool, dry_run: bool) -> None:
+    if receipt and not receipt.parent.is_dir():
+        raise typer.BadParameter(f"there is no folder {receipt.parent}", param_hint="--receipt")
+    if dry_run:
+        show_preview(request)
+        return
+    deletion = start_as_previewed(request, ask=ask)
+    out.print(f"Started {deletion['deletion_id']}. It goes on even if this command is stopped.")
+    deletion = run(_follow(deletion))
+    _show_outcome(deletion)
+    if deletion["status"] != "done":
+        raise typer.Exit(HELD_STATUS if deletion["status"] == "held" else 1)
+    if receipt:
+        _write_receipt(deletion, receipt)
+
+
 def _request(
     owner: dict[str, Any], narrowing: dict[str, Any], classes: list[DataClass] | None
 ) -> dict[str, Any]:
@@ -105,7 +151,7 @@ def _request(
     scopes = {"call_id": "call", "memory_ids": "memories", "about": "topic"}
     scope = scopes[narrowed[0]] if narrowed else "user"
     if len(owners) > 1 or (not owners and scope != "call"):
-        raise typer.BadParameter("give one of --user, --guest-token and --phone")
+        raise typer.BadParameter("give one of --user, --guest-token, --phone and --from")
     if classes and scope not in {"user", "call"}:
         raise typer.BadParameter("--class does not go with --memory or --about")
     return {**owner, **narrowing, "scope": scope, "classes": classes}
@@ -154,12 +200,5 @@ def _show_outcome(deletion: Any) -> None:
 
 
 def _write_receipt(deletion: Any, file: Path) -> None:
-    if not deletion["receipt"]:
-        raise ConflictError("no_receipt", "Only a deletion that is done has a receipt.")
-    try:
-        file.write_text(json.dumps(deletion["receipt"], indent=2) + "\n")
-    except OSError as error:
-        again = f"callmemory deletions show {deletion['deletion_id']} --receipt FILE"
-        message = f"Cannot write {file}: {error.strerror}. `{again}` fetches the receipt again."
-        raise InvalidError("unwritable", message) from None
+    save_receipt(deletion, file)
     out.print(f"The receipt is in {file}.")

@@ -1,6 +1,6 @@
 """callmemory import"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -50,6 +50,8 @@ def import_calls(
     Reads JSON Lines, CSV, WebVTT, Contact Lens, Amazon Transcribe, Deepgram and AssemblyAI.
     """
     from gateway.cli.remote import connected
+    from gateway.importing.manifest import HEADINGS
+    from gateway.importing.readers import turn_rows
     from gateway.importing.reading import read_batch
     from gateway.importing.report import Report
     from gateway.importing.sending import Sender
@@ -57,7 +59,8 @@ def import_calls(
     given = {"consent": consent, "method": method, "timezone": timezone}
     given |= {"caller": "|".join(caller or ()), "agent": "|".join(agent or ())}
     defaults = {name: value for name, value in given.items() if value}
-    batch = read_batch(files, manifest, Options(defaults, _columns(column or ()), date_order))
+    columns = chosen_columns(column or (), {*turn_rows.HEADINGS, *HEADINGS})
+    batch = read_batch(files, manifest, Options(defaults, columns, date_order))
     report = Report(batch)
     report.show_what_is_left_out()
 
@@ -74,11 +77,8 @@ def import_calls(
         raise typer.Exit(1)
 
 
-def _columns(pairs: Sequence[str]) -> dict[str, str]:
-    from gateway.importing import manifest
-    from gateway.importing.readers import turn_rows
-
-    names = sorted({*turn_rows.HEADINGS, *manifest.HEADINGS})
+def chosen_columns(pairs: Sequence[str], known: Iterable[str]) -> dict[str, str]:
+    names = sorted(known)
     columns = {
         name.strip().lower(): heading for name, _, heading in (p.partition("=") for p in pairs)
     }

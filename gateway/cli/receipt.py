@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from callmemory.errors import InvalidError, SetupError
+from callmemory.errors import ConflictError, InvalidError, SetupError
 from callmemory.settings import Settings
 from gateway.cli.installation import existing_database
 from gateway.cli.running import DataOption, out, run
@@ -19,6 +19,17 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Deletion receipts.")
 
 _MOST_KIB = 1024
+
+
+def save_receipt(deletion: Any, file: Path) -> None:
+    if not deletion["receipt"]:
+        raise ConflictError("no_receipt", "Only a deletion that is done has a receipt.")
+    try:
+        file.write_text(json.dumps(deletion["receipt"], indent=2) + "\n")
+    except OSError as error:
+        again = f"callmemory deletions show {deletion['deletion_id']} --receipt FILE"
+        message = f"Cannot write {file}: {error.strerror}. `{again}` fetches the receipt again."
+        raise InvalidError("unwritable", message) from None
 
 
 @app.command()

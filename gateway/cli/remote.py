@@ -36,10 +36,12 @@ class Remote:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
 
-    async def request(self, method: str, path: str, body: object = None) -> httpx.Response:
+    async def request(
+        self, method: str, path: str, body: object = None, *, idempotency_key: str | None = None
+    ) -> httpx.Response:
         """The successful response; any other is raised as a `CallMemoryError`."""
         # The attempts share one key, so that one whose answer was lost is not carried out twice.
-        headers = {"Idempotency-Key": uuid4().hex}
+        headers = {"Idempotency-Key": idempotency_key or uuid4().hex}
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(errors.RetryableError),
             stop=tenacity.stop_after_attempt(_ATTEMPTS),

@@ -6,11 +6,14 @@ import signal
 from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 import uvloop
 from rich.console import Console
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Result = TypeVar("Result")
 
@@ -31,6 +34,20 @@ DataOption = Annotated[
     ),
 ]
 TenantOption = Annotated[str, typer.Option("--tenant", metavar="NAME")]
+
+
+def progress_bar() -> "Progress":
+    """Shown only on a terminal, and gone when it is done."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    return Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=err,
+        transient=True,
+        disable=not err.is_terminal,
+        redirect_stdout=out.is_terminal,
+    )
 
 
 def run(work: Coroutine[Any, Any, Result]) -> Result:

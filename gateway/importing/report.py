@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from rich.progress import MofNCompleteColumn, Progress
-
-from gateway.cli.running import err, out
+from gateway.cli.running import err, out, progress_bar
 from gateway.cli.terminal import escaped
 from gateway.importing.calls import PastCall
 from gateway.importing.reading import Batch
@@ -20,14 +18,7 @@ class Report:
         self._batch = batch
         self._counts = Counter({Result.FAILED: len(batch.faults)})
         self._unfinished = len(batch.calls)
-        self._bar = Progress(
-            *Progress.get_default_columns(),
-            MofNCompleteColumn(),
-            console=err,
-            transient=True,
-            disable=not err.is_terminal,
-            redirect_stdout=out.is_terminal,
-        )
+        self._bar = progress_bar()
         self._task = self._bar.add_task("Importing", total=len(batch.calls))
 
     @property

@@ -22,7 +22,7 @@ class Place:
 
 
 class InputError(Exception):
-    """Why something cannot be imported. It may quote the file, so it is shown and never logged."""
+    """Why a file or row cannot be used. It may quote the file, so it is shown and never logged."""
 
     def __init__(self, place: Place, reason: str) -> None:
         super().__init__()

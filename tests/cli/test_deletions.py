@@ -21,6 +21,7 @@ async def test_a_deletion_is_previewed_asked_about_and_followed(command, quick_a
 
     for answer in ("n\n", ""):
         asked = await command(*start, typed=answer, status=1)
+        assert "User: ana" in asked
         assert "I have a cabin" in asked
         assert "vegetarian" not in asked.partition("These stay")[0]
         assert "\x1b" not in asked
@@ -80,6 +81,10 @@ async def test_each_option_narrows_the_deletion(command, quick_api):
         (["--user", "ana", "--about", "Leeds", "--class", "audio"], 2),
         (["--user", "ana", "--receipt", "no/such/folder/receipt.json"], 2),
         (["--about", "Leeds"], 2),
+        (["--user", "ben", "--user", "ana"], 2),
+        (["--user", "ana", "--about", "cats", "--about", "Leeds"], 2),
+        (["--user", "ana", "--receipts", "receipts"], 2),
+        (["--user", "ana", "--dry-run"], 0),
     ],
 )
 async def test_an_unclear_request_deletes_nothing(command, quick_api, options, status):
