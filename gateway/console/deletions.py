@@ -10,9 +10,9 @@ from pydantic import Field, model_validator
 
 from callmemory.deletion.erasure import ALL_CLASSES, Scope
 from callmemory.deletion.planning import DeletionRequest
-from callmemory.deletion.state import DeletionStatus
+from callmemory.deletion.state import Deletion, DeletionStatus
 from callmemory.errors import ConflictError, NotFoundError
-from callmemory.memories.memory import DataClass
+from callmemory.memories.memory import DataClass, Memory
 from callmemory.profiles.finding import OPAQUE_ID
 from callmemory.values import new_id
 from gateway.api import fields
@@ -110,6 +110,7 @@ async def show_deletion(visit: Compliance, deletion_id: OpaqueId, paused: bool =
     return await visit.page(
         "deletion",
         deletion=deletion,
+        candidates=[] if refreshes else await _unasked_candidates(visit, deletion),
         refresh_seconds=_REFRESH_SECONDS if refreshes else None,
         workflow_id=workflow_id,
         workflow_url=visit.workflow_url(workflow_id),
@@ -153,6 +154,15 @@ def _deletion_request(visit: Visit, profile_id: str) -> DeletionRequest:
         memory_ids=(asked.memory_id,) if asked.memory_id else tuple(asked.also),
         about=asked.about,
     )
+
+
+async def _unasked_candidates(visit: Visit, deletion: Deletion) -> list[Memory]:
+    """Nobody was there to be offered those of a spoken request."""
+    ids = deletion.plan.candidate_ids
+    if not ids or not deletion.plan.spoken or deletion.status is DeletionStatus.CANCELLED:
+        return []
+    stored = await visit.service.caller_data.memories(visit.actor, deletion.profile_id)
+    return sorted((m for m in stored if m.id in ids), key=lambda m: ids.index(m.id))
 
 
 async def _user_id(visit: Visit, profile_id: str) -> str | None:

@@ -115,3 +115,14 @@ async def test_a_deletion_heard_in_speech_says_so_and_can_be_cancelled(admin, qu
     assert "The caller asked for this aloud" in page.text
     assert "Cancelled before" in (await admin.submit(page, "/cancel")).text
     assert await quick_api.texts("ana") == ["Owns a cabin"]
+
+
+async def test_what_a_spoken_request_only_may_mean_is_put_to_a_person(admin, quick_api):
+    await quick_api.add("ana", "I am vegetarian")
+    await quick_api.call("ana", "Please forget about my diet.")
+    (deletion,) = (await quick_api.export("ana"))["deletions"]
+    page = await admin.get(f"/deletions/{deletion['deletion_id']}")
+    assert "Nothing that was stored matched" in page.text
+    assert "I am vegetarian" in page.text
+    await admin.submit(await admin.submit(page, "/preview"), "/forget")
+    assert await quick_api.texts("ana") == []
