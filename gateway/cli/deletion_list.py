@@ -55,8 +55,10 @@ def read_list(path: Path, columns: Mapping[str, str], reference: str | None) -> 
 
 def _rows(path: Path, columns: Mapping[str, str]) -> Sequence[Row]:
     needed = [("user_id",), *((name,) for name in columns if name != "user_id")]
+    # A mistyped choice must not fall back on a usual heading, whose ids are other people's.
+    headings = {**HEADINGS, **_NARROWING, **dict.fromkeys(columns, "")}
     try:
-        rows = read_table(path, {**HEADINGS, **_NARROWING}, columns, needed).rows
+        rows = read_table(path, headings, columns, needed).rows
     except InputError as fault:
         raise InvalidError("unreadable_list", f"{fault.place}: {fault.reason}") from None
     if not rows:

@@ -128,6 +128,7 @@ def test_a_bad_row_has_its_line_and_reason(file, row, cause):
         ("ana\nben\n", {}, "No header row has a user_id"),
         ("user_id\n\n", {}, "no row below"),
         ("user,customer id\nana,ben\n", {}, "could each be user_id"),
+        ("login,account_id\nana,7\n", {"user_id": "logn"}, "No header row has a user_id"),
         ("user_id,case\nana,C-1\n", {"reference": "Dossier"}, "--column reference=HEADING"),
     ],
 )

@@ -47,8 +47,9 @@ async def test_a_topic_is_fenced_at_once_and_a_cancel_brings_it_back(api):
 
 
 @pytest.mark.parametrize("said", [FORGET_CABIN, "Forget everything you know about me.", STOP])
-async def test_the_timer_lets_it_destroy(stack, api, said):
-    await stack.apply_policy(api, {"deletion": {"spoken_grace_days": 5 / 86_400}})
+async def test_the_timer_lets_it_destroy(embedded_stack, quick_api, said):
+    api = quick_api
+    await embedded_stack.apply_policy(api, {"deletion": {"spoken_grace_days": 2 / 86_400}})
     await api.call("ana", f"{CABIN}.")
     await api.call("ana", said)
     (deletion,) = await deletions(api)
@@ -59,7 +60,7 @@ async def test_the_timer_lets_it_destroy(stack, api, said):
 
 
 async def test_a_grace_period_outlives_its_workflow(embedded_stack, quick_api):
-    await embedded_stack.apply_policy(quick_api, {"deletion": {"spoken_grace_days": 8 / 86_400}})
+    await embedded_stack.apply_policy(quick_api, {"deletion": {"spoken_grace_days": 3 / 86_400}})
     await quick_api.call("ana", FORGET_CABIN)
     (deletion,) = await deletions(quick_api)
     temporal, workflow_id = embedded_stack.temporal, deletion_workflow_id(deletion["deletion_id"])
