@@ -44,6 +44,8 @@ class Match:
 def match(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> Match:
     facts = {e.memory.id: e for e in entries if e.memory.kind is not Kind.SUMMARY}
     asked, stems_of = read(about), cache(topic_stems)
+    if not asked:
+        return Match()
     readings = {i: read(in_words(entry.memory), stems_of) for i, entry in facts.items()}
     scores = _similarities(about, facts, embedder)
     wanted = {word.stem for word in asked}

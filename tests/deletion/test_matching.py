@@ -29,6 +29,7 @@ STREET, EMAIL = "I live at 14 Mill Lane", "My email address is tom@example.com"
         ("my hearing", ["I'm hard of hearing"], ["Wants to hear about offers"], []),
         ("my book", ["I'm writing a book"], ["I book flights online"], []),
         ("Bill", ["My son Bill is ten"], ["Thinks the bill is too high"], []),
+        ("all of that", [], [], ["Has a dog"]),
         ("my student loan", [], ["Has a car loan"], []),
         (
             "the cabin in Tahoe",
