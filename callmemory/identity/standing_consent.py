@@ -32,8 +32,10 @@ async def require_memory(records: Records, profile_id: str) -> None:
 async def record_posted(records: Records, actor: Actor, profile_id: str, answers: Answers) -> None:
     """Answers for all of the caller's calls, from a consent route."""
     spoken = (await records.consents.of(profile_id)).named(Stance.REFUSED_IN_SPEECH)
+    # A platform's agent passes on what it heard, and the backend knows nothing of that.
+    refused = Stance.REFUSED_IN_SPEECH if actor.is_platform else Stance.REFUSED
     stances = {
-        name: Stance.GRANTED if agreed else Stance.REFUSED
+        name: Stance.GRANTED if agreed else refused
         for name, agreed in answers.given.items()
         if agreed or name not in spoken
     }

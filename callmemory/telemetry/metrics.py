@@ -31,5 +31,5 @@ deletion_seconds = Histogram(
     "callmemory_deletion_seconds", "From a deletion's request to its receipt", buckets=_SLOW_BUCKETS
 )
 deletion_rechecks = Counter("callmemory_deletion_rechecks", "Verifications that found something")
-read_log_dropped = Counter("callmemory_journal_dropped", "Notes of reads lost to a database outage")
+read_log_dropped = Counter("callmemory_journal_dropped", "Notes of contexts lost to an outage")
 foreign_hits = Counter("callmemory_foreign_hits", "Search hits dropped for a wrong owner")

@@ -130,3 +130,11 @@ async def test_a_refusal_stands_against_the_policy_s_default(known_caller):
     assert (await platform.use(call, "callmemory_forget", everything=True))["ok"]
     assert "won't keep anything" in (await platform.ring(later))["consent_disclosure"]
     assert (await platform.hang_up(later, caller("I live in Leeds.")))["added"] == []
+
+
+async def test_a_backend_s_usual_yes_does_not_lift_what_the_agent_was_told(connect):
+    platform, call = await connect(Vapi), PhoneCall()
+    await platform.ring(call)
+    await platform.verify(call, "ana")
+    await platform.use(call, "callmemory_forget", everything=True)
+    assert not any((await platform.api.start("ana"))["consent"].values())
