@@ -108,11 +108,17 @@ class Consolidation:
         return report
 
     async def fail(self, ref: str, code: str) -> None:
-        async with self._database.write() as records:
-            call = await records.calls.lock(ref)
-            if call.status is CallStatus.CONSOLIDATING:
-                failed = replace(call, status=CallStatus.FAILED, failure=code)
-                await records.calls.save(failed, send_at=None)
+        async with self._database.read() as records:
+            profile_id = (await records.calls.require(ref)).profile_id
+        async with self._database.write(lock=profile_id) as records:
+            call = replace(await records.calls.lock(ref), failure=code)
+            if call.status is not CallStatus.CONSOLIDATING:
+                return
+            if code == LEGAL_HOLD and not (await Allowance.of(records, call)).is_held:
+                # The hold ended a moment ago, before there was a failed call for it to resume.
+                await records.calls.save(call, send_at=now())
+            else:
+                await records.calls.save(replace(call, status=CallStatus.FAILED), send_at=None)
                 metrics.calls_finished.labels(CallStatus.FAILED).inc()
 
     def _proposal(

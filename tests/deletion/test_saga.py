@@ -150,6 +150,23 @@ async def test_a_call_that_ends_under_a_held_deletion_is_kept_as_it_is(api):
     assert "I live in Leeds" in await api.texts("ana")
 
 
+async def test_a_hold_that_ends_as_it_stops_a_call_leaves_none_failed(
+    embedded_stack, quick_api, monkeypatch
+):
+    consolidation = embedded_stack.worker.consolidation
+    fail = consolidation.fail
+
+    async def fail_just_after_the_release(ref, code):
+        await quick_api.request("DELETE", "/v1/users/ana/hold")
+        await fail(ref, code)
+
+    monkeypatch.setattr(consolidation, "fail", fail_just_after_the_release)
+    call_id = (await quick_api.start("ana"))["call_id"]
+    await quick_api.say(call_id, "I live in Leeds.")
+    await held_deletion(quick_api)
+    assert (await quick_api.finish(call_id))["status"] == "done"
+
+
 async def test_forget_that_sent_twice_takes_one_fact(quick_api):
     call_id = (await quick_api.start("ana"))["call_id"]
     await quick_api.say(call_id, "I have a cat.", "I own a cabin.", "Forget that.")
