@@ -16,8 +16,9 @@ print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], se
 COPY . .
 RUN pip install --no-cache-dir --no-deps .
 ARG EMBEDDING_MODEL=Xenova/all-MiniLM-L6-v2
+# The built-in extractor needs the default model, whichever one search uses.
 RUN python -c 'import os; from callmemory.search.embedding import Embedder; \
-Embedder.load(os.environ["EMBEDDING_MODEL"])' \
+Embedder.load(); Embedder.load(os.environ["EMBEDDING_MODEL"])' \
     && chmod -R a+rX /opt/models
 
 FROM base

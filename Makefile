@@ -14,7 +14,7 @@ define install
 	fi
 endef
 
-.PHONY: demo test test-quick lint bench eval chaos constraints
+.PHONY: demo test test-quick lint bench eval heads chaos constraints
 
 demo: .venv/service.stamp
 	@$(BIN)/callmemory demo
@@ -36,6 +36,9 @@ bench: .venv/dev.stamp
 
 eval: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.quality $(DATA)
+
+heads: .venv/dev.stamp
+	$(BIN)/python -m training
 
 chaos: .venv/dev.stamp
 	$(BIN)/python -m tests.chaos

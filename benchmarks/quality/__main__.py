@@ -9,6 +9,7 @@ from benchmarks import command
 from benchmarks.datasets.folders import require
 from benchmarks.harness.lab import isolate_environment, open_lab
 from benchmarks.quality.brief import brief
+from benchmarks.quality.citing import citing
 from benchmarks.quality.locomo import inferred, locomo, mem0
 from benchmarks.quality.longmemeval import longmemeval
 from benchmarks.quality.reconciliation import reconciliation
@@ -27,6 +28,7 @@ _READS: dict[command.Measure[Trial], list[str]] = {
     brief: [],
     sgd: ["sgd"],
     reconciliation: [],
+    citing: [],
     topic_deletion: [],
     spoken_requests: [],
     longmemeval: ["longmemeval"],

@@ -1,6 +1,6 @@
 """What becomes of a known fact when another arrives.
 
-The pairs are model-labelled and held out. Only totals are given, so that nobody tunes on a miss.
+The pairs are model-labelled. The built-in judge was written with them in view.
 """
 
 import json

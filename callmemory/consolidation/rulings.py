@@ -72,7 +72,9 @@ def _within_bounds(fact: Incoming, verdict: Ruling) -> Ruling:
 
 
 def _may_act_on(said: Statement, action: Action, memory: Memory) -> bool:
-    for ours, theirs in ((said.key, memory.key), (said.field, memory.field)):
+    # One tool's `confirmation` is another's `booking_id`, so only the ids must agree.
+    ids = [key and key.split(":", 1)[-1] for key in (said.key, memory.key)]
+    for ours, theirs in (ids, (said.field, memory.field)):
         if ours and theirs and ours.casefold() != theirs.casefold():
             return False
     # A fault that has come back is a new matter, and the old one keeps how it ended.

@@ -10,12 +10,16 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.language.patterns import pattern
 from callmemory.language.words import blank_noise, words
 
-_BACKCHANNEL = pattern(r"\W*(?:(?:ok|okay|mm+|mhm|hm+|huh|uh|right|yeah|yes|sure)\b\W*){0,3}")
+_BACKCHANNEL = pattern(r"""\W*(?:(?:ok|okay|mm+|mhm|hm+|huh|uh|right|yeah|yes|sure|go on|go ahead|
+    carry on|I see|I'm listening|take your time)\b\W*){0,3}""")
 _UNFINISHED = pattern(r"""(?:,|\b(?:a|an|the|my|our|is|are|am|was|and|or|but|to|of|in|at|for|with|
-    from|that|because|i|i'm|have|about|if|when))$""")
+    from|because|i|i'm|have|about|if|when))$""")
 _FRESH_START = pattern(r"""(?:i|i'\w+|we|we'\w+|my|our|can|could|would|will|do|is|please|thanks?|
     bye|yes|yeah|no|ok|okay|alright|sure|hi|hello|what|how|that's|that|this is|you|sorry|actually|
-    also|never|don't|only)\b""")
+    also|never|don't|only|im|ive|its?|(?:the|his|her) (?:\w+ ){1,3}?(?:is|are|was|has|keeps?|
+    \w+n'?t))\b""")
+_OF_ONESELF = pattern(r"\b(?:I|my|we|our|this is)\b")
+_SHORTEST_ECHO = 3
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,10 @@ def _runs(turns: Sequence[Turn]) -> Iterator[list[tuple[int, Speech]]]:
         if not isinstance(turn, Speech) or not words(turn.text):
             continue
         if run and turn.role != run[-1][1].role:
-            mid_sentence = not run[-1][1].text.rstrip().endswith((".", "?", "!"))
-            if turn.role == "agent" and mid_sentence and _is_backchannel(turn.text):
+            last = run[-1][1].text
+            if turn.role == "agent" and _lets_them_finish(turn.text, last):
+                continue
+            if turn.role == "caller" and _is_echo(turn.text, last):
                 continue
             yield run
             run = []
@@ -55,8 +61,23 @@ def _runs(turns: Sequence[Turn]) -> Iterator[list[tuple[int, Speech]]]:
         yield run
 
 
-def _is_backchannel(text: str) -> bool:
-    return len(text) < 40 and bool(_BACKCHANNEL.fullmatch(blank_noise(text)))
+def _lets_them_finish(agent: str, caller: str) -> bool:
+    if _is_unfinished(caller):
+        return len(words(agent)) <= 4
+    mid_sentence = not caller.rstrip().endswith((".", "?", "!"))
+    return mid_sentence and len(agent) < 40 and bool(_BACKCHANNEL.fullmatch(blank_noise(agent)))
+
+
+def _is_unfinished(text: str) -> bool:
+    return bool(_UNFINISHED.search(blank_noise(text).rstrip(" …-–—")[-20:].removesuffix("...")))
+
+
+def _is_echo(caller: str, agent: str) -> bool:
+    """The agent's own voice, picked up by the caller's microphone."""
+    heard, said = words(caller), words(agent)
+    if len(heard) < _SHORTEST_ECHO or f" {' '.join(heard)} " not in f" {' '.join(said)} ":
+        return False
+    return heard == said or bool(_OF_ONESELF.search(caller))
 
 
 def _joined(run: list[tuple[int, Speech]]) -> Utterance:
@@ -74,7 +95,7 @@ def _joined(run: list[tuple[int, Speech]]) -> Utterance:
 
 
 def _continues(earlier: str, later: str) -> bool:
-    earlier, later = blank_noise(earlier).rstrip()[-20:], blank_noise(later).lstrip()
-    if _UNFINISHED.search(earlier):
+    later = blank_noise(later).lstrip()
+    if _is_unfinished(earlier):
         return True
     return not _FRESH_START.match(later) and not re.match(r"[A-Z][a-z]+ [a-z]", later)

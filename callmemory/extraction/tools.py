@@ -46,6 +46,9 @@ _IRREGULAR_PAST = {
     "swap": "swapped",
     "flag": "flagged",
     "resend": "resent",
+    "skip": "skipped",
+    "enrol": "enrolled",
+    "top": "topped up",
 }
 ACTIONS = (
     CHANGES
@@ -56,7 +59,8 @@ ACTIONS = (
     deactivate enable disable block unblock lock unlock issue file report raise escalate apply
     upgrade downgrade switch pause resume suspend deposit charge process confirm arrange assign
     dispatch start save record redeem exchange dispute refill reorder initiate sign hire invite
-    join post email notify waive approve credit top""")
+    join post email notify waive approve credit top lodge grant skip mark reverse release settle
+    resolve complete restart install""")
 )
 _LOOK_UPS = vocabulary("""find search lookup look list check fetch query read retrieve show view
     browse describe calculate compute estimate compare count track recommend suggest load locate
@@ -66,6 +70,7 @@ _RECORDS = vocabulary("""balance balances availability available status info inf
     eligibility faq policy weather forecast slots""")
 _KEPT_RECORDS = vocabulary("""order orders booking bookings reservation reservations appointment
     appointments account customer user profile invoice bill shipment delivery""")
+_ALSO_NOUNS = vocabulary("order transfer return refund purchase dispute report charge credit email")
 _HOUSEKEEPING = pattern(r"""\b(?:verif\w+|validate|auth|authenticat\w+|identify|identity|otp|2fa|
     login|(?:send|check|confirm) (?:\w+ )?(?:code|pin)|(?:call)?memory|memories|mem0|remember|
     recall|forget|(?:end|transfer|forward|hold|log|record) (?:the )?(?:call|conversation|session)|
@@ -119,9 +124,13 @@ def verb_of(tool: ToolUse) -> str:
     """The verb of `cancel_order`, `OrderCancel` or `shop.order.cancel`; empty if none is known."""
     said = name_words(re.split(r"[./:]|__", tool.name)[-1]) or [""]
     verbs = [word for word in said if word in ACTIONS or word in _LOOK_UPS or word == "get"]
+    if said[0] not in verbs and said[-1] in ("hold", "credit", "charge", "report", "request"):
+        return ""
     if not verbs:
         return next((word for word in name_words(tool.name) if word in _LOOK_UPS), "")
-    trailing = verbs[-1] == said[-1] and said[-1] in _LOOK_UPS | CHANGES | CANCELS | {"get"}
+    # In `book_home_move` the last word is a noun, but in `order_cancel` the first is.
+    may_trail = _LOOK_UPS | {"get"} | (CHANGES | CANCELS if verbs[0] in _ALSO_NOUNS else set())
+    trailing = verbs[-1] == said[-1] and said[-1] in may_trail
     return verbs[-1] if trailing and (verbs[0] in _KEPT_RECORDS or "list" not in said) else verbs[0]
 
 

@@ -38,7 +38,7 @@ async def calls_of(api):
 
 async def test_a_call_that_only_shares_a_stem_is_untouched(quick_api):
     other = await recorded(quick_api, "My broadband is down.", agent("Sorry to hear that."))
-    meant = await recorded(quick_api, "I'm hard of hearing.")
+    meant = await recorded(quick_api, "I'm hard of hearing. I'd like to pay a bill.")
     before = await calls_of(quick_api)
     preview, bound = await previewed(quick_api, topic("my hearing"))
     assert texts(preview["memories"]) == ["I'm hard of hearing"]

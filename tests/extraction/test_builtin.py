@@ -1,19 +1,15 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from callmemory.extraction.builtin import BuiltinExtractor
-from callmemory.extraction.builtin.checks import check, check_summary
-from callmemory.extraction.builtin.extractor import read_call
+from callmemory.extraction.evidence import Citations, screened_summary
 from callmemory.memories.memory import Kind
-from tests.extraction.scripts import call, tool
+from tests.extraction.scripts import call, extracted, remembered, tool
 
 BOOKED = tool("book_table", {"reference": "TX-88"}, restaurant="Luigi's", time="19:00")
 CALLBACK = "A: I'll call you back Friday at 3, OK?"
-
-
-def remembered(*lines, **settings):
-    return [fact.text for fact in read_call(call(*lines, **settings)).facts]
 
 
 @pytest.mark.parametrize(
@@ -67,6 +63,8 @@ def test_a_standing_statement_is_kept_in_the_callers_words(said):
             ["My zip code is 94102"],
         ),
         (["My locker is 4471.", "A: Got it.", "Sorry, I meant 4417."], ["My locker is 4417"]),
+        (["My locker is 4471, no sorry, 4417."], ["My locker is 4417"]),
+        (["My locker is 4471.", "A: Thanks.", "It's 4417, not 4471."], ["My locker is 4417"]),
         (["I'm vegetarian. Sorry, I mean vegan."], ["I'm vegan"]),
         (["I have a boat. Scratch that. I have a canoe."], ["I have a canoe"]),
         (["I have a cabin and a van.", "Please forget the cabin."], ["I have a van"]),
@@ -82,10 +80,13 @@ def test_a_standing_statement_is_kept_in_the_callers_words(said):
         ),
         (["A: Who's calling?", "It's Okafor, Ben Okafor."], ["My name is Ben Okafor"]),
         (["A: Which station?", "It's London, London Bridge."], []),
-        (["A: Any dietary needs?", "Gluten free."], ["I'm gluten free"]),
+        (["A: Any dietary needs?", "Gluten free."], ['Asked "Any dietary needs?": Gluten free']),
         (["A: Any dietary needs?", "None, thanks."], []),
-        (["A: Any dietary needs for your guest?", "Vegan."], []),
-        (["A: Which seat would you like?", "Aisle, always."], ["I always prefer the aisle seat"]),
+        (["A: Any needs for your guest?", "Vegan."], ['Asked "Any needs for your guest?": Vegan']),
+        (
+            ["A: Which seat would you like?", "Aisle, always."],
+            ['Asked "Which seat would you like?": Aisle, always'],
+        ),
         (["A: Window or aisle?", "Aisle."], []),
         (
             ["A: Sure, so the engineer is now coming Thursday at 8, correct?", "Yes please."],
@@ -113,7 +114,7 @@ def test_speech_becomes_self_contained_facts(lines, texts):
     ],
 )
 def test_each_thing_has_a_fact_and_a_quote_of_its_own(said, quotes):
-    assert [fact.quote for fact in read_call(call(said)).facts] == quotes
+    assert [fact.quote for fact in extracted(said).facts] == quotes
 
 
 @pytest.mark.parametrize(
@@ -145,14 +146,14 @@ def test_talk_is_not_remembered(said):
     assert remembered(said) == []
 
 
-def test_a_detail_of_the_task_in_hand_is_not_a_plan():
-    plan, search = "I'm leaving from Fresno on Friday.", tool("FindBus", origin="Fresno")
+def test_a_detail_of_the_task_in_hand_is_not_a_standing_need():
+    plan, search = "I need a ground floor room.", tool("FindHotel", floor="ground")
     assert remembered(plan, search) == []
-    assert remembered(plan) == ["I'm leaving from Fresno on Friday 13 March 2026"]
+    assert remembered(plan) == ["I need a ground floor room"]
 
 
 def test_an_agreed_callback_is_a_commitment_that_cites_both_turns():
-    (fact,) = read_call(call("Can you call me back on Thursday?", CALLBACK, "Yes.")).facts
+    (fact,) = extracted("Can you call me back on Thursday?", CALLBACK, "Yes.").facts
     assert fact.text == "The agent will call me back on Friday 13 March 2026 at 3"
     assert (fact.kind, fact.turns, fact.confirmed_by) == (Kind.COMMITMENT, (1, 2), "caller")
 
@@ -166,6 +167,11 @@ def test_an_agreed_callback_is_a_commitment_that_cites_both_turns():
         (["A: I see you prefer texts.", "Okay, thanks."], []),
         (["A: I'll check that for you.", "Okay."], []),
         ([CALLBACK, "Yes, but make it 8."], []),
+        ([CALLBACK, "Sure, at 5."], []),
+        ([CALLBACK, "That doesn't work."], []),
+        ([CALLBACK, "Yes.", "A: Anything else?", "Sorry, can we do Monday instead?"], []),
+        ([CALLBACK, "Yes.", "A: Anything else?", "Please cancel the callback."], []),
+        (["A: I see you prefer texts.", "Mm-hm."], []),
         ([CALLBACK, "Yes. And actually the morning would be easier in general."], []),
         (
             ["A: So that's a visit at 7 pm?", "Yes please. And actually email's best these days."],
@@ -192,6 +198,9 @@ def test_a_read_back_counts_only_if_agreed_and_not_left_to_a_tool(lines, texts):
             [BOOKED, tool("changeBooking", reference="TX-88", new_time="20:00")],
             ["Changed booking: restaurant Luigi's, time 20:00, reference TX-88"],
         ),
+        ([tool("book_home_move", date="2026-04-01")], ["Booked home move: date 2026-04-01"]),
+        ([tool("order_cancel", order_id="A-12")], ["Cancelled order: id A-12"]),
+        ([tool("update_record", {"ok": True})], []),
         ([tool("book_visit", {"date": "2026-03-12"})], ["Booked visit: date 2026-03-12"]),
         ([BOOKED, tool("cancel_booking", id="TX-88")], ["Cancelled booking: id TX-88"]),
         (
@@ -236,21 +245,31 @@ def test_only_authoritative_tools_count():
     ("lines", "summary"),
     [
         (["A: Refunds take 5 days.", "Sorry, wrong number."], ""),
-        (["I'd like to book a table at 6.", BOOKED], "Called to book a table. Booked table."),
+        (["My name is Jo Marsh and I live in Hull."], ""),
+        (["I can never do Mondays in the late morning."], ""),
+        (
+            ["I'd like to book a table at 6.", BOOKED],
+            "Called to book a table. The table was booked.",
+        ),
         (
             ["I need a cab to Soho.", tool("book_cab", None, "error", to="Soho")],
-            "Called about a cab. An attempt to book cab failed.",
+            "Called about a cab. An attempt to book the cab failed.",
         ),
-        (["My parcel is late."], "Reported a problem with their parcel."),
-        (["I can never do Mondays in the late morning."], "Stated a preference or need."),
+        (["My parcel is late."], 'Called about a problem: "My parcel is late". It was left open.'),
+        (
+            ["My router is down.", "A: Try a restart.", "That fixed it."],
+            'Called about a problem: "My router is down". It was resolved on the call.',
+        ),
+        ([BOOKED], ""),
+        ([tool("apply_credit", amount=15)], "Applied credit: amount 15."),
     ],
 )
 def test_the_summary_says_why_they_called_and_what_was_done(lines, summary):
-    assert read_call(call(*lines)).summary == summary
+    assert extracted(*lines).summary == summary
 
 
 def test_a_summary_does_not_end_on_a_word_that_led_to_a_particular():
-    assert read_call(call("I need a train going to Leeds.")).summary == "Called about a train."
+    assert extracted("I need a train going to Leeds.").summary == "Called about a train."
 
 
 @pytest.mark.parametrize("flag", [True, "True", "true"])
@@ -258,10 +277,86 @@ def test_a_flag_reads_the_same_whether_or_not_it_came_as_text(flag):
     assert remembered(tool("book_ride", shared=flag)) == ["Booked ride: shared yes"]
 
 
-async def test_extraction_needs_no_embedder_and_costs_nothing():
-    extraction = await BuiltinExtractor(None).extract(call("I'm allergic to nuts."))
+class OtherModel:
+    def embed(self, texts):
+        return np.full((len(texts), 64), 1 / 8, dtype=np.float32)
+
+
+async def test_extraction_costs_nothing_and_works_whichever_model_search_has():
+    extraction = await BuiltinExtractor(OtherModel()).extract(call("I'm allergic to nuts."))
     assert [fact.kind for fact in extraction.facts] == [Kind.CONSTRAINT]
     assert extraction.usage.requests == 0
+
+
+@pytest.mark.parametrize(
+    ("lines", "texts"),
+    [
+        (["A: Hello, my name is Robin.", "Hello, my name is Robin."], []),
+        (["A: Hi, this is Sam at Acme. How can I help?", "hi this is sam at acme"], []),
+        (["A: My name is Robin.", "Oh, my name is Robin too."], ["My name is Robin"]),
+        (["Hi, I'm a call assistant. Please say your name and why you're calling."], []),
+        (["Hi, this is Jo Marsh. I'm away until Friday, so leave a message after the beep."], []),
+        (["You've reached Pat. Please leave a message.", "A: We'll call you back on Friday."], []),
+        (
+            [
+                "The person you are calling is using a screening service.",
+                "A: It's Acme.",
+                "I'm vegan.",
+            ],
+            ["I'm vegan"],
+        ),
+    ],
+)
+def test_an_echo_or_a_machine_is_not_the_caller(lines, texts):
+    assert remembered(*lines) == texts
+    assert extracted(*lines).summary == ""
+
+
+@pytest.mark.parametrize(
+    ("lines", "texts"),
+    [
+        (["I'm allergic to", "A: Go on.", "shellfish."], ["I'm allergic to shellfish"]),
+        (["I work at the", "A: Sorry, where?", "hospital."], ["I work at the hospital"]),
+        (["I'm allergic to"], []),
+        (
+            ["My name is Priya", "the wifi keeps dropping"],
+            ["My name is Priya", "The wifi keeps dropping"],
+        ),
+        (
+            ["hi im tom okafor my boiler is leaking"],
+            ["My name is Tom Okafor", "My boiler is leaking"],
+        ),
+    ],
+)
+def test_a_thought_is_one_fact_however_the_turns_are_cut(lines, texts):
+    assert remembered(*lines) == texts
+
+
+@pytest.mark.parametrize(
+    ("lines", "name"),
+    [
+        (["My name is Karen Lowe.", "No, it's spelled C A R Y N."], "Caryn Lowe"),
+        (["My name is Karen Lowe.", "A: K A R E N?", "No, C-A-R-Y-N."], "Caryn Lowe"),
+        (["my name is jo smith thats s m y t h"], "Jo Smyth"),
+        (["A: And your name?", "tobias wren"], "Tobias Wren"),
+    ],
+)
+def test_a_name_is_kept_as_the_caller_spells_it(lines, name):
+    (fact,) = extracted(*lines).facts
+    assert (fact.text, fact.field, fact.value) == (f"My name is {name}", "name", name)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I always use 4821.",
+        "i always use four eight two one",
+        "I usually put 90210 in there.",
+        "I always use 4111 1111 1111 1112.",
+    ],
+)
+def test_a_number_that_nothing_explains_is_not_remembered(said):
+    assert remembered(said) == []
 
 
 PIECES = [
@@ -279,7 +374,6 @@ LINES = st.builds(
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(LINES | st.just(BOOKED), max_size=6))
 def test_whatever_is_said_the_result_passes_the_evidence_check(lines):
-    conversation = call(*lines)
-    extraction = read_call(conversation)
-    assert [check(fact, conversation) for fact in extraction.facts] == list(extraction.facts)
-    assert check_summary(extraction.summary, conversation) == extraction.summary
+    extraction, citations = extracted(*lines), Citations(call(*lines))
+    assert [citations.check(fact).text for fact in extraction.facts] == remembered(*lines)
+    assert screened_summary(extraction.summary) == extraction.summary

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from callmemory.extraction.builtin.judge import judge_claims
 from callmemory.extraction.port import Action, Claim
-from callmemory.search.embedding import Embedder
+from tests.extraction.scripts import classifier
 
 TABLE = "Booked restaurant: Sino, date 2019-03-05, time 19:00"
 VISIT = "Agreed: the engineer is coming on Tuesday 17 March 2026 between 8 and 12"
@@ -24,6 +24,11 @@ PAIRS = {
         ("Has a daughter", "My daughter's name is Emma"),
     ],
     Action.REPLACE: [
+        ("Text me rather than ring", "I prefer phone calls not texts"),
+        ("I work at Tesco", "I work for Aldi"),
+        ("I work at tesco", "I work at aldi now"),
+        ("Phone me, don't text", "Text me, don't phone"),
+        ("I'm on Home Flat", "Changed plan: from Home Flat, to Night Charge"),
         ("Call me in the mornings", "Evenings are better for me now"),
         ("Text is best", "Email's better than text these days"),
         ("I prefer texts", "I prefer email to text now"),
@@ -40,6 +45,10 @@ PAIRS = {
         ("Booked visit: date 2026-03-05, id A1", "Rescheduled visit: date 2026-03-09, id A1"),
     ],
     Action.RETIRE: [
+        ("I love jazz", "I've gone off jazz, skip it from now on"),
+        ("I work at Boots", "I've been made redundant"),
+        ("I have a dog", "We lost our dog last month"),
+        ("The boiler is broken", "The boiler has been fixed"),
         ("Drives a Ford Focus", "I got rid of my car"),
         ("Owns a piano", "I sold my piano to a friend"),
         ("Takes piano lessons", "I cancelled my piano lessons in March"),
@@ -52,6 +61,22 @@ PAIRS = {
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("I have a dog", "I lost my dog's collar"),
+        ("I work at Tesco", "I work for fun"),
+        ("I work at Tesco", "I work at night"),
+        ("I own a van", "I haven't sold the van's roof rack"),
+        ("I live in Leeds", "I live in hope"),
+        ("I live in Leeds", "I lived in York as a child"),
+        ("I work at Tesco", "I left Tesco at five yesterday"),
+        ("I have a dog", "I lost my dog for an hour"),
+        ("I have a dog", "I'm scared of dogs"),
+        ("I have a daughter", "My daughter has moved out"),
+        ("I have a car", "My car died"),
+        ("I like coffee", "I stopped for a coffee"),
+        ("I use the Elm Street pharmacy", "The Elm Street pharmacy was closed"),
+        ("My landlord is Mr Cole", "My landlord is in Spain"),
+        ("My email is jo@example.com", "My email is down"),
+        ("Call me after six", "Call me before nine"),
         ("Text is best", "Evenings are better for me now"),
         ("I go running in the mornings", "Evenings are better for me now"),
         ("Email my invoices", "Text is best"),
@@ -79,43 +104,38 @@ PAIRS = {
 }
 
 
-@pytest.fixture(scope="module")
-def judge():
-    embedder = Embedder.load()
+def judge(incoming, known):
+    def claims(given):
+        return [Claim(text=each) if isinstance(each, str) else each for each in given]
 
-    def verdicts(incoming, known):
-        return judge_claims(
-            [Claim(text=text) for text in incoming], [Claim(text=text) for text in known], embedder
-        )
-
-    return verdicts
+    return judge_claims(claims(incoming), claims(known), classifier().similarity)
 
 
 @pytest.mark.parametrize(
     ("action", "known", "incoming"),
     [(action, *pair) for action, pairs in PAIRS.items() for pair in pairs],
 )
-def test_a_pair_gets_its_action(judge, action, known, incoming):
+def test_a_pair_gets_its_action(action, known, incoming):
     (verdict,) = judge([incoming], [known])
     assert verdict.action is action
     assert action is Action.ADD or (verdict.targets == (0,) and verdict.reason)
 
 
-def test_an_ending_takes_all_that_was_true_of_the_thing_and_nothing_else(judge):
+def test_an_ending_takes_all_that_was_true_of_the_thing_and_nothing_else():
     (verdict,) = judge(["I sold the van"], ["I own a van", "I own a trailer", "My van is blue"])
     assert (verdict.action, verdict.targets) == (Action.RETIRE, (0, 2))
 
 
-def test_a_compound_memory_keeps_what_did_not_end(judge):
+def test_a_compound_memory_keeps_what_did_not_end():
     (verdict,) = judge(["I sold the van"], ["Owns a van and a trailer"])
     assert (verdict.action, verdict.text) == (Action.UPDATE, "Owns a trailer")
 
 
-def test_an_update_keeps_detail_that_the_claim_leaves_out(judge):
+def test_an_update_keeps_detail_that_the_claim_leaves_out():
     (verdict,) = judge(["I'm vegan"], ["Vegetarian since 2020"])
     assert verdict.action is Action.UPDATE
     assert "2020" in verdict.text
-    assert "vegan" in verdict.text
+    assert "Vegan" in verdict.text
 
 
 @pytest.mark.parametrize(
@@ -125,11 +145,11 @@ def test_an_update_keeps_detail_that_the_claim_leaves_out(judge):
         ("Cancelled reservation: Sino", [TABLE, TABLE.replace("03-05", "03-12")]),
     ],
 )
-def test_an_ending_that_fits_two_things_ends_neither(judge, incoming, known):
+def test_an_ending_that_fits_two_things_ends_neither(incoming, known):
     assert judge([incoming], known)[0].action is Action.ADD
 
 
-def test_a_batch_builds_on_its_own_earlier_verdicts(judge):
+def test_a_batch_builds_on_its_own_earlier_verdicts():
     verdicts = judge(["I live in York", "I live in Hull", "I live in Hull"], ["I live in Leeds"])
     assert [(verdict.action, verdict.targets) for verdict in verdicts] == [
         (Action.REPLACE, (0,)),
@@ -144,7 +164,7 @@ TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join) | st.
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(TEXTS, max_size=5), st.lists(TEXTS, max_size=5))
-def test_any_texts_get_verdicts_that_target_only_what_is_current(judge, incoming, known):
+def test_any_texts_get_verdicts_that_target_only_what_is_current(incoming, known):
     verdicts = judge(incoming, known)
     assert len(verdicts) == len(incoming)
     current = set(range(len(known)))
@@ -154,3 +174,22 @@ def test_any_texts_get_verdicts_that_target_only_what_is_current(judge, incoming
             current -= set(verdict.targets)
         if verdict.action in {Action.ADD, Action.REPLACE}:
             current.add(position)
+
+
+OWNED = st.sampled_from(["dog", "cat", "van", "car", "son", "wife", "boat", "bike", "flat"])
+HAVING = st.sampled_from(["I have a {}", "Has a {}", "We've got a {} called Max", "My {} is ten"])
+PARTS = st.sampled_from(["collar", "bed", "insurance", "key", "membership", "friend", "old cover"])
+ENDINGS = st.sampled_from(
+    [
+        *("I lost my {}", "I sold my {}", "We got rid of our {}", "I cancelled the {}"),
+        *("My {} died", "My {} was stolen", "I no longer have my {}", "My {} has expired"),
+        *("I don't have the {} any more", "I gave my {} away", "I replaced my {} with a new one"),
+    ]
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(OWNED, HAVING, PARTS, ENDINGS, st.sampled_from(["'s", "’s"]))
+def test_what_becomes_of_a_possession_never_ends_its_owner(owner, having, part, ending, mark):
+    (verdict,) = judge([ending.format(f"{owner}{mark} {part}")], [having.format(owner)])
+    assert verdict.action is Action.ADD

@@ -1,39 +1,21 @@
 """Which tool calls count as something done for the caller."""
 
-from datetime import UTC, datetime
-
 import pytest
 
-from callmemory.calls.conversation import Conversation, Speech, ToolUse
-from callmemory.extraction.builtin import checks
-from callmemory.extraction.port import Fact
-from callmemory.memories.memory import Kind
+from callmemory.calls.conversation import ToolUse
+from tests.extraction.scripts import remembered
 
 
-def verdict(result, reply="Anything else?", name="book_table", **more):
-    """What the evidence check makes of a fact that rests on the tool alone."""
-    turns = (
-        Speech(role="caller", text="A table for four, please."),
-        ToolUse(name=name, status="ok", arguments={"guests": 4}, result=result, **more),
-        Speech(role="agent", text=reply),
-    )
-    fact = Fact(
-        text="Booked table: guests 4",
-        kind=Kind.DECISION,
-        quote=name,
-        turns=(1,),
-        confirmed_by="system",
-    )
-    call = Conversation(turns=turns, started_at=datetime(2026, 3, 10, tzinfo=UTC))
-    checked = checks.check(fact, call)
-    return "kept" if isinstance(checked, Fact) else checked
+def is_kept(result, reply="Anything else?", name="book_table", **more):
+    tool = ToolUse(name=name, status="ok", arguments={"guests": 4}, result=result, **more)
+    return bool(remembered("A table for four, please.", tool, f"A: {reply}"))
 
 
 @pytest.mark.parametrize("flag", ["isError", "is_error", "hasError", "has_errors"])
 def test_an_error_flag_is_read_however_it_is_spelt(flag):
     content = [{"type": "text", "text": "Table 4"}]
-    assert verdict({flag: True, "content": content}) == "tool_failed"
-    assert verdict({flag: False, "content": content}) == "kept"
+    assert not is_kept({flag: True, "content": content})
+    assert is_kept({flag: False, "content": content})
 
 
 @pytest.mark.parametrize(
@@ -47,7 +29,7 @@ def test_an_error_flag_is_read_however_it_is_spelt(flag):
     ],
 )
 def test_a_result_of_bare_words_has_failed_if_the_agent_says_so(result, reply):
-    assert verdict(result, reply) == "tool_failed"
+    assert not is_kept(result, reply)
 
 
 @pytest.mark.parametrize(
@@ -60,15 +42,15 @@ def test_a_result_of_bare_words_has_failed_if_the_agent_says_so(result, reply):
     ],
 )
 def test_an_apology_for_something_else_undoes_no_booking(result, reply):
-    assert verdict(result, reply) == "kept"
+    assert is_kept(result, reply)
 
 
 def test_a_platforms_own_tool_is_no_evidence_whatever_its_name():
-    assert verdict({"status": "confirmed"}, builtin=True) == "tool_not_authoritative"
+    assert not is_kept({"status": "confirmed"}, builtin=True)
 
 
 @pytest.mark.parametrize(
     "name", ["agent_swap", "update_state", "notify_condition_1_met", "confirm_dob"]
 )
 def test_the_well_known_ones_need_no_flag(name):
-    assert verdict({"status": "success"}, name=name) == "tool_not_authoritative"
+    assert not is_kept({"status": "success"}, name=name)

@@ -6,7 +6,7 @@ CARD = "4111 1111 1111 1111"
 
 
 async def test_both_views_agree(wire, quick_api):
-    await quick_api.call("ann", "I'm a vegetarian.", call_id="first")
+    await quick_api.call("ann", "I'm a vegetarian. I'd like to pay a bill.", call_id="first")
     (ann,) = await wire.look_up("ann", "userId")
     await wire.observe(ann, "Lives in Lisbon.")
     await wire.observe(ann, "Lives in Lisbon.")

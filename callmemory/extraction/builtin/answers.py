@@ -1,50 +1,77 @@
-"""Makes a sentence of a short answer, with the help of the question."""
+"""Makes a note of words that lean on what was said before: a short answer, or a pronoun."""
 
-from callmemory.extraction.wording import topics
+import re
+
+from callmemory.extraction.builtin.profile import RELATION
+from callmemory.extraction.wording import capitalised, tidy, topics
 from callmemory.language.patterns import pattern
 
-_ASKS_FOR = pattern(r"""\b(?:what(?:'s| is)|(?:can|could|may) I (?:have|get|take)|tell me) your
-    [ ](?P<what>(?:[\w-]+ ){0,2}?[\w-]+)(?:,? please)?\W*$""")
+_ASKS_FOR = pattern(r"""\b(?:what(?:'?s| is)|(?:can|could|may) I (?:have|get|take)|tell me|
+    and)[ ](?:your|(?=the best ))[ ]?(?P<what>(?:[\w-]+ ){0,2}?[\w-]+)
+    (?: for you)?(?:,? please)?\W*$""")
 _OF_THE_TASK = pattern(r"""\b(?:destination|departure|arrival|origin|date|time|day|budget|choice|
     preference|preferred|question|issue|problem|request|reason|location|city|point|pick-?up|plan|
-    range|opinion|decision|answer)\b""")
+    range|opinion|decision|answer|name)\b""")
 _ANSWER = pattern(r"(?:it's |it is |that's |that would be )?(?P<value>.+)")
 _NOT_AN_ANSWER = pattern(r"\b(?:I|my|you|why|not|no|n't|moment|second|sec|hold|hang|let|same)\b")
-
-_OF_SOMEONE_ELSE = pattern(r"""\b(?:he|she|they|his|her|their|him|them|guests?|anyone|anybody|party|
-    group|(?:for|does|do|would) (?:your|the))\b""")
-_ASKS_OF_DIET = pattern(r"\b(?:diet\w*|allerg\w+|special meals?|meal preferences?)\b")
-_DIET = pattern(r"""(?:just |only )?(?P<diet>(?:gluten|wheat|dairy|lactose|nut|egg|soya?|
-    sugar)[- ]free|vegan|vegetarian|pescatarian|co?eliac|diabetic|lactose intolerant)""")
-_ALWAYS = pattern(
-    r"always (?P<after>[\w -]{1,30})|(?P<before>[\w -]{1,30}),? (?:always|every time)"
-)
-_ASKS_OF_SEATS = pattern(r"\b(?:seat\w*|sit|aisle)\b")
-_SEAT = pattern(r"(?:an? |the )?(?P<place>aisle|window|middle)(?: seat)?")
-
-
-def as_an_answer(said: str, asked: str) -> str | None:
-    """None unless the words answer a question about the caller."""
-    if value := _value(said, asked):
-        return value
-    if _OF_SOMEONE_ELSE.search(asked):
-        return None
-    if _ASKS_OF_DIET.search(asked) and (diet := _DIET.fullmatch(said)):
-        return f"I'm {diet['diet'].lower()}"
-    return _usual_seat(said) if _ASKS_OF_SEATS.search(asked) else None
+_OPEN_INVITATION = pattern(r"""\b(?:help|assist|else|for you today|about you|going on|should know|
+    speaking|calling)\b""")
+_OF_ONESELF = pattern(r"\b(?:I|we|my|our|me|us)\b")
+_HAS_A_VERB = pattern(r"^(?!it|that|he|she|they|there)\w+(?:'s| is| are) ")
+_PRONOUN = pattern(r"""(?:(?P<owner>his|her)|(?P<person>he|she)|(?P<thing>its?|they))
+    (?P<short>'s|'re)? (?P<rest>.+)""")
+_PET = r"""(?:dog|cat|pup(?:py)?|kitten|rabbit|horse|parrot|hamster|beagle|lab(?:rador)?|spaniel|
+    terrier|collie|poodle|retriever|greyhound|baby|toddler|child|kid)"""
+_SOMEBODY = pattern(rf"""\b(?:an?|my|our) (?:\w+ )?(?P<noun>{RELATION}|{_PET})\b
+    (?:,? (?P<name>(?-i:[A-Z][a-z]+))\b)?""")
+_SOMETHING = pattern(r"(?:my|our|I (?:have|own|got|bought) an?) (?P<noun>[\w-]+)(?: is\b.*|$)")
+_MALE = pattern(r"husband|(?:grand)?(?:son|father|pa|d?ad)|brother|boy(?:friend)?|nephew|uncle")
+_FEMALE = pattern(r"wife|(?:grand)?(?:daughter|mother|ma)|m[ou]m|sister|girl\w*|niece|aunt")
 
 
-def _value(said: str, asked: str) -> str | None:
+def as_a_value(said: str, asked: str) -> str | None:
+    """ "My zip code is 94102", from the bare value."""
     wanted, answer = _ASKS_FOR.search(asked), _ANSWER.fullmatch(said)
     if not wanted or not answer or _OF_THE_TASK.search(wanted["what"]):
         return None
     if _NOT_AN_ANSWER.search(said) or not topics(said) or " is " in answer["value"]:
         return None
-    return f"My {wanted['what']} is {answer['value']}"
+    return f"My {wanted['what'].removeprefix('the ')} is {answer['value']}"
 
 
-def _usual_seat(said: str) -> str | None:
-    """Without its "always", the choice is only a detail of one booking."""
-    habit = _ALWAYS.fullmatch(said)
-    seat = _SEAT.fullmatch(habit["after"] or habit["before"]) if habit else None
-    return f"I always prefer the {seat['place'].lower()} seat" if seat else None
+def is_open_invitation(asked: str) -> bool:
+    return not topics(asked) or bool(_OPEN_INVITATION.search(asked))
+
+
+def with_question(said: str, asked: str) -> str | None:
+    """The question and its answer, where the answer would mean little alone."""
+    if is_open_invitation(asked) or len(asked) > 120:
+        return None
+    stands_alone = _OF_ONESELF.search(said) and len(topics(said)) > 0 and " that" not in said
+    if stands_alone or len(topics(said)) > 3 or _HAS_A_VERB.search(said):
+        return None
+    question = tidy(re.sub(r"(?i)^(?:(?:and|so|okay|ok|now|great|sure)\b,? )+", "", asked))
+    return f'Asked "{capitalised(question)}?": {said}'
+
+
+def leans_back(said: str) -> bool:
+    return bool(_PRONOUN.fullmatch(said))
+
+
+def with_referent(said: str, clause_before: str, all_before: str) -> str | None:
+    """After "I have a dog", "his name is Rex" becomes "My dog's name is Rex"."""
+    if not (pronoun := _PRONOUN.fullmatch(said)):
+        return None
+    if pronoun["thing"]:
+        thing = _SOMETHING.fullmatch(clause_before)
+        noun = thing["noun"] if thing and pronoun["thing"].lower() == "it" else None
+    else:
+        other_sex = _FEMALE if said.lower().startswith(("he ", "he'", "his")) else _MALE
+        fitting = [m for m in _SOMEBODY.finditer(all_before) if not other_sex.fullmatch(m["noun"])]
+        noun = " ".join(filter(None, fitting[-1].group("noun", "name"))) if fitting else None
+    if not noun:
+        return None
+    if pronoun["owner"]:
+        return f"My {noun}'s {pronoun['rest']}"
+    verb = "has " if pronoun["rest"].startswith(("been", "got")) else "is "
+    return f"My {noun} {verb if pronoun['short'] else ''}{pronoun['rest']}"

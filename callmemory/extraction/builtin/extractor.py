@@ -1,57 +1,133 @@
-"""Reads a call by rule: what tools did, what was agreed, and what the caller says of themselves."""
+"""Reads a call without a language model: what tools did, what was agreed and what was said."""
 
 import asyncio
 from collections.abc import Sequence
 
-from callmemory.calls.conversation import Conversation
-from callmemory.extraction.builtin import checks
-from callmemory.extraction.builtin.forms import Form, wish_form
+from callmemory.calls.conversation import Conversation, Speech
+from callmemory.extraction.builtin import matters, screen
+from callmemory.extraction.builtin.classifier import Classifier, Label, embedder_for_heads
 from callmemory.extraction.builtin.judge import judge_claims
+from callmemory.extraction.builtin.profile import relation_of_speaker
+from callmemory.extraction.builtin.promises import Promise, callback_kept, promises
 from callmemory.extraction.builtin.read_backs import read_backs
+from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.statements import statements
 from callmemory.extraction.builtin.summary import summarise
+from callmemory.extraction.builtin.timing import HABITUAL
 from callmemory.extraction.builtin.tool_notes import tool_notes
 from callmemory.extraction.port import Claim, Extraction, Fact, Judgement
-from callmemory.extraction.reading import reading_of
+from callmemory.extraction.speech import utterances
+from callmemory.extraction.wording import is_english, topics
 from callmemory.language.words import squash
-from callmemory.memories.memory import Kind
+from callmemory.memories.memory import MATTERS, Kind
+from callmemory.memories.policy import NAME_FIELD
 from callmemory.search.embedding import Embedder
+
+_OPENING_UTTERANCES = 4
 
 
 class BuiltinExtractor:
     def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+        self._embedder = embedder_for_heads(embedder)
 
     async def extract(self, conversation: Conversation) -> Extraction:
-        return await asyncio.to_thread(read_call, conversation)
+        return await asyncio.to_thread(read_call, conversation, Classifier(self._embedder))
 
     async def judge(self, incoming: Sequence[Claim], known: Sequence[Claim]) -> Judgement:
-        verdicts = await asyncio.to_thread(judge_claims, incoming, known, self._embedder)
+        similarity = Classifier(self._embedder).similarity
+        verdicts = await asyncio.to_thread(judge_claims, incoming, known, similarity)
         return Judgement(verdicts=verdicts)
 
     async def close(self) -> None:
         """The embedder belongs to whoever made it, and nothing else is held."""
 
 
-def read_call(conversation: Conversation) -> Extraction:
-    call = reading_of(conversation)
-    proposed = [*statements(call), *read_backs(call), *tool_notes(call)]
-    checked = (checks.check(fact, conversation) for fact in proposed)
-    facts = sorted((f for f in checked if isinstance(f, Fact)), key=lambda fact: fact.turns[-1])
-    kept = _without_repeats(facts)
+def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
+    call = CallReading(_without_machines(conversation, classifier))
+    if not any(turn.role != "agent" for turn in call.turns if not _is_silent(turn)):
+        return Extraction(facts=(), summary="")
+    promised = [each for each in promises(call, classifier) if _holds(each.fact, call)]
+    promised_in = {turn for each in promised for turn in each.fact.turns}
+    said = [
+        fact
+        for fact in (*statements(call, classifier), *callback_kept(call))
+        if _is_kept(fact, call) and not _is_about_a_promise(fact, promised)
+    ]
+    agreed = [
+        fact
+        for fact in read_backs(call, classifier)
+        if fact.turns[0] not in promised_in and _holds(fact, call)
+    ]
+    notes = [n for n in tool_notes(call, classifier) if screen.is_fit(n.text, n.turns[-1], call)]
+    facts = [*matters.linked(said, notes, promised, classifier), *agreed]
+    facts = _without_repeats(sorted(facts, key=lambda fact: fact.turns[-1]))
     return Extraction(
-        facts=tuple(kept), summary=checks.check_summary(summarise(call, kept), conversation)
+        facts=tuple(_attributed(facts, call)),
+        summary=summarise(call, said, facts, promised, classifier),
     )
 
 
-def _without_repeats(facts: list[Fact]) -> list[Fact]:
+def _without_machines(conversation: Conversation, classifier: Classifier) -> Conversation:
+    """Silences a voicemail greeting or a screening assistant. Turns keep their positions."""
+    turns = list(conversation.turns)
+    for said in utterances(turns)[:_OPENING_UTTERANCES]:
+        if said.role == "agent":
+            continue
+        if not is_english(said.text) or classifier.label(said.text[:400]) is not Label.MACHINE:
+            break
+        for at in said.turns:
+            turns[at] = Speech(role="caller", text="")
+    return conversation.model_copy(update={"turns": tuple(turns)})
+
+
+def _is_silent(turn: object) -> bool:
+    return isinstance(turn, Speech) and not turn.text
+
+
+def _is_kept(fact: Fact, call: CallReading) -> bool:
+    return (
+        all(screen.is_fit(text, fact.turns[0], call) for text in (fact.text, fact.quote))
+        and not screen.has_unexplained_number(fact, call)
+        and not screen.serves_the_task(fact, call)
+    )
+
+
+def _holds(fact: Fact, call: CallReading) -> bool:
+    """Whether what the agent said still stands at the end of the call."""
+    first, last = fact.turns[0], fact.turns[-1]
+    attempts = [each for each in call.attempts_at(fact.text, last) if each.position > first]
+    return (
+        screen.is_fit(fact.text, first, call)
+        and not screen.has_unexplained_number(fact, call)
+        and call.as_corrected(fact) == fact
+        and not (fact.kind is Kind.COMMITMENT and call.is_called_off(fact.text, last))
+        and not (attempts and all(each.failed or each.superseded for each in attempts))
+    )
+
+
+def _is_about_a_promise(fact: Fact, promised: Sequence[Promise]) -> bool:
+    """ "Not before ten" is a term of that one callback, and no standing constraint."""
+    return not HABITUAL.search(fact.text) and any(
+        each.fact.turns[-1] in fact.turns and topics(fact.text) & topics(each.terms)
+        for each in promised
+    )
+
+
+def _without_repeats(facts: Sequence[Fact]) -> list[Fact]:
     # The last saying is kept, so that a caller who changes their mind twice ends up right.
     last = {squash(fact.text): fact for fact in facts}
-    promised = max((f.turns[-1] for f in facts if f.kind is Kind.COMMITMENT), default=-1)
+    return [fact for fact in facts if last[squash(fact.text)] is fact]
+
+
+def _attributed(facts: Sequence[Fact], call: CallReading) -> Sequence[Fact]:
+    """Code tells people apart by name. One who gives only "his wife" is known by that."""
+    opening = [said.text for said in call.speech[:_OPENING_UTTERANCES] if said.role == "caller"]
+    relation = relation_of_speaker(" ".join(opening))
+    if not relation or call.conversation.speaker or any(f.field == NAME_FIELD for f in facts):
+        return facts
     return [
         fact
+        if fact.about or fact.kind in MATTERS or fact.confirmed_by == "system"
+        else fact.model_copy(update={"about": relation})
         for fact in facts
-        if last[squash(fact.text)] is fact
-        # "Call me back on Friday" gives way to the callback that was then arranged.
-        and not (fact.turns[-1] < promised and wish_form(fact.text) is Form.PASSING)
     ]

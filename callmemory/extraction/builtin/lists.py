@@ -3,16 +3,15 @@
 import re
 from typing import NamedTuple
 
-from callmemory.extraction.builtin.forms import PAST
 from callmemory.extraction.wording import NEGATION
 from callmemory.language.numbers import CARDINALS
 from callmemory.language.patterns import pattern
 
 _DETERMINER = rf"(?:an?|the|my|our|some|no|\d+|{'|'.join(CARDINALS)})\b"
-_SECOND_VERB = pattern(rf""",? (?:and|but) (?=(?:(?:also|now|still|never|always|only|usually|
+_SECOND_VERB = pattern(r""",? (?:and|but) (?=(?:(?:also|now|still|never|always|only|usually|
     just) )?(?:am|have|own|live|work|drive|prefer|like|love|hate|need|want|use|speak|eat|drink|keep|
     take|play|pay|go|run|teach|study|travel|is|has|lives|works|needs|loves|likes|hates|\w+n't|
-    cannot|(?!red\b|\w+eed\b){PAST}) \S)""")
+    cannot|(?!\w+eed\b)\w{3,}ed|bought|sold|got|had|lost|left) \S)""")
 _SUBJECT = pattern(r"(?:I|we)\b|(?:my|our) \w+")
 _SUBORDINATE = pattern(r"\b(?:which|who|that|how|where|when|what|if)\b")
 _LIST = pattern(r"""(?P<stem>(?:I|we|my \w+)(?:'\w+)? (?:[\w']+ ){0,3}?(?:own|have|has|got|drive|

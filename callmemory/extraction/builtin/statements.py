@@ -1,181 +1,94 @@
 """What callers say of themselves, in their own words."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
 
-from callmemory.extraction import tools
-from callmemory.extraction.agreement import CONFIRMING, is_question, objects
-from callmemory.extraction.builtin import forms
-from callmemory.extraction.builtin.answers import as_an_answer
-from callmemory.extraction.builtin.checks import overturns
-from callmemory.extraction.builtin.clauses import Clause, clauses
-from callmemory.extraction.builtin.forms import Form
+from callmemory.extraction.builtin import answers, profile, timing
+from callmemory.extraction.builtin.classifier import Classifier, Label
+from callmemory.extraction.builtin.clauses import clauses
 from callmemory.extraction.builtin.lists import parts
-from callmemory.extraction.details import Detail, details
+from callmemory.extraction.builtin.picking import Pick, picks
+from callmemory.extraction.builtin.reading import CallReading
+from callmemory.extraction.builtin.writing import written_up
 from callmemory.extraction.port import Fact
-from callmemory.extraction.reading import CallReading
 from callmemory.extraction.speech import Utterance
-from callmemory.extraction.wording import capitalised, tidy, topics
-from callmemory.language import dates
-from callmemory.language.numbers import CARDINALS
+from callmemory.extraction.wording import capitalised, is_english, tidy, topics
 from callmemory.language.patterns import pattern
-from callmemory.language.sentences import sentences
-from callmemory.language.words import words
-from callmemory.memories.memory import Kind
+from callmemory.memories.memory import Kind, Status
+from callmemory.memories.policy import NAME_FIELD
 
-_REFERENT = pattern(r"""\b(?:an?|my|our|the) (?:(?:new|old|little|young|
-    \w+-year-old) )?(?P<noun>[\w-]+(?: (?!(?:is|was|has|named|called|and|in|at|on|from|for|who|that|
-    last|this|to|with|yesterday|today|now|\w+s|\w+ed)\b)[a-z-]+)?)""")
-_PRONOUN = pattern(r"(?:(?P<owner>his|her|its)|(?P<person>he|she)|it)(?P<short>'s)? (?P<rest>.+)")
-_INTRODUCES = pattern(r"(?:my|our)\b|.{0,30}\b(?:have|got|own|adopted|with) (?:an?|my|our)\b")
-_NAMING = pattern(r"(?:called|named|an?|is (?:called|named|an?))\b")
-_OPEN_INVITATION = pattern(r"\b(?:help|assist|else|anything|for you|about you|going on)\b")
+_KINDS = {
+    Label.FACT: Kind.FACT,
+    Label.PREFERENCE: Kind.PREFERENCE,
+    Label.CONSTRAINT: Kind.CONSTRAINT,
+    Label.ISSUE: Kind.ISSUE,
+    Label.RESOLVED: Kind.ISSUE,
+    Label.PLAN: Kind.COMMITMENT,
+}
 _REQUEST = pattern(r"^(?:(?:can|could|would|will) you |please,? |kindly ){1,2}")
 _ASKS_TO_HAVE = pattern(r"^(?:can|could|may) I (?:get|have|receive)\b")
-_PARTY = pattern(r"\b(?:bags?|luggage|people|of us|passengers|tickets?)\b")
-_OWN_NAME = re.compile(r"(?<=^[Mm]y name is )[a-z]+(?: [a-z]+){0,2}$")
-_DIGIT = {word: value for word, value in CARDINALS.items() if value < 10} | {"oh": 0}
-_DIGITS = pattern(rf"\b(?:{'|'.join(_DIGIT)})(?: (?:{'|'.join(_DIGIT)})\b){{2,}}")
-_RESTARTED_NAME = re.compile(r"(?:(?<=[Ii]t's )|(?<= is ))([A-Z]\w+), (?=\1 [A-Z]|[A-Z]\w+ \1$)")
-_ASKS_WHO = pattern(r"\bwho(?:'s| is| am I) (?:calling|speaking|talking)\b")
-_NICKNAME = re.compile(r"\bcalls? me [A-Z](?!\w+day)")
-_SPELLING = pattern(r",? (?:that's|that is|spelt|spelled)(?: \w\b){2,}")
+_OPENING_UTTERANCES = 3
+_SPELLING_REACH = (0, 2, 4)
 
 
-def statements(call: CallReading) -> Iterator[Fact]:
-    task = _given_to_tools(call)
-    for utterance in call.speech:
+def statements(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
+    said_so_far = ""
+    for position, utterance in enumerate(call.speech):
         if utterance.role != "caller":
             continue
-        prompt = call.utterance(utterance.turns[0], -1)
-        closing = sentences(prompt.text[-300:])[-1] if prompt else ""
-        asked = closing if is_question(closing) else ""
-        steering = _steers_a_task(utterance, prompt, asked)
-        for clause, turns in _self_contained(utterance, asked):
-            for fact, form in _facts(clause, turns):
-                is_passing = _is_passing(fact, form, call)
-                if task is not None and is_passing and (steering or _serves(task, fact, call)):
-                    continue
-                repaired = _repaired(fact, call)
-                yield repaired.model_copy(update={"text": _written_up(repaired.text, call)})
+        asked = call.question_before(utterance)
+        is_early = position < _OPENING_UTTERANCES and len(topics(said_so_far)) < 3
+        opens_call = is_early and answers.is_open_invitation(asked)
+        named = list(profile.introductions(utterance, asked, classifier, opens_call=opens_call))
+        if named:
+            yield _name(max(named, key=lambda each: len(each.name.split())), utterance, call)
+        spans = [(each.start, each.end) for each in named]
+        said = list(clauses(utterance, classifier, spans))
+        for pick in picks(said, "" if named else asked, said_so_far, classifier):
+            yield from _facts(pick, call)
+        said_so_far = f"{said_so_far} {utterance.text}"[-600:]
 
 
-def _written_up(text: str, call: CallReading) -> str:
-    text = re.sub(r"^im\b", "I'm", text)
-    text = re.sub(r"\bi\b(?![ .]\w\b)", "I", dates.resolve(text, call.today))
-    text = _OWN_NAME.sub(lambda name: name[0].title(), text)
-    text = _DIGITS.sub(lambda run: "".join(str(_DIGIT[word]) for word in words(run[0])), text)
-    return capitalised(text)
+def _name(given: profile.Introduction, utterance: Utterance, call: CallReading) -> Fact:
+    name, turns = given.name, utterance.turns_of(given.start, given.end)
+    for offset in _SPELLING_REACH:
+        later = call.utterance(turns[0], offset)
+        if later and (spelled := profile.as_spelled(name, later.text)) != name:
+            name, turns = spelled, (*turns, *later.turns)
+    quote = tidy(utterance.spoken[given.start : given.end])
+    turns = tuple(dict.fromkeys(turns))
+    fact = Fact(text=f"I gave my name as {name}", quote=quote, turns=turns, confirmed_by="caller")
+    text = f"My name is {name}" if is_english(quote) or name not in quote else capitalised(quote)
+    whole = {"text": text, "field": NAME_FIELD, "value": name}
+    # "Mr Baker" may well be the Tom Baker who is known, so it must not count as another person.
+    return fact if profile.is_titled(name) else fact.model_copy(update=whole)
 
 
-def _given_to_tools(call: CallReading) -> set[Detail] | None:
-    """The details of the tasks in hand; None in a call where tools play no part."""
-    used = [turn for turn in call.turns if tools.is_task(turn)]
-    given = (value for tool in used for _, value in tools.fields(tool.arguments))
-    return {detail for value in given for detail in call.stated(f"of {value}")} if used else None
-
-
-def _is_passing(fact: Fact, form: Form, call: CallReading) -> bool:
-    """Despite their form, "I have two bags" and "I like 4 pm" only describe a booking."""
-    picks = fact.text.lower().startswith(("i like", "i love")) and any(
-        detail.kind in ("day", "number") for detail in details(fact.text, call.today)
-    )
-    picks = picks or fact.text.lower().startswith("i like to ")
-    return form is Form.PASSING or picks or bool(_PARTY.search(fact.text))
-
-
-def _serves(task: set[Detail], fact: Fact, call: CallReading) -> bool:
-    """Amid a task, a passing remark is part of it, unless it is a liking or has its own date."""
-    stated = call.stated(fact.text)
-    stands_apart = fact.kind is Kind.PREFERENCE or any(detail.kind == "day" for detail in stated)
-    return bool(stated & task) or not stands_apart
-
-
-def _steers_a_task(utterance: Utterance, prompt: Utterance | None, asked: str) -> bool:
-    """Whether the caller is answering a question about the task, or mending its details."""
-    if asked and not _OPEN_INVITATION.search(asked):
-        return True
-    return bool(prompt and (objects(utterance.text) or CONFIRMING.search(prompt.text[-80:])))
-
-
-def _self_contained(utterance: Utterance, asked: str) -> Iterator[tuple[Clause, tuple[int, ...]]]:
-    """Each clause, with a short answer or a pronoun filled out, and the turns that it draws on."""
-    before: Clause | None = None
-    introducing = bool(_ASKS_WHO.search(asked) or _NICKNAME.search(utterance.text))
-    for position, clause in enumerate(clauses(utterance)):
-        said = _RESTARTED_NAME.sub("", clause.text)
-        text = _SPELLING.sub("", said)
-        turns = clause.turns
-        if position == 0 and not clause.asks and (answer := as_an_answer(said, asked)):
-            text = answer
-        elif name := forms.name_given(text, expected=introducing and position == 0):
-            text = text if "call me" in text.lower() else f"My name is {name}"
-            clause = replace(clause, noted=True)
-        elif before and (named := _with_referent(text, before.text)):
-            text, turns = named, (*before.turns, *turns)
-        before = replace(clause, text=text)
-        yield before, turns
-
-
-def _with_referent(text: str, before: str) -> str | None:
-    """After "I have a dog", "his name is Rex" becomes "My dog's name is Rex"."""
-    pronoun, referents = _PRONOUN.fullmatch(text), _REFERENT.findall(before)
-    if not pronoun or len(referents) != 1 or not forms.form_of(before):
-        return None
-    if not _INTRODUCES.match(before) and (pronoun["person"] or pronoun["owner"]):
-        return None
-    noun = referents[0].partition("'")[0]
-    if pronoun["owner"]:
-        return f"My {noun}'s {pronoun['rest']}"
-    if not pronoun["person"] and not forms.is_trouble(text) and not _NAMING.match(pronoun["rest"]):
-        return None
-    verb = "has " if pronoun["rest"].startswith(("been", "got")) else "is "
-    return f"My {noun} {verb if pronoun['short'] else ''}{pronoun['rest']}"
-
-
-def _facts(clause: Clause, turns: tuple[int, ...]) -> Iterator[tuple[Fact, Form]]:
-    if clause.asks and not forms.wish_form(clause.text):
-        return
-    pieces = parts(clause.text)
-    for text, said in pieces:
-        form = forms.form_of(text)
-        if clause.noted and len(topics(text)) > 1 and not forms.is_hedged(text):
-            form = Form.STANDING
-        if form:
-            quote = said if len(pieces) > 1 and said in clause.quote else clause.quote
-            fact = Fact(
-                text=_ASKS_TO_HAVE.sub("I'd like", _REQUEST.sub("", text)),
-                kind=forms.kind_of(text),
-                quote=quote,
-                turns=tuple(dict.fromkeys(turns)),
-                confirmed_by="caller",
-            )
-            yield fact, form
-
-
-def _repaired(fact: Fact, call: CallReading) -> Fact:
-    """The fact with the caller's corrections made, where it is plain what replaces what."""
-    pending = [correction for at in fact.turns for correction in call.corrections_of(at)]
-    for correction in pending:
-        if not correction.new or not overturns(correction, fact, call):
-            continue
-        new = correction.by.text[correction.new[0].start : correction.new[-1].end]
-        stale = [detail for detail in details(fact.text, call.today) if detail in correction.old]
-        if correction.new[0].kind == "word" and len(new.split()) <= 2:
-            start, end = fact.text.rfind(" ") + 1, len(fact.text)
-        elif stale and _are_adjacent(stale, fact.text):
-            start, end = stale[0].start, stale[-1].end
-        else:
-            continue
-        text = f"{fact.text[:start]}{tidy(new)}{fact.text[end:]}"
-        turns = tuple(sorted({*fact.turns, *correction.by.turns}))
-        fact = fact.model_copy(
-            update={"text": text, "quote": tidy(correction.by.text), "turns": turns}
+def _facts(pick: Pick, call: CallReading) -> Iterator[Fact]:
+    clause, kind = pick.clause, _KINDS[pick.label]
+    is_matter = kind in (Kind.ISSUE, Kind.COMMITMENT)
+    pieces = [(pick.text, pick.text)] if is_matter else parts(pick.text)
+    for piece, said in pieces:
+        text = profile.with_email_written(profile.without_spelling(piece))
+        text = _ASKS_TO_HAVE.sub("I'd like", _REQUEST.sub("", text))
+        fact = Fact(
+            text=text,
+            kind=kind,
+            status=Status.CLOSED if pick.label is Label.RESOLVED else Status.OPEN,
+            quote=said if len(pieces) > 1 and said in clause.quote else clause.quote,
+            turns=tuple(dict.fromkeys((*pick.leans_on, *clause.turns))),
+            confirmed_by="caller",
         )
-    return fact
+        if corrected := call.as_corrected(fact):
+            yield _with_state(corrected, call)
 
 
-def _are_adjacent(found: list[Detail], text: str) -> bool:
-    return all(len(text[a.end : b.start]) <= 1 for a, b in pairwise(found))
+def _with_state(fact: Fact, call: CallReading) -> Fact:
+    text = written_up(fact.text, call.today)
+    state: dict[str, object] = {"text": text}
+    if fact.kind is Kind.COMMITMENT:
+        state["expires_on"] = timing.last_day(fact.text, call.today)
+    elif fact.kind is not Kind.ISSUE:
+        state |= timing.lifetime(fact.text, call.today)
+        state |= {} if "expires_on" in state else profile.field_in(text)
+        state["about"] = profile.person_in(text)
+    return fact.model_copy(update=state)

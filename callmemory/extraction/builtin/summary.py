@@ -1,20 +1,23 @@
-"""A line on why the caller rang and what was done.
+"""Why the caller rang and how it ended, or nothing.
 
 It names no preference or value: those are memories, which can change, while a summary cannot.
 """
 
 from collections.abc import Iterator, Sequence
 
-from callmemory.extraction import screening
-from callmemory.extraction.builtin import forms
+from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.clauses import clauses
-from callmemory.extraction.builtin.tool_notes import heading
-from callmemory.extraction.details import details
+from callmemory.extraction.builtin.details import details
+from callmemory.extraction.builtin.judge.closing import has_subject
+from callmemory.extraction.builtin.matters import is_problem
+from callmemory.extraction.builtin.promises import Promise
+from callmemory.extraction.builtin.reading import CallReading
+from callmemory.extraction.builtin.screen import is_fit
+from callmemory.extraction.builtin.tool_notes import participle, reference_in
 from callmemory.extraction.port import Fact
-from callmemory.extraction.reading import CallReading
-from callmemory.extraction.wording import MARKER, topics
+from callmemory.extraction.wording import MARKER, capitalised, topics
 from callmemory.language.patterns import pattern, vocabulary
-from callmemory.memories.memory import Kind
+from callmemory.memories.memory import Kind, Status
 
 _REASONS = {
     "Called to": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am)? (?:just |also |really )?
@@ -31,53 +34,76 @@ _REASONS = {
 _PARTICULARS = pattern(r""" (?:in|on|at|for|from|near|around|with|that|which|so|because|by|and|if|
     please|of|to|I|going|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
 _LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it")
-_THING = pattern(r"\b(?:my|our|the) (\w+(?: card| account| order)?)")
-_MOST_DEEDS = 4
+_MOST_DEEDS = 3
 _OPENING_UTTERANCES = 6
+_LONGEST_QUOTE = 120
 
 
-def summarise(call: CallReading, facts: Sequence[Fact]) -> str:
-    lines = [next(_reasons(call), ""), *_deeds(call, facts)]
-    own = [fact for fact in facts if fact.confirmed_by == "caller"]
-    troubled = (_THING.search(fact.text) for fact in own if forms.is_trouble(fact.text))
-    if thing := next(filter(None, troubled), None):
-        lines.append(f"Reported a problem with their {thing[1]}")
-    if any(fact.kind is Kind.COMMITMENT for fact in own):
-        lines.append("Agreed on a follow-up")
-    if any(fact.kind is Kind.DECISION for fact in own):
-        lines.append("Confirmed an arrangement")
-    if own and not any(lines):
-        wishes = any(fact.kind is not Kind.FACT for fact in own)
-        lines.append("Stated a preference or need" if wishes else "Gave personal details")
-    return " ".join(f"{line}." for line in lines if line)
+def summarise(
+    call: CallReading,
+    said: Sequence[Fact],
+    facts: Sequence[Fact],
+    promises: Sequence[Promise],
+    classifier: Classifier,
+) -> str:
+    """`said` is what the caller stated, and `facts` all that the call leaves."""
+    problems = [fact for fact in said if fact.kind is Kind.ISSUE and has_subject(fact.text)]
+    problem = next((fact for fact in problems if fact.status is Status.OPEN), None)
+    request = next(_requests(call, said, classifier), "")
+    reason = _reported("Called about a problem", problem) if problem else request
+    lines = [reason, *_deeds(call, facts, in_full_only=not reason)]
+    lines += [_reported("Was told", each.fact) for each in promises if not each.accepted][:2]
+    if not any(lines) and problems:
+        lines.append(_reported("Called to say", problems[0]))
+    lines.append(_outcome(facts, had_a_problem=problem is not None))
+    return " ".join(f"{line}." for line in lines if line and is_fit(line, 0, call))
 
 
-def _deeds(call: CallReading, facts: Sequence[Fact]) -> list[str]:
-    recorded = {fact.turns[-1] for fact in facts if fact.confirmed_by == "system"}
-    done = [heading(each) for each in call.transactions if each.position in recorded]
-    succeeded = {each.tool.name for each in call.transactions if not each.failed}
-    undone = [
-        f"An attempt to {each.verb or 'complete'} {each.subject}".strip() + " failed"
-        for each in call.transactions
-        if each.failed and each.tool.name not in succeeded
+def _reported(lead: str, fact: Fact) -> str:
+    text = fact.text.removeprefix("Promised: ").strip('"')
+    return f'{lead}: "{text}"' if len(text) <= _LONGEST_QUOTE else ""
+
+
+def _outcome(facts: Sequence[Fact], *, had_a_problem: bool) -> str:
+    unsolved = [fact for fact in facts if is_problem(fact)]
+    if reference := next(filter(None, map(reference_in, unsolved)), ""):
+        return capitalised(f"{reference} was left open")
+    if not had_a_problem:
+        return ""
+    return "It was left open" if unsolved else "It was resolved on the call"
+
+
+def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> list[str]:
+    """What is over is told in full, since its memory is not in the brief. The rest is named."""
+    notes = {fact.turns[-1]: fact for fact in facts if fact.confirmed_by == "system"}
+    told = [
+        note.text
+        for note in notes.values()
+        if note.status is Status.CLOSED and "status delivered" not in note.text
     ]
-    return list(dict.fromkeys([*done, *undone]))[:_MOST_DEEDS]
+    counted = [deed for deed in call.transactions if call.conversation.is_authoritative(deed.tool)]
+    succeeded = {deed.tool.name for deed in counted if not deed.failed}
+    for deed in counted:
+        note = notes.get(deed.position)
+        if deed.tool.name not in succeeded and deed.subject:
+            told.append(f"An attempt to {deed.verb or 'complete'} the {deed.subject} failed")
+        elif note and note.status is Status.OPEN and not is_problem(note) and not in_full_only:
+            told.append(f"The {deed.subject or 'booking'} was {participle(deed.verb)}")
+    return [text for text in dict.fromkeys(told) if len(text) <= _LONGEST_QUOTE][:_MOST_DEEDS]
 
 
-def _reasons(call: CallReading) -> Iterator[str]:
+def _requests(call: CallReading, said: Sequence[Fact], classifier: Classifier) -> Iterator[str]:
+    stated = {fact.quote for fact in said}
     for utterance in call.speech[:_OPENING_UTTERANCES]:
-        for clause in clauses(utterance) if utterance.role == "caller" else ():
-            unfit = screening.is_instruction(clause.text) or MARKER.search(clause.text)
-            if unfit or screening.asked_to_forget(clause.text) is not None:
-                continue
-            if forms.form_of(clause.text):
+        for clause in clauses(utterance, classifier) if utterance.role == "caller" else ():
+            if clause.quote in stated or MARKER.search(clause.text):
                 continue
             for lead, form in _REASONS.items():
                 request = form.fullmatch(clause.text)
-                if request and (what := _in_general(request["what"], call)):
-                    reason = f"{lead} {what}"
-                    if not call.is_forgotten(reason, 0):
-                        yield reason
+                if request and is_fit(clause.text, 0, call):
+                    wish, _, subject = request["what"].partition(" about ")
+                    if what := _in_general(subject or wish, call):
+                        yield f"{'Called about' if subject else lead} {what}"
                     break
 
 
@@ -90,5 +116,9 @@ def _in_general(request: str, call: CallReading) -> str:
     while kept and kept[-1].lower() in _LOOSE_ENDS:
         kept.pop()
     turned = [{"my": "their", "your": "the", "i": "they"}.get(w.lower(), w) for w in kept]
-    enough = len(kept) > 1 and topics(" ".join(kept[1:]))
+    enough = (
+        len(kept) > 1
+        and kept[0].lower() not in ("it", "that", "them")
+        and topics(" ".join(kept[1:]))
+    )
     return " ".join([turned[0].lower(), *turned[1:]]) if enough else ""

@@ -1,44 +1,226 @@
-"""What the tools did, each as a line that a person can read."""
+"""What the tools did, each as a line that a person can read, with the state that it implies."""
 
+import re
 from collections.abc import Iterator
+from datetime import timedelta
 
+from callmemory.calls.conversation import ToolUse
 from callmemory.extraction import screening, tools
+from callmemory.extraction.builtin import timing
+from callmemory.extraction.builtin.agreement import objects
+from callmemory.extraction.builtin.answers import is_open_invitation
+from callmemory.extraction.builtin.classifier import Classifier
+from callmemory.extraction.builtin.judge.closing import STATUS_NEWS
+from callmemory.extraction.builtin.reading import CallReading
+from callmemory.extraction.builtin.transactions import (
+    DUE,
+    Transaction,
+    is_reference,
+    transaction_of,
+)
 from callmemory.extraction.port import Fact
-from callmemory.extraction.reading import CallReading
-from callmemory.extraction.transactions import Transaction, is_reference
-from callmemory.extraction.wording import MARKER, capitalised
-from callmemory.language.patterns import pattern
-from callmemory.memories.memory import Kind
+from callmemory.extraction.wording import MARKER, capitalised, topics
+from callmemory.language.patterns import pattern, vocabulary
+from callmemory.memories.memory import Kind, Status
 
 _PRIVATE = pattern(r"""^(?:user|customer|caller|member|client|session|call|request|tenant|
     agent) id$|\b(?:token|secret|password|pin|cvv|idempotency|api key|balance)\b""")
 _FLAGS = {"true": "yes", "false": "no"}
 _LONGEST_VALUE = 200
 _MOST_VALUES = 16
+_CITED_TURNS = 8
+
+_ENDED = pattern(r"""closed|resolved|complete[d]?|settled|cancell?ed|refunded|delivered|fixed|done|
+    reversed|paid(?: out)?|solved|fulfilled|collected|returned|upheld|withdrawn""")
+_UNDER_WAY = pattern(r"""(?:re)?open(?:ed)?|new|pending|investigating|escalated|in[ _](?:progress|
+    review)|(?:a?wait|under|on[ _]hold|held|process|delayed|back ?order).*""")
+_CLOSING_VERBS = tools.CANCELS | vocabulary("close resolve settle complete activate")
+_OF_A_PROBLEM = pattern(r"""\b(?:ticket|case|complaint|dispute|claim|issue|incident|fault|outage|
+    trace|appeal|investigation|problem|escalation|lost)s?\b""")
+_PURCHASING_VERBS = vocabulary("buy book reserve purchase order")
+_IS_OWED = pattern(r"call ?back|follow ?up|refund|task|replacement|exchange")
+_ARRIVES = pattern(r"eta|arriv|ship|deliver|ready")
+_UNDERTAKING_VERBS = _PURCHASING_VERBS | vocabulary("""get schedule rent arrange request hire
+    reorder refill ship dispatch reschedule rebook""")
+_ONE_OFF_VERBS = vocabulary("""pay send resend transfer refund credit apply submit restart reset
+    play share email notify charge deposit withdraw redeem waive reverse release sell make unlock
+    unblock block freeze take process top issue""")
+_SETTING_VERBS = tools.CHANGES | vocabulary("set switch upgrade downgrade save")
+_FORMER = pattern(r"(?:old|previous|current|former)\b")
+_FIELD = pattern(
+    r"(?:new |home |contact |mobile )?(?P<field>address|email|phone)(?: address| number)?"
+)
+_RECORDS = vocabulary("ticket case claim complaint order booking reservation appointment")
+_PARTICIPLES = {"": "arranged", "get": "booked", "freeze": "frozen", "withdraw": "withdrawn"}
+_ASKS_FOR = pattern(r"\b(?:need|want|wanna|like to|(?:can|could) (?:I|we|you)|take it)\b")
+_NO_TYPE = vocabulary("id ref reference confirmation conf number no code")
 
 
-def tool_notes(call: CallReading) -> Iterator[Fact]:
-    for transaction in call.transactions:
-        if transaction.failed or transaction.superseded:
+def tool_notes(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
+    for position, turn in enumerate(call.turns):
+        if not tools.is_task(turn) or not call.conversation.is_authoritative(turn):
             continue
-        shown = [pair for pair in transaction.values.items() if _is_fit(*pair)][:_MOST_VALUES]
-        shown.sort(key=lambda pair: (is_reference(pair[0]), not pair[0].endswith("name")))
-        values = ", ".join(_labelled(label, value, transaction) for label, value in shown)
-        follows_up = "callback" in transaction.subject.replace(" ", "")
-        yield Fact(
-            text=f"{heading(transaction)}: {values}" if values else heading(transaction),
-            kind=Kind.COMMITMENT if follows_up else Kind.DECISION,
-            quote=transaction.tool.name,
-            turns=(*transaction.inherits_from, transaction.position),
-            confirmed_by="system",
+        if not (deed := call.transaction_at.get(position)):
+            yield from _news(position, turn, call)
+        elif not deed.failed and not deed.superseded and _says_something(deed):
+            shown = _shown(deed)
+            cited = (*_asked_for_in(deed, call, classifier), *deed.inherits_from, position)
+            yield from _notes(deed, shown, tuple(sorted(cited)), call)
+
+
+def _heading(deed: Transaction) -> str:
+    """Such as "Bought bus ticket"; or just "Vacation hold", where the name has no known verb."""
+    verb = "book" if deed.verb == "get" else deed.verb
+    return capitalised(f"{tools.past_tense(verb) if verb else ''} {deed.subject}".strip())
+
+
+def participle(verb: str) -> str:
+    return _PARTICIPLES.get(verb) or tools.past_tense(verb)
+
+
+def reference_in(note: Fact) -> str:
+    """Such as "ticket INC-1"; empty unless the note has a key or tells a look-up's news."""
+    if looked_up := STATUS_NEWS.match(note.text):
+        return looked_up[1][0].lower() + looked_up[1][1:]
+    return (note.key or "").replace(":", " ", 1)
+
+
+def _says_something(deed: Transaction) -> bool:
+    """ "Booked taxi" does, even with no values. "Updated record" does not."""
+    return bool(_shown(deed) or (deed.subject and deed.verb in _UNDERTAKING_VERBS | tools.CANCELS))
+
+
+def _notes(
+    deed: Transaction, shown: dict[str, str], turns: tuple[int, ...], call: CallReading
+) -> Iterator[Fact]:
+    note = _note(deed, f"{_heading(deed)}: {_listed(shown, deed)}".removesuffix(": "), turns)
+    given, issued = _keys(deed)
+    if given and (deed.verb in _CLOSING_VERBS or _has_status(deed.tool, _ENDED)):
+        yield note.model_copy(update={"key": given, "status": Status.CLOSED})
+        # A cancellation may leave a refund owing.
+        if (state := _dates(deed, call)).get("due_at"):
+            owed = {label: value for label, value in shown.items() if label not in deed.given}
+            text = f"Owed after {given.replace(':', ' ', 1)}: {_listed(owed, deed)}"
+            yield note.model_copy(
+                update={"text": text, "key": f"owed:{given.partition(':')[2]}", **state}
+            )
+        return
+    amends = deed.verb in tools.CHANGES or bool(deed.inherits_from)
+    state = {"key": issued or (given if amends else None)} | _state(deed, call)
+    yield note.model_copy(update=state | _field(deed, shown, call))
+
+
+def _news(position: int, tool: ToolUse, call: CallReading) -> Iterator[Fact]:
+    """A look-up that finds a matter ended closes it. One that finds it open only mentions it."""
+    if tools.failed(tool) or not isinstance(tool.result, dict):
+        return
+    found = transaction_of(position, tool)
+    key = next(filter(None, _keys(found)), None)
+    ended = _has_status(tool, _ENDED)
+    if not key or not (ended or _has_status(tool, _UNDER_WAY)):
+        return
+    told = {label: value for label, value in _shown(found).items() if value not in key}
+    told = {"status": _statuses(tool)[-1].replace("_", " ")} | told
+    text = capitalised(f"{key.replace(':', ' ', 1)}: {_listed(told, found)}")
+    state = {"key": key, "status": Status.CLOSED} if ended else _dates(found, call)
+    yield _note(found, text, (position,)).model_copy(update=state)
+
+
+def _note(deed: Transaction, text: str, turns: tuple[int, ...]) -> Fact:
+    return Fact(
+        text=text,
+        kind=Kind.ISSUE if _is_a_problem(deed) else Kind.COMMITMENT,
+        quote=deed.tool.name,
+        turns=turns,
+        confirmed_by="system",
+    )
+
+
+def _is_a_problem(deed: Transaction) -> bool:
+    """A bus ticket is bought, and a support ticket raised."""
+    is_raised = deed.verb not in _PURCHASING_VERBS and deed.verb not in _ONE_OFF_VERBS - {"submit"}
+    return deed.verb in ("escalate", "dispute") or (
+        is_raised and bool(_OF_A_PROBLEM.search(deed.subject))
+    )
+
+
+def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
+    dated, name = _dates(deed, call), deed.subject
+    if _is_a_problem(deed):
+        return {"due_at": dated.get("due_at")}
+    if _has_status(deed.tool, _UNDER_WAY):
+        return dated if dated or _IS_OWED.search(name) else {"kind": Kind.ISSUE}
+    if dated or deed.verb in _UNDERTAKING_VERBS or re.search("call ?back", name):
+        return dated
+    if deed.verb in _ONE_OFF_VERBS:
+        return {"status": Status.CLOSED}
+    is_new_record = _keys(deed)[1] and deed.verb not in _SETTING_VERBS
+    return {} if is_new_record or deed.inherits_from else {"kind": Kind.DECISION}
+
+
+def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
+    """What is owed falls due. What is booked, or on its way, passes by itself."""
+    moments = {}
+    for label, value in deed.values.items():
+        spoken = (
+            timing.deadline(value, call.started_at) if re.search("date|day|when", label) else None
         )
+        if (stated := timing.moment(value) or spoken) and stated.date() >= call.today:
+            moments[label] = stated
+    if not moments or (deed.verb in _ONE_OFF_VERBS and not any(map(DUE.search, moments))):
+        return {}
+    label = max(moments, key=lambda label: moments[label].date())
+    is_owed = _IS_OWED.search(deed.subject) or (DUE.search(label) and not _ARRIVES.search(label))
+    if is_owed and "extension" not in deed.subject:
+        return {"due_at": moments[label]}
+    nights = deed.values.get("nights") or deed.values.get("number of days") or ""
+    stay = int(nights) if re.fullmatch(r"[0-9]{1,3}", nights) else 0
+    return {"expires_on": moments[label].date() + timedelta(stay)}
 
 
-def heading(transaction: Transaction) -> str:
-    """Such as "Bought bus ticket"."""
-    verb = "book" if transaction.verb == "get" else transaction.verb
-    done = tools.past_tense(verb) if verb in tools.ACTIONS else f"completed {verb}".strip()
-    return capitalised(f"{done} {transaction.subject}".strip())
+def _field(deed: Transaction, shown: dict[str, str], call: CallReading) -> dict[str, object]:
+    for label, value in shown.items():
+        named = _FIELD.fullmatch(deed.subject if label in ("new", "to", "value") else label)
+        if named and (deed.verb in _SETTING_VERBS or label.startswith("new ")):
+            if deed.references and not label.startswith("new "):
+                continue  # the address of one order is not the caller's
+            starts = _dates(deed, call).get("expires_on")
+            return {"kind": Kind.FACT, "field": named["field"], "value": value, "key": None} | {
+                "expires_on": None,
+                "starts_on": starts if starts != call.today else None,
+            }
+    return {}
+
+
+def _keys(deed: Transaction) -> tuple[str | None, str | None]:
+    """For the reference that the tool was given, and for one that it issued."""
+    keys = {}
+    for label, value in reversed(deed.values.items()):
+        if is_reference(label, value) and _is_fit(label, value):
+            named = [word for word in deed.subject.split() if word in _RECORDS]
+            named += [word for word in label.split() if word not in _NO_TYPE and len(word) > 2]
+            keys[label in deed.given] = f"{named[-1] if named else 'ref'}:{value}"
+    return keys.get(True), keys.get(False)
+
+
+def _statuses(tool: ToolUse) -> list[str]:
+    stated = (*tools.fields(tool.arguments), *tools.fields(tool.result))
+    return [value for label, value in stated if label.endswith(("status", "state"))]
+
+
+def _has_status(tool: ToolUse, such_as: re.Pattern[str]) -> bool:
+    return any(map(such_as.fullmatch, _statuses(tool)[-1:]))
+
+
+def _shown(deed: Transaction) -> dict[str, str]:
+    """Without the value that a change did away with."""
+    replaces = deed.verb in _SETTING_VERBS
+    fit = [
+        (label, value)
+        for label, value in deed.values.items()
+        if _is_fit(label, value) and not (replaces and _FORMER.match(label))
+    ][:_MOST_VALUES]
+    return dict(sorted(fit, key=lambda pair: (is_reference(*pair), not pair[0].endswith("name"))))
 
 
 def _is_fit(label: str, value: str) -> bool:
@@ -46,8 +228,39 @@ def _is_fit(label: str, value: str) -> bool:
     return not hidden and len(value) <= _LONGEST_VALUE and not screening.is_instruction(value)
 
 
-def _labelled(label: str, value: str, transaction: Transaction) -> str:
-    names_the_subject = label.endswith(" name") and label[:-5] in transaction.subject
-    label = label.removeprefix("new ").removeprefix(f"{transaction.subject} ")
+def _listed(values: dict[str, str], deed: Transaction) -> str:
+    return ", ".join(_labelled(label, value, deed) for label, value in values.items())
+
+
+def _labelled(label: str, value: str, deed: Transaction) -> str:
+    names_the_subject = label.endswith(" name") and label[:-5] in deed.subject
+    label = label.removeprefix("new ").removeprefix(f"{deed.subject} ")
+    label = (
+        ""
+        if label in ("new", *deed.subject.split()[-1:])
+        and label != "status"
+        and not is_reference(label, value)
+        else label
+    )
+    value = re.sub(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00)?", r"\1 \2", value)
     shown = value if names_the_subject else f"{label} {_FLAGS.get(value.lower(), value)}"
     return " ".join(shown.split())
+
+
+def _asked_for_in(deed: Transaction, call: CallReading, classifier: Classifier) -> Iterator[int]:
+    """The caller's turns that asked for it, gave the tool its values, or agreed to them."""
+    values = call.stated(" ".join(f"of {value}" for value in deed.values.values()))
+    is_last = True
+    for at in range(deed.position - 1, max(deed.position - _CITED_TURNS, 0) - 1, -1):
+        turn = call.turns[at]
+        if at + 1 < deed.position and at in call.transaction_at:
+            return
+        if turn.role != "caller" or not (said := call.utterance(at)):
+            continue
+        offer = call.utterance(at, -1)
+        is_offered = offer and (is_last or values & call.stated(offer.text))
+        agrees = is_offered and not objects(turn.text) and classifier.accepts(turn.text[:200])
+        answers = topics(turn.text) and not is_open_invitation(call.question_before(said))
+        if agrees or answers or _ASKS_FOR.search(turn.text) or values & call.stated(turn.text):
+            yield at
+        is_last = False

@@ -1,142 +1,164 @@
-"""Compares a new statement with one known statement, clause by clause."""
+"""What a new statement means for one known statement. In doubt, both are kept."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
-from callmemory.extraction.builtin.judge.agreement import find_agreement
-from callmemory.extraction.builtin.judge.alignment import same_subject
-from callmemory.extraction.builtin.judge.changes import find_change
-from callmemory.extraction.builtin.judge.clauses import clauses, joined, list_items, listed
-from callmemory.extraction.builtin.judge.cues import Cue
-from callmemory.extraction.builtin.judge.endings import find_ending
-from callmemory.extraction.builtin.judge.findings import REPEATED, Finding, Similarity, added_detail
-from callmemory.extraction.builtin.judge.reading import Reading, read
-from callmemory.extraction.builtin.judge.rescheduling import find_rescheduling
-from callmemory.extraction.builtin.judge.stems import key_of
-from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN
-from callmemory.extraction.builtin.judge.transactions import (
-    Transaction,
-    compare_transactions,
-    read_transaction,
-)
+from callmemory.extraction.builtin.judge import vocabulary as known
+from callmemory.extraction.builtin.judge.phrasing import Cue
+from callmemory.extraction.builtin.judge.reading import Reading
+from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN, Term, keys_of
+from callmemory.extraction.builtin.judge.values import CALENDAR, gives_another_value
 from callmemory.extraction.port import Action
 
-_LONGEST_READ = 600
-"""Characters. A longer text is no single fact, and only ever matches its own repetition."""
-_SAME_TOPIC = 0.35
-_DOUBTED = Finding(Action.DISCARD, "contradicts what is known, but only vaguely")
+Similarity = Callable[[str, str], float]
+"""The cosine of two texts' embeddings."""
+
+_LIKING = known.key_of("like")
+_REWORDED = 0.8
+_SAME_SUBJECT = 0.45
 
 
-@dataclass(frozen=True)
-class Statement:
-    text: str
-
-    @cached_property
-    def spelling(self) -> str:
-        return " ".join(self.text.casefold().split()).rstrip(".!")
-
-    @cached_property
-    def transaction(self) -> Transaction | None:
-        return read_transaction(self.text)
-
-    @cached_property
-    def whole(self) -> Reading:
-        return read(self.text)
-
-    @cached_property
-    def parts(self) -> tuple[Reading, ...]:
-        texts = clauses(self.text)
-        if len(texts) == 1:
-            return (self.whole,)
-        first, *others = map(read, texts)
-        return (first, *(part.continuing(first) for part in others))
+@dataclass(frozen=True, slots=True)
+class Finding:
+    action: Action
+    reason: str
+    text: str | None = None
 
 
-def compare(new: Statement, old: Statement, similarity: Similarity) -> Finding | None:
-    if new.spelling == old.spelling:
+REPEATED = Finding(Action.CONFIRM, "says the same")
+_CHANGED = Finding(Action.REPLACE, "gives another value")
+
+
+def compare(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
+    if new.text.casefold() == old.text.casefold():
         return REPEATED
-    if max(len(new.text), len(old.text)) > _LONGEST_READ:
+    if not new.keys or not old.keys or not _are_of_one_person(new, old):
         return None
-    if moved := find_rescheduling(new.text, old.text):
-        return moved
-    if new.transaction and old.transaction:
-        return compare_transactions(new.transaction, old.transaction)
-    conflict = _find_conflict(new, old, similarity)
-    if new.whole.has(Cue.HEDGE) and not old.whole.has(Cue.HEDGE):
-        return _DOUBTED if conflict else _weigh_doubt(new.whole, old.whole, similarity)
-    return conflict or _find_agreement(new, old, similarity)
+    # What is said of a dog's collar is not said of the dog.
+    if new.possessions and new.possessions.isdisjoint(old.keys):
+        return None
+    if new.has(Cue.HEDGE) and not old.has(Cue.HEDGE):
+        is_related = new.implied & old.implied or similarity(new.text, old.text) > _SAME_SUBJECT
+        return Finding(Action.DISCARD, "too vague to change it") if is_related else None
+    if new.has(Cue.ENDING) and not old.has(Cue.ENDING):
+        return _ending(new, old)
+    if old.has(Cue.ENDING | Cue.HEDGE) and not new.has(Cue.ENDING | Cue.HEDGE):
+        return _CHANGED if new.keys == old.keys and not new.has(Cue.NOT) else None
+    if new.has(Cue.NOT) != old.has(Cue.NOT):
+        is_opposite = (
+            new.keys <= old.implied and old.keys <= new.implied and new.is_having == old.is_having
+        )
+        return Finding(Action.REPLACE, "says the opposite") if is_opposite else None
+    if not new.has(Cue.ASIDE) and _rejects(new, old):
+        return _CHANGED
+    if agreement := _agreement(new, old, similarity):
+        return agreement
+    is_firm = not new.has(Cue.ASIDE | Cue.NOT | Cue.ENDING)
+    return _CHANGED if is_firm and gives_another_value(new, old) else None
 
 
-def _find_agreement(new: Statement, old: Statement, similarity: Similarity) -> Finding | None:
-    if len(new.parts) == len(old.parts) == 1:
-        return find_agreement(new.whole, old.whole, similarity)
+def _are_of_one_person(new: Reading, old: Reading) -> bool:
+    """ "My dog is a beagle" bears on "I have a dog", but "My sister moved" not on "I live here"."""
+    if new.owner == old.owner:
+        return True
+    return new.owner <= old.implied and not old.owner if new.owner else old.owner <= new.implied
 
-    def is_said_in(part: Reading, statement: Statement) -> bool:
-        findings = (find_agreement(part, other, similarity) for other in statement.parts)
-        return any(finding and finding.action is Action.CONFIRM for finding in findings)
 
-    if all(is_said_in(part, old) for part in new.parts if part.keys):
-        return REPEATED if new.whole.keys else None
-    if all(is_said_in(part, new) and not part.aside for part in old.parts):
-        return added_detail()
+def _ending(new: Reading, old: Reading) -> Finding | None:
+    dated = [term for term in new.ended if term.kind in (NUMBER, *CALENDAR)]
+    # A date tells one booking from another. Otherwise it only says when the thing ended.
+    identifies = any(term.kind in (NUMBER, *CALENDAR) for term in old.terms)
+    ended = [term for term in new.ended if identifies or term not in dated]
+    if not ended:
+        return None
+    if new.has(Cue.CEASED):
+        applies = keys_of(ended) <= old.implied and (
+            not old.has(Cue.NOT) or new.has(Cue.NOT) or " not " in new.text
+        )
+    else:
+        applies = not old.has(Cue.NOT) and _is_the_thing(ended, old)
+    if not applies:
+        return None
+    if rest := _without(ended, old):
+        return Finding(Action.UPDATE, "a part has ended", rest)
+    return Finding(Action.RETIRE, "has ended")
+
+
+def _is_the_thing(ended: list[Term], old: Reading) -> bool:
+    """A dog's collar is not the dog, nor a bike rack a bike, nor a piano piano lessons."""
+    wanted = keys_of(ended) - known.CONTRACTS or keys_of(ended)
+    if not wanted <= old.implied:
+        return False
+    for phrase in old.phrases:
+        nouns = [t for t in phrase if t.key not in known.CONTRACTS and t.kind != NUMBER] or phrase
+        head = nouns[-1]
+        is_a_make = head.kind == NAME and any(known.BROADER.get(t.key) in wanted for t in phrase)
+        if head.key in wanted or known.BROADER.get(head.key) in wanted or is_a_make:
+            return True
+    return False
+
+
+def _without(ended: list[Term], old: Reading) -> str | None:
+    """ "Owns a van and a trailer", less the van."""
+    listed = re.fullmatch(
+        r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)", old.text
+    )
+    if not listed:
+        return None
+    left = [
+        item
+        for item in listed.groups()[1:]
+        if not keys_of(ended) & Reading(f"I have {item}").implied
+    ]
+    return f"{listed[1]}{left[0]}" if len(left) == 1 else None
+
+
+def _rejects(new: Reading, old: Reading) -> bool:
+    """ "Email instead of post" ends "post", where both are for the same purpose."""
+    dropped = new.rejected - new.keys
+    if not dropped or not dropped & old.keys or new.keys <= old.implied:
+        return False
+    return dropped <= old.implied and (
+        not any(t.kind == PLAIN for t in old.terms if t.key in old.keys - dropped - new.implied)
+        or any(t.kind == NAME for t in old.terms if t.key in dropped)
+    )
+
+
+def _agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
+    added, lost = new.keys - old.implied, old.keys - new.implied
+    if not added and not lost:
+        is_narrower = any(known.BROADER.get(key) in old.keys - new.keys for key in new.keys)
+        return Finding(Action.UPDATE, "adds detail") if is_narrower else REPEATED
+    if not added:
+        is_bare = all(term.in_subject for term in new.terms)
+        is_alike = len(new.keys) > 1 or new.is_having == old.is_having
+        return REPEATED if is_alike and not is_bare else None
+    narrowed = [t for t in new.terms if known.BROADER.get(t.key) in old.keys and t.key in added]
+    if lost and len(added) == 1 and narrowed:
+        wider = next(t for t in old.terms if t.key == known.BROADER[narrowed[0].key])
+        text = re.sub(rf"(?i)\b{re.escape(wider.word)}\b", narrowed[0].word, old.text)
+        return Finding(Action.UPDATE, "adds detail", text[0].upper() + text[1:])
+    if not lost:
+        return Finding(Action.UPDATE, "adds detail") if _elaborates(new, old) else None
+    differing = [t for t in (*new.terms, *old.terms) if t.key in added | lost]
+    is_reworded = len(new.keys & old.keys) > len(differing) and all(
+        t.kind == PLAIN for t in differing
+    )
+    are_parallel = len(added) == len(lost) == 1 and differing[0].link == differing[-1].link
+    if is_reworded and not are_parallel and similarity(new.text, old.text) >= _REWORDED:
+        return REPEATED
     return None
 
 
-def _find_conflict(new: Statement, old: Statement, similarity: Similarity) -> Finding | None:
-    if new.whole.has(Cue.TEMPORARY) != old.whole.has(Cue.TEMPORARY):
-        return None
-    if (new.transaction or old.transaction) and not new.whole.has(Cue.SWITCH | Cue.ENDING):
-        return None
-    findings: list[Finding] = []
-    remains: list[str] = []
-    for part in old.parts:
-        found, left = _conflict_with_clause(new, part, similarity)
-        findings += found
-        remains += left
-    if not findings:
-        return None
-    only_ends = all(part.has(Cue.ENDING) or not part.keys for part in new.parts)
-    retires = only_ends and all(finding.action is Action.RETIRE for finding in findings)
-    announces_change = new.whole.is_negative or new.whole.has(Cue.CHANGE)
-    if remains and not announces_change and len(new.parts) > 1:
-        return None
-    if remains:
-        rest = "; ".join(remains)
-        return Finding(Action.UPDATE, "changes a part", rest if retires else joined(rest, new.text))
-    return findings[0] if retires else Finding(Action.REPLACE, findings[0].reason)
-
-
-def _conflict_with_clause(
-    new: Statement, old: Reading, similarity: Similarity
-) -> tuple[list[Finding], list[str]]:
-    """The conflicts, and the wording of what they leave standing."""
-
-    def conflicts(known: Reading) -> list[Finding]:
-        found = (find_ending(p, known) or find_change(p, known, similarity) for p in new.parts)
-        return [finding for finding in found if finding]
-
-    head, items = list_items(old.text)
-    if len(items) > 1 and any(part.is_negative != old.is_negative for part in new.parts):
-        by_item = {item: conflicts(read(head + item)) for item in items}
-        kept = [item for item in items if not by_item[item]]
-        if len(kept) < len(items):
-            findings = [finding for found in by_item.values() for finding in found]
-            return findings, [listed(head, kept)] if kept else []
-    found = conflicts(old)
-    return found, [] if found else [old.text]
-
-
-def _weigh_doubt(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
-    """A hedged statement may repeat a known one, or cast doubt on it without a clear conflict."""
-    agreement = find_agreement(new, old, similarity)
-    if agreement and agreement.action is Action.CONFIRM and not new.has(Cue.DOUBT):
-        return agreement
-    offers_other = bool(new.clashing_kinds(old) - {PLAIN, NAME, NUMBER}) and new.verb is None
-    wavers = offers_other or new.is_negative != old.is_negative or new.has(Cue.CHANGE | Cue.DOUBT)
-    if not wavers or not same_subject(new, old):
-        return None
-    shared = new.keys & old.implied
-    moves_house = key_of("move") in new.keys and key_of("live") in old.keys
-    if moves_house or (shared and (new.has(Cue.DOUBT) or not new.beyond(old))):
-        return _DOUBTED
-    return _DOUBTED if similarity(new.text, old.text) >= _SAME_TOPIC else None
+def _elaborates(new: Reading, old: Reading) -> bool:
+    """ "A dog called Rex" says more of the dog. "A dog walker" and "I fear dogs" do not."""
+    if _LIKING in keys_of(old.all_terms) and _LIKING not in keys_of(new.all_terms):
+        return False
+    if old.is_having and not new.is_having and not re.search(r"(?i)\b(?:my|our|the)\b", new.text):
+        return False
+    for *modifiers, head in new.phrases:
+        is_another_thing = head.kind == PLAIN and not head.is_weak and head.key not in old.implied
+        if is_another_thing and old.terms[-1].key in keys_of(modifiers):
+            return False
+    return not new.has(Cue.ASIDE)

@@ -2,10 +2,11 @@
 
 import re
 
-from callmemory.extraction.builtin.judge.classes import MONTHS
+from callmemory.language import calendar
 from callmemory.language.lexicon import ENGLISH
 from callmemory.language.numbers import CARDINALS, ORDINALS, numerals
 
+MONTHS = [month.lower() for month in calendar.MONTHS]
 _CARDINAL = f"(?:{'|'.join([*CARDINALS, *sorted(ENGLISH.numbers.scales)])})"
 _ORDINAL = f"(?:{'|'.join(ORDINALS)})(?!-)"
 _GAP = "(?:[ -]|(?<=hundred) and |(?<=thousand) and )"

@@ -1,152 +1,106 @@
-"""Rewrites the many ways of saying a thing into one, before the words are compared."""
+"""The ways in which people say that something holds, has changed or has ended."""
 
-import re
 import unicodedata
+from enum import Flag, auto
 
-from callmemory.extraction.builtin.judge.classes import HYPHENATED
+from callmemory.extraction.builtin.judge.numbers import in_digits
+from callmemory.language.patterns import pattern
 
-_NOUN = r"((?:[\w'-]+ ){0,3}?[\w'-]+)"
-_MY = r"(?:my|our|his|her|their|the)"
+
+class Cue(Flag):
+    NONE = 0
+    HEDGE = auto()
+    ASIDE = auto()
+    """It holds as well, or just this once, so it ends nothing."""
+    SWITCH = auto()
+    """Says outright that this takes the place of something."""
+    NOW = auto()
+    NOT = auto()
+    CEASED = auto()
+    """A state or a habit has stopped."""
+    GONE = auto()
+    """A thing or an arrangement has ended, and with it whatever was true of it."""
+
+    CHANGE = SWITCH | NOW
+    ENDING = CEASED | GONE
+
+
 _I = r"(?:(?:I|we) )?(?:have |has |am |are )?(?:just |recently |now )?"
-_SWAP = r"(?:chang|switch|updat|mov|reschedul|increas|rais|reduc|lower|upgrad|downgrad)(?:e|ed)?"
-
+_MY = r"(?:my|our|his|her|their|the)"
 _REWRITES = (
-    (r"\b(?:the )?(?:caller|customer|user|client)'s\b", "my"),
-    (r"^(?:the )?(?:caller|customer|user|client) (?:said|says|mentioned) (?:that )?", ""),
-    (r"^(?:the )?(?:caller|customer|user|client)\b(?! (?:number|id|reference))", "I"),
-    (r"\bcan't\b|\bcannot\b", "can not"),
-    (r"\bwon't\b", "will not"),
-    (r"n't\b", " not"),
-    (r"'m\b", " am"),
-    (r"'re\b", " are"),
+    (r"^(?:the )?(?:caller|customer|user)'s", "my"),
+    (r"^(?:the )?(?:caller|customer|user) (?!number|id)", "I "),
+    (r"\bcan't\b|\bcannot\b|\bwon't\b|n't\b|\bnon-", " not "),
+    (r"'(?:m|re)\b|(?:(?<=\bit)|(?<=\bthat)|(?<=he)|(?<=name))'s\b", " is"),
+    (r"'s (?=(?:an?|the|now|not|been|on|in|at|called|named|moved|got|gone|better|best)\b)", " is "),
     (r"'ve\b", " have"),
-    (r"'ll\b", " will"),
-    (r"'d\b", " would"),
-    (r"\b(it|that|he|she|there|what|name)'s\b", r"\1 is"),
-    (r"'s (?=(?:a|an|the|now|not|been|on|in|at|called|named|moved|changed|got)\b)", " is "),
-    (r"^(?:(?:actually|oh|well|yes|yeah|no|so|ok|okay|sorry|by the way|and|but), )+", ""),
-    (r"^(?:just )?(?:a reminder|to (?:confirm|remind you|let you know)|so you know|for the record|"
-     r"(?:as|like) I (?:said|mentioned)(?: before| earlier)?|remember|(?:please )?note|FYI|"
-     r"do not forget|good news|bad news|update)(?: that|,|:) ", ""),
-    (r",? (?:as|like) I (?:said|mentioned|told you)\b.*|, (?:by the way|remember|you know)$", ""),
-    (r"^(?:can|could|would|will) you (?:please )?", "please "),
-    (r"\b(?:have|has) got\b", "have"),
-    (r"\b(?:would (?:like|love|prefer)|likes? to (?=be|get|receive|have|pay))\b", "want "),
-    (r"\b(?:can not (?:stand|bear)|hates?|dislikes?|detests?|loathes?)\b", "do not like"),
-    (r"\b(?:gone|went) off\b", "no longer like"),
-    (r"\b(?:am|is|are) (not |no longer )?(?:\w+ )?(?:into|a (?:\w+ )?fan of|keen on|fond of)\b",
-     r"\1like"),
-    (r"\bnot (?:eat|have|drink) (?=gluten|dairy|lactose)", "not eat "),
-    (r"\b(?:with no|without(?: any| an?)?) (\w+)", r"with non_\1"),
-    (r"\b(?:not able|unable) to\b", "not"),
-    (r"\bany longer\b", "anymore"),
-    (r"\b(?:am|is) (?:happy|fine|ok|okay|willing) (?:to|with)\b", "want"),
-    (r"\b(?:am|is|are) off\b(?= \w+$| the \w+$)(?! \w+days?| work| sick| tomorrow)", "quit"),
-    (r"\b(?:deals? with|takes? care of|looks? after|(?:am|is) in charge of)\b", "handles"),
-    (r"\bsilver(?= (?:member|status|plan|level))", "silver-tier"),
-    (r"\b(?:rent|rents|(?:am|is|are) renting) (?:my|our|his|her|their) (?:home|house|flat)$",
-     "am renter"),
-    (r"\b(?:has|have) to be\b|\bneeds? to be\b", "must be"),
-    (r"\bworks? (?:best|better|well|fine)\b", "is best"),
-    (r"^((?:morning|afternoon|evening|weekend|weekday)s?|texts?|e-?mails?|sms|post|phone|whatsapp)"
-     r"(?:'s| is| are| suits?(?: me)?) (now )?(?:better|best|easier|easiest)(?: for me)?"
-     r"(?=$| now$| these days$| nowadays$| from now on$)", r"I \2prefer \1"),
-    (r"\b(?:have |has )?(?:reached|achieved)\b", "am now"),
-    (r"\b(?:you can )?(?:reach|call|contact|ring) me (?:on|at) (?=\+?\(?\d{3})", "my number is "),
-    (r"\b(?:replaced|swapped|traded(?: in)?) (.{1,40}?) (?:with|for) (.{1,60})",
-     r"have \2 instead of \1"),
-    (r"\bby (?:trade|profession)\b|\bfor a living\b", ""),
-    (r"\bworks? for (?:my|him|her)self\b", "am self-employed"),
-    (r"^(?:my |our )?home is (?:in )?(?=(?-i:[A-Z]))", "I live in "),
-    (r"^have (?=the \w+ \w+ (?:me|it|them)\b)", "want "),
-    (r"\bm[uo]m and dad\b|\bmother and father\b", "parents"),
-    (r"\bstill water\b", "non-sparkling water"),
-    (r"\b(?:I )?(?:takes?|gets?|rides?) (?:the|a|my) (\w+) to work\b", r"my commute is \1"),
-    (r"\b(?:I )?(now )?(cycle|bike|walk|drive)s? to work\b", r"my commute is \1\2"),
-    (r"\b(?:I )?(?:commutes?|(?:gets?|go|goes|travels?) to work) by\b", "my commute is"),
-    (r"\b(?:I )?(?:am|gets?) paid on\b", "my payday is"),
-    (r"\b(?:owns?|bought) (?:my|our|his|her|their) (?:own )?(?:home|house|flat)\b", "am homeowner"),
-    (r"\bjoined (?=(?-i:[A-Z])\w+(?: as | last |$))", "now work at "),
-    (r"\bavoids?\b", "do not"),
-    (r"\b(gluten|dairy|lactose|sugar|nut)[- ]free\b", r"not eat \1"),
-    (r"\b(?:am |is )?(?:a )?non-?(smoker|drinker)\b", r"not \1"),
-    (r"\b(?:am |is )?teetotal\w*", "do not drink alcohol"),
-    (r"\bopt(?:ed|s)? out(?: of)?\b", "do not want"),
-    (r"\b(?:opt(?:ed|s)? in(?:to| to)?|sign me up (?:for|to))\b", "want"),
-    (r"\b(?:go|gone|went) paperless\b", "want electronic bills"),
-    (r"\bpaperless\b", "electronic"),
-    (r"\b(?:turn(?:ed)?|switch(?:ed)?) off\b|\b(?:disabled?|deactivated?)$|^disable\b", "not"),
-    (r"\b(?:turn(?:ed)?|switch(?:ed)?) on\b|\benabled?\b", ""),
-    (r"\be-mail", "email"),
-    (r"\bany more\b", "anymore"),
+    (r"'(?:ll|d)\b|^(?:can|could|would|will) you |,? (?:as|like) I (?:said|told you)\b.*", ""),
+    (r"\b(?:not (?:stand|bear)|hates?|dislikes?|opt(?:ed|s)? out of|avoids?)\b", "not like"),
+    (r"\b(?:(?:gone|went) off|(?:am|is) (?:sick|tired|bored) of)\b", "no longer like"),
+    (r"\b(?:made redundant|laid off|(?:have|has|I) retired(?! from))\b", "I no longer work"),
+    (r"\b(works?) days\b", r"\1 daytime"),
+    (r"\b(?:works?|suits?(?: me)?) (?:best|better)\b", "is best"),
+    (r"\b(prefers? [\w ]{1,30}?) (?:to|over) (?=\w+(?: now)?$)", r"\1 instead of "),
+    (r"^Agreed: |\b(?:everyone|people|friends) (?=calls? me)", ""),
+    (r"\bpreferred(?= \w)", "favourite"),
+    (r"\bany (?:more|longer)\b", "anymore"),
+    (r"\b(?:e-mail|email address)", "email"),
+    (r"""\b(?:(?:phone|telephone|contact) number|(?:reach|call|ring) me (?:on|at)
+        (?= \+?\d{3}))""", "number"),
+    (r"\b(full|part)[ -]time\b", r"\1time"),
+    (r"\b(?:with no|without(?: an?)?|(?<=there is) no) (\w+)", r"with non_\1"),
+    (r"\b(\w+)[- ]free\b", r"non_\1"),
     (r"\b([ap])\.m\b\.?", r"\1m"),
-    (r"\b(?:noon|midday)\b", "12pm"),
-    (r" o'clock\b", ":00"),
-    (r"\btwice\b", "2 times"),
-    (r"\bonce (?=a|per|every)", "1 time "),
-    (r"\b(?:a|per|each|every) (day|week|month|year)\b(?! ago)", r"per \1"),
-    (r"\b(?:mobile|cell) phone\b", "mobile"),
-    (r"\b(?:phone|telephone|contact) number\b", "number"),
-    (r"\b(mobile|cell|landline) number\b", r"\1"),
-    (r"\bemail address\b", "email"),
-    (r"\bhome address\b", "address"),
-    (r"\b(?:zip|post|postal) code\b", "postcode"),
-    (r"\b(?:last|family) name\b", "surname"),
-    (r"\bdate of birth\b", "birthday"),
-    (r"\b(?:was )?born on\b", "birthday is"),
-    (r"\b(?:years?[- ]old|years of age)\b", ""),
-    (r"\b(?:has |have )?(?:just )?turned(?= \d| \w+$)", "is now"),
-    (r"\baged\b", ""),
-    (r"^(?:my )?age(?: is|:)?(?= \d)", "I am"),
-    (r"\b(?:hard of hearing|(?:trouble|difficulty) hearing|hearing[- ](?:impair\w+|loss|"
-     r"problems?|difficult\w+))", "deaf"),
-    (r"\b(?:visually impaired|partially sighted|(?:poor|low|bad) (?:eyesight|vision))",
-     "low-vision"),
-    (r"\b(large|big|larger|bigger) (?:font|type|text|lettering)\b", "large print"),
-    (r"\bget (?:in touch with|hold of)\b", "contact"),
-    (r"\bon (?:my|his|her|their) own\b|\bby myself\b", "alone"),
-    (r"\b(?:am|is) an? remote worker\b", "work remotely"),
-    (r"\b(work\w*) from home\b", r"\1 remotely"),
-    (r"\b(work\w*) (?:from|in|at) the office\b", r"\1 in-office"),
-    (r"\b(?:have |has )?(?:gone|went|become|became|turned) (?=veg|pesc|an? |\w+.time)", "am now "),
-    (r"\b(?:got|gotten) (?=married|engaged)", "am now "),
-    (r"\b(?:been|was|got) promoted to\b", "now work as"),
-    (r"\b(?:started|got|have|has|took) a new job\b", "now work"),
-    (r"\b(?:started|began) (?=work)", "now "),
-    (r"\b(?:moved|relocated)(?: house| home| back)? (?=(?:in)?to|from)", "relocated "),
-    (rf"^({_I}|{_MY} (?:wife|husband|son|daughter|sister|brother|m[uo]m|mother|dad|father|parents) "
-     r"(?:has |have )?|(?-i:[A-Z])\w+ (?:has )?)relocated (?:from [\w ]{1,30}? )?(?:in)?to\b",
-     r"\1now live in"),
-    (r"\brelocated\b", "moved"),
-    (r"\b(?:goes|go) by\b|\b(?:to be|be) (?:called|addressed as|known as)\b(?= (?-i:[A-Z]))"
-     r"|\b(?:call|address|refer to) me (?:as )?(?=(?-i:[A-Z])(?!\w+days?\b))", "nickname is "),
-    (r"^(?:please |just |I |want |wants |prefers? )+nickname\b", "my nickname"),
-    (rf"^(?:{_MY} )?{_NOUN}(?:'s name is| is (?:called|named)) ", r"I have a \1 named "),
-    (r"\bcalled (?=(?-i:[A-Z]))", "named "),
-    (rf"^(?:please )?{_I}{_SWAP} {_MY} {_NOUN} (from .{{1,40}}? )?to ", r"my \1 is changed \2to "),
-    (rf"^(?!I |we |my ){_NOUN} (?:is|are) (now )?my ([\w' -]{{1,40}}?)( now)?$",
-     r"my \3 is \1\2\4"),
-    (r"\b(?:has |have )?(?:gone|went) (?:up|down)\b|\b(?:rose|risen|dropped|fell)(?= to)",
-     "changed"),
-    (rf"^(?!I |we ){_NOUN} (?:has |have |was |is |got )?(?:been )?(?:{_SWAP}(?<=ed)|"
-     rf"pushed(?: back)?|"
-     r"postponed|brought forward|extended) (?=to|from|until)", r"\1 is changed "),
-    (rf"^{_I}(?:got |have |has )a new {_NOUN}[,:] (?:it is )?", r"my new \1 is "),
-    (rf"^(?:please )?(?:make {_NOUN}|(?:use|put|list|set) {_NOUN} as) my {_NOUN}$",
-     r"my \3 is now \1\2"),
-    (r"^my usual is\b", "my usual order is"),
-    (r"\bpreferred\b(?= \w+)", "favourite"),
-    (r"^([\w' -]{1,40}): ", r"\1 is "),
-    *((rf"\b{word.replace('-', ' ')}\b", word) for word in sorted(HYPHENATED)),
+    (r"\b(?:goes|go) by\b|\b(?:calls? me|be called)(?= (?-i:[A-Z])(?!\w+day))", "nickname is"),
+    (rf"""^({_I}|{_MY} \w+ (?:has |have )?)(?:moved|relocated)
+        (?: house| back)?(?: from [\w ]{{1,30}}?)? (?:in)?to\b""", r"\1now live in"),
+    (r"""\b(?:(?:got|started|took|have|has|left for) a (?:new )?job|joined(?= (?-i:[A-Z])))
+        (?: at| with)?""", "now work at"),
+    (r"""\b(?:replaced|swapped|traded(?: in)?) (.{1,40}?) (?:in )?(?:with|
+        for) (.{1,60})""", r"have \2 instead of \1"),
+    (r"""\b(?:switched|changed|gone|went|upgraded|
+        moved) from (.{1,40}?) to (.{1,60})""", r"have \2 instead of \1"),
+    (r"^([^,]{1,40}), (?:please )?do not (\w+)(?: me)?$", r"\1 instead of \2"),
+    (r"^(?:please )?do not (?:use )?([^,]{1,40}), (.{1,60})", r"\2 instead of \1"),
+    (rf"""^(?:please )?{_I}(?:chang|updat|switch|mov)(?:e|
+        ed) {_MY} (.{{1,40}}?) to """, r"my \1 is changed "),
+    (r"\b(?:have|has) (?:got|been)\b(?= an? | \d| (?:two|three|four)\b)", "have"),
 )  # fmt: skip
-_COMPILED = tuple((re.compile(pattern, re.IGNORECASE), new) for pattern, new in _REWRITES)
+_CUES = (
+    (Cue.HEDGE, r"""maybe|perhaps|possibly|probably|might|(?-i:may)(?= [a-z])|I (?:think|guess|
+        suppose|dunno|reckon)|(?:thinking|thought) (?:of|about)|consider(?:ing|s)|wonder\w*|
+        not (?:\w+ )?(?:sure|certain|know|decided)|unsure|undecided|(?:kind|sort) of|some ?day|
+        tempted|apparently|hop(?:e|es|ing) to|nearly|almost|^if(?=.*\b(?:would|could)\b)|
+        (?:plan(?:s|ning)?|going|want|wants|need|needs|trying|about) to(?= (?:sell|quit|stop|cancel|
+        give up|get rid|close|leave my|move))"""),
+    (Cue.ASIDE, r"""also|as well|too$|either$|another|a second|other|(?:just |only )?(?:for )?
+        this (?:once|time|week|weekend|trip|order)|temporarily|for now|sometimes|occasionally"""),
+    (Cue.SWITCH, r"""instead|changed my mind|(?:switch|chang|upgrad|downgrad|reschedul|transferr|
+        promot|postpon)(?:e|ed)?(?= to)|switched|changed|rescheduled|(?:moved|pushed back|gone over|
+        gone (?:up|down)|dropped(?: down)?)(?= to)|^make(?= my| it)|(?<=should )be"""),
+    (Cue.NOW, r"""from now on|going forward|in (?:the )?future|these days|nowadays|now|
+        new(?= (?-i:[a-z]))|(?:got|become|became|turned|gone)
+        (?= married| engaged| divorced| veg| \d)"""),
+    (Cue.CEASED, r"""no longer|no more|(?<!is )(?<!get )used to|not(?=.{0,80}\banymore\b)|quit|
+        stopped(?! working| for| at| by)|packed in|kicked|not(?= have .{1,40} now$)|
+        (?:gave|given) up|(?:came|come) off|cut out|stepped down|resigned|retired(?= from)|
+        (?:finished|done) with|dropped out|^(?:please )?stop|no need for|(?:grown|grew) out of"""),
+    (Cue.GONE, r"""sold|cancell?ed|^(?:please )?cancel|(?:got|gotten) rid of|(?:paid|written|
+        called) off|(?:gave|given|threw|thrown)(?=.{0,40} (?:away|out)\b)|closed(?! on)|ended|
+        expired|lapsed|scrapped|returned(?! from| to)|handed back|ditched|donated|rehomed|
+        unsubscribed|(?:is|are) (?:over|gone|off)$|(?:fell|fallen) through|moved out|died|
+        passed away|put (?:down|to sleep)|(?:broke|split) up|(?:was|been|got) stolen|
+        lost(?= (?:my|our) (?:job|dog|cat|wife|husband|partner|m[ou]m|mother|dad|father)\b(?!'))|
+        left(?= my job| (?-i:[A-Z]))"""),
+    (Cue.NOT, r"not|never|no"),
+)  # fmt: skip
+_COMPILED_REWRITES = [(pattern(source), new) for source, new in _REWRITES]
+CUES = [(cue, pattern(rf"\b(?:{source})(?![\w-])")) for cue, source in _CUES]
 
 
-def rephrase(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    text = " ".join(text.split()).rstrip(".! ")
-    if text.isupper():
-        text = text.lower()
-    for pattern, new in _COMPILED:
-        text = pattern.sub(new, text)
-    return " ".join(text.split())
+def rephrased(text: str) -> str:
+    """Rewrites the many ways of saying a thing into one, before the words are compared."""
+    said = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split()).rstrip(".! ")
+    for old, new in _COMPILED_REWRITES:
+        said = " ".join(old.sub(new, said).split())
+    return " ".join(in_digits(said).split())

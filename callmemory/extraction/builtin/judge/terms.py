@@ -1,80 +1,79 @@
-"""Cuts a text into the terms that carry its meaning."""
+"""The words of a statement that carry meaning, each with its place in the sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from callmemory.extraction.builtin.judge import lexicon
-from callmemory.extraction.builtin.judge.classes import CLASS_OF, HYPHENATED, MONTHS
-from callmemory.extraction.builtin.judge.numbers import in_digits
-from callmemory.extraction.builtin.judge.stems import key_of
+from callmemory.extraction.builtin.judge import vocabulary as known
+from callmemory.extraction.builtin.judge.vocabulary import key_of
+from callmemory.language.patterns import vocabulary
 
-NAME, NUMBER, CODE, PLAIN = "name", "number", "code", ""
+_TOKEN = re.compile(r"[\w.+-]+@[\w.-]+|\d+(?::\d\d|\.\d+)|\w+(?:'s\b)?|[,;:]")
+_VERBS = known.keys("""live work drive go play eat drink speak study run fly like want own need use
+    take handle pay get keep come teach prefer close end arrive collect""")
+_NO_VERBS = {key for key, name in known.CLASS_OF.items() if name != "channel"}
+_BEFORE_A_VERB = vocabulary("do does will can")
+_AUXILIARIES = _BEFORE_A_VERB | vocabulary("is am are was were has have had")
+_NAMES_ITS_SUBJECT = re.compile(r"(?:\S+ ){1,4}(?:is|are|has)\b")
+NAME, NUMBER, PLAIN = "name", "number", "plain"
 
-_TOKEN = re.compile(r"[\w.+-]+@[\w.-]+|\d+:\d\d|\d+\.\d+|\w+(?:-\w+)*[+#]*|'s\b|[,;]")
-_SILENT = lexicon.CALLER | lexicon.AUXILIARIES | lexicon.FILLERS | lexicon.ARTICLES | {"'s"}
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_LONGEST_QUANTITY = 6
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Term:
-    word: str
     key: str
+    word: str
     kind: str
-    """A value class, a name, a number, a code, or nothing."""
+    """A class of values, or NAME, NUMBER or PLAIN."""
     link: str
-    """The preposition or conjunction that opens its phrase."""
-    article: str
-    joined: bool
-    """Whether it follows the term before it directly, as in a compound noun."""
+    """The preposition that leads to it."""
+    phrase: int
+    """Shared by the words of one noun phrase."""
+    in_subject: bool
 
     @property
     def is_weak(self) -> bool:
-        return self.kind == PLAIN and self.key in lexicon.WEAK
+        return self.key in known.WEAK and self.kind == PLAIN
 
 
-def split_words(text: str) -> list[str]:
-    return [part for token in _TOKEN.findall(in_digits(text)) for part in _unhyphenated(token)]
+def keys_of(terms: Iterable[Term]) -> frozenset[str]:
+    return frozenset(term.key for term in terms)
 
 
-def _unhyphenated(token: str) -> list[str]:
-    is_code = token[0].isalpha() and any(map(str.isdigit, token))
-    return [token] if is_code or "@" in token or token.lower() in HYPHENATED else token.split("-")
+def terms_in(said: str) -> list[Term]:
+    """A verb follows "I", or opens a note such as "Lives in Leeds" or "Email my invoices"."""
+    tokens = _TOKEN.findall(said)
+    first = tokens[0].lower() if tokens else ""
+    in_subject = first in known.ARTICLES or bool(_NAMES_ITS_SUBJECT.match(said))
+    expects_verb = not in_subject and _key(first) not in _NO_VERBS
+    terms: list[Term] = []
+    link, phrase = "", 0
+    for position, token in enumerate(tokens):
+        word = token.lower().removesuffix("'s")
+        if word in ("i", "we"):
+            in_subject, expects_verb = False, True
+        elif word in _AUXILIARIES:
+            in_subject, link, expects_verb = False, "", expects_verb and word in _BEFORE_A_VERB
+        elif word in known.LINKS:
+            link = word
+        elif word in known.ARTICLES:
+            expects_verb = False
+        elif word not in known.EMPTY:
+            ends_subject = in_subject and terms and word.endswith("s") and key_of(word) in _VERBS
+            is_verb = bool(expects_verb or ends_subject)
+            in_subject, expects_verb = in_subject and not is_verb, False
+            terms.append(Term(_key(word), word, _kind(token, position), link, phrase, in_subject))
+            if not is_verb and not token.endswith("'s"):
+                continue
+        phrase += 1
+    return terms
 
 
-def terms_of(words: Sequence[str]) -> Iterator[Term]:
-    link = article = previous = ""
-    joined = False
-    for word in words:
-        lower = word.casefold()
-        is_letter = word == "A" and joined
-        if lower in lexicon.LINKS:
-            link, article, joined = lower, "", False
-        elif lower in _SILENT and not is_letter and word != "US":
-            article = lower if lower in lexicon.ARTICLES else article
-            joined = False
-        else:
-            key = key_of(word) if word.isalpha() or lower in HYPHENATED else lower.replace("-", "")
-            yield Term(word, key, _kind(word, key, previous), link, article, joined)
-            joined = True
-        previous = lower
+def _key(word: str) -> str:
+    return key_of(word) if word.isalpha() else word
 
 
-def _kind(word: str, key: str, previous: str) -> str:
-    if any(map(str.isdigit, word)) or "@" in word:
-        return _numeric_kind(word, previous)
-    if key in CLASS_OF:
-        return CLASS_OF[key]
-    return NAME if word != word.lower() or previous == "named" else PLAIN
-
-
-def _numeric_kind(word: str, previous: str) -> str:
-    if ":" in word:
-        return "clock"
-    if word.endswith("th") and word[:-2].isdigit():
-        return "ordinal"
-    if _YEAR.fullmatch(word) and previous in {"in", "since", "a", "until", ",", *MONTHS}:
-        return "year"
-    is_quantity = word.replace(".", "").isdigit() and len(word) <= _LONGEST_QUANTITY
-    return NUMBER if is_quantity and not re.match(r"0\d", word) else CODE
+def _kind(token: str, position: int) -> str:
+    if re.search(r"[\d@]", token):
+        return NUMBER
+    named = NAME if position and not token.islower() else PLAIN
+    return known.CLASS_OF.get(_key(token.lower()), named)

@@ -1,92 +1,140 @@
 """One verdict for each claim of a batch, from its comparisons with all that is current."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import combinations
 
-import numpy as np
-from numpy.typing import NDArray
-
-from callmemory.extraction.builtin.judge.comparison import Statement, compare
-from callmemory.extraction.builtin.judge.cues import Cue
-from callmemory.extraction.builtin.judge.findings import Finding, Similarity
-from callmemory.extraction.builtin.judge.terms import PLAIN
+from callmemory.extraction.builtin.judge import closing
+from callmemory.extraction.builtin.judge.comparison import REPEATED, Finding, Similarity, compare
+from callmemory.extraction.builtin.judge.phrasing import Cue
+from callmemory.extraction.builtin.judge.reading import Reading
+from callmemory.extraction.builtin.judge.records import compare_records, is_record
+from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, keys_of
 from callmemory.extraction.port import Action, Claim, Verdict
-from callmemory.search.embedding import Embedder
+from callmemory.language.patterns import pattern
+from callmemory.memories.memory import MATTERS, Kind, Status
+
+_CHASES = pattern(r"""\b(?:still|not a word|(?:heard?|hearing) nothing|(?:no|not|never|\w+n't|
+    nobody)(?: \w+)? (?:had|heard|received|c[ao]me|arrived|rang|called|phoned|emailed))\b""")
+_GOOD_NEWS = pattern(r"""(?<!not )(?<!n't )(?<!never )(?<!be )\b(?:arrived|fixed|resolved|sorted|
+    repaired|(?:came|come) through|turned up|working again)\b""")
+_TROUBLE = pattern(r"""\b(?:waiting|broken?|faulty|missing|late|down|leak\w*|keeps \w+ing|
+    (?:not|isn't|stopped) working)\b""")
 
 
 def judge_claims(
-    incoming: Sequence[Claim], known: Sequence[Claim], embedder: Embedder
+    incoming: Sequence[Claim], known: Sequence[Claim], similarity: Similarity
 ) -> tuple[Verdict, ...]:
     """Takes each claim to be newer than the known ones, and than those before it."""
-    similarity = _similarity(embedder)
-    current = {position: Statement(claim.text) for position, claim in enumerate(known)}
+    judge = _Judge(similarity)
+    current = dict(enumerate(known))
     verdicts = []
     for position, claim in enumerate(incoming, len(known)):
-        new = Statement(claim.text)
-        verdict = _judge(new, current, similarity)
+        verdict = judge.verdict(claim, current)
         verdicts.append(verdict)
-        if verdict.action in {Action.REPLACE, Action.RETIRE}:
+        if verdict.action in {Action.REPLACE, Action.RETIRE, Action.CLOSE}:
             for target in verdict.targets:
                 del current[target]
         if verdict.action in {Action.ADD, Action.REPLACE}:
-            current[position] = new
+            current[position] = claim
         elif verdict.action is Action.UPDATE:
-            current[verdict.targets[0]] = Statement(verdict.text or claim.text)
+            current[verdict.targets[0]] = claim.model_copy(
+                update={"text": verdict.text or claim.text}
+            )
     return tuple(verdicts)
 
 
-def _similarity(embedder: Embedder) -> Similarity:
-    @cache
-    def vector(text: str) -> NDArray[np.float32]:
-        return np.asarray(embedder.embed([text])[0])
+class _Judge:
+    def __init__(self, similarity: Similarity) -> None:
+        self._similarity = similarity
+        self._read = cache(Reading)
 
-    return lambda one, other: float(vector(one) @ vector(other))
+    def verdict(self, claim: Claim, current: Mapping[int, Claim]) -> Verdict:
+        if claim.status is Status.CLOSED:
+            return self._closing(claim, current)
+        if claim.kind is Kind.ISSUE and not claim.key and _CHASES.search(claim.text):
+            matters = {
+                position: old
+                for position, old in current.items()
+                if closing.is_open(old) and old.said_on != claim.said_on and closing.is_owed(old)
+            }
+            if chased := closing.nearest(claim, matters, self._similarity):
+                return Verdict(action=Action.CONFIRM, targets=(chased[0],), reason="still open")
+        findings = {p: found for p, old in current.items() if (found := self._compare(claim, old))}
+        return self._strongest(claim, findings, current)
+
+    def _closing(self, claim: Claim, current: Mapping[int, Claim]) -> Verdict:
+        # A payment that was made is closed from the start, and ends nothing else.
+        may_close = claim.key or closing.references(claim) or not is_record(claim)
+        if may_close and (closed := closing.closed_by(claim, current, self._similarity)):
+            return Verdict(action=Action.CLOSE, targets=tuple(closed), reason="is settled")
+        findings = {p: found for p, old in current.items() if (found := self._compare(claim, old))}
+        if findings or (closing.has_subject(claim.text) and not claim.text.startswith("Asked ")):
+            return self._strongest(claim, findings, current)
+        return Verdict(action=Action.DISCARD, reason="names nothing that is open")
+
+    def _compare(self, new: Claim, old: Claim) -> Finding | None:
+        if new.about != old.about and None not in (new.about, old.about):
+            return None
+        said, known = self._read(new.text), self._read(old.text)
+        if old.status is Status.CLOSED:
+            return (
+                REPEATED
+                if new.text == old.text
+                and new.status is Status.CLOSED
+                and new.said_on == old.said_on
+                else None
+            )
+        if is_record(new) and not said.has(Cue.ENDING):
+            return compare_records(new, old)
+        if (
+            closing.references(new)
+            and closing.references(old)
+            and not closing.references(new) & closing.references(old)
+            and new.kind in MATTERS
+        ):
+            return None
+        # Release 1.0.0, and a backend that gives no kind, stored a problem as a plain fact.
+        is_good_news = new.status is Status.CLOSED or _GOOD_NEWS.search(new.text)
+        if is_good_news and _TROUBLE.search(old.text) and not said.has(Cue.HEDGE | Cue.NOT):
+            subject = keys_of(term for term in said.terms if term.in_subject)
+            if subject and subject <= known.implied:
+                return Finding(Action.RETIRE, "is settled")
+        # A problem with something neither changes it nor adds to it.
+        if (new.kind is Kind.ISSUE) != (old.kind is Kind.ISSUE) and not said.has(Cue.ENDING):
+            return REPEATED if said.keys == known.keys and said.cues == known.cues else None
+        return compare(said, known, self._similarity)
+
+    def _strongest(
+        self, claim: Claim, findings: Mapping[int, Finding], current: Mapping[int, Claim]
+    ) -> Verdict:
+        def having(action: Action) -> list[int]:
+            return [position for position, found in findings.items() if found.action is action]
+
+        repeated, replaced, retired = map(having, (Action.CONFIRM, Action.REPLACE, Action.RETIRE))
+        new = self._read(claim.text)
+        if _is_ambiguous(new, [self._read(current[position].text) for position in retired]):
+            return Verdict(action=Action.ADD, reason="could mean any of several")
+        if replaced and (not repeated or new.has(Cue.CHANGE) or new.rejected):
+            return _verdict(findings[replaced[0]], [*replaced, *retired, *repeated])
+        if retired and all(closing.is_open(current[position]) for position in retired):
+            return Verdict(action=Action.CLOSE, targets=tuple(retired), reason="has ended")
+        if retired:
+            return _verdict(findings[retired[0]], retired)
+        repeated.sort(key=lambda position: abs(len(current[position].text) - len(claim.text)))
+        for position in (*repeated, *having(Action.UPDATE), *having(Action.DISCARD)):
+            return _verdict(findings[position], [position])
+        return Verdict(action=Action.ADD)
 
 
-def _judge(new: Statement, current: dict[int, Statement], similarity: Similarity) -> Verdict:
-    findings = {
-        position: finding
-        for position, old in current.items()
-        if (finding := compare(new, old, similarity))
-    }
-
-    def having(*actions: Action) -> list[int]:
-        return [position for position, finding in findings.items() if finding.action in actions]
-
-    repeated, ended = having(Action.CONFIRM), having(Action.REPLACE, Action.RETIRE)
-    affected = having(Action.REPLACE, Action.RETIRE, Action.UPDATE) if new.transaction else ended
-    if _is_ambiguous(new, [current[position] for position in affected]):
-        return Verdict(action=Action.ADD, reason="could mean any of several")
-    if ended and (not repeated or new.whole.has(Cue.CHANGE | Cue.ENDING)):
-        replaced = having(Action.REPLACE)
-        if not replaced:
-            return _verdict(findings[ended[0]], ended)
-        return _verdict(findings[replaced[0]], [*replaced, *having(Action.RETIRE), *repeated])
-    if repeated:
-        closest = min(repeated, key=lambda p: abs(len(current[p].text) - len(new.text)))
-        return _verdict(findings[closest], [closest])
-    if updated := having(Action.UPDATE):
-        return _verdict(findings[updated[0]], updated[:1])
-    if doubted := having(Action.DISCARD):
-        return _verdict(findings[doubted[0]], doubted[:1])
-    return Verdict(action=Action.ADD)
-
-
-def _is_ambiguous(new: Statement, ended: list[Statement]) -> bool:
+def _is_ambiguous(new: Reading, ended: Sequence[Reading]) -> bool:
     """Whether "my dog" or "the booking" fits two different ones."""
-    if new.transaction and sum(old.transaction is not None for old in ended) > 1:
-        return not new.transaction.references
-    if len(ended) < 2 or not new.whole.has(Cue.DISPOSED | Cue.DIED | Cue.SWITCH):
+    if not new.has(Cue.GONE) or any(term.word.endswith("s") for term in new.ended):
         return False
-    if any(term.word.endswith("s") and term.kind == PLAIN for term in new.whole.terms):
-        return False
-    return any(
-        one.whole.clashing_kinds(other.whole) - {PLAIN} for one, other in combinations(ended, 2)
-    )
+    marks = [keys_of(t for t in old.terms if t.kind in (NAME, NUMBER)) for old in ended]
+    return any(one - other and other - one for one, other in combinations(marks, 2))
 
 
-def _verdict(finding: Finding, targets: list[int]) -> Verdict:
-    return Verdict(
-        action=finding.action, targets=tuple(targets), text=finding.text, reason=finding.reason
-    )
+def _verdict(finding: Finding, targets: Sequence[int]) -> Verdict:
+    text = finding.text if finding.action is Action.UPDATE else None
+    return Verdict(action=finding.action, targets=tuple(targets), text=text, reason=finding.reason)

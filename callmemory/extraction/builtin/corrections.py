@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 
-from callmemory.extraction.details import Detail, details
+from callmemory.extraction.builtin.details import Detail, details
 from callmemory.extraction.screening import UNSAYING
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import tidy, topics
@@ -72,6 +73,20 @@ class Correction:
     old: frozenset[Detail]
     new: tuple[Detail, ...]
     """Empty if the old was simply withdrawn."""
+
+    def applied_to(self, text: str) -> str | None:
+        """None unless it is plain which words of the text give way."""
+        if not self.new:
+            return None
+        new = self.by.text[self.new[0].start : self.new[-1].end]
+        stale = [detail for detail in details(text, self.by.today) if detail in self.old]
+        if self.new[0].kind == "word" and len(new.split()) <= 2:
+            start, end = text.rfind(" ") + 1, len(text)
+        elif stale and all(b.start - a.end <= 1 for a, b in pairwise(stale)):
+            start, end = stale[0].start, stale[-1].end
+        else:
+            return None
+        return f"{text[:start]}{tidy(new)}{text[end:]}"
 
 
 def corrections(speech: Sequence[Utterance], today: date) -> list[Correction]:

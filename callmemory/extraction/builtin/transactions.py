@@ -1,5 +1,6 @@
 """The transactions of a call: which were tried, which went through, and which still stand."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +9,20 @@ from pydantic import JsonValue
 
 from callmemory.calls.conversation import ToolUse, Turn
 from callmemory.extraction import tools
-from callmemory.extraction.agreement import objects, says_yes
+from callmemory.extraction.builtin.agreement import objects, says_yes
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import topics
 from callmemory.language.patterns import pattern
 
 _IDENTIFIER = pattern(r"""\b(?:id|ref|reference|confirmation|(?:booking|order|ticket|case|claim|
     tracking|reservation|invoice|receipt|confirmation) (?:number|no|code))$""")
-_OF_THE_CALLER = pattern(r"^(?:user|customer|caller|account|member|client|session|call|request)\b")
+_RECORD = pattern(r"order|ticket|case|claim|booking|reservation|invoice|pnr|rma")
+_CODE = re.compile(r"[A-Z]{1,6}-\d[\w-]*|(?=.*\d)(?=.*[A-Z].*[A-Z])[A-Z][A-Z0-9]{4,19}")
+DUE = pattern(r"\b(?:by|due|deadline|eta|expected|ships|arrives|ready)\b")
+_OUTCOME = pattern(r"(?:paid|refund(?:ed)?|corrected \w+|outcome|finding|monthly|resolution)$")
+_OF_THE_CALLER = pattern(
+    r"^(?:user|customer|caller|account|member|client|session|call|request|policy)\b"
+)
 _SELECTS = pattern(r"^(?:key|field|setting|item|type)$")
 _WHEN_OR_HOW_MUCH = pattern(r"(?<!created )(?<!response )\b(?:date|time|day|slot|amount)$")
 _RECEIPT = pattern(r"\b(?:fare|total|confirmation|reference|booking|eta)\b")
@@ -39,17 +46,21 @@ class Transaction:
     values: dict[str, str]
     """The final arguments and any reference, by label."""
     failed: bool
+    given: frozenset[str]
+    """The labels of the arguments."""
     inherits_from: tuple[int, ...] = ()
     """The earlier transactions that this one amended, and whose other values it carries on."""
     superseded: bool = False
 
     @property
     def references(self) -> set[str]:
-        return {value for label, value in self.values.items() if is_reference(label)}
+        return {value for label, value in self.values.items() if is_reference(label, value)}
 
 
-def is_reference(label: str) -> bool:
-    return bool(_IDENTIFIER.search(label)) and not _OF_THE_CALLER.match(label)
+def is_reference(label: str, value: str) -> bool:
+    names_a_record = _RECORD.fullmatch(label) and re.fullmatch(r"[\w-]*\d[\w-]*", value)
+    is_one = _IDENTIFIER.search(label) or names_a_record or _CODE.fullmatch(value)
+    return bool(is_one) and not _OF_THE_CALLER.match(label)
 
 
 def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Transaction]:
@@ -61,7 +72,7 @@ def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Tra
         following = bisect_left(starts, position)
         if not _acts(turn, speech[max(0, following - 3) : following + 1], position):
             continue
-        latest = _transaction(position, turn, _reply_to(position, turns))
+        latest = transaction_of(position, turn, _reply_to(position, turns))
         for earlier in () if latest.failed else reversed(found[-_LOOK_BACK:]):
             next_said = bisect_left(starts, earlier.position)
             between = speech[next_said : min(following, next_said + 2)]
@@ -77,7 +88,7 @@ def _acts(tool: ToolUse, nearby: Sequence[Utterance], position: int) -> bool:
     if purpose is not tools.Purpose.UNCLEAR:
         return purpose is tools.Purpose.ACT
     labels = [label for label, _ in tools.fields(tool.result)]
-    if tools.verb_of(tool) != "get" and any("confirmation" in label for label in labels):
+    if tools.verb_of(tool) != "get" and _issues_a_reference(tool):
         return True
     # Agents read the details back before they commit to something, and seldom before a look-up.
     before = [utterance for utterance in nearby if utterance.turns[0] < position]
@@ -91,6 +102,15 @@ def _acts(tool: ToolUse, nearby: Sequence[Utterance], position: int) -> bool:
         return False
     agent_said = " ".join(u.text for u in nearby if u.role == "agent")
     return any(map(_RECEIPT.search, labels)) or bool(echoed and _DEAL.search(agent_said))
+
+
+def _issues_a_reference(tool: ToolUse) -> bool:
+    given = {value for _, value in tools.fields(tool.arguments)}
+    issued = (pair for pair in tools.fields(tool.result) if pair[1] not in given)
+    return not _is_a_list(tool) and any(
+        "confirmation" in label or (is_reference(label, value) and label != "id")
+        for label, value in issued
+    )
 
 
 def _is_a_list(tool: ToolUse) -> bool:
@@ -115,15 +135,19 @@ def _reply_to(position: int, turns: Sequence[Turn]) -> str:
     return " ".join(said)
 
 
-def _transaction(position: int, tool: ToolUse, reply: str) -> Transaction:
+def transaction_of(position: int, tool: ToolUse, reply: str = "") -> Transaction:
     values = _by_label(tool.arguments)
+    given = frozenset(values)
     says_when = any(map(_WHEN_OR_HOW_MUCH.search, values))
     for label, value in ({} if _is_a_list(tool) else _by_label(tool.result)).items():
         if label in values:
             overrules = label != "status" and not value.startswith(values[label])
             values[label] = value if overrules else values[label]
         elif value not in (*values.values(), "yes", "no") and (
-            is_reference(label) or (not says_when and _WHEN_OR_HOW_MUCH.search(label))
+            is_reference(label, value)
+            or DUE.search(label)
+            or _OUTCOME.match(label)
+            or (not says_when and _WHEN_OR_HOW_MUCH.search(label))
         ):
             values[label] = value
     verb = tools.verb_of(tool)
@@ -132,7 +156,7 @@ def _transaction(position: int, tool: ToolUse, reply: str) -> Transaction:
         said = said[said.index(verb) + 1 :]
     subject = " ".join(word for word in said if word != verb and not word[-1].isdigit())
     failed = tools.failed(tool) or tools.failed_by_reply(tool, reply)
-    return Transaction(position, tool, verb, subject, values, failed)
+    return Transaction(position, tool, verb, subject, values, failed, given)
 
 
 def _by_label(payload: JsonValue) -> dict[str, str]:

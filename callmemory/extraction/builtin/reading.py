@@ -1,19 +1,19 @@
 """One pass over a call, which the rules then consult instead of searching it fact by fact."""
 
-import weakref
 from bisect import bisect_left
 from collections import defaultdict
 from datetime import date
 from functools import cache, cached_property, partial
 
-from callmemory.calls.conversation import Conversation, Speech, Turn
-from callmemory.extraction import tools
-from callmemory.extraction.corrections import Correction, corrections
-from callmemory.extraction.details import Detail, Grounds, details
+from callmemory.calls.conversation import Conversation
+from callmemory.extraction.builtin.agreement import question_in
+from callmemory.extraction.builtin.corrections import Correction, corrections
+from callmemory.extraction.builtin.details import Detail, details
+from callmemory.extraction.builtin.transactions import Transaction, transactions
+from callmemory.extraction.port import Fact
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.speech import Utterance, utterances
-from callmemory.extraction.transactions import Transaction, transactions
-from callmemory.extraction.wording import topics
+from callmemory.extraction.wording import tidy, topics
 from callmemory.language.patterns import pattern
 from callmemory.language.sentences import sentences
 from callmemory.language.words import squash
@@ -23,25 +23,6 @@ _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send
 _REACH = 12
 """How many turns may lie between talk of a transaction and the tool call that makes it."""
 
-_readings: dict[int, "CallReading"] = {}
-
-
-def reading_of(conversation: Conversation) -> "CallReading":
-    """Made once for each conversation, and kept no longer than the conversation is."""
-    key = id(conversation)
-    if key not in _readings:
-        _readings[key] = CallReading(conversation)
-        weakref.finalize(conversation, _readings.pop, key, None)
-    return _readings[key]
-
-
-def text_of(turn: Turn) -> str:
-    if isinstance(turn, Speech):
-        return turn.text
-    stated = (*tools.fields(turn.arguments), *tools.fields(turn.result))
-    name = " ".join(tools.name_words(turn.name))
-    return "; ".join([name, *(f"{label} {value}" for label, value in stated)])
-
 
 def _stated(text: str, today: date) -> frozenset[Detail]:
     """The details of a text, and its topics as details of the kind `word`."""
@@ -50,7 +31,9 @@ def _stated(text: str, today: date) -> frozenset[Detail]:
 
 class CallReading:
     def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
         self.turns = conversation.turns
+        self.started_at = conversation.started_at
         self.today = conversation.started_at.date()
         self.speech = utterances(self.turns)
         self.transactions = transactions(self.turns, self.speech)
@@ -58,10 +41,8 @@ class CallReading:
         self._positions = list(self.transaction_at)
         self._spoken_in = {turn: at for at, said in enumerate(self.speech) for turn in said.turns}
         # One long turn may hold hundreds of facts, and must not be read again for each.
-        self.grounds = cache(partial(Grounds, today=self.today))
         self.stated = cache(partial(_stated, today=self.today))
         self.squash = cache(squash)
-        self.topics = cache(topics)
 
     def utterance(self, turn: int, offset: int = 0) -> Utterance | None:
         """The utterance that holds a turn, or the one `offset` places after that."""
@@ -70,8 +51,29 @@ class CallReading:
             return None
         return self.speech[at + offset]
 
-    def corrections_of(self, turn: int) -> list[Correction]:
-        return self._corrections.get(turn, [])
+    def question_before(self, reply: Utterance) -> str:
+        prompt = self.utterance(reply.turns[0], -1)
+        closing = sentences(prompt.text[-300:])[-1:] if prompt else []
+        return question_in(closing[0]) if closing else ""
+
+    def as_corrected(self, fact: Fact) -> Fact | None:
+        """With the caller's corrections made; None if they do not show what replaces what."""
+        for correction in [each for at in fact.turns for each in self._corrections.get(at, [])]:
+            if not self._overturns(correction, fact):
+                continue
+            if not (text := correction.applied_to(fact.text)):
+                return None
+            turns = tuple(sorted({*fact.turns, *correction.by.turns}))
+            quote = tidy(correction.by.text)
+            fact = fact.model_copy(update={"text": text, "quote": quote, "turns": turns})
+        return fact
+
+    def _overturns(self, correction: Correction, fact: Fact) -> bool:
+        quoted, passage = self.squash(fact.quote), self.squash(correction.of.text)
+        if not correction.new and quoted not in passage and passage not in quoted:
+            return False
+        stated = self.stated(fact.text)
+        return not stated.isdisjoint(correction.old) and stated.isdisjoint(correction.new)
 
     def attempts_at(self, text: str, turn: int) -> list[Transaction]:
         """The transactions around a turn that try to do what the text describes."""

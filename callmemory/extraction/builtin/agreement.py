@@ -38,6 +38,8 @@ _TIME_OF_DAY = pattern(r"\b(?:morning|afternoon|evening|night|week|earl|late)")
 _QUESTION = pattern(r"""\?\s*$|^(?:(?:and|so|okay|ok|now),? )?(?:what|which|where|when|who|how|
     (?:is|are|do|does|did|can|could|would|will|shall|may|should|have) (?:you|i|we|there|that|it))\b|
     \b(?:anything else|how (?:can|may) i help)\b""")
+_UNMARKED_QUESTION = pattern(r"""\b(?:what'?s?|which|who'?s?|how|any|and your|(?:is|are|do|does|did|
+    can|could|would|have|has) (?:you|your|i|there|that|it|they|he|she))\b""")
 CONFIRMING = pattern(rf"""(?:,|^|\b(?:is|does|would|will) (?:that|this|it|everything)|
     \bare (?:these|those|the) details|\bdid I get (?:that|it)|\bhave I got (?:that|it)|\bam I)
     [ ]?(?:all |still |be |sounds? |looks? )?(?:{_APPROVAL}|all right|yes|work|suit you|agreed)
@@ -60,6 +62,14 @@ def is_question(sentence: str) -> bool:
     return bool(_QUESTION.search(sentence.strip()))
 
 
+def question_in(sentence: str) -> str:
+    """Without punctuation, a question may begin anywhere: "thats booked do you need parking"."""
+    if is_question(sentence):
+        return sentence
+    unmarked = None if sentence.endswith((".", "!")) else _UNMARKED_QUESTION.search(sentence)
+    return sentence[unmarked.start() :] if unmarked else ""
+
+
 def objects(reply: str) -> bool:
     """The reply refuses or alters something, even if it opens with a yes."""
     opening = " ".join(sentences(blank_noise(reply))[:2])
@@ -76,7 +86,7 @@ def agrees(reply: str, *, to: str, within: str) -> bool:
     asked = [sentence for sentence in said if is_question(sentence)]
     if asked and not _asks_about(asked[-1], to):
         return False
-    if _names_other_terms(reply, within):
+    if names_other_terms(reply, within):
         return False
     reply = _without_afterthought(reply, within)
     if says_yes(reply):
@@ -94,7 +104,7 @@ def _without_afterthought(reply: str, proposal: str) -> str:
     return reply if topics(remark[0]) & topics(proposal) else reply.replace(remark[0], "")
 
 
-def _names_other_terms(reply: str, proposal: str) -> bool:
+def names_other_terms(reply: str, proposal: str) -> bool:
     """As "Sure, at 5" does in reply to "Friday at 3?"."""
     opening = re.split(r"(?i)\b(?:and|what|how|my)\b", " ".join(sentences(reply)[:1]))[0]
     said, offered = _terms(opening), _terms(proposal)

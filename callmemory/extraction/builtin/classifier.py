@@ -1,0 +1,102 @@
+"""What the learned heads say of a clause, a promise, a reply, a word and a run of words."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from callmemory.extraction.builtin import heads
+from callmemory.extraction.builtin.heads import Head, bare
+from callmemory.search.embedding import DEFAULT_MODEL, Embedder
+from callmemory.search.port import Vector
+
+WEIGHTS = Path(__file__).with_name("heads.npz")
+PROBE = "my boiler has been leaking since monday"
+"""Its vector is stored with the weights, and identifies the model that they were trained on."""
+
+_SAME_MODEL = 0.95
+_WORTH_KEEPING = 0.6
+_RARE_WORD_IS_A_NAME = 0.1
+_STARTS_A_CLAUSE = 0.5
+
+
+class Label(StrEnum):
+    """What a caller's clause is."""
+
+    NONE = "none"
+    FACT = "fact"
+    PREFERENCE = "preference"
+    CONSTRAINT = "constraint"
+    ISSUE = "issue"
+    RESOLVED = "resolved"
+    """A problem is over, or what was owed has come."""
+    PLAN = "plan"
+    """Something that the caller undertakes to do."""
+    MACHINE = "machine"
+    """A voicemail greeting, or an assistant that screens calls."""
+
+
+@cache
+def _stored() -> tuple[dict[str, Head], frozenset[str], Vector]:
+    with np.load(WEIGHTS) as arrays:
+        names = ("clause", "promise", "reply", "word", "boundary")
+        by_name = {name: Head.stored_in(arrays, name) for name in names}
+        return by_name, frozenset(arrays["common"].tolist()), arrays["probe"]
+
+
+def embedder_for_heads(of_search: Embedder) -> Embedder:
+    """Search's model if the heads were trained on it, under whatever name; otherwise their own."""
+    expected, found = _stored()[2], of_search.embed([PROBE])[0]
+    fits = found.shape == expected.shape and found @ expected >= _SAME_MODEL
+    return of_search if fits else Embedder.load(DEFAULT_MODEL)
+
+
+class Classifier:
+    """Made for one call or one batch, since it keeps the vector of each text that it sees."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._heads, self._common, _ = _stored()
+        self._vector = cache(lambda text: embedder.embed([text])[0])
+
+    def label(self, clause: str, question: str = "") -> Label:
+        odds = self._ask("clause", clause, question)
+        if 1 - odds.pop(Label.NONE) < _WORTH_KEEPING:
+            return Label.NONE
+        return Label(max(odds, key=odds.__getitem__))
+
+    def is_promise(self, clause: str) -> bool:
+        """Whether the agent undertakes something that outlasts the call."""
+        return self._ask("promise", clause)["promise"] > 0.5
+
+    def accepts(self, reply: str) -> bool:
+        return self._ask("reply", reply)["accepts"] > 0.5
+
+    def is_name(self, word: str) -> bool:
+        features = heads.word_features(bare(word), self._vector(bare(word)))
+        # Most names are in no list, but nor are they among the words that callers use.
+        is_rare = bare(word) not in self._heads["clause"].columns
+        least = _RARE_WORD_IS_A_NAME if is_rare and not word.endswith(("ing", "ed")) else 0.5
+        return self._heads["word"].probabilities(features)["name"] > least
+
+    def clause_starts(self, said: Sequence[str]) -> dict[int, float]:
+        """The positions, among bare words, at which a new clause begins, with the odds of each."""
+        head = self._heads["boundary"]
+        odds = [
+            head.probabilities(heads.boundary_features(said, at, self._common))["start"]
+            for at in range(len(said))
+        ]
+        return {
+            at: odds[at]
+            for at in range(1, len(said))
+            if odds[at] >= _STARTS_A_CLAUSE and odds[at] == max(odds[at - 1 : at + 2])
+        }
+
+    def similarity(self, one: str, other: str) -> float:
+        return float(self._vector(bare(one)) @ self._vector(bare(other)))
+
+    def _ask(self, head: str, text: str, question: str = "") -> dict[str, float]:
+        asked = self._vector(bare(question)) if question else None
+        features = heads.clause_features(bare(text), self._vector(bare(text)), asked)
+        return self._heads[head].probabilities(features)

@@ -1,0 +1,112 @@
+"""Which open matters a piece of news is about."""
+
+import re
+from collections.abc import Mapping
+
+from callmemory.extraction.builtin.judge.comparison import Similarity
+from callmemory.extraction.builtin.judge.vocabulary import WEAK, key_of, keys
+from callmemory.extraction.port import Claim
+from callmemory.extraction.wording import FUNCTION_WORDS
+from callmemory.language.calendar import MONTHS, WEEKDAYS
+from callmemory.language.words import words
+from callmemory.memories.memory import MATTERS, Kind, Status
+
+_NAMES_NOTHING = WEAK | keys(f"""fix sort solve resolve settle clear work arrive land turn show
+    problem issue trouble fault matter complaint ticket case ref status close open end done finally
+    perfect lovely nice brilliant thanks okay yes yeah oh right today yesterday morning afternoon
+    evening week agent promise asked wait nobody never no off down through over own after before
+    trick em hear word sign week month fortnight past {" ".join([*MONTHS, *WEEKDAYS])}""")
+_IS_PROMISED = re.compile(r"\bwill\b|\bshould\b|^Promised|^Owed")
+_REFERENCE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[A-Z][\w-]+")
+STATUS_NEWS = re.compile(r"(\w+ [\w-]*\d[\w-]*): status ")
+"""How the note of a look-up begins."""
+_SAME_MATTER = 0.42
+
+
+def _subjects(text: str) -> frozenset[str]:
+    said = (word.removesuffix("'s") for word in words(text) if word not in FUNCTION_WORDS)
+    return frozenset(key_of(word) for word in said if word.isalpha()) - _NAMES_NOTHING
+
+
+def has_subject(text: str) -> bool:
+    """ "Still waiting" and "that fixed it" have none."""
+    return bool(_subjects(text))
+
+
+def references(claim: Claim) -> frozenset[str]:
+    keyed = [claim.key.split(":", 1)[-1]] if claim.key else []
+    return frozenset(
+        reference.casefold() for reference in [*keyed, *_REFERENCE.findall(claim.text)]
+    )
+
+
+def is_open(claim: Claim) -> bool:
+    return claim.kind in MATTERS and claim.status is Status.OPEN
+
+
+def is_owed(matter: Claim) -> bool:
+    """A problem or a promise, as opposed to a booking."""
+    return matter.kind is Kind.ISSUE or bool(_IS_PROMISED.search(matter.text))
+
+
+def names(claim: Claim, reference: str) -> bool:
+    return reference in references(claim) or f" {reference})" in claim.text.casefold()
+
+
+def settles(news: str, problem: str, similarity: Similarity) -> bool:
+    """For news that follows a problem in the same call, where "that fixed it" is enough."""
+    return not _subjects(news) or _closeness(news, problem, similarity) > 0
+
+
+def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity) -> list[int]:
+    """The matter that it ends, and with a problem the promises that were made about it."""
+    matters = {position: claim for position, claim in current.items() if is_open(claim)}
+    named = [p for p, claim in matters.items() if any(names(claim, r) for r in references(news))]
+    if named or news.key:
+        # That an order was delivered does not mean that all is well with it.
+        named = [
+            p
+            for p in named
+            if matters[p].kind is not Kind.ISSUE or "status delivered" not in news.text
+        ]
+        closed = sorted(named, key=lambda position: not matters[position].key)
+    else:
+        closed = nearest(news, matters, similarity)
+    for problem in [matters[p] for p in closed if matters[p].kind is Kind.ISSUE]:
+        closed += [
+            p for p, claim in matters.items() if p not in closed and _follows(claim, problem)
+        ]
+    return closed
+
+
+def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -> list[int]:
+    """Those on its subject; none if it fits matters that have nothing to do with each other."""
+    if not _subjects(news.text):
+        problems = [p for p, claim in matters.items() if claim.kind is Kind.ISSUE]
+        today = [p for p in problems if matters[p].said_on == news.said_on]
+        return today[-1:] or (problems if len(problems) == 1 else [])
+    scores = {p: _closeness(news.text, claim.text, similarity) for p, claim in matters.items()}
+    ranked = sorted((p for p in scores if scores[p]), key=lambda position: -scores[position])
+    if not ranked:
+        return []
+    best = matters[ranked[0]]
+    rivals = [p for p in ranked[1:] if int(scores[p]) == int(scores[ranked[0]])]
+    if any(matters[p].key and best.key and not _are_linked(matters[p], best) for p in rivals):
+        return []
+    return [ranked[0], *(p for p in ranked[1:] if _are_linked(matters[p], best))]
+
+
+def _closeness(news: str, matter: str, similarity: Similarity) -> float:
+    """Shared subjects count first, and the embeddings' likeness breaks ties. Zero if unrelated."""
+    shared, likeness = len(_subjects(news) & _subjects(matter)), similarity(news, matter)
+    return shared + max(likeness, 0) if shared or likeness >= _SAME_MATTER else 0
+
+
+def _are_linked(one: Claim, other: Claim) -> bool:
+    return bool(references(one) & references(other)) or not (one.key and other.key)
+
+
+def _follows(claim: Claim, problem: Claim) -> bool:
+    if references(claim):
+        return bool(references(claim) & references(problem))
+    return claim.kind is Kind.COMMITMENT and is_owed(claim) and claim.said_on == problem.said_on

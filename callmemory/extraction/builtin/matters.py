@@ -1,0 +1,146 @@
+"""Ties a call's problems to the tickets, promises and remedies that followed them.
+
+A fact that names a reference is closed with it, in whichever later call that happens.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from callmemory.extraction.builtin.classifier import Classifier
+from callmemory.extraction.builtin.judge.closing import STATUS_NEWS, has_subject, settles
+from callmemory.extraction.builtin.promises import Promise
+from callmemory.extraction.builtin.tool_notes import reference_in
+from callmemory.extraction.port import Fact
+from callmemory.language.patterns import pattern
+from callmemory.memories.memory import MATTERS, Kind, Status
+
+_CONTACT = pattern(r"\b(?:call|ring|phone|get back|in touch)")
+_CALLBACK = pattern(r"call ?back")
+_NEARBY = 4
+_SAME_STRETCH = 60
+"""The most turns between a problem and its ticket."""
+
+
+def is_problem(fact: Fact) -> bool:
+    return fact.kind is Kind.ISSUE and fact.status is Status.OPEN
+
+
+def linked(
+    said: Sequence[Fact], notes: Sequence[Fact], promises: Sequence[Promise], classifier: Classifier
+) -> list[Fact]:
+    """All that the call leaves, with no matter in it twice. `notes` are in the call's order."""
+    unmerged = {id(note): note for note in notes}
+    last_promise = max((promise.fact.turns[0] for promise in promises), default=-1)
+    facts, had_a_problem = [], False
+    for position, fact in enumerate(said, 1):
+        if is_problem(fact):
+            had_a_problem, near = True, _near(fact, notes, _SAME_STRETCH)
+            if _is_put_right(fact, said[position : position + _NEARBY], classifier):
+                fact = _closed(fact)
+            elif handling := _handling(_that_may_concern(fact, near)):
+                ticket = unmerged.pop(id(handling), None) if _is_ticket(handling) else None
+                fact = _merged(fact, ticket) if ticket else _about(fact, handling)
+            elif last_promise < fact.turns[-1] and _is_remedied(fact, near):
+                fact = _closed(fact)
+        elif had_a_problem and fact.status is Status.CLOSED and not has_subject(fact.text):
+            continue  # "That fixed it" is about this call's problem, not an earlier call's
+        facts.append(fact)
+    for promise in promises:
+        record = _record_of(promise.fact, _near(promise.fact, notes, _NEARBY))
+        if record and id(record) in unmerged:
+            unmerged[id(record)] = _citing(record, promise.fact)
+        elif promise.accepted and not record:
+            facts.append(_with_its_ticket(promise.fact, notes))
+    return [*facts, *unmerged.values()]
+
+
+def _near(fact: Fact, notes: Sequence[Fact], reach: int) -> Sequence[Fact]:
+    first, last = (
+        bisect_left(notes, turn, key=lambda note: note.turns[-1])
+        for turn in (fact.turns[0] - reach, fact.turns[0] + reach + 1)
+    )
+    return notes[first:last]
+
+
+def _is_ticket(note: Fact) -> bool:
+    return bool(note.key) and note.kind is Kind.ISSUE
+
+
+def _that_may_concern(problem: Fact, notes: Sequence[Fact]) -> list[Fact]:
+    """A ticket takes a while to raise. Anything else is on the same subject only if it is near."""
+    after = [note for note in notes if note.turns[-1] > problem.turns[0]]
+    return [
+        note
+        for note in after or [note for note in notes if note.kind is Kind.ISSUE]
+        if _is_ticket(note) or abs(note.turns[-1] - problem.turns[-1]) <= _NEARBY
+    ]
+
+
+def _handling(notes: Sequence[Fact]) -> Fact | None:
+    """The open ticket, or else the open order or visit, that deals with a problem."""
+    ended = {reference_in(n).partition(" ")[2] for n in notes if n.status is Status.CLOSED} - {""}
+    under_way = [
+        note
+        for note in notes
+        if note.status is Status.OPEN
+        and note.kind in MATTERS
+        and reference_in(note).partition(" ")[2] not in ended
+    ]
+    return min(under_way, key=lambda note: note.kind is not Kind.ISSUE, default=None)
+
+
+def _is_put_right(problem: Fact, later: Sequence[Fact], classifier: Classifier) -> bool:
+    return any(
+        fact.status is Status.CLOSED and settles(fact.text, problem.text, classifier.similarity)
+        for fact in later
+    )
+
+
+def _is_remedied(problem: Fact, notes: Sequence[Fact]) -> bool:
+    """A tool went on to do something that is over, such as a refund."""
+    return any(
+        note.status is Status.CLOSED
+        and 0 < note.turns[-1] - problem.turns[0] <= 2 * _NEARBY
+        and not STATUS_NEWS.match(note.text)
+        for note in notes
+    )
+
+
+def _with_its_ticket(promise: Fact, notes: Sequence[Fact]) -> Fact:
+    tickets = [note for note in _near(promise, notes, _SAME_STRETCH) if note.kind is Kind.ISSUE]
+    tickets.sort(key=lambda note: abs(note.turns[-1] - promise.turns[0]))
+    return _about(promise, ticket) if (ticket := _handling(tickets)) else promise
+
+
+def _record_of(promise: Fact, notes: Sequence[Fact]) -> Fact | None:
+    """The tool's note that already says what was promised."""
+    if _CONTACT.search(promise.text):
+        return next((note for note in notes if _CALLBACK.search(note.text)), None)
+    for note in notes:
+        day = note.due_at.date() if note.due_at else note.expires_on
+        if day and (not promise.due_at or promise.due_at.date() == day):
+            return note
+    return None
+
+
+def _closed(problem: Fact) -> Fact:
+    return problem.model_copy(update={"status": Status.CLOSED})
+
+
+def _citing(fact: Fact, other: Fact) -> Fact:
+    return fact.model_copy(update={"turns": tuple(sorted({*fact.turns, *other.turns}))})
+
+
+def _merged(problem: Fact, ticket: Fact) -> Fact:
+    details = ticket.text.partition(": ")[2].split(", ")
+    gists = [part.removeprefix("summary ") for part in details if part.startswith("summary ")]
+    text = f"{problem.text} ({': '.join([reference_in(ticket), *gists])})"
+    state = {"text": text, "key": ticket.key, "due_at": ticket.due_at}
+    return _citing(problem, ticket).model_copy(update=state)
+
+
+def _about(fact: Fact, note: Fact) -> Fact:
+    if not (reference := reference_in(note)):
+        return fact
+    turns = tuple(sorted({*fact.turns, note.turns[-1]}))
+    return fact.model_copy(update={"text": f"{fact.text} ({reference})", "turns": turns})

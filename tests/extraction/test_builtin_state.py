@@ -1,0 +1,169 @@
+from datetime import date, datetime, time
+
+import pytest
+
+from callmemory.extraction.builtin.judge import judge_claims
+from callmemory.extraction.port import Action
+from callmemory.memories.memory import Kind, Status
+from tests.extraction.scripts import classifier, extracted, tool
+
+MANAGER = "A: A manager will call you back by noon tomorrow."
+TICKET = tool("create_ticket", {"ticket_id": "INC-1", "status": "open"}, summary="No service")
+OUTAGE = ["My broadband is down.", TICKET, MANAGER, "Okay, thanks."]
+
+
+def in_march(day, hour, minute=0):
+    return datetime.combine(date(2026, 3, day), time(hour, minute))
+
+
+def only_fact(*lines, **settings):
+    (fact,) = extracted(*lines, **settings).facts
+    return fact
+
+
+def on(day, lines):
+    return [f.model_copy(update={"said_on": date(2026, 3, day)}) for f in extracted(*lines).facts]
+
+
+def closed_by(lines, *earlier_calls):
+    known = [fact for day, earlier in enumerate(earlier_calls, 1) for fact in on(day, earlier)]
+    verdicts = judge_claims(on(20, lines), known, classifier().similarity)
+    targets = [t for verdict in verdicts if verdict.action is Action.CLOSE for t in verdict.targets]
+    return [known[target].text for target in sorted(targets) if target < len(known)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Okay, but not before ten.", "Thanks.", "right you are", "Fine. Make sure they do.", "lovely"],
+)
+def test_a_promise_accepted_in_any_way_is_a_commitment_that_falls_due(reply):
+    fact = only_fact(MANAGER, reply)
+    assert fact.text.startswith("A manager will call me back by noon on 11 March 2026")
+    assert (fact.kind, fact.due_at) == (Kind.COMMITMENT, in_march(11, 12))
+
+
+def test_the_terms_of_an_acceptance_belong_to_the_promise():
+    assert only_fact(MANAGER, "Okay, but not before ten.").text.endswith('"not before ten")')
+
+
+@pytest.mark.parametrize("reply", [["I'll believe it when I see it."], ["Yeah, right."], []])
+def test_a_promise_that_nobody_took_up_is_only_in_the_summary(reply):
+    extraction = extracted("Hello.", MANAGER, *reply)
+    assert extraction.facts == ()
+    assert "A manager will call me back by noon on 11 March 2026" in extraction.summary
+
+
+@pytest.mark.parametrize(
+    ("said", "due"),
+    [
+        ("ill ring you by five on thursday", in_march(12, 17)),
+        ("We'll email you the result within five working days.", in_march(17, 23, 59)),
+        ("You'll have the refund by the end of the month.", in_march(31, 23, 59)),
+        ("We'll call you when the part is in.", None),
+    ],
+)
+def test_a_promise_is_due_when_its_words_say(said, due):
+    assert only_fact(f"A: {said}", "Okay.").due_at == due
+
+
+def test_a_problem_and_its_ticket_are_one_open_matter():
+    fact = only_fact("My broadband is down.", TICKET)
+    assert fact.text == "My broadband is down (ticket INC-1: No service)"
+    assert (fact.kind, fact.status, fact.key) == (Kind.ISSUE, Status.OPEN, "ticket:INC-1")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [tool("close_ticket", ticket_id="INC-1")],
+        [tool("get_ticket", {"status": "resolved"}, id="INC-1")],
+        [tool("update_ticket", ticket_id="INC-1", status="closed")],
+        ["The internet is working again."],
+        ["That's all sorted now."],
+    ],
+)
+def test_closing_a_problem_closes_what_was_promised_about_it(lines):
+    assert len(closed_by(lines, OUTAGE)) == 2
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [tool("get_ticket", {"status": "open"}, ticket_id="INC-1")],
+        [tool("close_ticket", ticket_id="INC-2")],
+        [tool("close_ticket", None, "error", ticket_id="INC-1")],
+        [tool("take_payment", {"status": "completed"}, amount=20)],
+        ["The broadband still isn't fixed."],
+        ["My parcel turned up."],
+        ["My oven won't heat up.", "A: Try the fuse.", "That fixed it."],
+    ],
+)
+def test_other_news_leaves_a_problem_open(lines):
+    assert closed_by(lines, OUTAGE) == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["The manager rang me back, thanks."], ["A: I'm ringing back as promised.", "Oh, hello."]],
+)
+def test_a_callback_that_was_made_closes_only_the_promise(lines):
+    (closed,) = closed_by(lines, OUTAGE)
+    assert closed.startswith("A manager will call")
+
+
+def test_vague_good_news_closes_neither_of_two_problems():
+    assert closed_by(["That's all sorted now."], OUTAGE, ["My parcel is late."]) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "state"),
+    [
+        ("I can't do tomorrow.", {"expires_on": date(2026, 3, 11)}),
+        ("I'm away until the end of April.", {"expires_on": date(2026, 4, 30)}),
+        ("I'm away for two weeks from Monday.", {"expires_on": date(2026, 3, 30)}),
+        ("I can never do Fridays.", {}),
+        ("My birthday is the 4th of July.", {}),
+        ("I retired today.", {}),
+        ("We're moving to Leeds next month.", {"starts_on": date(2026, 4, 1)}),
+        (tool("book_table", date="2026-03-14"), {"expires_on": date(2026, 3, 14)}),
+        (tool("book_hotel", check_in="2026-04-01", nights=3), {"expires_on": date(2026, 4, 4)}),
+        (
+            tool("issue_refund", {"status": "pending", "expected_by": "2026-03-17"}, amount=20),
+            {"due_at": in_march(17, 23, 59)},
+        ),
+    ],
+)
+def test_dates_say_when_a_fact_starts_passes_or_falls_due(line, state):
+    dates = only_fact(line).model_dump(include={"expires_on", "starts_on", "due_at"})
+    assert {name: value for name, value in dates.items() if value} == state
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "value"),
+    [
+        ("I live at 14 Mill Lane.", "address", "14 Mill Lane"),
+        ("We're moving to 9 Oak Road on the 1st of April.", "address", "9 Oak Road"),
+        ("my email is jo dot marsh at example dot com", "email", "jo.marsh@example.com"),
+        ("My mobile is 07700 900123.", "phone", "07700 900123"),
+        (tool("update_address", old="7 Elm Road", new="2 Ash Way"), "address", "2 Ash Way"),
+        ("My wife's email is sam@example.com.", None, None),
+        ("My work address is 3 Dock Street.", None, None),
+    ],
+)
+def test_a_fact_fills_the_callers_own_field(line, field, value):
+    fact = only_fact(line)
+    assert (fact.field, fact.value) == (field, value)
+
+
+@pytest.mark.parametrize(
+    ("lines", "about"),
+    [
+        (["My husband Col uses a wheelchair."], "Col"),
+        (["My daughter is allergic to nuts."], "daughter"),
+        (["Hi, it's his wife.", "I work nights."], "wife"),
+        (["My wife and I run a bakery."], None),
+        (["I work nights."], None),
+    ],
+)
+def test_a_fact_says_whose_it_is(lines, about):
+    assert extracted(*lines).facts[-1].about == about

@@ -1,0 +1,1 @@
+"""Trains the heads of the built-in extractor."""
