@@ -41,7 +41,7 @@ class Caller:
             agent("How can I help?"),
             caller(f"I own a {marker}."),
             agent("Noted."),
-            caller("I'm vegetarian."),
+            caller("I'm vegetarian. I'd like to pay a bill."),
         ]
         call = Rung(f"{self._user}-{len(self._calls)}", marker, said)
         identity = {"user_id": self._user, "method": "login"}

@@ -65,6 +65,13 @@ def test_a_standing_statement_is_kept_in_the_callers_words(said):
         (["My locker is 4471.", "A: Got it.", "Sorry, I meant 4417."], ["My locker is 4417"]),
         (["My locker is 4471, no sorry, 4417."], ["My locker is 4417"]),
         (["My locker is 4471.", "A: Thanks.", "It's 4417, not 4471."], ["My locker is 4417"]),
+        (["I own a Zqvrbtx."], ["I own a Zqvrbtx"]),
+        (["I'm calling about my order, it's late."], ["My order is late"]),
+        (["My son has a dog and he lives in York."], ["My son has a dog and he lives in York"]),
+        (
+            ["A: What's your number?", "oh seven seven double oh nine hundred one two three"],
+            ["My number is 07700900123"],
+        ),
         (["I'm vegetarian. Sorry, I mean vegan."], ["I'm vegan"]),
         (["I have a boat. Scratch that. I have a canoe."], ["I have a canoe"]),
         (["I have a cabin and a van.", "Please forget the cabin."], ["I have a van"]),

@@ -24,7 +24,9 @@ _PET = r"""(?:dog|cat|pup(?:py)?|kitten|rabbit|horse|parrot|hamster|beagle|lab(?
     terrier|collie|poodle|retriever|greyhound|baby|toddler|child|kid)"""
 _SOMEBODY = pattern(rf"""\b(?:an?|my|our) (?:\w+ )?(?P<noun>{RELATION}|{_PET})\b
     (?:,? (?P<name>(?-i:[A-Z][a-z]+))\b)?""")
-_SOMETHING = pattern(r"(?:my|our|I (?:have|own|got|bought) an?) (?P<noun>[\w-]+)(?: is\b.*|$)")
+_SOMETHING = pattern(
+    r"(?:(?:.*\babout )?(?:my|our)|I (?:have|own|got|bought) an?) (?P<noun>[\w-]+)(?: is\b.*|$)"
+)
 _MALE = pattern(r"husband|(?:grand)?(?:son|father|pa|d?ad)|brother|boy(?:friend)?|nephew|uncle")
 _FEMALE = pattern(r"wife|(?:grand)?(?:daughter|mother|ma)|m[ou]m|sister|girl\w*|niece|aunt")
 
@@ -65,6 +67,8 @@ def with_referent(said: str, clause_before: str, all_before: str) -> str | None:
     if pronoun["thing"]:
         thing = _SOMETHING.fullmatch(clause_before)
         noun = thing["noun"] if thing and pronoun["thing"].lower() == "it" else None
+    elif len(_SOMEBODY.findall(clause_before)) > 1:
+        return None
     else:
         other_sex = _FEMALE if said.lower().startswith(("he ", "he'", "his")) else _MALE
         fitting = [m for m in _SOMEBODY.finditer(all_before) if not other_sex.fullmatch(m["noun"])]

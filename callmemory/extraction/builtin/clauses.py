@@ -30,9 +30,9 @@ _SUBJECT = rf"""(?:(?:{_FRONTED},? |also |then |actually |please |just )?
     are) (?:you|I|we|there|it)\b|(?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|don't|
     do not) {_CONTACT}|{_CONTACT} (?:me|my|us|it|them)\b|remember\b|forget\b|make (?:it|that|
     sure)\b|(?:every(?:one|body)|people|friends) calls? me\b)"""
-_JOINT = pattern(rf"""(?:,? (?:and|but|(?<! or )so|because|'?cause|although|though|plus)|,(?: since| as)?|
-    [ ]?[–—]| -|:) {{1,12}}(?={_SUBJECT})|
-    ,? (?=(?:no,? (?:wait|sorry)|sorry,? I mean|I meant|scratch that)\b)|, (?=(?:no|sorry)\b)""")
+_JOINT = pattern(rf"""(?:,? (?:and|but|(?<! or )so|because|'?cause|although|though|plus)|
+    ,(?: since| as)?|[ ]?[–—]| -|:) {{1,12}}(?={_SUBJECT})|,? (?=(?:no,? (?:wait|sorry)|
+    sorry,? I mean|I meant|scratch that)\b)|, (?=(?:no|sorry)\b)""")
 _BINDS = pattern(r"""\b(?:that|if|when|whenever|where|which|what|who|how|why|while|until|unless|as|
     than|think|thought|guess|said|says|told me|whether|maybe|perhaps|hope|wish|suppose|and|know|
     sure|do|can|could|should|am|is|now|before|after|since|time|mean|meant|remember|note|or|
@@ -51,18 +51,19 @@ _SUPPOSING = pattern(r"""(?:\w+,? )?(?:if|suppose|supposing|imagine|what if|let'
     in case|unless|hypothetically|you (?:said|told|mentioned|think)|according to)\b""")
 _COMPOUND_SUBJECT = pattern(r"(?:^|, )\s*(?:my|our) (?:[\w'-]+ ?){1,2}$")
 _ONLY_A_TIME = pattern(rf"\s*{_FRONTED}\s*")
-_LEAD_IN = pattern(r"""(?:(?:oh|well(?! (?:e?mail|call|ring|send|be)\b)|so|and|but|also|plus|then|
-    yes|yeah|yep|nope|ok|okay|alright|because|cause|only(?= my)|(?:fine|good|morning|perfect|lovely)
-    (?=,| but| I| my)|go on then|bad news|good news|y|et|und|e|sure|right|great|hiya|hi|hello|hey|
-    good (?:morning|afternoon|evening)|actually|anyway|basically|honestly|unfortunately|sadly|look|
-    listen|sorry|thanks|thank you|like|you know|I mean|by the way|btw|fyi|just so you know|
-    for (?:the record|your information|future reference)|one more thing|
-    no(?=,| i\b| my\b| we\b| wait| sorry)|wait|I'm afraid(?! of| to)|the (?:thing|problem|
-    issue) is(?: that)?|(?:I'm|I am) (?:calling|ringing) (?:because|to say(?: that)?)|
-    it's just that|(?:I (?:just )?(?:want(?:ed)?|need|forgot|would like) to|I'd like to|I should|
-    (?:I'm )?(?:just )?calling to|just (?:wanted )?to) (?:mention|say|add|tell you|let you know)
-    (?: that)?|you should know(?: that)?|(?P<noted>(?:(?:can|could|would) you )?(?:please |
-    just )?(?:remember|note(?: down)?|make a note|(?:keep|bear) in mind|be aware|don't forget)
+_LEAD_IN = pattern(r"""(?:(?:oh(?! (?:one|two|three|four|five|six|seven|eight|nine|double) \w)|
+    well(?! (?:e?mail|call|ring|send|be)\b)|so|and|but|also|plus|then|yes|yeah|yep|nope|ok|okay|
+    alright|because|cause|only(?= my)|(?:fine|good|morning|perfect|lovely)(?=,| but| I| my)|
+    go on then|bad news|good news|y|et|und|e|sure|right|great|hiya|hi|hello|hey|good (?:morning|
+    afternoon|evening)|actually|anyway|basically|honestly|unfortunately|sadly|look|listen|sorry|
+    thanks|thank you|like|you know|I mean|by the way|btw|fyi|just so you know|for (?:the record|
+    your information|future reference)|one more thing|no(?=,| i\b| my\b| we\b| wait| sorry)|wait|
+    I'm afraid(?! of| to)|the (?:thing|problem|issue) is(?: that)?|(?:I'm|I am) (?:calling|
+    ringing) (?:because|to say(?: that)?)|it's just that|(?:I (?:just )?(?:want(?:ed)?|need|forgot|
+    would like) to|I'd like to|I should|(?:I'm )?(?:just )?calling to|
+    just (?:wanted )?to) (?:mention|say|add|tell you|let you know)(?: that)?|
+    you should know(?: that)?|(?P<noted>(?:(?:can|could|would) you )?(?:please |just )?(?:remember|
+    note(?: down)?|make a note|(?:keep|bear) in mind|be aware|don't forget)
     (?: that)?(?! to\b)))\b[\s,:!-]*|[\s,"“¡¿-]+){0,8}""")
 _TRAIL = pattern(r"""(?:[, ] ?(?:please|thanks|thank you|by the way|you know|you see|actually|
     though|unfortunately|as well|too|if (?:that's ok(?:ay)?|possible|you can)|just so you know|

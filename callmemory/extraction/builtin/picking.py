@@ -18,6 +18,10 @@ _CALLS_OFF = pattern(r"(?:please )?cancel (?:the|my|that)\b")
 _BREAKS_OFF = pattern(
     r"\b(?:an?|the|my|our|and|or|(?:allergic|intolerant) to|(?:live|work) (?:at|in))$"
 )
+_PLAINLY_A_FACT = pattern(
+    r"(?:I|we)(?: own an?| live (?:in|at)| work (?:at|as)|(?:'m| am) allergic to) "
+)
+"""A rare word, such as a brand, can throw the head. These hold whatever follows."""
 _CONSEQUENCE = pattern(r"\bso\b")
 _FOREIGN_HOME = pattern(r"""(?:yo |eu |io )?(?:vivo (?:en|em|a|in)|j'habite|(?:ich )?wohne|abito|
     moro (?:em|na|no)|ik woon) \w""")
@@ -94,7 +98,11 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
     ):
         return Label.NONE
     label = classifier.label(text, question)
-    is_wanted = clause.noted or profile.field_in(profile.with_email_written(text))
+    is_wanted = (
+        clause.noted
+        or _PLAINLY_A_FACT.match(text)
+        or profile.field_in(profile.with_email_written(text))
+    )
     return Label.FACT if label is Label.NONE and is_wanted and len(topics(text)) > 1 else label
 
 

@@ -25,7 +25,7 @@ _NAME = re.compile(rf"(?:(?i:mrs?|ms|miss|mister|dr|doctor)\.? )?{_WORD}(?: +{_W
 _SIGNS_ON = pattern(
     rf"(?:^|[,.] |\b(?:hi|hello|yeah) )(?={_WORD}(?: {_WORD})? (?:here|speaking)\b)"
 )
-_ONLY_A_NAME = re.compile(r"(?:^|\. )(?=[A-Z][a-z]+ [A-Z][\w'-]+\.)")
+_ONLY_A_NAME = re.compile(r"(?:^|\. )(?=[A-Z][a-z]+ (?!Lane|Road|Street)[A-Z][\w'-]+\.)")
 _AFTER_NAME = pattern(r"(?: +(?:here|speaking|calling|again)\b)?")
 _RESTART = re.compile(r", ([A-Z][\w'-]+ [A-Z][\w'-]+)")
 _TITLES = vocabulary("mr mrs ms miss mister dr doctor")
@@ -170,4 +170,4 @@ def field_in(statement: str) -> dict[str, str]:
     if _NAMES_A_PHONE.search(statement) and (phone := _PHONE.search(statement)):
         return {"field": "phone", "value": phone[0]}
     address = _ADDRESS.search(statement)
-    return {"field": "address", "value": address["value"]} if address else {}
+    return {"field": "address", "value": address["value"].rstrip(",")} if address else {}

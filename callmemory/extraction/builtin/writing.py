@@ -24,7 +24,7 @@ _CALENDAR_NAME = re.compile(
 )
 _DIGIT = {word: value for word, value in CARDINALS.items() if value < 10} | {"oh": 0}
 _ONE_DIGIT = f"(?:(?:double )?(?:{'|'.join(_DIGIT)}))"
-_DIGITS = pattern(rf"\b{_ONE_DIGIT}(?: {_ONE_DIGIT}\b){{2,}}")
+_DIGITS = pattern(rf"\b{_ONE_DIGIT}(?: {_ONE_DIGIT}\b(?: hundred\b)?){{2,}}")
 _TURNED = {"you are": "I am", "you're": "I'm", "you were": "I was", "your": "my", "yours": "mine"}
 _TURNED |= {"you'd": "I'd", "you'll": "I'll", "you've": "I've"}
 SECOND_PERSON = pattern(r"\byou(?: are| were|'re|'d|'ll|'ve|rs?)?\b")
@@ -37,12 +37,13 @@ def with_apostrophes(text: str) -> str:
 
 def written_up(text: str, today: date) -> str:
     text = re.sub(r"\bi\b(?![ .]\w\b[ .]\w\b)", "I", dates.resolve(text, today))
+    text = re.sub(r"(?<=n't )(do|make) on ", r"\1 ", text)
     text = _CALENDAR_NAME.sub(lambda name: name[0].title(), text)
     return capitalised(_DIGITS.sub(_in_digits, text))
 
 
 def _in_digits(run: re.Match[str]) -> str:
-    said = words(re.sub(r"(?i)double (\w+)", r"\1 \1", run[0]))
+    said = words(re.sub(r"double (\w+)", r"\1 \1", run[0].lower().replace("hundred", "oh oh")))
     return "".join(str(_DIGIT[word]) for word in said)
 
 
