@@ -30,6 +30,10 @@ class ConflictError(CallMemoryError):
     """The request does not fit the current state."""
 
 
+class StaleError(ConflictError):
+    """What the request would change is no longer as its sender read it."""
+
+
 class TooLargeError(CallMemoryError):
     """The input is past a stated size."""
 

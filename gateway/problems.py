@@ -25,6 +25,7 @@ _STATUSES: Mapping[type[errors.CallMemoryError], int] = {
     errors.ForbiddenError: 403,
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
+    errors.StaleError: 412,
     errors.TooLargeError: 413,
     errors.RateLimitedError: 429,
     errors.StatementError: 500,

@@ -1,48 +1,28 @@
 """Memories written or corrected directly, by a backend that answers for their truth."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
-
-from pydantic import Field, JsonValue
+from functools import partial
 
 from callmemory.calls.call import Decision
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
 from callmemory.consolidation.reconciliation import PROFILE_FULL
 from callmemory.consolidation.rulings import Incoming
-from callmemory.errors import ConflictError, ForbiddenError, InvalidError
+from callmemory.errors import ConflictError, ForbiddenError, InvalidError, StaleError
+from callmemory.extraction.evidence import Rejection
+from callmemory.extraction.port import Action
 from callmemory.identity import standing_consent
 from callmemory.memories.cache import MemoryCache, embedded
-from callmemory.memories.history import revised, trimmed
-from callmemory.memories.memory import (
-    OTHER_CALL_IDS,
-    Evidence,
-    Kind,
-    Memory,
-    Statement,
-    unknown_memory,
-)
+from callmemory.memories.history import trimmed
+from callmemory.memories.memory import Memory, unknown_memory
+from callmemory.memories.notes import Note, corrected, incoming, is_hollow, require_metadata_fits
 from callmemory.profiles.profile import ProfileDetails
 from callmemory.records.database import Database, Records
-from callmemory.redaction import redact_json, redact_text
 from callmemory.search.embedding import Embedder
+from callmemory.tenants.policy import Policy
 from callmemory.tenants.tenant import Actor
-from callmemory.values import Value, now
-
-
-class Note(Value):
-    text: str
-    kind: Kind | None = None
-    quote: str = ""
-    occurred_at: datetime | None = None
-    expires_at: datetime | None = None
-    metadata: dict[str, JsonValue] = Field(default_factory=dict)
-    source: str | None = None
-    agent_id: str | None = None
-    call_ids: tuple[str, ...] = ()
-    """The backend's ids of the conversations that it came from."""
-    call_ref: str | None = None
-    """Filled in by the editor, if the first of them is a call of this caller."""
+from callmemory.values import now
 
 
 class _RepeatedError(Exception):
@@ -79,12 +59,13 @@ class Editor:
         idempotency_key: str | None = None,
     ) -> tuple[list[Memory], list[Decision]]:
         """The memories that now hold the notes, and what became of each note."""
-        began = now()
+        began, policy = now(), actor.tenant.policy
+        _require_declared_fields(notes, policy)
         notes = [await self._linked(actor, profile_id, note) for note in notes]
         fingerprint = self._database.keyring.fingerprint
         request_id = idempotency_key and fingerprint("write", actor.tenant.id, idempotency_key)
         content = fingerprint(
-            "notes", profile_id, str(reconcile), *map(Note.model_dump_json, notes)
+            "notes", profile_id, str(reconcile), *(note.as_sent for note in notes)
         )
         if (
             request_id
@@ -98,26 +79,39 @@ class Editor:
             await _refuse_if_deleted_since(records, profile_id, began)
             if any(decision.reason == PROFILE_FULL for decision in changes.decisions):
                 raise InvalidError("too_many_memories", PROFILE_FULL, field="memories")
+            for memory_id in changes.before.entries.keys() & _ids(changes):
+                before = changes.before.entries[memory_id].memory
+                require_metadata_fits(changes.entries[memory_id].memory, before)
             if request_id:
                 if await records.requests.result(request_id, content) is not None:
                     raise _RepeatedError
                 await records.requests.add(request_id, content, _ids(changes))
             await records.audit.record(actor, "memories.added", profile_id)
 
-        incoming = await asyncio.to_thread(
-            lambda: [_incoming(actor, note, began) for note in notes]
-        )
-        proposal = Proposal(facts=incoming) if reconcile else Proposal(additions=incoming)
+        tag = partial(fingerprint, "key", profile_id)
+        written = await asyncio.to_thread(lambda: [incoming(n, policy, began, tag) for n in notes])
+        facts = [fact for fact in written if not is_hollow(fact.statement)]
+        proposal = Proposal(facts=facts) if reconcile else Proposal(additions=facts)
         try:
             changes = await self._reconciler.commit(actor.tenant, profile_id, proposal, finish)
         except _RepeatedError:
             return await self.add(
                 actor, profile_id, notes, reconcile=reconcile, idempotency_key=idempotency_key
             )
-        return [changes.entries[memory_id].memory for memory_id in _ids(changes)], changes.decisions
+        memories = [changes.entries[memory_id].memory for memory_id in _ids(changes)]
+        return memories, _with_the_hollow(written, changes.decisions)
 
-    async def correct(self, actor: Actor, profile_id: str, memory_id: str, note: Note) -> Memory:
-        """Give a memory new text, or with empty text only new particulars, such as its kind."""
+    async def correct(
+        self,
+        actor: Actor,
+        profile_id: str,
+        memory_id: str,
+        note: Note,
+        *,
+        versions: Collection[str] | None = None,
+    ) -> Memory:
+        """Change what the note gives. With `versions`, only if the memory is at one of them."""
+        policy = actor.tenant.policy
         while True:
             snapshot = await self._cache.get(actor.tenant, profile_id)
             if snapshot is None or memory_id not in snapshot.entries:
@@ -126,7 +120,12 @@ class Editor:
                 raise ConflictError(
                     "deletion_open", "An unfinished deletion covers part of this memory."
                 )
-            memory = _corrected(actor, snapshot.entries[memory_id].memory, note)
+            memory = snapshot.entries[memory_id].memory
+            if versions is not None and memory.version not in versions:
+                raise StaleError("memory_changed", "The memory has changed since it was read.")
+            memory = await asyncio.to_thread(
+                corrected, memory, note, policy, now(), is_held=snapshot.is_held
+            )
             memory = memory if snapshot.is_held else trimmed(memory)
             entries = await embedded(self._embedder, [memory])
             async with self._database.write(lock=profile_id) as records:
@@ -182,53 +181,20 @@ def _ids(changes: Changes) -> list[str]:
     return [decision.memory_id for decision in changes.decisions if decision.memory_id]
 
 
-def _incoming(actor: Actor, note: Note, at: datetime) -> Incoming:
-    policy = actor.tenant.policy
-    source = Evidence(
-        said_at=note.occurred_at or at,
-        source=note.source or "api",
-        confirmed_by="system",
-        quote=redact_text(note.quote, policy),
-        call_ref=note.call_ref,
-        call_id=next(iter(note.call_ids), None),
-        agent_id=note.agent_id,
-    )
-    statement = Statement(
-        text=redact_text(note.text, policy),
-        kind=note.kind or Kind.FACT,
-        evidence=(source,),
-        expires_at=note.expires_at,
-    )
-    metadata = redact_json(note.metadata, policy)
-    metadata = metadata if isinstance(metadata, dict) else {}
-    if other_calls := note.call_ids[1:]:
-        metadata = metadata | {OTHER_CALL_IDS: [*other_calls]}
-    return Incoming(statement, metadata, is_direct=True)
+def _require_declared_fields(notes: Sequence[Note], policy: Policy) -> None:
+    for position, note in enumerate(notes):
+        if note.field and note.field not in policy.memory.fields:
+            declared = ", ".join(policy.memory.fields) or "none"
+            message = f"The policy's memory.fields has no such field. It has: {declared}."
+            raise InvalidError("unknown_field", message, field=f"memories[{position}].field")
 
 
-def _corrected(actor: Actor, memory: Memory, note: Note) -> Memory:
-    fresh = _incoming(actor, note, now())
-    changes = {"kind": note.kind or memory.kind, "expires_at": note.expires_at or memory.expires_at}
-    if note.text and fresh.statement.text != memory.text:
-        memory = revised(memory, fresh.statement, "corrected").model_copy(
-            update={"retired_by": None}
-        )
-    else:
-        memory = _reattributed(memory, note)
-    outdated = {OTHER_CALL_IDS} if note.call_ids else set()
-    metadata = {k: v for k, v in memory.metadata.items() if k not in outdated} | fresh.metadata
-    return memory.model_copy(update={**changes, "metadata": metadata, "stored_at": now()})
-
-
-def _reattributed(memory: Memory, note: Note) -> Memory:
-    """Its latest evidence takes whatever the note says of when and where it was said."""
-    *earlier, latest = memory.evidence
-    told = {
-        "said_at": note.occurred_at or latest.said_at,
-        "source": note.source or latest.source,
-        "call_id": next(iter(note.call_ids), latest.call_id),
-        # A call that the words were really said in must still take them when it is deleted.
-        "call_ref": latest.call_ref or note.call_ref,
-    }
-    evidence = sorted((*earlier, latest.model_copy(update=told)), key=lambda e: e.said_at)
-    return memory.model_copy(update={"evidence": tuple(evidence)})
+def _with_the_hollow(written: Sequence[Incoming], decisions: Sequence[Decision]) -> list[Decision]:
+    """One decision for each note, in order."""
+    made = iter(decisions)
+    return [
+        Decision(action=Action.DISCARD, reason=Rejection.REDACTED, text=fact.statement.text)
+        if is_hollow(fact.statement)
+        else next(made)
+        for fact in written
+    ]

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from hashlib import sha256
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -159,6 +160,16 @@ class Memory(Statement):
 
     def had_ended(self, at: datetime) -> bool:
         return self.retired_by is not None and self.retired_by.said_at <= at
+
+    @property
+    def version(self) -> str:
+        """Differs after any change."""
+        return sha256(self.model_dump_json().encode()).hexdigest()[:32]
+
+    @property
+    def first_said_at(self) -> datetime:
+        """Unlike its other dates, no correction or confirmation moves this one."""
+        return min(statement.said_at for statement in (self, *self.revisions))
 
     @property
     def is_current_fact(self) -> bool:

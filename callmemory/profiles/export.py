@@ -14,6 +14,7 @@ from callmemory.memories.cache import MemoryCache, Snapshot
 from callmemory.memories.memory import DataClass, Memory, unknown_memory
 from callmemory.profiles.expiry import expiries
 from callmemory.profiles.profile import Profile
+from callmemory.profiles.situation import Situation
 from callmemory.recall.past import PastContext, past_context
 from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
@@ -44,6 +45,8 @@ class CallerExport:
     consent: StandingConsent
     memories: Sequence[Memory]
     """Summaries and retired memories too, newest first."""
+    outdated: frozenset[str]
+    """The summaries that a memory contradicts, which are not served."""
     calls: Sequence[CallView]
     contexts: Mapping[str, Sequence[PastContext]]
     """By call ref."""
@@ -70,14 +73,20 @@ class CallerData:
 
     async def current(self, actor: Actor, profile_id: str, data_class: DataClass) -> list[Memory]:
         """The memories, or the summaries, that still hold. Newest first."""
-        every = await self.memories(actor, profile_id)
-        return [m for m in every if m.data_class is data_class and m.retired_by is None]
+        snapshot = await self._cache.get(actor.tenant, profile_id)
+        await self._audit(actor, "memories.read", profile_id)
+        held = (m for m in (snapshot.memories if snapshot else ()) if m.data_class is data_class)
+        return sorted(held, key=newest_first_key, reverse=True)
+
+    async def situation(self, actor: Actor, profile_id: str) -> Situation:
+        return Situation.of(await self.memories(actor, profile_id), now())
 
     async def one(
         self, actor: Actor, profile_id: str, data_class: DataClass, memory_id: str | None
     ) -> Memory:
-        for memory in await self.current(actor, profile_id, data_class):
-            if memory.id == memory_id:
+        """An outdated summary too, so that it can be put right or deleted."""
+        for memory in await self.memories(actor, profile_id):
+            if memory.id == memory_id and memory.data_class is data_class and not memory.retired_by:
                 return memory
         raise unknown_memory()
 
@@ -146,6 +155,7 @@ class CallerData:
             consent=consent,
             contexts=contexts,
             memories=memories,
+            outdated=snapshot.outdated if snapshot else frozenset(),
             expiries=due,
             calls=[view for view in views if view.call.details],
             held_since=held_since,

@@ -16,6 +16,8 @@ from callmemory_client._responses import (
     Memory,
     Outcome,
     StandingConsent,
+    Person,
+    Profile,
     StoredMemory,
 )
 from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
@@ -43,5 +45,7 @@ __all__ = [
     "NewMemory",
     "Outcome",
     "StandingConsent",
+    "Person",
+    "Profile",
     "StoredMemory",
 ]

@@ -15,6 +15,7 @@ from callmemory_client._requests import (
     Consent,
     DeletionTarget,
     Frequency,
+    MemoryChange,
     NewMemory,
     Opening,
     Scope,
@@ -29,6 +30,7 @@ from callmemory_client._responses import (
     MemoriesAdded,
     MemoryPage,
     StandingConsent,
+    Profile,
     StoredMemory,
 )
 from callmemory_client._transport import (
@@ -149,9 +151,23 @@ class CallMemory:
         body = {"memories": notes, "reconcile": reconcile}
         return await self._ask(MemoriesAdded, "POST", f"{_user(user_id)}/memories", body)
 
-    async def correct_memory(self, user_id: str, memory_id: str, text: str) -> StoredMemory:
+    async def correct_memory(
+        self,
+        user_id: str,
+        memory_id: str,
+        text: str | None = None,
+        *,
+        if_version: str | None = None,
+        **change: Unpack[MemoryChange],
+    ) -> StoredMemory:
+        """Reword, close or pin a memory. With `if_version`, only if nobody has changed it since."""
         path = f"{_user(user_id)}/memories/{segment(memory_id)}"
-        return await self._ask(StoredMemory, "PATCH", path, {"text": text})
+        headers = None if if_version is None else {"If-Match": f'"{segment(if_version)}"'}
+        return await self._ask(StoredMemory, "PATCH", path, {"text": text, **change}, headers)
+
+    async def get_profile(self, user_id: str) -> Profile:
+        """Each person's fields, and what is open, upcoming or pinned."""
+        return await self._ask(Profile, "GET", f"{_user(user_id)}/profile")
 
     async def get_consent(self, user_id: str) -> StandingConsent:
         return await self._ask(StandingConsent, "GET", f"{_user(user_id)}/consent")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Literal, Required, TypedDict
+from typing import Literal, TypedDict
 
 Frequency = Literal["once", "each_turn", "on_demand"]
 Scope = Literal["user", "call", "memories", "topic"]
@@ -55,14 +55,28 @@ class Search(TypedDict, total=False):
     token_budget: int | None
 
 
-class NewMemory(TypedDict, total=False):
-    text: Required[str]
-    kind: Literal["preference", "constraint", "decision", "commitment", "fact"]
+class MemoryChange(TypedDict, total=False):
+    kind: Literal["preference", "constraint", "decision", "commitment", "issue", "fact"]
+    status: Literal["open", "closed"]
+    pinned: bool
+    value: str
+    starts_at: date
+    passes_at: date
+    due_at: date
+    expires_at: date
+    metadata: Mapping[str, object]
+
+
+class NewMemory(MemoryChange, total=False):
+    """It needs `text`, or `field` and `value`, or `key` and the status `closed`."""
+
+    text: str
+    field: str
+    key: str
+    about: str
     quote: str
     occurred_at: date
-    expires_at: date
     agent_id: str
-    metadata: Mapping[str, object]
 
 
 class DeletionTarget(TypedDict, total=False):

@@ -21,6 +21,18 @@ class Memory(Answer):
     metadata: dict[str, Any]
     score: float | None = None
     """Set by a search, and comparable only within it."""
+    status: str | None = None
+    """`open`, `closed` or `passed`. None for what is not an issue or a commitment, nor over."""
+    overdue: bool = False
+    pinned: bool = False
+    starts_at: datetime | None = None
+    passes_at: datetime | None = None
+    due_at: datetime | None = None
+    field: str | None = None
+    value: str | None = None
+    key: str | None = None
+    about: str | None = None
+    """Whose fact it is. None for the account holder."""
 
 
 class Evidence(Answer):
@@ -43,6 +55,23 @@ class StoredMemory(Memory):
     expires_at: datetime
     evidence: tuple[Evidence, ...]
     revisions: tuple[EarlierValue, ...]
+    version: str = ""
+    """For `correct_memory`'s `if_version`."""
+
+
+class Person(Answer):
+    about: str
+    fields: dict[str, str]
+
+
+class Profile(Answer):
+    fields: dict[str, str]
+    """The account holder's."""
+    people: tuple[Person, ...]
+    open_items: tuple[StoredMemory, ...]
+    """Overdue first."""
+    upcoming: tuple[StoredMemory, ...]
+    pinned: tuple[StoredMemory, ...]
 
 
 class Context(Answer):

@@ -71,6 +71,7 @@ class Export(BaseModel):
     identifiers: Mapping[str, Sequence[str]]
     memories: Sequence[responses.StoredItem]
     summaries: Sequence[responses.StoredItem]
+    outdated_summary_ids: Sequence[str] = Field(description="A memory contradicts these.")
     calls: Sequence[ExportedCall]
     deletions: Sequence[DeletionState]
 
@@ -95,6 +96,7 @@ def export_of(user_id: str, export: CallerExport, policy: Policy) -> Export:
         memories=[item for item in items if item.kind is not Kind.SUMMARY],
         summaries=[item for item in items if item.kind is Kind.SUMMARY],
         calls=[_call(export, v, v.call.details) for v in export.calls if v.call.details],
+        outdated_summary_ids=sorted(export.outdated),
         deletions=[DeletionState.of(deletion) for deletion in export.deletions],
     )
 

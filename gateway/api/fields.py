@@ -92,6 +92,7 @@ QueryText = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]
 MemoryText = Annotated[
     str, Field(min_length=1, max_length=limits.MEMORY_CHARACTERS), AfterValidator(_not_blank)
 ]
+FieldValue = Annotated[MemoryText, BeforeValidator(_digits_as_text), AfterValidator(str.strip)]
 TurnText = Annotated[str, Field(max_length=limits.TURN_CHARACTERS)]
 ToolPayload = Annotated[JsonValue, _at_most(limits.TOOL_PAYLOAD_BYTES)]
 Metadata = Annotated[dict[str, JsonValue], _at_most(limits.METADATA_BYTES)]
@@ -100,4 +101,5 @@ TokenBudget = Annotated[int, Field(ge=0, le=limits.RECALL_TOKENS)]
 DeadlineMs = Annotated[int, Field(ge=1, le=30_000)]
 
 IdInPath = Annotated[Id, Path()]
+IfMatch = Annotated[str | None, Header(alias="If-Match", max_length=1_024)]
 IdempotencyKey = Annotated[Id | None, Header(alias="Idempotency-Key")]

@@ -12,8 +12,6 @@ from callmemory.calls.consent import Answers
 from callmemory.calls.conversation import MANY_TURNS, Speech, ToolUse
 from callmemory.calls.turn_buffer import NewTurn
 from callmemory.errors import InvalidError
-from callmemory.memories.editing import Note
-from callmemory.memories.memory import Kind
 from callmemory.recall.retrieval import RecallRequest, deadline_in
 from callmemory.redaction import redact_text
 from callmemory.search.port import Filter
@@ -21,8 +19,6 @@ from callmemory.settings import Settings
 from callmemory.tenants.policy import Jurisdiction, Policy
 from gateway.api import fields
 from gateway.api.fields import Body
-
-MemoryKind = Literal["preference", "constraint", "decision", "commitment", "issue", "fact"]
 
 
 class Identity(Body):
@@ -204,37 +200,3 @@ class UserRecall(CallRecall):
     call_id: fields.CallId | None = Field(
         None, description="A call of this user, to infer the query from."
     )
-
-
-class NewMemory(Body):
-    text: fields.MemoryText
-    kind: MemoryKind | None = None
-    quote: fields.TurnText | None = None
-    occurred_at: fields.Moment | None = None
-    expires_at: fields.Moment | None = None
-    agent_id: fields.Id | None = None
-    metadata: fields.Metadata | None = None
-
-    def note(self) -> Note:
-        return Note(**self.model_dump(exclude_none=True))
-
-
-class AddMemories(Body):
-    memories: list[NewMemory] = Field(min_length=1, max_length=limits.MEMORIES_PER_REQUEST)
-    reconcile: StrictBool = True
-
-
-class Correction(Body):
-    text: fields.MemoryText | None = None
-    kind: MemoryKind | None = None
-    expires_at: fields.Moment | None = None
-    metadata: fields.Metadata | None = Field(None, description="Merged into what is there.")
-
-    def note(self) -> Note:
-        kind = Kind(self.kind) if self.kind else None
-        return Note(
-            text=self.text or "",
-            kind=kind,
-            expires_at=self.expires_at,
-            metadata=self.metadata or {},
-        )

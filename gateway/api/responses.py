@@ -1,6 +1,6 @@
 """The bodies of responses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal, Self
 
@@ -10,27 +10,55 @@ from callmemory.calls.call import Call, CallerStatus, CallStatus, Decision
 from callmemory.calls.consent import Consent
 from callmemory.extraction.port import Action, Usage
 from callmemory.memories.cache import due_at
-from callmemory.memories.memory import Evidence, Kind, Memory
+from callmemory.memories.memory import MATTERS, Evidence, Kind, Memory, Statement, Status
 from callmemory.profiles.export import CallView
+from callmemory.profiles.situation import FieldValue, Situation
 from callmemory.recall import retrieval as recall
 from callmemory.search.port import Hit
 from callmemory.tenants.policy import Policy
+from callmemory.values import now
 
 
-class _Item(BaseModel):
+class _State(BaseModel):
+    status: Literal["open", "closed", "passed"] | None = Field(
+        description="Null for what is neither an issue nor a commitment, and is not over."
+    )
+    starts_at: datetime | None
+    passes_at: datetime | None = Field(description="When it is over by itself, as a booking is.")
+    due_at: datetime | None
+    field: str | None
+    value: str | None
+    key: str | None
+    about: str | None = Field(description="Whose fact it is. Null for the account holder.")
+
+
+def _state_fields(statement: Statement) -> dict[str, object]:
+    if statement.is_over(now()):
+        status = "closed" if statement.status is Status.CLOSED else "passed"
+    else:
+        status = "open" if statement.kind in MATTERS else None
+    return {name: getattr(statement, name) for name in _State.model_fields} | {"status": status}
+
+
+class _Item(_State):
     id: str
     text: str
     kind: Kind
     source: str = Field(description="The channel on which it was last confirmed, or `api`.")
     confirmed_at: datetime
     metadata: dict[str, JsonValue]
+    pinned: bool
+    overdue: bool
 
 
 def _item_fields(memory: Memory) -> dict[str, object]:
-    shared = {
-        name: getattr(memory, name) for name in ("id", "text", "kind", "confirmed_at", "metadata")
+    shared = ("id", "text", "kind", "confirmed_at", "metadata", "pinned")
+    return {
+        **{name: getattr(memory, name) for name in shared},
+        **_state_fields(memory),
+        "source": memory.evidence[-1].source,
+        "overdue": memory.is_overdue(now()),
     }
-    return {**shared, "source": memory.evidence[-1].source}
 
 
 class RecalledItem(_Item):
@@ -55,7 +83,7 @@ class Source(BaseModel):
         return cls.model_validate(evidence, from_attributes=True)
 
 
-class EarlierValue(BaseModel):
+class EarlierValue(_State):
     text: str
     said_at: datetime
     ended_at: datetime
@@ -69,13 +97,14 @@ class StoredItem(_Item):
     evidence: Sequence[Source]
     revisions: Sequence[EarlierValue]
     retired_by: Source | None
+    version: str = Field(description="Send it as If-Match to change the memory only as it is now.")
 
     @classmethod
     def of(cls, memory: Memory, policy: Policy) -> Self:
         history = {
-            name: getattr(memory, name)
-            for name in ("said_at", "evidence", "revisions", "retired_by")
+            name: getattr(memory, name) for name in ("said_at", "evidence", "retired_by", "version")
         }
+        history["revisions"] = [dict(old) | _state_fields(old) for old in memory.revisions]
         due = due_at(memory, policy.retention_days)
         return cls.model_validate(
             {**_item_fields(memory), **history, "expires_at": due}, from_attributes=True
@@ -191,7 +220,7 @@ class CallState(Accepted):
     erased: bool
     added: Sequence[Outcome]
     confirmed: Sequence[Outcome]
-    updated: Sequence[Outcome] = Field(description="Updated, replaced or retired.")
+    updated: Sequence[Outcome] = Field(description="Updated, replaced, retired or closed.")
     discarded: Sequence[Outcome]
     usage: Usage
     workflow_id: str
@@ -227,6 +256,32 @@ class MemoryPage(BaseModel):
 class MemoriesAdded(BaseModel):
     memories: Sequence[StoredItem] = Field(description="Those that now hold what was sent.")
     discarded: Sequence[Outcome]
+
+
+class Person(BaseModel):
+    about: str
+    fields: dict[str, str]
+
+
+class Profile(BaseModel):
+    fields: dict[str, str] = Field(description="The account holder's, as they are today.")
+    people: Sequence[Person] = Field(description="The others on the account.")
+    open_items: Sequence[StoredItem] = Field(description="Issues and commitments, overdue first.")
+    upcoming: Sequence[StoredItem] = Field(description="What has yet to start, such as a move.")
+    pinned: Sequence[StoredItem]
+
+    @classmethod
+    def of(cls, situation: Situation, policy: Policy) -> Self:
+        def values(fields: Mapping[str, FieldValue]) -> dict[str, str]:
+            return {name: held.value for name, held in sorted(fields.items())}
+
+        return cls(
+            fields=values(situation.fields),
+            people=[Person(about=who, fields=values(f)) for who, f in situation.people.items()],
+            open_items=[StoredItem.of(memory, policy) for memory in situation.open_items],
+            upcoming=[StoredItem.of(memory, policy) for memory in situation.upcoming],
+            pinned=[StoredItem.of(memory, policy) for memory in situation.pinned],
+        )
 
 
 class Hold(BaseModel):

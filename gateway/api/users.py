@@ -1,15 +1,17 @@
 """The routes of a user's memories. A user id may hold slashes."""
 
 from datetime import UTC, datetime, timedelta
+from heapq import nlargest
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Response
 
 from callmemory.extraction.port import Action
 from callmemory.memories.memory import DataClass, Memory
 from callmemory.profiles.export import newest_first_key
 from gateway.api import requests, responses
-from gateway.api.fields import IdempotencyKey, IdInPath
+from gateway.api.fields import IdempotencyKey, IdInPath, IfMatch
+from gateway.api.memory_bodies import AddMemories, Correction
 from gateway.api.routing import api_router
 from gateway.auth import Data, DataOrCompliance
 
@@ -45,17 +47,26 @@ async def list_memories(
         asker.actor, asker.profile_id(user_id), DataClass.MEMORY
     )
     rest = [memory for memory in current if cursor is None or _cursor(memory) < cursor]
+    page = nlargest(limit, rest, key=_cursor)
     return responses.MemoryPage(
         memories=[
-            responses.StoredItem.of(memory, asker.actor.tenant.policy) for memory in rest[:limit]
+            responses.StoredItem.of(memory, asker.actor.tenant.policy)
+            for memory in sorted(page, key=newest_first_key, reverse=True)
         ],
-        next=_cursor(rest[limit - 1]) if len(rest) > limit else None,
+        next=_cursor(page[-1]) if len(rest) > limit else None,
     )
+
+
+@router.get("/profile")
+async def get_profile(asker: Data, user_id: IdInPath) -> responses.Profile:
+    """Each person's fields, and what is open, upcoming or pinned."""
+    situation = await asker.service.caller_data.situation(asker.actor, asker.profile_id(user_id))
+    return responses.Profile.of(situation, asker.actor.tenant.policy)
 
 
 @router.post("/memories")
 async def add_memories(
-    asker: Data, user_id: IdInPath, body: requests.AddMemories, key: IdempotencyKey = None
+    asker: Data, user_id: IdInPath, body: AddMemories, key: IdempotencyKey = None
 ) -> responses.MemoriesAdded:
     """Write memories directly. They are redacted, and can be recalled as soon as this returns."""
     memories, decisions = await asker.service.editor.add(
@@ -75,16 +86,28 @@ async def add_memories(
 
 @router.patch("/memories/{memory_id}")
 async def correct_memory(
-    asker: DataOrCompliance, user_id: IdInPath, memory_id: IdInPath, body: requests.Correction
+    asker: DataOrCompliance,
+    user_id: IdInPath,
+    memory_id: IdInPath,
+    body: Correction,
+    response: Response,
+    if_match: IfMatch = None,
 ) -> responses.StoredItem:
-    """Correct one memory. Its old text goes to its history."""
+    """Correct, close or pin one memory. Its old text goes to its history."""
     memory = await asker.service.editor.correct(
-        asker.actor, asker.profile_id(user_id), memory_id, body.note()
+        asker.actor, asker.profile_id(user_id), memory_id, body.note(), versions=_tags(if_match)
     )
+    response.headers["ETag"] = f'"{memory.version}"'
     return responses.StoredItem.of(memory, asker.actor.tenant.policy)
 
 
+def _tags(if_match: str | None) -> set[str] | None:
+    """A proxy that compresses may have marked a tag as weak, and people leave out the quotes."""
+    if if_match is None or if_match.strip() == "*":
+        return None
+    return {tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")}
+
+
 def _cursor(memory: Memory) -> str:
-    """Sorts as the list does, so a page follows on even if its last memory has since gone."""
-    confirmed_at, memory_id = newest_first_key(memory)
-    return f"{(confirmed_at - _ORIGIN) // _TICK:016x}{memory_id}"
+    """A place that no edit moves, so a page follows on whatever has changed or gone meanwhile."""
+    return f"{(memory.first_said_at - _ORIGIN) // _TICK:016x}{memory.id}"

@@ -1,16 +1,20 @@
 """A caller's page, and what is done from it: correct, try a recall, export, hold."""
 
-from typing import get_args
+from collections.abc import Mapping
+from typing import Literal, get_args
 
 from fastapi import Response
 
 from callmemory.calls.consent import Answers
 from callmemory.errors import ConflictError, InvalidError
-from callmemory.memories.editing import Note
-from callmemory.memories.memory import DataClass, Kind, Memory
+from callmemory.memories.memory import DataClass, Kind, Memory, Status
+from callmemory.memories.notes import Note
+from callmemory.profiles.situation import Situation
+from callmemory.values import now
 from gateway.api import fields
 from gateway.api.export import export_of
-from gateway.api.requests import CallRecall, MemoryKind
+from gateway.api.memory_bodies import MemoryKind
+from gateway.api.requests import CallRecall
 from gateway.console.forms import validated
 from gateway.console.rendering import Slice, as_file, go_to
 from gateway.console.routing import console_router
@@ -23,6 +27,21 @@ router = console_router()
 class _Correction(fields.Body):
     text: fields.MemoryText
     kind: MemoryKind
+    value: fields.FieldValue | None = None
+    version: str
+
+
+class _StateChange(fields.Body):
+    to: Literal["closed", "reopened", "pinned", "unpinned"]
+    version: str
+
+
+_STATES = {
+    "closed": Note(status=Status.CLOSED),
+    "reopened": Note(status=Status.OPEN),
+    "pinned": Note(pinned=True),
+    "unpinned": Note(pinned=False),
+}
 
 
 class _Answered(fields.Body):
@@ -34,8 +53,14 @@ class _Answered(fields.Body):
 @router.get("/callers/{profile_id}")
 async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
     export = await visit.service.caller_data.export(visit.actor, profile_id, audited_as="user.read")
+    at = now()
+    situation = Situation.of(export.memories, at)
+    facts = [memory for memory in export.memories if memory.is_current_fact]
+    standing = (m for m in facts if not (m.is_open(at) or m.is_over(at)))
     lists = {
-        "current": [memory for memory in export.memories if memory.is_current_fact],
+        "matters": situation.open_items,
+        "current": sorted(standing, key=lambda memory: not memory.pinned),
+        "over": [memory for memory in facts if memory.is_over(at)],
         "ended": [memory for memory in export.memories if memory.retired_by],
         "summaries": [memory for memory in export.memories if memory.kind is Kind.SUMMARY],
     }
@@ -44,6 +69,8 @@ async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
         "caller",
         profile_id=profile_id,
         export=export,
+        situation=situation,
+        at=at,
         due=export.expiries,
         latest_call=calls[0].call if calls else None,
         calls=Slice.of(visit.request, "calls", calls),
@@ -56,7 +83,8 @@ async def correction_form(visit: Anyone, profile_id: OwnCaller, memory_id: Opaqu
     memory = await visit.service.caller_data.one(
         visit.actor, profile_id, DataClass.MEMORY, memory_id
     )
-    return await _correction_page(visit, profile_id, memory, memory.text, memory.kind)
+    typed = {"text": memory.text, "kind": memory.kind, "value": memory.value or ""}
+    return await _correction_page(visit, profile_id, memory, typed)
 
 
 @router.post("/callers/{profile_id}/memories/{memory_id}")
@@ -66,15 +94,26 @@ async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> 
     )
     try:
         given = validated(visit.form, _Correction)
-        note = Note(text="", kind=Kind(given.kind))
+        text = given.text.strip() if given.text.split() != memory.text.split() else ""
+        value = given.value if given.value != memory.value else None
         # Words that stay as they were keep their source.
-        if given.text.split() != memory.text.split():
-            note = Note(text=given.text.strip(), kind=note.kind, source="console")
-        await visit.service.editor.correct(visit.actor, profile_id, memory_id, note)
+        source = "console" if text or value else None
+        note = Note(text=text, value=value, kind=Kind(given.kind), source=source)
+        await visit.service.editor.correct(
+            visit.actor, profile_id, memory_id, note, versions={given.version}
+        )
     except (InvalidError, ConflictError) as error:
-        text, kind = visit.form.get("text", ""), visit.form.get("kind", "")
-        return await _correction_page(visit, profile_id, memory, text, kind, error)
+        return await _correction_page(visit, profile_id, memory, visit.form, error)
     return go_to(f"/callers/{profile_id}?done=corrected")
+
+
+@router.post("/callers/{profile_id}/memories/{memory_id}/state")
+async def change_state(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
+    given = validated(visit.form, _StateChange)
+    await visit.service.editor.correct(
+        visit.actor, profile_id, memory_id, _STATES[given.to], versions={given.version}
+    )
+    return go_to(f"/callers/{profile_id}?done={given.to}")
 
 
 @router.api_route("/callers/{profile_id}/recall", methods=["GET", "POST"])
@@ -135,8 +174,7 @@ async def _correction_page(
     visit: Visit,
     profile_id: str,
     memory: Memory,
-    text: str,
-    kind: str,
+    typed: Mapping[str, str],
     problem: InvalidError | ConflictError | None = None,
 ) -> Response:
     return await visit.page(
@@ -144,8 +182,7 @@ async def _correction_page(
         status_of(problem) if problem else 200,
         profile_id=profile_id,
         memory=memory,
-        text=text,
-        kind=kind,
+        typed=typed,
         kinds=get_args(MemoryKind),
         problem=problem,
     )

@@ -13,6 +13,10 @@ from callmemory.values import now
 NOTICES = {
     "consent": "The answers have been recorded, for all of this caller's calls.",
     "corrected": "The memory has been corrected.",
+    "closed": "The matter is closed. Greetings no longer mention it.",
+    "reopened": "The matter is open again.",
+    "pinned": "The memory is pinned. Every greeting has it, and no call changes it.",
+    "unpinned": "The memory is no longer pinned.",
     "held": "The legal hold is in place.",
     "released": "The legal hold is released. Any deletion that waited for it goes on.",
     "retried": "The call is being consolidated again.",

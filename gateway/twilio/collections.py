@@ -7,8 +7,8 @@ from datetime import UTC
 from callmemory.calls.call import Decision
 from callmemory.deletion.erasure import Scope
 from callmemory.deletion.planning import DeletionRequest
-from callmemory.memories.editing import Note
 from callmemory.memories.memory import DataClass, Kind, Memory
+from callmemory.memories.notes import Note
 from gateway.twilio import ids, responses
 from gateway.twilio.paging import page_of
 from gateway.twilio.requests import MemoryListing, ObservationChange, SummaryChange
@@ -70,7 +70,7 @@ def _note(item: Written, kind: Kind | None = None) -> Note:
 
 
 def _place(memory: Memory) -> str:
-    moments = (responses.created_at(memory), memory.said_at)
+    moments = (responses.created_at(memory), memory.first_said_at)
     return "".join(f"{moment.astimezone(UTC):%Y%m%d%H%M%S%f}" for moment in moments) + memory.id
 
 

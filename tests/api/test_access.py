@@ -25,6 +25,7 @@ ROUTES = {
     ("GET", "/v1/calls/{call_id}/audio"): (COMPLIANCE, None),
     ("POST", "/v1/users/{user_id}/recall"): (DATA, {}),
     ("GET", "/v1/users/{user_id}/memories"): (DATA, None),
+    ("GET", "/v1/users/{user_id}/profile"): (DATA, None),
     ("POST", "/v1/users/{user_id}/memories"): (DATA, {"memories": [{"text": "Has a cat"}]}),
     ("PATCH", "/v1/users/{user_id}/memories/{memory_id}"): (
         DATA | COMPLIANCE,
