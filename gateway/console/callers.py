@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from fastapi import Response
 
 from callmemory.calls.consent import Answers
-from callmemory.errors import ConflictError, InvalidError
+from callmemory.errors import ConflictError, InvalidError, StaleError
 from callmemory.memories.memory import DataClass, Kind, Memory, Status
 from callmemory.memories.notes import Note
 from callmemory.profiles.situation import Situation
@@ -28,7 +28,7 @@ class _Correction(fields.Body):
     text: fields.MemoryText
     kind: MemoryKind
     value: fields.FieldValue | None = None
-    version: str
+    version: str | None = None
 
 
 class _StateChange(fields.Body):
@@ -100,8 +100,12 @@ async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> 
         source = "console" if text or value else None
         note = Note(text=text, value=value, kind=Kind(given.kind), source=source)
         await visit.service.editor.correct(
-            visit.actor, profile_id, memory_id, note, versions={given.version}
+            visit.actor, profile_id, memory_id, note, versions={given.version or memory.version}
         )
+    except StaleError:
+        # Their words are kept for them to compare. The old value would undo the other change.
+        typed = {**visit.form, "value": memory.value or ""}
+        return await _correction_page(visit, profile_id, memory, typed, _changed_meanwhile())
     except (InvalidError, ConflictError) as error:
         return await _correction_page(visit, profile_id, memory, visit.form, error)
     return go_to(f"/callers/{profile_id}?done=corrected")
@@ -110,9 +114,12 @@ async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> 
 @router.post("/callers/{profile_id}/memories/{memory_id}/state")
 async def change_state(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
     given = validated(visit.form, _StateChange)
-    await visit.service.editor.correct(
-        visit.actor, profile_id, memory_id, _STATES[given.to], versions={given.version}
-    )
+    try:
+        await visit.service.editor.correct(
+            visit.actor, profile_id, memory_id, _STATES[given.to], versions={given.version}
+        )
+    except StaleError:
+        raise _changed_meanwhile() from None
     return go_to(f"/callers/{profile_id}?done={given.to}")
 
 
@@ -168,6 +175,11 @@ async def release_hold(visit: Compliance, profile_id: OwnCaller) -> Response:
     # The hold may have been all that there was of this caller.
     remains = await visit.service.finder.is_known(visit.actor.tenant, profile_id)
     return go_to(f"/callers/{profile_id}?done=released" if remains else "/callers?done=released")
+
+
+def _changed_meanwhile() -> ConflictError:
+    message = "This memory has changed since you opened the page. Check it, and then try again."
+    return ConflictError("memory_changed", message)
 
 
 async def _correction_page(

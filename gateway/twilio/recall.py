@@ -5,9 +5,10 @@ import time
 
 from callmemory import limits
 from callmemory.calls.call import Budget
-from callmemory.memories.memory import DataClass, Kind
+from callmemory.memories.memory import DataClass, Kind, Status
 from callmemory.recall.retrieval import Context, RecallRequest, deadline_in
 from callmemory.search.port import Filter, Hit
+from callmemory.values import now
 from gateway.twilio import responses
 from gateway.twilio.requests import RecallQuery
 from gateway.twilio.routing import AtProfile, DataAtProfile, store_router
@@ -35,7 +36,7 @@ async def recall(at: DataAtProfile, body: RecallQuery | None = None) -> response
         return [hit for hit in context.block.hits if hit.score is None or hit.score >= least]
 
     return responses.Recalled(
-        observations=[responses.Observation.of(h.memory, h.score) for h in relevant(observations)],
+        observations=[_observation(hit) for hit in relevant(observations)],
         summaries=[
             responses.ConversationSummary.of(h.memory, h.score) for h in relevant(summaries)
         ],
@@ -44,6 +45,19 @@ async def recall(at: DataAtProfile, body: RecallQuery | None = None) -> response
             degraded=observations.degraded or summaries.degraded,
         ),
     )
+
+
+def _observation(hit: Hit) -> responses.Observation:
+    """Twilio's shape has no place for whose fact it is or that it is over, so the text says."""
+    memory, at = hit.memory, now()
+    marks = [
+        memory.about and f"about {memory.about}",
+        memory.is_over(at) and ("closed" if memory.status is Status.CLOSED else "passed"),
+        memory.is_overdue(at) and "overdue",
+    ]
+    if told := ", ".join(mark for mark in marks if mark):
+        memory = memory.model_copy(update={"text": f"({told}) {memory.text}"})
+    return responses.Observation.of(memory, hit.score)
 
 
 async def _search(

@@ -28,6 +28,19 @@ async def test_memories_are_added_searched_and_corrected(memory, line):
     assert [earlier.text for earlier in corrected.revisions] == [CABIN]
 
 
+async def test_a_profile_is_read_and_its_matters_closed_and_pinned(memory):
+    outage = {"text": "No signal", "kind": "issue", "key": "ticket:1", "due_at": date(2026, 1, 5)}
+    await memory.add_memories("maria", outage, {"field": "name", "value": "Maria"})
+    profile = await memory.get_profile("maria")
+    (issue,) = profile.open_items
+    assert (profile.fields, issue.key, issue.overdue) == ({"name": "Maria"}, "ticket:1", True)
+    pinned = await memory.correct_memory("maria", issue.id, pinned=True, if_version=issue.version)
+    assert pinned.pinned
+    with pytest.raises(CallMemoryError) as refusal:
+        await memory.correct_memory("maria", issue.id, status="closed", if_version=issue.version)
+    assert refusal.value.code == "memory_changed"
+
+
 async def test_listing_follows_every_page(memory, line):
     await memory.add_memories("maria", SEAT, CABIN)
     send = line.handle_async_request

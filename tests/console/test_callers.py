@@ -58,12 +58,39 @@ async def test_a_correction_is_redacted_and_keeps_the_earlier_value(admin, quick
     (stored,) = await quick_api.memories("ana")
     assert (stored["kind"], stored["source"], stored["revisions"]) == ("constraint", "api", [])
 
-    text = "Pays by card 4111 1111 1111 1111"
+    text = "Pays by card 4111 1111 1111 1111, always on the first of the month"
+    form = await admin.get(f"{ana}/memories/{memory['id']}")
     page = await admin.submit(form, memory["id"], text=text, kind="preference")
     assert "has been corrected" in page.text
     (stored,) = await quick_api.memories("ana")
-    assert (stored["text"], stored["kind"]) == ("Pays by card [CARD]", "preference")
+    assert (stored["text"][:19], stored["kind"]) == ("Pays by card [CARD]", "preference")
     assert (stored["source"], stored["revisions"][0]["text"]) == ("console", "Pays in cash")
+
+
+async def test_a_form_opened_before_a_colleagues_correction_does_not_undo_it(admin, quick_api, ana):
+    (memory,) = await quick_api.add("ana", {"text": "Is Shaun", "field": "name", "value": "Shaun"})
+    form = await admin.get(f"{ana}/memories/{memory['id']}")
+    as_opened = {"text": "Is Shaun", "value": "Shaun", "kind": "fact"}
+    await admin.submit(form, memory["id"], **as_opened | {"text": "Is Sean"})
+    refused = await admin.submit(form, memory["id"], **as_opened | {"kind": "preference"})
+    assert (refused.status, "As it stands Is Sean" in refused.text) == (409, True)
+    assert (await quick_api.get("/v1/users/ana/profile"))["fields"] == {"name": "Sean"}
+
+
+async def test_the_page_leads_with_the_profile_and_closes_a_matter(admin, quick_api, ana):
+    callback = {"text": "A manager will ring", "kind": "commitment", "due_at": "2026-01-05"}
+    priya = {"field": "name", "value": "Priya", "about": "spouse"}
+    await quick_api.add("ana", {"field": "name", "value": "Ana"}, priya, callback, reconcile=False)
+    page = await admin.get(ana)
+    assert "Name Ana Address not known" in page.between("Profile", "Open matters")
+    assert "spouse also on this account Name Priya" in page.text
+    assert "Overdue" in page.between("Open matters 1", "Memories 2")
+
+    closed = await admin.submit(page, "/state")
+    assert "Nothing is open" in closed.text
+    assert "A manager will ring" in closed.between("Closed or passed 1", "Calls")
+    assert (await admin.submit(page, "/state")).status == 409
+    assert "Pinned" in (await admin.submit(closed, "/state")).between("Memories 2", "Closed or")
 
 
 async def test_a_recall_shows_the_very_block_that_the_api_gives(admin, quick_api, ana):

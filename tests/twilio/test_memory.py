@@ -20,6 +20,32 @@ async def test_both_views_agree(wire, quick_api):
     assert "score" not in recalled["observations"][0]
 
 
+async def test_a_summary_that_a_correction_contradicts_is_not_served(wire, quick_api):
+    ann = await wire.create(userId="ann")
+    await wire.observe(ann, "Lives at 14 Mill Lane.")
+    summaries = {"summaries": [{"content": "Wants the router sent to 14 Mill Lane."}]}
+    await wire.ask("POST", f"/{ann}/ConversationSummaries", summaries)
+    (summary,) = (await wire.recall(ann))["summaries"]
+    (home,) = await wire.observations(ann)
+    await wire.ask("PATCH", f"/{ann}/Observations/{home['id']}", {"content": "Lives at 2 Oak Row."})
+
+    assert (await wire.recall(ann))["summaries"] == []
+    assert (await wire.ask("GET", f"/{ann}/ConversationSummaries"))["summaries"] == []
+    assert "Mill" not in (await quick_api.start("ann"))["context"]["text"]
+    assert "Mill" not in (await quick_api.recall("ann", "router sent to Mill Lane"))["text"]
+    assert len((await quick_api.export("ann"))["outdated_summary_ids"]) == 1
+    mended = {"content": "Wants the router sent to 2 Oak Row."}
+    await wire.ask("PATCH", f"/{ann}/ConversationSummaries/{summary['id']}", mended)
+    assert len((await wire.recall(ann))["summaries"]) == 1
+
+
+async def test_recall_says_whose_fact_it_is_and_what_is_over(wire, quick_api):
+    nights = {"text": "Works nights", "about": "Priya"}
+    await quick_api.add("ann", nights, {"text": "No signal", "kind": "issue", "status": "closed"})
+    (ann,) = await wire.look_up("ann", "userId")
+    assert set(await wire.recalled(ann)) == {"(about Priya) Works nights", "(closed) No signal"}
+
+
 async def test_a_guest_is_recalled_exported_and_deleted_natively(wire, quick_api):
     guest = await wire.create(phone=PHONE)
     await wire.observe(guest, "Lives in Lisbon.")
