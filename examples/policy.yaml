@@ -24,6 +24,20 @@ consent:
     NO:
       disclosure: "Vi lagrer ingenting fra denne samtalen uten at du sier ja."
 
+# The built-in extractor fills name, address, email and phone. The rest needs a model.
+memory:
+  fields:
+    name: {description: The person's name}
+    address: {description: The address where the service is installed}
+    email: {description: Their email address}
+    phone: {description: The phone number to reach them on}
+    plan: {description: The broadband plan that they are on}
+  remember:
+    - Faults, and what has been tried
+    - Times at which an engineer cannot visit
+  never:
+    - Opinions of our staff
+
 retention_days:
   audio: 14
   transcript: 60
