@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from callmemory import limits
+from callmemory.consolidation.mishearing import Mistakes
 from callmemory.consolidation.people import person_id
 from callmemory.memories.memory import Memory, Statement
 
@@ -28,6 +30,10 @@ class Known:
     @property
     def is_full(self) -> bool:
         return len(self._by_id) >= self._most
+
+    @cached_property
+    def mistakes(self) -> Mistakes:
+        return Mistakes(self)
 
     def put(self, memory: Memory) -> None:
         if before := self._by_id.get(memory.id):

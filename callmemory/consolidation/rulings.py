@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pydantic import JsonValue
 
 from callmemory.consolidation.known import Known
-from callmemory.consolidation.mishearing import repeats_a_mistake
 from callmemory.consolidation.people import person_id
 from callmemory.extraction.port import Action
 from callmemory.language.words import squash, words
@@ -51,7 +50,8 @@ def overruled(fact: Incoming, verdict: Ruling, known: Known) -> Ruling:
     if fact.is_direct or said.kind is Kind.SUMMARY:
         return ruling
     is_from_the_system = said.key and said.evidence[-1].confirmed_by == "system"
-    if not is_from_the_system and repeats_a_mistake(said, known, {m.id for m in ruling.targets}):
+    targets = {memory.id for memory in ruling.targets}
+    if not is_from_the_system and known.mistakes.are_repeated_in(said, targets):
         return Ruling(Action.DISCARD, reason=CORRECTED)
     return _sparing_pins(ruling, has_slot=bool(holders))
 

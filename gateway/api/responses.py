@@ -33,10 +33,9 @@ class _State(BaseModel):
 
 
 def _state_fields(statement: Statement) -> dict[str, object]:
+    status = "open" if statement.kind in MATTERS else None
     if statement.is_over(now()):
         status = "closed" if statement.status is Status.CLOSED else "passed"
-    else:
-        status = "open" if statement.kind in MATTERS else None
     return {name: getattr(statement, name) for name in _State.model_fields} | {"status": status}
 
 

@@ -84,6 +84,7 @@ class Account:
 
     def _reconcile(self, facts, incoming):
         shown = list(self.known)
+        self.known = Known(shown)
         verdicts = [
             Verdict(
                 action=Action(action),
