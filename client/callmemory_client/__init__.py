@@ -15,9 +15,9 @@ from callmemory_client._responses import (
     MemoriesAdded,
     Memory,
     Outcome,
-    StandingConsent,
     Person,
     Profile,
+    StandingConsent,
     StoredMemory,
 )
 from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
@@ -44,8 +44,8 @@ __all__ = [
     "Memory",
     "NewMemory",
     "Outcome",
-    "StandingConsent",
     "Person",
     "Profile",
+    "StandingConsent",
     "StoredMemory",
 ]

@@ -29,8 +29,8 @@ from callmemory_client._responses import (
     DeletionPreview,
     MemoriesAdded,
     MemoryPage,
-    StandingConsent,
     Profile,
+    StandingConsent,
     StoredMemory,
 )
 from callmemory_client._transport import (

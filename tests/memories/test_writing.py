@@ -126,8 +126,11 @@ async def test_a_call_neither_undoes_a_correction_nor_changes_a_pin(quick_api):
 
 async def test_what_another_speaker_says_is_theirs_and_can_be_forgotten(quick_api):
     await quick_api.call("ana", "I live in Austin.")
-    await quick_api.call("ana", "I live in Denver.", speaker="Priya")
-    assert {m["about"] for m in await quick_api.memories("ana")} == {None, "Priya"}
+    await quick_api.call("ana", "I live in Denver.", "I'm vegetarian.", speaker="Priya")
+    assert [m["about"] for m in await quick_api.memories("ana")] == ["Priya", "Priya", None]
+    await quick_api.delete("ana", "topic", about="Priya")
+    export = json.dumps(await quick_api.export("ana"))
+    assert [word in export for word in ("Austin", "Priya", "Denver")] == [True, False, False]
 
 
 async def test_a_hold_keeps_every_earlier_value(quick_api):
