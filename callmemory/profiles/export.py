@@ -74,7 +74,7 @@ class CallerData:
     async def current(self, actor: Actor, profile_id: str, data_class: DataClass) -> list[Memory]:
         """The memories, or the summaries, that still hold. Newest first."""
         snapshot = await self._cache.get(actor.tenant, profile_id)
-        await self._audit(actor, "memories.read", profile_id)
+        await self._audit.record(actor, "memories.read", profile_id)
         held = (m for m in (snapshot.memories if snapshot else ()) if m.data_class is data_class)
         return sorted(held, key=newest_first_key, reverse=True)
 

@@ -12,6 +12,7 @@ from callmemory.calls.consent import Answers
 from callmemory.calls.conversation import MANY_TURNS, Speech, ToolUse
 from callmemory.calls.turn_buffer import NewTurn
 from callmemory.errors import InvalidError
+from callmemory.memories.memory import Kind
 from callmemory.recall.retrieval import RecallRequest, deadline_in
 from callmemory.redaction import redact_text
 from callmemory.search.port import Filter
