@@ -89,7 +89,8 @@ def _type_platform_variables(content: Any) -> None:
 def _doubtful(content: Any) -> Iterator[tuple[Place, str]]:
     """What the schema would accept, though it was probably meant otherwise."""
     for place, value in _leaves(content):
-        if isinstance(value, list):
+        # The lists under `memory` hold sentences, and the others names.
+        if isinstance(value, list) and place[:1] != ("memory",):
             for position, item in enumerate(value):
                 if isinstance(item, str) and _NOT_IN_A_NAME.search(item):
                     yield (*place, position), "holds a comma or a curly quote. Write [one, two]"

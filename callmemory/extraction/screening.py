@@ -127,7 +127,9 @@ def needs_a_live_answer(text: str) -> bool:
     return any(rule.search(text) for rule in (_PERMISSION, _BALANCE, _AVAILABILITY))
 
 
-def is_redacted_away(text: str) -> bool:
+def is_redacted_away(text: str, least_topics: int = 3) -> bool:
     if not MARKER.search(text):
         return False
-    return bool(_STATES_A_SECRET.search(text)) or len(topics(text) - _NAMES_OF_SECRETS) < 3
+    return (
+        bool(_STATES_A_SECRET.search(text)) or len(topics(text) - _NAMES_OF_SECRETS) < least_topics
+    )

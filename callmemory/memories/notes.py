@@ -25,6 +25,7 @@ from callmemory.memories.memory import (
     Status,
 )
 from callmemory.redaction import has_marker, redact_json, redact_text
+from callmemory.redaction.markers import Kind as Secret
 from callmemory.tenants.policy import Policy
 from callmemory.values import Value
 
@@ -77,7 +78,9 @@ def is_hollow(said: Statement) -> bool:
         return True
     if said.kind is Kind.SUMMARY or not has_marker(said.text):
         return False
-    return all(is_redacted_away(c) or not topics(c) for c in _CLAUSE_BREAK.split(said.text))
+    # "Pays by card [CARD]" still says something, but "Takes [HEALTH] daily" does not.
+    least = 3 if Secret.HEALTH.marker in said.text else 1
+    return all(is_redacted_away(c, least) or not topics(c) for c in _CLAUSE_BREAK.split(said.text))
 
 
 def corrected(memory: Memory, note: Note, policy: Policy, at: datetime, *, is_held: bool) -> Memory:

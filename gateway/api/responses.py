@@ -103,7 +103,9 @@ class StoredItem(_Item):
         history = {
             name: getattr(memory, name) for name in ("said_at", "evidence", "retired_by", "version")
         }
-        history["revisions"] = [dict(old) | _state_fields(old) for old in memory.revisions]
+        history["revisions"] = [
+            {**dict(old), **_state_fields(old), "said_at": old.said_at} for old in memory.revisions
+        ]
         due = due_at(memory, policy.retention_days)
         return cls.model_validate(
             {**_item_fields(memory), **history, "expires_at": due}, from_attributes=True

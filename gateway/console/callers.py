@@ -33,7 +33,7 @@ class _Correction(fields.Body):
 
 class _StateChange(fields.Body):
     to: Literal["closed", "reopened", "pinned", "unpinned"]
-    version: str
+    version: str | None = None
 
 
 _STATES = {
@@ -114,9 +114,10 @@ async def correct(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> 
 @router.post("/callers/{profile_id}/memories/{memory_id}/state")
 async def change_state(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId) -> Response:
     given = validated(visit.form, _StateChange)
+    versions = {given.version} if given.version else None
     try:
         await visit.service.editor.correct(
-            visit.actor, profile_id, memory_id, _STATES[given.to], versions={given.version}
+            visit.actor, profile_id, memory_id, _STATES[given.to], versions=versions
         )
     except StaleError:
         raise _changed_meanwhile() from None

@@ -58,12 +58,12 @@ async def test_a_correction_is_redacted_and_keeps_the_earlier_value(admin, quick
     (stored,) = await quick_api.memories("ana")
     assert (stored["kind"], stored["source"], stored["revisions"]) == ("constraint", "api", [])
 
-    text = "Pays by card 4111 1111 1111 1111, always on the first of the month"
+    text = "Pays by card 4111 1111 1111 1111"
     form = await admin.get(f"{ana}/memories/{memory['id']}")
     page = await admin.submit(form, memory["id"], text=text, kind="preference")
     assert "has been corrected" in page.text
     (stored,) = await quick_api.memories("ana")
-    assert (stored["text"][:19], stored["kind"]) == ("Pays by card [CARD]", "preference")
+    assert (stored["text"], stored["kind"]) == ("Pays by card [CARD]", "preference")
     assert (stored["source"], stored["revisions"][0]["text"]) == ("console", "Pays in cash")
 
 

@@ -17,7 +17,7 @@ def requests(caller, call, memory, deletion):
         (caller, BOTH, None),
         (f"{caller}/memories/{memory}", BOTH, None),
         (f"{caller}/memories/{memory}", BOTH, {"text": "Is vegan", "kind": "fact"}),
-        (f"{caller}/memories/{memory}/state", BOTH, {"to": "pinned", "version": "stale"}),
+        (f"{caller}/memories/{memory}/state", BOTH, {"to": "pinned"}),
         (f"{caller}/recall", DATA, None),
         (f"{caller}/recall", DATA, {"query": "food"}),
         (call, BOTH, None),
