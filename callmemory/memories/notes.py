@@ -143,7 +143,7 @@ def _redacted_value(note: Note, written: str, redacted: str, policy: Policy) -> 
     name, value = note.field or "", note.value or ""
     if has_marker(redacted) and value in written and value not in redacted:
         return redacted
-    payload = redact_json({name: value}, policy)
+    payload = redact_json({name: redact_text(value, policy)}, policy)
     return str(next(iter(payload.values()))) if isinstance(payload, dict) else str(payload)
 
 
