@@ -37,7 +37,7 @@ PATIENT = {"prepare_deadline_ms": 30_000, "recall_deadline_ms": 30_000}
 """Settings for a measure whose work must not be cut off at a deadline."""
 
 # Only these are taken from the environment, so a run never reaches a deployment's own stores.
-_INHERITED = ("_PROGRAM", "_EMBEDDING_MODEL", "_EXTRACTOR", "_CLAUDE_")
+_INHERITED = ("_PROGRAM", "_EMBEDDING_MODEL", "_EXTRACTOR", "_CLAUDE_", "_OPENAI_")
 _ROOT = Path(__file__).parents[2]
 _NO_RATE_LIMIT = 1_000_000
 
@@ -95,6 +95,7 @@ class Lab:
         worker: bool = True,
         program: str = "gateway.cli.main",
         settings: Mapping[str, object] | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> AsyncIterator[Deployment]:
         """A gateway, a worker if one is wanted, and a Weaviate of their own if they use one."""
         name, key = f"deployment{next(self._numbers)}", await store.new_key(TENANT)
@@ -107,7 +108,8 @@ class Lab:
                 **(await self._weaviate(stack, name) if index == "weaviate" else {}),
                 **(settings or {}),
             }
-            variables = {f"CALLMEMORY_{each.upper()}": str(given[each]) for each in given}
+            named = {f"CALLMEMORY_{each.upper()}": str(given[each]) for each in given}
+            variables = {**named, **(variables or {})}
             with reserve(LOOPBACK, 0) as free:
                 port = free.getsockname()[1]
             url = f"http://{LOOPBACK}:{port}"
