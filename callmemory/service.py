@@ -155,12 +155,16 @@ def audio_location(settings: Settings) -> str:
 
 
 def _extractor(settings: Settings, embedder: Embedder) -> Extractor:
-    if not settings.uses_claude:
-        return BuiltinExtractor(embedder)
     # Imported here, as Weaviate's client is below: each costs a second and tens of megabytes.
-    from callmemory.extraction.model.claude import Claude
+    if settings.chosen_extractor == "claude":
+        from callmemory.extraction.model.claude import Claude
 
-    return ModelExtractor(Claude(**settings.claude_options))
+        return ModelExtractor(Claude(**settings.claude_options))
+    if settings.chosen_extractor == "openai":
+        from callmemory.extraction.model.openai_compatible import OpenAICompatible
+
+        return ModelExtractor(OpenAICompatible(**settings.openai_options))
+    return BuiltinExtractor(embedder)
 
 
 def _searcher(settings: Settings, database: Database, embedder: Embedder) -> Searcher:

@@ -9,6 +9,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from callmemory.errors import SetupError
 
+ExtractorName = Literal["claude", "openai", "builtin"]
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
@@ -47,13 +49,16 @@ class Settings(BaseSettings):
     shard_idle_minutes: float = Field(60, gt=0)
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
 
-    extractor: Literal["claude", "builtin"] | None = None
-    """Claude if there is a key, unless this says otherwise."""
+    extractor: ExtractorName | None = None
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
     anthropic_base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
+    claude_provider: Literal["anthropic", "bedrock", "vertex"] = "anthropic"
     claude_model: str = "claude-haiku-5-5"
     claude_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
     claude_requests_per_minute: int = Field(1000, ge=1)
+    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    openai_model: str | None = None
 
     prepare_deadline_ms: int = Field(1000, ge=1)
     recall_deadline_ms: int = Field(500, ge=1)
@@ -63,7 +68,9 @@ class Settings(BaseSettings):
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(None, ge=1, le=65_535)
 
-    @field_validator("index", "extractor", "claude_effort", "log_level", mode="before")
+    @field_validator(
+        "index", "extractor", "claude_provider", "claude_effort", "log_level", mode="before"
+    )
     @classmethod
     def _in_any_case(cls, choice: object, field: ValidationInfo) -> object:
         if not isinstance(choice, str):
@@ -80,8 +87,13 @@ class Settings(BaseSettings):
             raise SetupError("bad_setting", "; ".join(faults)) from None
 
     @property
-    def uses_claude(self) -> bool:
-        return self.extractor == "claude" or (not self.extractor and bool(self.anthropic_api_key))
+    def chosen_extractor(self) -> ExtractorName:
+        has_claude = self.anthropic_api_key or self.claude_provider != "anthropic"
+        return self.extractor or ("claude" if has_claude else "builtin")
+
+    @property
+    def model_name(self) -> str | None:
+        return {"claude": self.claude_model, "openai": self.openai_model}.get(self.chosen_extractor)
 
     @property
     def shard_idle(self) -> timedelta:
@@ -90,8 +102,23 @@ class Settings(BaseSettings):
     @property
     def claude_options(self) -> dict[str, Any]:
         key = self.anthropic_api_key.get_secret_value() if self.anthropic_api_key else ""
-        model = {"model": self.claude_model, "effort": self.claude_effort}
+        model = {
+            "provider": self.claude_provider,
+            "model": self.claude_model,
+            "effort": self.claude_effort,
+        }
         return {"api_key": key, "base_url": self.anthropic_base_url, **model}
+
+    @property
+    def openai_options(self) -> dict[str, Any]:
+        # With no default address, a call never leaves the building because one was forgotten.
+        if not (self.openai_base_url or "").startswith(("http://", "https://")):
+            remedy = "Set OPENAI_BASE_URL to the server's address, as in http://localhost:8000/v1."
+            raise SetupError("missing_setting", remedy)
+        if not self.openai_model:
+            raise SetupError("missing_setting", "Set CALLMEMORY_OPENAI_MODEL.")
+        key = self.openai_api_key.get_secret_value() if self.openai_api_key else ""
+        return {"api_key": key, "base_url": self.openai_base_url, "model": self.openai_model}
 
     @property
     def weaviate_options(self) -> dict[str, Any]:

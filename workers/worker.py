@@ -31,7 +31,7 @@ _FINISH_WITHIN = timedelta(seconds=10)
 # How long a live call's next message waits for the worker that had it, should that one have died.
 _STICKY_WAIT = timedelta(seconds=1)
 # Built-in consolidation is all processor time, so more at once would only stall the loop longer.
-_CONSOLIDATIONS_AT_ONCE = {"claude": 32, "builtin": 2}
+_CONSOLIDATIONS_AT_ONCE = {"claude": 32, "openai": 8, "builtin": 2}
 _DELETION_STEPS_AT_ONCE = 16
 
 
@@ -87,8 +87,8 @@ def _calls_queue(service: Service) -> dict[str, Any]:
 
 def _model_queue(service: Service) -> dict[str, Any]:
     settings, steps = service.settings, ConsolidationActivities(service)
-    extractor = "claude" if settings.uses_claude else "builtin"
-    per_second = settings.claude_requests_per_minute / 60 if settings.uses_claude else None
+    extractor = settings.chosen_extractor
+    per_second = settings.claude_requests_per_minute / 60 if extractor == "claude" else None
     return {
         "task_queue": Queues(settings.task_queue).model,
         "workflows": [CallWorkflow],  # for calls that arrive whole

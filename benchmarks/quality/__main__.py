@@ -43,11 +43,11 @@ async def evaluate(options: argparse.Namespace) -> None:
     require(options.data, {folder for measure in chosen for folder in _READS[measure]})
     isolate_environment()
     settings = Settings.load()
-    extractor = "claude" if settings.uses_claude else "builtin"
-    print(f"Extractor: {settings.claude_model if settings.uses_claude else extractor}")
+    extractor = settings.chosen_extractor
+    print(f"Extractor: {settings.model_name or extractor}")
     async with open_lab() as lab:
         data = options.data or Path()
-        trial = Trial(lab, data, options.quick, settings.claude_model, options.remembered)
+        trial = Trial(lab, data, options.quick, settings.model_name or "", options.remembered)
         async with aclosing(trial):
             await command.take(MEASURES, trial, options, f"quality-{extractor}")
 

@@ -37,7 +37,7 @@ async def longmemeval(trial: Trial) -> list[Row]:
             "LongMemEval: new value recalled, and the old one not current",
             [each.new_is_recalled and not each.old_is_current for each in outcomes],
         ),
-        *spending("LongMemEval", states, trial.claude_model),
+        *spending("LongMemEval", states, trial.model_name),
     ]
 
 

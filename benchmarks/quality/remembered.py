@@ -30,7 +30,7 @@ async def remembered(trial: Trial) -> list[Row]:
             kept = sum(len(export["memories"]) for _, export in outcomes)
             detail = f"from {len(outcomes)} calls"
             rows.append(Row(name=f"Memories: {name}", figure=kept, unit="count", detail=detail))
-            rows += spending(name, [state for state, _ in outcomes], trial.claude_model)
+            rows += spending(name, [state for state, _ in outcomes], trial.model_name)
     trial.remembered.write_text("\n".join(lines), encoding="utf-8")
     print(f"All that was remembered is in {trial.remembered}.")
     return rows

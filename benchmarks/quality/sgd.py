@@ -27,7 +27,7 @@ async def sgd(trial: Trial) -> list[Row]:
             total.unsettled,
             at_most=0.01,
         ),
-        *spending("SGD", [state for state, _ in outcomes], trial.claude_model),
+        *spending("SGD", [state for state, _ in outcomes], trial.model_name),
     ]
 
 

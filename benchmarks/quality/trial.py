@@ -23,7 +23,7 @@ class Trial:
     lab: Lab
     data: Path
     quick: bool
-    claude_model: str
+    model_name: str
     remembered: Path
     """Where to write what was remembered, for people to read."""
     _deployments: dict[Index, Deployment] = field(default_factory=dict)

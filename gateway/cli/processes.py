@@ -107,11 +107,10 @@ def worker(data: DataOption = None) -> None:
 
 
 def _show_addresses(url: str, settings: Settings, data: Path) -> None:
-    extractor = "claude" if settings.uses_claude else "builtin"
     out.print(f"API          {url}/docs")
     out.print(f"Console      {url}/console")
     out.print(f"Temporal UI  {settings.temporal_ui_url or settings.temporal_address}")
-    out.print(f"Index: {settings.index}. Extractor: {extractor}.")
+    out.print(f"Index: {settings.index}. Extractor: {settings.chosen_extractor}.")
     out.print(f"State and logs are in {data}. Ctrl-C stops everything.")
 
 

@@ -77,6 +77,6 @@ def _index(settings: Settings) -> str:
 
 
 def _extractor(settings: Settings) -> str:
-    if settings.uses_claude:
-        return f"claude, {settings.claude_model}"
+    if settings.model_name:
+        return f"{settings.chosen_extractor}, {settings.model_name}"
     return "builtin (rules, with no key and no network)"

@@ -32,7 +32,6 @@ class _Check:
 _S3 = "the AWS_* variables, and that the bucket exists and may be written, read and deleted from."
 _TEMPORAL = "Check that it runs, and the CALLMEMORY_TEMPORAL_* variables."
 _WEAVIATE = "Check that it runs, and CALLMEMORY_WEAVIATE_URL, _GRPC_ADDRESS and _API_KEY."
-_CLAUDE = "Check ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and CALLMEMORY_CLAUDE_MODEL."
 # The checks of a round run together. Running all at once would time out on a busy machine.
 _ROUNDS = (
     [
@@ -53,12 +52,14 @@ _ROUNDS = (
         _Check("Retention", temporal.retention, _TEMPORAL),
     ],
     [_Check("Weaviate", vendors.weaviate, _WEAVIATE)],
-    [_Check("Claude", vendors.claude, _CLAUDE)],
 )
 
 
 async def examine(settings: Settings) -> AsyncIterator[Finding]:
-    for checks in _ROUNDS:
+    subject = "Model server" if settings.chosen_extractor == "openai" else "Claude"
+    # A longer limit, since a server may first have to load the model.
+    model = _Check(subject, vendors.model, vendors.model_remedy(settings), 120)
+    for checks in (*_ROUNDS, [model]):
         outcomes = await asyncio.gather(
             *(asyncio.wait_for(check.run(settings), check.seconds) for check in checks),
             return_exceptions=True,

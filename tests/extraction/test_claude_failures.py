@@ -14,7 +14,8 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from callmemory.calls.conversation import Conversation, Speech
 from callmemory.errors import BadReplyError, ExtractionError, SetupError, UnavailableError
-from callmemory.extraction.model.claude import MAX_RETRY_AFTER, Claude
+from callmemory.extraction.model.claude import Claude
+from callmemory.extraction.model.failures import MAX_RETRY_AFTER
 from tests.support.claude import (
     API_KEY,
     MODEL,
@@ -37,6 +38,7 @@ CALL = Conversation(
     started_at=datetime(2026, 3, 10, tzinfo=UTC),
 )
 SPENT = error(429, "rate_limit_error", code="enforced_spend_limit_reached")
+OWN_LIMIT = "You have reached your specified workspace API usage limits."
 WEB_PAGE = Response(f"<p>{MARKER}</p>", headers={"content-type": "text/html"})
 
 
@@ -74,6 +76,7 @@ async def failure(claude, kind, **options):
         (error(401, "authentication_error", MARKER), ExtractionError, "model_key_rejected"),
         (error(402, "billing_error", MARKER), ExtractionError, "model_billing"),
         (SPENT, ExtractionError, "model_billing"),
+        (error(400, "invalid_request_error", OWN_LIMIT), ExtractionError, "model_billing"),
         (error(403, "permission_error", MARKER), ExtractionError, "model_forbidden"),
         (error(413, "request_too_large", MARKER), ExtractionError, "model_request_too_large"),
     ],
@@ -138,13 +141,12 @@ async def test_an_unknown_model_is_named_as_the_cause(claude):
     assert (await failure(claude, ExtractionError, model="claude-nil")).code == "model_not_found"
 
 
-@pytest.mark.parametrize("options", [{"api_key": " "}, {"effort": "utmost"}])
-def test_bad_settings_are_refused_at_once(claude, options):
+def test_a_blank_key_is_refused_at_once(claude):
     with pytest.raises(SetupError):
-        Claude(**{"api_key": API_KEY, "base_url": claude.url, "model": MODEL, **options})
+        Claude(api_key=" ", base_url=claude.url, model=MODEL)
 
 
-@pytest.mark.parametrize(("effort", "sent"), [(None, "absent"), ("Low", "low")])
+@pytest.mark.parametrize(("effort", "sent"), [(None, "absent"), ("low", "low")])
 async def test_effort_is_sent_only_when_set(claude, effort, sent):
     async with claude.extractor(effort=effort) as extractor:
         await extractor.extract(CALL)

@@ -16,7 +16,8 @@ PATIENT = {"prepare_deadline_ms": 20_000, "recall_deadline_ms": 10_000}
 
 
 def pytest_configure():
-    for name in [name for name in os.environ if name.startswith(("CALLMEMORY_", "ANTHROPIC_"))]:
+    settings = ("CALLMEMORY_", "ANTHROPIC_", "OPENAI_")
+    for name in [name for name in os.environ if name.startswith(settings)]:
         if not name.endswith("_PROGRAM"):
             del os.environ[name]
 

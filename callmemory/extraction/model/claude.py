@@ -1,36 +1,26 @@
-"""The transport to Claude's Messages API, and what its failures mean."""
+"""The transport to Claude's Messages API: Anthropic's own, Amazon Bedrock's or Vertex AI's."""
 
 import json
 import logging
-from typing import Literal, cast, get_args
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
 
 import anthropic
 from anthropic.types import OutputConfigParam
 from pydantic import ValidationError
 
-from callmemory.errors import CallMemoryError, ExtractionError, SetupError, UnavailableError
-from callmemory.extraction.model.transport import Completion, cut_off, malformed
+from callmemory.errors import ExtractionError, SetupError
+from callmemory.extraction.model import failures
+from callmemory.extraction.model.transport import Completion
 from callmemory.extraction.port import Usage
 from callmemory.values import Value
 
-MAX_RETRY_AFTER = 300.0
-
-Effort = Literal["low", "medium", "high", "xhigh", "max"]
-
-_TRANSIENT = {
-    408: ("model_timed_out", "Claude did not answer in time"),
-    409: ("model_unavailable", "Claude is unavailable"),
-    429: ("model_rate_limited", "Claude's rate limit was reached"),
-    504: ("model_timed_out", "Claude did not answer in time"),
-    529: ("model_overloaded", "Claude is overloaded"),
-}
-_PERMANENT = {
-    401: ("model_key_rejected", "Claude rejected the key; check ANTHROPIC_API_KEY"),
-    402: ("model_billing", "The Claude account is out of credit or past its spend limit"),
-    403: ("model_forbidden", "The Claude key may not make this request"),
-    404: ("model_not_found", "No such model; check its name and ANTHROPIC_BASE_URL"),
-    413: ("model_request_too_large", "The request is too large for Claude"),
-}
+_Client = (
+    anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+)
+_SPENT = re.compile(r"reached your specified (?:\w+ )?API usage limits|credit balance is too low")
 
 
 class _Block(Value):
@@ -54,82 +44,120 @@ class _Message(Value):
 
 
 class Claude:
+    room = (16_000, 32_000)
+
     def __init__(
         self,
         *,
-        api_key: str,
-        base_url: str | None,
         model: str,
-        effort: str | None = None,
+        provider: Literal["anthropic", "bedrock", "vertex"] = "anthropic",
+        api_key: str = "",
+        base_url: str | None = None,
+        effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None,
         timeout: float = 120.0,
     ) -> None:
-        if not api_key.strip():
-            raise SetupError("model_key_missing", "Set ANTHROPIC_API_KEY to extract with Claude.")
+        """`api_key` and `base_url` are Anthropic's. A cloud's client reads its own variables."""
         self._model = model
-        self._effort = _effort_config(effort)
+        self._effort: OutputConfigParam = {"effort": effort} if effort else {}
+        self._timeout = timeout
         # At DEBUG, which ANTHROPIC_LOG or the root logger can turn on, the SDK logs whole requests.
         logging.getLogger("anthropic").setLevel(logging.WARNING)
-        self._client = anthropic.AsyncAnthropic(
-            api_key=api_key.strip(),
-            base_url=base_url,
-            timeout=timeout,
-            max_retries=0,
+        options: dict[str, Any] = {
+            "timeout": timeout,
+            "max_retries": 0,
             # Given this option, the SDK ignores the variables that would put content on spans.
-            open_telemetry={"traces": {"content_mode": "metadata_only"}, "propagation": False},
-        )
+            "open_telemetry": {"traces": {"content_mode": "metadata_only"}, "propagation": False},
+        }
+        self._client: _Client
+        self._credential_errors: tuple[type[Exception], ...] = ()
+        if provider == "bedrock":
+            self._client, self._credential_errors = _bedrock(model, options)
+        elif provider == "vertex":
+            self._client, self._credential_errors = _vertex(options)
+        elif key := api_key.strip():
+            self._client = anthropic.AsyncAnthropic(api_key=key, base_url=base_url, **options)
+        else:
+            raise SetupError("model_key_missing", "Set ANTHROPIC_API_KEY to extract with Claude.")
 
     async def complete(
         self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
     ) -> Completion:
-        try:
-            response = await self._send(prompt, document, reply_type, max_tokens)
+        schema = anthropic.transform_schema(reply_type)
+        with self._naming_failures():
+            # Not `parse`, which validates before the stop reason can be seen.
+            response = await self._client.messages.create(
+                model=self._model,
+                max_tokens=max_tokens,
+                # Only the prompt is cached: it is the same for every tenant and caller.
+                # Below the model's minimum length, the mark is ignored.
+                system=[{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}],
+                messages=[{"role": "user", "content": document}],
+                output_config={**self._effort, "format": {"type": "json_schema", "schema": schema}},
+                timeout=self._timeout * max_tokens / self.room[0],
+            )
             return _completion(_Message.model_validate(response, from_attributes=True))
-        except anthropic.APITimeoutError:
-            raise UnavailableError("model_timed_out", "Claude did not answer in time.") from None
-        except anthropic.APIConnectionError:
-            raise UnavailableError("model_unreachable", "Claude could not be reached.") from None
-        except anthropic.APIStatusError as error:
-            raise _meaning_of(error) from None
-        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
-            raise malformed() from None
 
-    async def check(self) -> None:
-        """Look the model up, which proves the key and costs nothing."""
-        try:
+    async def look_up_model(self) -> bool:
+        """Proves the key at no cost. False on a cloud, which has no such request."""
+        if not isinstance(self._client, anthropic.AsyncAnthropic):
+            return False
+        with self._naming_failures():
             await self._client.models.retrieve(self._model)
-        except anthropic.APIConnectionError:
-            raise UnavailableError("model_unreachable", "Claude could not be reached.") from None
-        except anthropic.APIStatusError as error:
-            raise _meaning_of(error) from None
+        return True
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _send(
-        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
-    ) -> object:
-        # Not `parse`, which validates before the stop reason can be seen.
-        return await self._client.messages.create(
-            model=self._model,
-            max_tokens=max_tokens,
-            # Only the prompt is marked for caching: it is the same for every caller.
-            # Below the model's minimum length, the mark is ignored.
-            system=[{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}],
-            messages=[{"role": "user", "content": document}],
-            output_config={
-                **self._effort,
-                "format": {"type": "json_schema", "schema": anthropic.transform_schema(reply_type)},
-            },
-        )
+    @contextmanager
+    def _naming_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except anthropic.APIConnectionError as error:
+            timed_out = isinstance(error, anthropic.APITimeoutError)
+            raise failures.of_connection(timed_out=timed_out) from None
+        except anthropic.APIStatusError as error:
+            status = failures.BILLING if _is_billing(error) else error.status_code
+            raise failures.of_status(
+                status, error.response.headers.get("retry-after", "")
+            ) from None
+        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
+            raise failures.malformed() from None
+        except self._credential_errors:
+            message = "The cloud's credentials or project are missing, or were refused."
+            raise ExtractionError("model_key_rejected", message) from None
 
 
-def _effort_config(effort: str | None) -> OutputConfigParam:
-    if not effort:
-        return {}
-    if effort.lower() not in get_args(Effort):
-        levels = ", ".join(get_args(Effort))
-        raise SetupError("model_effort_unknown", f"Claude's effort must be one of: {levels}.")
-    return {"effort": cast(Effort, effort.lower())}
+def _bedrock(model: str, options: dict[str, Any]) -> tuple[_Client, tuple[type[Exception], ...]]:
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    logging.getLogger("botocore").setLevel(logging.WARNING)  # It logs session tokens at DEBUG.
+    # No default, since the id decides in which countries a call is processed.
+    if model.startswith("claude-"):
+        remedy = f"Set CALLMEMORY_CLAUDE_MODEL to Bedrock's id, such as us.anthropic.{model}."
+        raise SetupError("missing_setting", remedy)
+    try:
+        client = anthropic.AsyncAnthropicBedrock(**options)
+    except (ValueError, BotoCoreError):
+        raise SetupError("missing_setting", "Set AWS_REGION, and check AWS_PROFILE.") from None
+    return client, (BotoCoreError, ClientError, RuntimeError)
+
+
+def _vertex(options: dict[str, Any]) -> tuple[_Client, tuple[type[Exception], ...]]:
+    from google.auth.exceptions import GoogleAuthError
+
+    try:
+        client = anthropic.AsyncAnthropicVertex(**options)
+    except ValueError:
+        client = None
+    if client is None or not client.project_id:
+        raise SetupError("missing_setting", "Set CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID.")
+    return client, (GoogleAuthError, RuntimeError)
+
+
+def _is_billing(error: anthropic.APIStatusError) -> bool:
+    """The tier's monthly cap comes as a 429, and a limit that the customer set as a 400."""
+    is_capped = (error.error_code or "").endswith("spend_limit_reached")
+    return is_capped or error.type == "billing_error" or bool(_SPENT.search(error.message))
 
 
 def _completion(message: _Message) -> Completion:
@@ -141,11 +169,11 @@ def _completion(message: _Message) -> Completion:
                 usage=_usage(message.usage),
             )
         case "refusal":
-            raise ExtractionError("model_refused", "Claude declined to answer.")
+            raise failures.refused()
         case "model_context_window_exceeded":
-            raise cut_off()
+            raise failures.cut_off()
         case _:
-            raise malformed()
+            raise failures.malformed()
 
 
 def _usage(tokens: _Tokens) -> Usage:
@@ -153,26 +181,3 @@ def _usage(tokens: _Tokens) -> Usage:
     return Usage(
         requests=1, input_tokens=tokens.input_tokens + cached, output_tokens=tokens.output_tokens
     )
-
-
-def _meaning_of(error: anthropic.APIStatusError) -> CallMemoryError:
-    """Only the status and the stable error code are passed on: a message may quote the request."""
-    status = error.status_code
-    detail = f"(HTTP {status}, {error.error_code})" if error.error_code else f"(HTTP {status})"
-    # A spend limit can come as a 429, but no back-off outlasts it.
-    if error.type == "billing_error" or (error.error_code or "").endswith("spend_limit_reached"):
-        status = 402
-    if status in _TRANSIENT or status >= 500:
-        code, message = _TRANSIENT.get(status, ("model_unavailable", "Claude is unavailable"))
-        wait = _retry_after(error.response.headers.get("retry-after", ""))
-        return UnavailableError(code, f"{message} {detail}.", retry_after=wait)
-    code, message = _PERMANENT.get(status, ("model_bad_request", "Claude rejected the request"))
-    return ExtractionError(code, f"{message} {detail}.")
-
-
-def _retry_after(header: str) -> float | None:
-    try:
-        seconds = float(header)
-    except ValueError:
-        return None
-    return min(seconds, MAX_RETRY_AFTER) if seconds > 0 else None

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 from callmemory.extraction.evidence import Rejection, screened_summary
 from callmemory.extraction.grounding import Grounding
+from callmemory.extraction.model.failures import malformed
 from callmemory.extraction.model.notes import Wording, fact_fields
 from callmemory.extraction.model.transcript import passage, setting
-from callmemory.extraction.model.transport import ANY_CASE, Transport, ask, malformed, prompt_of
+from callmemory.extraction.model.transport import ANY_CASE, Transport, ask, prompt_of
 from callmemory.extraction.model.verdicts import Ruling, Subject, entry, in_order, verdict
 from callmemory.extraction.port import Action, Claim, Fact, Paraphrase, Review, Verdict
 from callmemory.values import Value

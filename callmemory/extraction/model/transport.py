@@ -1,5 +1,6 @@
 """One structured request to a model, whoever serves it."""
 
+import asyncio
 import json
 from collections.abc import Mapping
 from importlib.resources import files
@@ -8,12 +9,11 @@ from typing import Protocol, TypeVar
 from pydantic import BeforeValidator, ValidationError
 
 from callmemory.background import note_progress
-from callmemory.errors import BadReplyError
+from callmemory.extraction.model.failures import cut_off, malformed
 from callmemory.extraction.port import Usage
 from callmemory.values import Value
 
-OUTPUT_TOKENS = (16_000, 48_000)
-"""The room for a reply, thinking included: at first, and after one was cut off."""
+_PROGRESS_SECONDS = 30
 
 ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 """For a reply's enums: structured output guarantees their spelling, but not their case."""
@@ -31,6 +31,9 @@ class Completion(Value):
 class Transport(Protocol):
     """Makes each request once. Fails with UnavailableError, BadReplyError or ExtractionError."""
 
+    room: tuple[int, int]
+    """The most tokens in a reply, thinking included: at first, and after one was cut off."""
+
     async def complete(
         self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
     ) -> Completion:
@@ -44,14 +47,6 @@ def prompt_of(*sections: str) -> str:
     return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in sections)
 
 
-def malformed() -> BadReplyError:
-    return BadReplyError("model_reply_malformed", "The model's reply was malformed.")
-
-
-def cut_off() -> BadReplyError:
-    return BadReplyError("model_reply_cut_off", "The model's reply was cut off.")
-
-
 async def ask(
     transport: Transport, prompt: str, data: Mapping[str, object], reply_type: type[Reply]
 ) -> tuple[Reply, Usage]:
@@ -59,9 +54,12 @@ async def ask(
     # A turn can end in half of a surrogate pair, which UTF-8 cannot carry.
     document = json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
     usage = Usage()
-    for max_tokens in OUTPUT_TOKENS:
-        completion = await transport.complete(prompt, document, reply_type, max_tokens)
-        note_progress()
+    for max_tokens in transport.room:
+        waiting = asyncio.create_task(_keep_noting_progress())
+        try:
+            completion = await transport.complete(prompt, document, reply_type, max_tokens)
+        finally:
+            waiting.cancel()
         usage += completion.usage
         if not completion.is_cut_off:
             try:
@@ -69,3 +67,10 @@ async def ask(
             except ValidationError:
                 raise malformed() from None
     raise cut_off()
+
+
+async def _keep_noting_progress() -> None:
+    """A request has a time limit of its own, so a slow model is not taken for a stuck step."""
+    while True:
+        note_progress()
+        await asyncio.sleep(_PROGRESS_SECONDS)
