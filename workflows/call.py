@@ -16,6 +16,7 @@ with workflow.unsafe.imports_passed_through():
     from activities.identity import IdentityActivities
     from activities.messages import CallRef, Failure, Reconciled, Retrieval
     from activities.retrieval import RetrievalActivities
+    from callmemory.calls import waiting
     from callmemory.recall.serving import Selection
     from workflows import timing
     from workflows.names import show_phase
@@ -34,6 +35,7 @@ class Phase(StrEnum):
     PREPARE = "prepare"
     CONVERSE = "converse"
     CONSOLIDATE = "consolidate"
+    WAITING = "waiting"
     FAILED = "failed"
     DONE = "done"
 
@@ -130,14 +132,17 @@ class CallWorkflow:
         self._ended = True
 
     async def _consolidate(self) -> Reconciled:
-        waits = iter(timing.RETRY_AFTER)
+        began, waits = workflow.now(), iter(timing.RETRY_AFTER)
         while True:
             show_phase(Phase.CONSOLIDATE)
             try:
                 outcome = await self._learn()
                 break
             except ActivityError as error:
-                await self._wait_for_retry(_code(error), next(waits, None))
+                if (code := _code(error)) in waiting.PROVIDER_FAULTS:
+                    await self._wait_for_provider(code, workflow.now() - began)
+                else:
+                    await self._wait_after_failure(code, next(waits, None))
         await self._index()
         show_phase(Phase.DONE)
         await workflow.wait_condition(workflow.all_handlers_finished)
@@ -175,12 +180,21 @@ class CallWorkflow:
                 RetrievalActivities.index_memories, self._call, "Index", _INDEX_RETRIES
             )
 
-    async def _wait_for_retry(self, code: str, wait: timedelta | None) -> None:
-        """Until someone asks, or for `wait`. Without one, this is the call's last chance."""
-        self._retry_asked = False
+    async def _wait_for_provider(self, code: str, waited: timedelta) -> None:
+        """A quarter as long as it has already, so that a short outage is a short delay."""
+        show_phase(Phase.WAITING, f"Waiting out `{code}`. Signal `retry` to try again now.")
+        wait = min(max(waited / 4, timing.SHORTEST_PROVIDER_WAIT), timing.LONGEST_PROVIDER_WAIT)
+        await self._wait_for_retry(code, wait, is_last=waited + wait >= waiting.LONGEST_WAIT)
+
+    async def _wait_after_failure(self, code: str, wait: timedelta | None) -> None:
         show_phase(
             Phase.FAILED, f"Consolidation failed with `{code}`. Signal `retry` to try again."
         )
+        await self._wait_for_retry(code, wait or timing.ABANDON_AFTER, is_last=wait is None)
+
+    async def _wait_for_retry(self, code: str, wait: timedelta, *, is_last: bool) -> None:
+        """Until someone asks, or for `wait`. After the last, the call is given up."""
+        self._retry_asked = False
         await _quick_step(
             ConsolidationActivities.record_failure,
             Failure(self._call.call_ref, code),
@@ -189,13 +203,11 @@ class CallWorkflow:
         with suppress(TimeoutError):
             await workflow.wait_condition(
                 lambda: self._retry_asked,
-                timeout=wait or timing.ABANDON_AFTER,
+                timeout=wait,
                 timeout_summary="Wait to retry",
             )
-        if wait is None and not self._retry_asked:
-            await _quick_step(
-                ConsolidationActivities.abandon_call, self._call, "Destroy the unredacted turns"
-            )
+        if is_last and not self._retry_asked:
+            await _quick_step(ConsolidationActivities.abandon_call, self._call, "Destroy the turns")
             raise ApplicationError("The call could not be consolidated.", type=code)
         self._retry_asked = True
 

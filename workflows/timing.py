@@ -25,3 +25,7 @@ RETRY_AFTER = (
 """The waits before a failed consolidation is tried again."""
 ABANDON_AFTER = timedelta(days=7)
 """How long the unredacted turns are kept after the last of those attempts."""
+
+SHORTEST_PROVIDER_WAIT = timedelta(minutes=1)
+LONGEST_PROVIDER_WAIT = timedelta(hours=3)
+"""Between attempts while the model's provider fails. It keeps the history to some 400 rounds."""

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from callmemory.calls.consent import Answers, Consent
 from callmemory.calls.conversation import Turn
+from callmemory.calls.waiting import LONGEST_WAIT, PROVIDER_FAULTS
 from callmemory.crypto import Key
 from callmemory.errors import ConflictError
 from callmemory.extraction.port import Action, Fact, Paraphrase, SpokenRequest, Usage
@@ -155,6 +156,12 @@ class Call:
     def began_at(self) -> datetime:
         """A start in the future cannot carry a call past a deletion."""
         return min(self.started_at, self.created_at)
+
+    @property
+    def waiting_until(self) -> datetime | None:
+        """Set while it has failed only for want of the model, and will go on by itself."""
+        is_waiting = self.status is CallStatus.FAILED and self.failure in PROVIDER_FAULTS
+        return (self.ended_at or self.created_at) + LONGEST_WAIT if is_waiting else None
 
     @property
     def details(self) -> CallDetails | None:

@@ -17,6 +17,7 @@ from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
 from callmemory.consolidation.statements import CallStatements
+from callmemory.consolidation.waiting import redacted_if_left_waiting
 from callmemory.deletion.spoken import SpokenDeletions
 from callmemory.errors import ConflictError, changed_meanwhile
 from callmemory.extraction.port import Extractor, Reviewer
@@ -78,7 +79,8 @@ class Consolidation:
             if draft and draft.basis == allowance.basis and (can_review or not draft.paraphrase):
                 return allowance, draft
             turns = list((await records.turns.of(call)).values())
-        draft = await make_draft(allowance, call.details, turns, policy, self._extractor)
+        async with redacted_if_left_waiting(self._database, call, policy):
+            draft = await make_draft(allowance, call.details, turns, policy, self._extractor)
         async with self._database.write(lock=call.profile_id) as records:
             await records.parts.put(await _lock_unchanged(records, allowance), draft)
         return allowance, draft
@@ -100,9 +102,9 @@ class Consolidation:
 
         tenant = await self._access.tenant(call.tenant_id)
         proposal = self._proposal(allowance, call.details, draft, tenant.policy)
-        report = _report(
-            draft, await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
-        )
+        async with redacted_if_left_waiting(self._database, call, tenant.policy):
+            changes = await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
+        report = _report(draft, changes)
         for decision in report.decisions:
             metrics.facts.labels(decision.action).inc()
         return report
@@ -118,7 +120,11 @@ class Consolidation:
                 # The hold ended a moment ago, before there was a failed call for it to resume.
                 await records.calls.save(call, send_at=now())
             else:
-                await records.calls.save(replace(call, status=CallStatus.FAILED), send_at=None)
+                failed = replace(call, status=CallStatus.FAILED)
+                if failed.waiting_until:
+                    # Should it go on to fail otherwise, retention counts from here.
+                    failed = replace(failed, active_at=now())
+                await records.calls.save(failed, send_at=None)
                 metrics.calls_finished.labels(CallStatus.FAILED).inc()
 
     def _proposal(

@@ -77,7 +77,7 @@ class Retention:
         return await self._searcher.sweep(now() - self._shard_idle)
 
     async def abandon_call(self, ref: str) -> None:
-        """Destroy the unredacted turns of a failed call that was never put right."""
+        """Destroy the turns of a failed call that was never put right."""
         async with self._database.write() as records:
             call = await records.calls.lock(ref)
             is_held = call.profile_id and await records.holds.since(call.profile_id)

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select, true
+from sqlalchemy import ColumnElement, case, delete, exists, or_, select, true
 
 from callmemory.calls.call import CallStatus
+from callmemory.calls.waiting import LONGEST_WAIT, PROVIDER_FAULTS
 from callmemory.memories.memory import DataClass
 from callmemory.records.call_content import PART_NAMES
 from callmemory.records.store import Store
@@ -64,11 +65,14 @@ class Overdue(Store):
         )
 
     async def failed_calls(self, tenant_id: str, ended_before: datetime) -> list[str]:
-        """Those that still have their unredacted turns."""
+        """Those that still have their turns. One that waits for the model is given longer."""
+        is_waiting = calls.c.failure.in_(sorted(PROVIDER_FAULTS))
         return await self._column(
             select(calls.c.id)
             .where(calls.c.tenant_id == tenant_id, calls.c.status == CallStatus.FAILED)
             .where(calls.c.ended_at < ended_before, _unheld(calls.c.profile_id))
+            .where(calls.c.active_at < ended_before)
+            .where(case((is_waiting, calls.c.ended_at < ended_before - LONGEST_WAIT), else_=True))
             .where(exists().where(turns.c.call_ref == calls.c.id))
             .limit(BATCH)
         )

@@ -116,6 +116,8 @@ class CallState(Answer):
     """`live`, `consolidating`, `done` or `failed`."""
     caller: Caller
     failure: str | None
+    waiting_until: datetime | None = None
+    """Set if it failed for want of the model. Until then it waits, and goes on by itself."""
     added: tuple[Decision, ...]
     confirmed: tuple[Decision, ...]
     updated: tuple[Decision, ...]

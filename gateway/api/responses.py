@@ -218,6 +218,10 @@ class CallState(Accepted):
     started_at: datetime
     ended_at: datetime | None
     failure: str | None = Field(description="Why consolidation failed. It can be retried.")
+    waiting_until: datetime | None = Field(
+        description="Set if the failure is the model's provider's. Until then the call waits,"
+        " redacted, and goes on by itself."
+    )
     erased: bool
     added: Sequence[Outcome]
     confirmed: Sequence[Outcome]
@@ -237,6 +241,7 @@ class CallState(Accepted):
             started_at=call.started_at,
             ended_at=call.ended_at,
             failure=call.failure if call.status is CallStatus.FAILED else None,
+            waiting_until=call.waiting_until,
             erased=call.details is None,
             added=outcomes(view.decisions, Action.ADD),
             confirmed=outcomes(view.decisions, Action.CONFIRM),

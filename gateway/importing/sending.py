@@ -62,6 +62,7 @@ class _State(BaseModel):
     caller: _Caller
     consent: _Consent
     failure: str | None = None
+    waiting_until: datetime | None = None
 
 
 class Sender:
@@ -161,6 +162,9 @@ class Sender:
 def _outcome(before: _State | None, after: _State, *, changed: bool) -> Outcome:
     if after.erased:
         return Outcome(Result.KEPT_NOTHING, "A deletion covers this call.")
+    if after.waiting_until:
+        reason = f"It is stored, waits for the model ({after.failure}), and will go on by itself."
+        return Outcome(Result.FAILED, reason)
     if after.status == "failed":
         reason = f"Consolidation failed ({after.failure}). Importing it again retries it."
         return Outcome(Result.FAILED, reason)

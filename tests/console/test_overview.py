@@ -64,7 +64,7 @@ async def test_what_is_failed_or_overdue_is_listed(visit, stack, api, monkeypatc
 
     monkeypatch.setattr(stack.gateway.overview, "_sweep_interval", timedelta())
     page = await visitor.get()
-    assert "Failed calls 11" in page.text
+    assert "Failed or waiting calls 11" in page.text
     assert page.text.count("timed_out") == 10
     assert "Calls slow to consolidate 1" in page.text
     assert "Callers with memories or summaries 1" in page.text
