@@ -56,7 +56,7 @@ def first_reply(call: Json) -> Json:
     parts = ("text", "kind", "turns", "quote", "confirmed_by")
     facts = [_UNSTATED | {part: fact[part] for part in parts} for fact in proposals(call).values()]
     empty: Json = {"secrets": [], "requests": [], "summary_turns": [], "summary": ""}
-    return empty | {"language": call["language"], "facts": facts}
+    return empty | {"language": call["language"], "resolved": None, "facts": facts}
 
 
 def names_in(document: Json, call: Json) -> list[str]:

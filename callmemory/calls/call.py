@@ -219,6 +219,7 @@ class Draft(Value):
     transcript: Transcript | None = None
     facts: tuple[Fact, ...] = ()
     summary: str = ""
+    resolved: bool | None = None
     paraphrase: Paraphrase | None = None
     """Set if the facts and the summary have yet to be reviewed."""
     rejected: Report = Report()

@@ -110,6 +110,7 @@ async def make_draft(
             "requests": tuple(r for r in extraction.requests if is_quoted(r, heard)),
             "facts": tuple(facts) if learns else (),
             "summary": summary if DataClass.SUMMARY in allowance.allowed else "",
+            "resolved": extraction.resolved,
             "paraphrase": extraction.paraphrase,
             "rejected": Report(decisions=tuple(rejected) if learns else (), usage=extraction.usage),
         }

@@ -130,7 +130,8 @@ class Consolidation:
     def _proposal(
         self, allowance: Allowance, details: CallDetails, draft: Draft, policy: Policy
     ) -> Proposal:
-        call, statements = allowance.call, CallStatements(allowance.call, details)
+        call = allowance.call
+        statements = CallStatements(call, details, draft.resolved)
         proposal = Proposal(
             facts=[statements.of_fact(fact) for fact in draft.facts],
             replaces_call=call.ref if call.revision else None,

@@ -15,9 +15,9 @@ _DAY = timedelta(days=1)
 
 
 class CallStatements:
-    def __init__(self, call: Call, details: CallDetails) -> None:
+    def __init__(self, call: Call, details: CallDetails, resolved: bool | None) -> None:
         self._zone = details.zone
-        self._resolved = call.resolved
+        self._resolved = resolved if call.resolved is None else call.resolved
         self._source = Evidence(
             said_at=call.started_at,
             source=details.channel,

@@ -120,6 +120,8 @@ class Extraction(Value):
     facts: tuple[Fact, ...]
     summary: str
     """A sentence or two on what the call was about; empty if it was about nothing."""
+    resolved: bool | None = None
+    """Whether the caller got what they rang for. The backend's own word outranks it."""
     requests: tuple[SpokenRequest, ...] = ()
     secrets: tuple[Secret, ...] = ()
     paraphrase: Paraphrase | None = None

@@ -28,6 +28,7 @@ NOTES = json.dumps(
         "facts": [reply.fact("Lives abroad", quote="I live", turns=[0])],
         "summary_turns": [],
         "summary": "",
+        "resolved": None,
     }
 )
 

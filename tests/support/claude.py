@@ -96,16 +96,17 @@ def fact(text, *, quote, turns=None, confirmed_by="caller", key=None, **state):
     return citation | wording(text, **state)
 
 
-def facts(*found, summary="", withdrawn=(), language="en", secrets=(), requests=()):
+def facts(*found, summary="", withdrawn=(), **more):
     def reply(request):
         answer = {
-            "language": language,
-            "secrets": secrets,
-            "requests": requests,
+            "language": "en",
+            "secrets": (),
+            "requests": (),
             "facts": [_cited(one, request) for one in found],
             "summary_turns": [turn["turn"] for turn in request.data["turns"]],
             "summary": summary,
-        }
+            "resolved": None,
+        } | more
         if "withdrawn" in request.reply_fields:
             answer["withdrawn"] = withdrawn
         return message(json.dumps(answer))

@@ -59,6 +59,7 @@ class Notes(Value):
     facts: tuple[Note, ...]
     summary_turns: tuple[int, ...]
     summary: str
+    resolved: bool | None
 
 
 class LaterNotes(Notes):
@@ -87,6 +88,7 @@ def _extraction(notes: Notes, conversation: Conversation) -> Extraction:
     return Extraction(
         facts=tuple(Fact(**fact_fields(note)) for note in notes.facts),
         summary=notes.summary.strip(),
+        resolved=notes.resolved,
         requests=tuple(SpokenRequest(**dict(request)) for request in notes.requests),
         secrets=tuple(Secret(turn=s.turn, words=s.words, kind=s.kind) for s in notes.secrets),
         paraphrase=Paraphrase(conversation=conversation, language=language, summary_turns=cited),
@@ -113,6 +115,7 @@ async def _read_later_part(
     return Extraction(
         facts=(*kept, *(fact for fact in later.facts if _wording(fact) not in wordings)),
         summary=summarised.summary,
+        resolved=summarised.resolved,
         requests=tuple(dict.fromkeys(earlier.requests + later.requests)),
         secrets=earlier.secrets + later.secrets,
         paraphrase=summarised.paraphrase,
