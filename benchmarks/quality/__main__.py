@@ -12,6 +12,7 @@ from benchmarks.quality.brief import brief
 from benchmarks.quality.citing import citing
 from benchmarks.quality.locomo import inferred, locomo, mem0
 from benchmarks.quality.longmemeval import longmemeval
+from benchmarks.quality.model_cost import model_cost
 from benchmarks.quality.reconciliation import reconciliation
 from benchmarks.quality.redaction import redaction
 from benchmarks.quality.remembered import remembered
@@ -19,6 +20,7 @@ from benchmarks.quality.sgd import sgd
 from benchmarks.quality.spoken_requests import spoken_requests
 from benchmarks.quality.topic_deletion import topic_deletion
 from benchmarks.quality.trial import Trial
+from benchmarks.quality.verification import verification
 from callmemory.settings import Settings
 
 _READS: dict[command.Measure[Trial], list[str]] = {
@@ -29,6 +31,8 @@ _READS: dict[command.Measure[Trial], list[str]] = {
     sgd: ["sgd"],
     reconciliation: [],
     citing: [],
+    verification: [],
+    model_cost: [],
     topic_deletion: [],
     spoken_requests: [],
     longmemeval: ["longmemeval"],

@@ -44,12 +44,7 @@ async def ask(folder: Path) -> None:
 
 
 async def _second_request(model: ScriptedModel, call: Json) -> Json:
-    def all_sound(document: Json) -> Json:
-        claims = (statement["index"] for statement in document["incoming"])
-        verdicts = [verification.SOUND | {"claim": claim, "targets": []} for claim in claims]
-        return {"verdicts": verdicts, "summary": ""}
-
-    await model.consolidate(call, lambda _: verification.first_reply(call), all_sound)
+    await model.consolidate(call, verification.first_reply(call), verification.all_sound)
     return model.exchanges[-1][0]
 
 

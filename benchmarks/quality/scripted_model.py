@@ -1,7 +1,7 @@
 """A stand-in for Claude's Messages API, through which a call's replies are scripted."""
 
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -28,11 +28,12 @@ class ScriptedModel:
     _answers: dict[str, Answer] = field(default_factory=dict)
 
     async def consolidate(
-        self, call: Json, first: Answer, second: Answer
+        self, call: Json, first: Json, second: Answer, known: Sequence[str] = ()
     ) -> tuple[Json, list[Json]]:
-        """The call's state, and the memories that it left."""
-        self._answers = {"turns": first, "incoming": second}
+        """The call's state, and the memories that a new caller has after it."""
+        self._answers = {"turns": lambda _: first, "incoming": second}
         user = new_id()
+        await self.api.store(user, [{"text": text} for text in known])
         state = await self.api.submit(
             user, call["turns"], call_id=user, started_at=call["started_at"]
         )

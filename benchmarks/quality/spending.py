@@ -8,7 +8,7 @@ from callmemory.extraction.port import Usage
 
 # Dollars for a million tokens in and out. Cached input is priced in full, as usage does not
 # tell it apart.
-_PRICES = {
+PRICES = {
     "claude-haiku-5-5": (0.10, 0.50),
     "claude-sonnet-5-5": (2.0, 10.0),
     "claude-sonnet-5-6": (2.0, 10.0),
@@ -32,9 +32,9 @@ def spending(name: str, states: Sequence[Json], model: str) -> list[Row]:
 
 
 def _cost(name: str, usage: Usage, calls: int, model: str) -> Row:
-    if model not in _PRICES:
+    if model not in PRICES:
         return Row(name=name, figure=None, unit="dollars", detail=f"no price is known for {model}")
-    price_in, price_out = _PRICES[model]
+    price_in, price_out = PRICES[model]
     dollars = (usage.input_tokens * price_in + usage.output_tokens * price_out) / 1e6
     detail = f"{model}; this run cost ${dollars:.4f}"
     return Row(name=name, figure=1000 * dollars / calls, unit="dollars", detail=detail)

@@ -18,6 +18,7 @@ from benchmarks.results import Row
 
 _DATASETS = Path(__file__).parents[1] / "datasets"
 CALLS = _DATASETS / "natural_calls_held_out.jsonl"
+TUNING_CALLS = _DATASETS / "natural_calls_tuning.jsonl"
 VERDICTS = _DATASETS / "natural_calls_held_out_verdicts.jsonl"
 """A line for each call, with the verdicts by fact, so that they outlast a change of prompt."""
 
@@ -59,6 +60,12 @@ def first_reply(call: Json) -> Json:
     return empty | {"language": call["language"], "resolved": None, "facts": facts}
 
 
+def all_sound(document: Json) -> Json:
+    claims = (statement["index"] for statement in document["incoming"])
+    verdicts = [SOUND | {"claim": claim, "reason": "As said", "targets": []} for claim in claims]
+    return {"verdicts": verdicts, "summary": document.get("summary", {}).get("text", "")}
+
+
 def names_in(document: Json, call: Json) -> list[str]:
     """Which fact each statement of a second request is."""
     texts = {name: fact["text"] for name, fact in proposals(call).items()}
@@ -87,7 +94,7 @@ async def fates(model: ScriptedModel, call: Json, verdicts: Mapping[str, Json]) 
             given | {"claim": index, "targets": targets} | ({"action": "add"} if is_orphan else {})
         )
 
-    state, memories = await model.consolidate(call, lambda _: first_reply(call), second_reply)
+    state, memories = await model.consolidate(call, first_reply(call), second_reply)
     reworded = {name: v["reworded"]["text"] for name, v in verdicts.items() if v["reworded"]}
     texts = {name: reworded.get(name) or fact["text"] for name, fact in proposals(call).items()}
     dropped = {name for name, v in verdicts.items() if v["action"] == "discard"}

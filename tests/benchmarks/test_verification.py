@@ -5,11 +5,17 @@ import json
 from benchmarks.quality import verification
 from callmemory.extraction.model.facts import Notes
 
+
+def facts(*texts):
+    cited = {"kind": "fact", "turns": [0], "quote": "", "confirmed_by": "caller"}
+    return [{"text": text} | cited for text in texts]
+
+
 CALL = {
     "language": "en",
     "started_at": "2026-03-10T09:00:00Z",
-    "facts": [{"text": "Owns a van"}, {"text": "Lives in Leeds"}, {"text": "Keeps bees"}],
-    "wrong": [{"text": "Wants autopay"}, {"text": "Has a red dog"}, {"text": "Plays the tuba"}],
+    "facts": facts("Owns a van", "Lives in Leeds", "Keeps bees"),
+    "wrong": facts("Wants autopay", "Has a red dog", "Plays the tuba"),
 }
 
 
@@ -36,8 +42,7 @@ async def test_a_fact_with_no_recorded_verdict_counts_against_the_product():
 
 
 def test_a_first_reply_fits_the_products_schema_and_hides_the_labels():
-    tuning = verification.CALLS.with_name("natural_calls_tuning.jsonl")
-    for call in verification.read_lines(tuning):
+    for call in verification.read_lines(verification.TUNING_CALLS):
         reply = json.dumps(verification.first_reply(call))
         assert len(Notes.model_validate_json(reply).facts) == len(call["facts"] + call["wrong"])
         assert '"fault":' not in reply
