@@ -48,12 +48,13 @@ async def model_cost(trial: Trial) -> list[Row]:
     for name in _MODELS:
         price_in, price_out = PRICES[name]
         rest = own * price_in + out * price_out
+        cached = (fixed * price_in * _CACHED_PRICE + rest) / 1000
         rows.append(
             Row(
                 name=f"Model: 1,000 calls with {name}, estimated",
                 figure=(fixed * price_in + rest) / 1000,
                 unit="dollars",
-                detail=f"${(fixed * price_in * _CACHED_PRICE + rest) / 1000:.2f} with prompts cached",
+                detail=f"${cached:.2f} with prompts cached",
             )
         )
     return rows
