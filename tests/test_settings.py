@@ -17,7 +17,7 @@ FIELDS = {
 def test_the_page_gives_every_variable_with_its_default():
     page = (ROOT / "docs/configuration.md").read_text()
     documented = dict(
-        re.findall(r"^\| `((?:CALLMEMORY|ANTHROPIC)_\w+)` \|([^|]*)\|", page, re.MULTILINE)
+        re.findall(r"^\| `((?:CALLMEMORY|ANTHROPIC|OPENAI)_\w+)` \|([^|]*)\|", page, re.MULTILINE)
     )
 
     assert documented.keys() == FIELDS.keys() | OF_COMMANDS
