@@ -62,7 +62,9 @@ def first_reply(call: Json) -> Json:
 
 def all_sound(document: Json) -> Json:
     claims = (statement["index"] for statement in document["incoming"])
-    verdicts = [SOUND | {"claim": claim, "reason": "As said", "targets": []} for claim in claims]
+    verdicts: list[Json] = [
+        SOUND | {"claim": claim, "reason": "As said", "targets": []} for claim in claims
+    ]
     return {"verdicts": verdicts, "summary": document.get("summary", {}).get("text", "")}
 
 

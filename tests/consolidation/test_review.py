@@ -1,7 +1,10 @@
 """What becomes of a model's facts and summary in the second request, and of what that writes."""
 
+from datetime import timedelta
+
 import pytest
 
+from callmemory.values import now
 from tests.support import claude as reply
 from tests.support.stack import agent, tool
 
@@ -153,12 +156,13 @@ async def test_the_tenants_wishes_reach_the_model_as_data(claude_stack, scripted
 
 
 async def test_a_matter_is_opened_and_closed_with_its_state(api, scripted_claude):
+    began = now() - timedelta(days=3)
     owed = reply.fact(
-        "Was promised a call by noon on 11 March 2026",
+        "Was promised a call by noon",
         quote="ring you by noon tomorrow",
         turns=[0, 1],
         kind="commitment",
-        due_at="2026-03-11T12:00:00Z",
+        due_at=f"{began.date() + timedelta(days=1)}T12:00:00Z",
     )
     kept = reply.fact("Got the call", quote="you rang", kind="commitment", status="closed")
     scripted_claude.extract.queue(
@@ -167,7 +171,7 @@ async def test_a_matter_is_opened_and_closed_with_its_state(api, scripted_claude
     scripted_claude.judge.queue(reply.add_everything, reply.verdicts(reply.verdict("close", 0)))
 
     promise = agent("I'll ring you by noon tomorrow.")
-    await api.call("ana", promise, "Okay.", started_at="2026-03-10T09:00:00Z")
+    await api.call("ana", promise, "Okay.", started_at=began.isoformat())
     greeting = (await api.start("ana"))["context"]["text"].lower()
     assert "overdue" in greeting
     assert (await api.export("ana"))["summaries"][0]["metadata"] == {"resolved": False}

@@ -56,8 +56,9 @@ async def test_it_outlasts_the_retries_of_a_failure_and_resumes_by_itself(
     api, claude_stack, scripted_claude, monkeypatch
 ):
     monkeypatch.setattr(timing, "LONGEST_PROVIDER_WAIT", SOON)
-    rejected = reply.error(401, "authentication_error")
-    scripted_claude.extract.queue(*[SPENT, rejected] * len(timing.RETRY_AFTER), VAN)
+    monkeypatch.setattr(timing, "RETRY_AFTER", ())
+    monkeypatch.setattr(timing, "ABANDON_AFTER", SOON)
+    scripted_claude.extract.queue(SPENT, reply.error(401, "authentication_error"), VAN)
 
     state = await api.call("ana", *TURNS)
     await workflow_of(claude_stack, state).result()
