@@ -89,6 +89,17 @@ async def test_a_failed_call_is_retried_and_then_explains_each_fact(
     assert not page.offers("/retry")
 
 
+async def test_a_call_that_waits_for_the_model_says_why(visit, claude_stack, scripted_claude):
+    api = await claude_stack.api()
+    scripted_claude.extract.queue(claude.error(402, "billing_error"))
+    state = await api.call("ana", "I'm vegetarian.", call_id="c")
+
+    page = await (await visit(api)).get(await call_path(claude_stack, api, "c"))
+
+    assert "Waiting for the model, which failed with model_billing" in page.text
+    await claude_stack.temporal.get_workflow_handle(state["workflow_id"]).terminate()
+
+
 async def test_it_links_to_the_workflow_and_the_recording(
     admin, embedded_stack, quick_api, monkeypatch
 ):
