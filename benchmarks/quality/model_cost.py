@@ -20,7 +20,7 @@ _MODELS = ("claude-haiku-5-5", "claude-sonnet-5-6")
 
 
 async def model_cost(trial: Trial) -> list[Row]:
-    every = [call | {"wrong": []} for call in verification.read_lines(verification.TUNING_CALLS)]
+    every = verification.read_lines(verification.TUNING_CALLS)
     known = [fact["text"] for call in every for fact in call["facts"]][-_KNOWN_MEMORIES:]
     calls = trial.some(every)
     async with scripted_model(trial.lab) as model:
@@ -63,4 +63,4 @@ async def model_cost(trial: Trial) -> list[Row]:
 def _first_reply(call: Json) -> Json:
     """Two of its facts stand in for the summary."""
     summary = " ".join(fact["text"] for fact in call["facts"][:2])
-    return verification.first_reply(call) | {"summary": summary}
+    return verification.first_reply({**call, "wrong": []}) | {"summary": summary}
