@@ -187,3 +187,14 @@ async def test_with_nothing_to_decide_there_is_no_second_request(api, scripted_c
     await api.call("ana", "Sorry, wrong number.")
 
     assert len(scripted_claude.requests) == 1
+
+
+async def test_a_request_to_forget_that_only_the_model_hears_is_honoured(api, scripted_claude):
+    await api.add("ana", "Has a cat", "Owns a cabin in Tahoe")
+    said = "Haluan, että unohdatte sen: cabin in Tahoe"
+    request = {"turn": 0, "quote": said, "means": "forget_topic", "about": "cabin in Tahoe"}
+    scripted_claude.extract.queue(reply.facts(requests=[request]))
+
+    await api.call("ana", said)
+
+    assert await api.texts("ana") == ["Has a cat"]
