@@ -6,11 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from livekit import rtc
 from livekit.agents import (
     AgentSession,
     ConversationItemAddedEvent,
     FunctionToolsExecutedEvent,
     UserStateChangedEvent,
+    get_job_context,
     llm,
 )
 from livekit.agents.voice.events import (
@@ -27,6 +29,7 @@ KEYPAD_PROMPT = re.compile(r"<dtmf_inputs>([^<]*)</dtmf_inputs>")
 """`GetDtmfTask` writes the keys into a prompt of its own, which has the role `user`."""
 _OWN_MODULE = re.compile(r"livekit\.agents\.(?!llm\.mcp|beta\.toolsets\.tool_proxy)")
 """The tools of an MCP server and of a proxy are the application's, though LiveKit wraps them."""
+_SHORTEST_SECRET = 3
 
 
 class Transcript:
@@ -38,6 +41,8 @@ class Transcript:
         self._builtin: set[str] = set()
         self._deferred: set[str] = set()
         """These answered the model with a note of progress. Their result comes later."""
+        self._pressed = ""
+        """Keys that have not entered the conversation. A `#` stands between two entries."""
         self._spoke_at: float | None = None
         """When the caller began a turn whose words a realtime model has yet to give."""
         self._held: list[Callable[[], object]] = []
@@ -48,6 +53,19 @@ class Transcript:
         self._session.on("tool_execution_updated", self._follow_tool)
         self._session.on("function_tools_executed", self._record_tools)
         self._session.on("user_state_changed", self._await_words)
+        if job := get_job_context(required=False):
+            job.room.on("sip_dtmf_received", self._note_key)
+
+    def _note_key(self, key: rtc.SipDTMF) -> None:
+        self._pressed += key.digit
+
+    def _record_keys_in(self, payload: str) -> None:
+        """Redaction must know that these digits were keyed. Keys that no tool shows stay here."""
+        digits = re.sub(r"\D", "", payload)
+        for keys in dict.fromkeys(re.findall(r"\d+", self._pressed)):
+            if len(keys) >= _SHORTEST_SECRET and keys in digits:
+                self._call.caller_said(keys, keypad=True)
+                self._pressed = self._pressed.replace(keys, "#")
 
     def _await_words(self, event: UserStateChangedEvent) -> None:
         """They can come after the reply, and redaction must read an answer after its question."""
@@ -68,6 +86,8 @@ class Transcript:
         self._spoke_at, self._held = None, []
 
     def _record_message(self, event: ConversationItemAddedEvent) -> None:
+        if event.item.type == "agent_handoff":  # A task begins or ends.
+            self._pressed += "#"
         # Only what enters the conversation is reported, and of an interrupted reply what was heard.
         if not isinstance(event.item, llm.ChatMessage) or not (text := event.item.text_content):
             return
@@ -76,8 +96,9 @@ class Transcript:
         elif event.item.role == "user":
             if event.item.transcript_confidence is None:  # Typed, so not the awaited words.
                 self._release()
-            keys = KEYPAD_PROMPT.search(text)
-            self._call.caller_said(keys[1].replace(" ", "") if keys else text, keypad=bool(keys))
+            if keys := KEYPAD_PROMPT.search(text):
+                text, self._pressed = keys[1].replace(" ", ""), ""
+            self._call.caller_said(text, keypad=bool(keys))
             self._release()
 
     def _follow_tool(self, event: ToolExecutionUpdatedEvent) -> None:
@@ -113,6 +134,7 @@ class Transcript:
 
     def _record_tool(self, use: llm.FunctionCall, output: llm.FunctionCallOutput | None) -> None:
         result = _result(output.output) if output else None
+        self._record_keys_in(f"{use.arguments} {result}")
         has_finished = use.call_id in self._started and output is not None and not output.is_error
         record = partial(
             self._call.tool_returned,
