@@ -1,4 +1,4 @@
-"""The demo from start to end: the stack, the story, and what is left running."""
+"""The demo from start to end: the stack, the stories, and what is left running."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from callmemory.settings import Settings
 from callmemory.tenants.tenant import Role
 from gateway.cli.processes import LOOPBACK
 from gateway.cli.running import forever
-from gateway.demo import samples, screen, story
+from gateway.demo import erased_caller, missed_callback, samples, screen
 from gateway.demo.backend import Backend
 from gateway.dev import DevStack, dev_stack
 
@@ -35,7 +35,8 @@ class DemoRunner:
             ) as http:
                 backend = Backend(http)
                 _describe(stack)
-                await story.tell(backend)
+                await missed_callback.tell(backend)
+                await erased_caller.tell(backend)
                 if self._keep:
                     await self._show_how_to_explore(stack, backend, key)
             self.is_over = True

@@ -9,7 +9,7 @@ from contextlib import aclosing
 import pytest
 
 from callmemory.errors import CallMemoryError
-from gateway.demo import story
+from gateway.demo import erased_caller
 from gateway.demo.backend import Backend
 from tests.cli.commands import spawn
 from tests.support.stack import Api
@@ -39,7 +39,15 @@ async def test_the_demo_tells_its_story_and_stays_until_ctrl_c(tmp_path):
         await demo.communicate()
 
     assert demo.returncode == 0
-    for sight in ("[CARD]", "<caller_memory>", "replaced", "forgotten", "valid", "builtin"):
+    for sight in (
+        "[CARD]",
+        "<caller_memory>",
+        "overdue",
+        "replaced",
+        "forgotten",
+        "valid",
+        "builtin",
+    ):
         assert sight in shown
     assert all(len(line) <= 80 for line in shown.splitlines() if str(scratch) not in line)
     assert list(tmp_path.iterdir()) == [scratch]
@@ -49,4 +57,4 @@ async def test_the_demo_tells_its_story_and_stays_until_ctrl_c(tmp_path):
 async def test_the_demo_fails_when_the_stack_does_not_do_what_it_tells_of(embedded_stack):
     api = await embedded_stack.api(policy={"authoritative_tools": []})
     with pytest.raises(CallMemoryError, match="expected a memory with 'Lisbon'"):
-        await story.tell(Backend(api.http))
+        await erased_caller.tell(Backend(api.http))

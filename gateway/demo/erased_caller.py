@@ -5,7 +5,6 @@ Only the dialogue is scripted. All else comes from the running stack, and is che
 
 import json
 import textwrap
-from collections.abc import Iterable
 
 from pydantic import JsonValue
 
@@ -14,9 +13,9 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion import receipt
 from callmemory.errors import InvalidError
 from gateway.api.deletion_bodies import DeletionState
-from gateway.api.responses import CallState, Started
 from gateway.demo import screen
 from gateway.demo.backend import Backend, agent, caller, day, expect, tool
+from gateway.demo.scenes import mentions, ring, talk
 
 _USER = "ana"
 _PHONE = "+14155550123"
@@ -34,7 +33,7 @@ async def tell(backend: Backend) -> None:
 
 
 async def _first_call(backend: Backend) -> None:
-    screen.heading("1. A week ago, Ana rings a hotel for the first time")
+    screen.heading("4. A week ago, Ana rings a hotel for the first time")
     turns: list[Turn] = [
         agent("Harbour Hotels, how can I help?"),
         caller("I'd like to book a room in Lisbon. I'm vegetarian, and I have a cabin in Tahoe."),
@@ -46,15 +45,11 @@ async def _first_call(backend: Backend) -> None:
         agent("That's booked. When is best to reach you?"),
         caller("Call me in the mornings."),
     ]
-    call = await _start_call(backend, _USER, days_ago=7)
+    call = await ring(backend, _USER, _PHONE, days_ago=7)
     expect(not call.context.text, "no memory before the first call")
-    screen.gap()
-    screen.dialogue(turns)
-    state = await backend.end_call(call, turns)
-    screen.gap()
-    _show_outcomes(state)
+    state = await talk(backend, call, turns)
     for word in ("vegetarian", "cabin", "morning", "Lisbon"):
-        expect(_mentions((fact.text for fact in state.added), word), f"a memory with {word!r}")
+        expect(mentions((fact.text for fact in state.added), word), f"a memory with {word!r}")
 
     export = await backend.export(_USER)
     expect(_CARD_DIGITS not in export.model_dump_json(), "the card number to be redacted")
@@ -67,30 +62,26 @@ async def _first_call(backend: Backend) -> None:
 
 
 async def _second_call(backend: Backend) -> None:
-    screen.heading("2. Today she rings again, and the agent knows her")
+    screen.heading("5. Today she rings again, and the agent knows her")
     turns: list[Turn] = [
         agent("Welcome back. Is this about your stay in Lisbon?"),
         caller("No, just a change. Only call me in the evenings from now on."),
     ]
-    call = await _start_call(backend, _USER)
+    call = await ring(backend, _USER, _PHONE)
     for word in ("vegetarian", "cabin"):
-        expect(_mentions([call.context.text], word), f"{word!r} in the second call's context")
-    screen.gap()
-    screen.dialogue(turns)
-    state = await backend.end_call(call, turns)
-    screen.gap()
-    _show_outcomes(state)
+        expect(mentions([call.context.text], word), f"{word!r} in the second call's context")
+    state = await talk(backend, call, turns)
     memories = (await backend.export(_USER)).memories
     earlier = [revision.text for memory in memories for revision in memory.revisions]
     for text in earlier:
         screen.row("in history", text, "dim")
-    expect(_mentions((fact.text for fact in state.updated), "evening"), "a fact to be replaced")
-    expect(_mentions(earlier, "morning"), "the old value to go to the memory's history")
+    expect(mentions((fact.text for fact in state.updated), "evening"), "a fact to be replaced")
+    expect(mentions(earlier, "morning"), "the old value to go to the memory's history")
 
 
 async def _stranger(backend: Backend) -> None:
-    screen.heading("3. A stranger rings from the same number")
-    call = await _start_call(backend, None)
+    screen.heading("6. A stranger rings from the same number")
+    call = await ring(backend, None, _PHONE)
     expect(call.caller.status is not CallerStatus.VERIFIED, "a phone number to verify nobody")
     expect(not call.context.text, "the stranger to get no memory")
     await backend.end_call(call)
@@ -99,28 +90,28 @@ async def _stranger(backend: Backend) -> None:
 
 
 async def _forget_one_fact(backend: Backend) -> None:
-    screen.heading("4. Ana asks the hotel to forget her cabin")
+    screen.heading("7. Ana asks the hotel to forget her cabin")
     before = {memory.id: memory.text for memory in (await backend.export(_USER)).memories}
     deletion = await backend.delete(_USER, "topic", about="the cabin")
     for memory_id in deletion.memory_ids:
         screen.row("forgotten", before[memory_id], "red")
     _show_saga(deletion)
     left = (await backend.export(_USER)).model_dump_json()
-    expect(not _mentions([left], "cabin"), "the cabin to be in no memory, summary or transcript")
+    expect(not mentions([left], "cabin"), "the cabin to be in no memory, summary or transcript")
     screen.row("export", "no memory, quote, summary or transcript mentions the cabin")
 
 
 async def _next_call(backend: Backend) -> None:
-    screen.heading("5. Her next call lacks it, and keeps the rest")
-    call = await _start_call(backend, _USER)
-    expect(not _mentions([call.context.text], "cabin"), "the next call to lack the cabin")
+    screen.heading("8. Her next call lacks it, and keeps the rest")
+    call = await ring(backend, _USER, _PHONE)
+    expect(not mentions([call.context.text], "cabin"), "the next call to lack the cabin")
     for word in ("vegetarian", "evening"):
-        expect(_mentions([call.context.text], word), f"the memory with {word!r} to stay")
+        expect(mentions([call.context.text], word), f"the memory with {word!r} to stay")
     await backend.end_call(call)
 
 
 async def _erase(backend: Backend) -> dict[str, JsonValue]:
-    screen.heading("6. Ana asks to be erased")
+    screen.heading("9. Ana asks to be erased")
     deletion = await backend.delete(_USER, "user")
     _show_saga(deletion)
     export = await backend.export(_USER)
@@ -131,7 +122,7 @@ async def _erase(backend: Backend) -> dict[str, JsonValue]:
 
 
 async def _check_receipt(backend: Backend, signed: dict[str, JsonValue]) -> None:
-    screen.heading("7. The receipt names nobody, and is checked offline")
+    screen.heading("10. The receipt names nobody, and is checked offline")
     for name, value in signed.items():
         screen.row(name, _plain(value))
     key = receipt.load_public_key(await backend.receipt_key())
@@ -145,23 +136,6 @@ async def _check_receipt(backend: Backend, signed: dict[str, JsonValue]) -> None
         refusal = str(error)
     expect(refusal, "an edited receipt to be refused")
     screen.row("edited copy", refusal, "red")
-
-
-async def _start_call(backend: Backend, user_id: str | None, days_ago: int = 0) -> Started:
-    call = await backend.start_call(user_id, days_ago=days_ago, phone=_PHONE)
-    proof = f"logged in as {user_id}" if user_id else "not logged in"
-    screen.row("rings", f"from {_PHONE}, {proof} → {call.caller.status}")
-    screen.context(call.context)
-    return call
-
-
-def _show_outcomes(state: CallState) -> None:
-    for fact in state.added:
-        screen.row("remembered", fact.text, "green")
-    for fact in state.updated:
-        screen.row(f"{fact.action}d", fact.text, "green")
-    for fact in state.discarded:
-        screen.row("discarded", f"{fact.text} ({fact.reason})", "dim")
 
 
 def _show_saga(deletion: DeletionState) -> None:
@@ -180,7 +154,3 @@ def _plain(value: JsonValue) -> str:
         case str():
             return " ".join(textwrap.wrap(value, _SIGNATURE_COLUMNS))
     return json.dumps(value)
-
-
-def _mentions(texts: Iterable[str], word: str) -> bool:
-    return any(word.lower() in text.lower() for text in texts)
