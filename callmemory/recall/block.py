@@ -3,10 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain, islice
 
 from callmemory.recall.lines import Line
+from callmemory.recall.serving import LineOutline, Outline
 from callmemory.recall.tokens import cost_of, count_tokens, likely_cost_of
 from callmemory.search.port import Hit
 
@@ -30,6 +31,7 @@ class Block:
     lines: tuple[Line, ...] = ()
     """One for each hit."""
     tokens: int = 0
+    as_of: datetime | None = None
 
     @property
     def text(self) -> str:
@@ -38,7 +40,19 @@ class Block:
     def sorted_by(self, place: Callable[[Hit], int]) -> "Block":
         rows = sorted(range(len(self.hits)), key=lambda row: place(self.hits[row]))
         hits, lines = (self.hits[row] for row in rows), (self.lines[row] for row in rows)
-        return Block(tuple(hits), tuple(lines), self.tokens)
+        return replace(self, hits=tuple(hits), lines=tuple(lines))
+
+    def outline(self) -> Outline | None:
+        if self.as_of is None:
+            return None
+        memories = (hit.memory for hit in self.hits)
+        lines = (
+            LineOutline(
+                confirmed_at=m.confirmed_at, length=len(m.text), status=m.status, kept=line.kept
+            )
+            for m, line in zip(memories, self.lines, strict=True)
+        )
+        return Outline(as_of=self.as_of.astimezone(UTC), lines=tuple(lines))
 
 
 def framed(lines: Iterable[str]) -> str:
@@ -76,7 +90,7 @@ def render(hits: Sequence[Hit], *, limit: int, token_budget: int | None, at: dat
             chosen.append(hit)
             lines.append(line)
             room -= tokens
-    return Block(tuple(chosen), tuple(lines), budget - room) if chosen else Block()
+    return Block(tuple(chosen), tuple(lines), budget - room, at) if chosen else Block()
 
 
 def _fair_share(costs: Sequence[int], room: int) -> int:

@@ -1,17 +1,22 @@
-"""What a call was given, in the words of the time. Only ids are on record, so it is worked out."""
+"""What a call was given, as it was given. No words are on record, so they are worked out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
 
 from callmemory.deletion.erasure import Erasure, Scope
 from callmemory.memories.memory import Evidence, Memory, Statement
-from callmemory.recall.serving import Serving
+from callmemory.recall.block import framed
+from callmemory.recall.lines import Line
+from callmemory.recall.serving import LineOutline, Serving
+
+_GONE = "[no longer kept]"
 
 
 @dataclass(frozen=True)
 class Given:
-    wording: Statement
+    wording: Memory
+    """As it was then."""
     is_outdated: bool
 
 
@@ -20,8 +25,17 @@ class PastContext:
     serving: Serving
     items: Sequence[Given | None]
     """None stands for what has since been forgotten or has expired."""
-    is_uncertain: bool
-    """Forgetting a call puts earlier values back, and leaves no mark on the memories."""
+    is_uncertain: bool = False
+    """It has no outline, and a call was forgotten since, which may have put earlier values back."""
+
+    def block(self, zone: tzinfo) -> str | None:
+        if (outline := self.serving.outline) is None:
+            return None
+        at = outline.as_of.astimezone(zone)
+        return framed(
+            str(replace(Line.of(given.wording, at), kept=line.kept)) if given else _GONE
+            for given, line in zip(self.items, outline.lines, strict=True)
+        )
 
 
 def past_context(
@@ -30,19 +44,40 @@ def past_context(
     committed_at: Mapping[str, datetime],
     erasures: Sequence[Erasure],
 ) -> PastContext:
-    """A call's facts are dated by its start, but known only from its commit: `committed_at`."""
-
-    def was_known(evidence: Evidence) -> bool:
-        return committed_at.get(evidence.call_ref or "", evidence.said_at) <= serving.at
-
-    def as_it_was(memory: Memory) -> Given | None:
-        for wording in (memory, *reversed(memory.revisions)):
-            if memory.stored_at <= serving.at or any(map(was_known, wording.evidence)):
-                return Given(wording, wording is not memory or memory.retired_by is not None)
-        return None
-
+    given = [memories.get(memory_id) for memory_id in serving.memory_ids]
+    if serving.outline:
+        lines = zip(given, serving.outline.lines, strict=True)
+        return PastContext(serving, [_by_outline(m, line) if m else None for m, line in lines])
     return PastContext(
         serving,
-        [as_it_was(memories[i]) if i in memories else None for i in serving.memory_ids],
+        [_by_time(memory, serving.at, committed_at) if memory else None for memory in given],
         is_uncertain=any(e.scope is Scope.CALL and e.cutoff > serving.at for e in erasures),
     )
+
+
+def _by_outline(memory: Memory, line: LineOutline) -> Given | None:
+    for wording in (memory, *reversed(memory.revisions)):
+        known = [evidence for evidence in wording.evidence if evidence.said_at <= line.confirmed_at]
+        if known and len(wording.text) == line.length:
+            latest = known[-1].model_copy(update={"said_at": line.confirmed_at})
+            return _given(memory, wording, evidence=(latest,), status=line.status)
+    return None
+
+
+def _by_time(memory: Memory, at: datetime, committed_at: Mapping[str, datetime]) -> Given | None:
+    """A call's facts are dated by its start, but known only from its commit."""
+
+    def was_known(evidence: Evidence) -> bool:
+        return committed_at.get(evidence.call_ref or "", evidence.said_at) <= at
+
+    for wording in (memory, *reversed(memory.revisions)):
+        if memory.stored_at <= at or any(map(was_known, wording.evidence)):
+            return _given(memory, wording)
+    return None
+
+
+def _given(memory: Memory, wording: Statement, **then: object) -> Given:
+    stated = {name: getattr(wording, name) for name in Statement.model_fields}
+    was = memory.model_copy(update=stated | then)
+    has_changed = wording is not memory or was.status is not memory.status
+    return Given(was, has_changed or memory.retired_by is not None)

@@ -153,7 +153,8 @@ class Recall:
         """Note what a call was given, for the console and the measures."""
         metrics.contexts.labels(request, str(context.degraded).lower()).inc()
         if ref and (context.block.hits or context.degraded):
-            self._read_log.served(Serving(ref, context.memory_ids, context.degraded))
+            outline = context.block.outline()
+            self._read_log.served(Serving(ref, context.memory_ids, context.degraded, outline))
         return context
 
     async def _snapshot(self, tenant: Tenant, profile_id: str | None) -> Snapshot | None:

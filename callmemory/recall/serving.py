@@ -1,9 +1,10 @@
-"""Which memories a call is given, and how well they served it. Ids and counts only."""
+"""Which memories a call is given, and how well they served it. No words are kept."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from callmemory.values import now
+from callmemory.memories.memory import Status
+from callmemory.values import Value, now
 
 
 @dataclass(frozen=True)
@@ -14,11 +15,28 @@ class Selection:
     degraded: bool = False
 
 
+class LineOutline(Value):
+    confirmed_at: datetime
+    length: int
+    """Of the memory's text. With `confirmed_at`, it tells which of its wordings was given."""
+    status: Status
+    kept: int | None
+
+
+class Outline(Value):
+    """Enough to write a block again from its memories, so that a deletion has no copy to find."""
+
+    as_of: datetime
+    lines: tuple[LineOutline, ...]
+
+
 @dataclass(frozen=True)
 class Serving:
     call_ref: str
     memory_ids: list[str]
     degraded: bool
+    outline: Outline | None = None
+    """None if nothing was given, and in what release 1.0.0 stored."""
     at: datetime = field(default_factory=now)
 
 

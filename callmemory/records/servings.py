@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, insert, select
 
-from callmemory.recall.serving import Measures, Serving
+from callmemory.recall.serving import Measures, Outline, Serving
 from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
 from callmemory.records.tables import call_measures, calls, servings
@@ -16,7 +16,7 @@ _OF_CALL = select(servings).where(servings.c.call_ref == bindparam("ref")).order
 
 class Servings(Store):
     async def add(self, served: Sequence[Serving]) -> None:
-        await self._run(_ADD, [{"id": new_id(), **vars(one)} for one in served])
+        await self._run(_ADD, list(map(_row, served)))
 
     async def of(self, call_ref: str) -> list[Serving]:
         return [_serving(row) for row in await self._rows(_OF_CALL, ref=call_ref)]
@@ -30,5 +30,11 @@ class Servings(Store):
         await self._upsert(call_measures, {"call_ref": call_ref, **vars(measures)})
 
 
+def _row(serving: Serving) -> dict[str, object]:
+    outline = serving.outline.model_dump(mode="json") if serving.outline else None
+    return {**vars(serving), "id": new_id(), "outline": outline}
+
+
 def _serving(row: AnyRow) -> Serving:
-    return Serving(row.call_ref, row.memory_ids, row.degraded, row.at)
+    outline = Outline.model_validate(row.outline) if row.outline else None
+    return Serving(row.call_ref, row.memory_ids, row.degraded, outline, row.at)

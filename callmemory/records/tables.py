@@ -153,6 +153,7 @@ servings = Table(
     _required("at", Moment),
     _required("memory_ids", JSON),
     _required("degraded", Boolean),
+    Column("outline", JSON),
 )
 
 call_measures = Table(

@@ -1,7 +1,7 @@
 """Everything held on a user, as one document."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from pydantic import BaseModel, Field, JsonValue
 
@@ -30,6 +30,7 @@ class GivenItem(BaseModel):
 class GivenContext(BaseModel):
     at: datetime
     degraded: bool
+    text: str | None = Field(description="The block as it was given, less what is no longer kept.")
     items: Sequence[GivenItem]
     uncertain: bool = Field(description="A call was forgotten since, which may have changed them.")
 
@@ -125,13 +126,13 @@ def _call(export: CallerExport, view: CallView, details: CallDetails) -> Exporte
         failure=call.failure if call.status is CallStatus.FAILED else None,
         usage=view.usage,
         workflow_id=call_workflow_id(call.ref),
-        contexts=[_context(context) for context in export.contexts.get(call.ref, ())],
+        contexts=[_context(context, details.zone) for context in export.contexts.get(call.ref, ())],
         transcript_expires_at=export.expiries[DataClass.TRANSCRIPT].get(call.ref),
         audio_expires_at=export.expiries[DataClass.AUDIO].get(call.ref),
     )
 
 
-def _context(context: PastContext) -> GivenContext:
+def _context(context: PastContext, zone: tzinfo) -> GivenContext:
     serving = context.serving
     items = [
         GivenItem(
@@ -143,5 +144,9 @@ def _context(context: PastContext) -> GivenContext:
         for memory_id, given in zip(serving.memory_ids, context.items, strict=True)
     ]
     return GivenContext(
-        at=serving.at, degraded=serving.degraded, items=items, uncertain=context.is_uncertain
+        at=serving.at,
+        degraded=serving.degraded,
+        text=context.block(zone),
+        items=items,
+        uncertain=context.is_uncertain,
     )

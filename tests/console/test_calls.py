@@ -1,10 +1,12 @@
 """A call's page."""
 
 from datetime import timedelta
+from html import escape
 
 from callmemory.deletion.state import Step
 from callmemory.extraction.evidence import Rejection
 from callmemory.extraction.port import Action
+from callmemory.values import now
 from gateway.console import wording
 from tests.console.visitors import call_path
 from tests.support import claude
@@ -41,12 +43,33 @@ async def test_the_context_is_in_the_words_of_the_time_until_it_is_forgotten(
     await quick_api.post("/v1/deletions", {"scope": "call", "call_id": "second"})
     given = context_of(await admin.get(third))
     assert "evenings" not in given
-    assert "A call has been forgotten since" in given
+    assert "mornings" not in given
 
     await quick_api.post("/v1/deletions", {"user_id": "ana", "scope": "user"})
     page = await admin.get(third)
     assert "has been erased" in page.text
     assert not any(word in page.text for word in ("mornings", "evenings", "third"))
+
+
+async def test_the_block_is_shown_exactly_as_it_was_given(admin, embedded_stack, quick_api):
+    due = (now() - timedelta(hours=3)).isoformat()
+    callback = {"text": "Is owed a <b>callback</b>", "kind": "commitment", "due_at": due}
+    long = "Talked about the garden, and then about the shed. " * 40
+    callback, _ = await quick_api.add("ana", callback, long, reconcile=False)
+    started = await quick_api.start("ana", call_id="c", timezone="Asia/Tokyo")
+    given = started["context"]["text"]
+    assert "overdue" in given
+    assert "[...]" in given
+
+    await quick_api.request(
+        "PATCH", f"/v1/users/ana/memories/{callback['id']}", {"status": "closed"}
+    )
+    await quick_api.add("ana", long)
+    page = await admin.get(await call_path(embedded_stack, quick_api, "c"))
+    assert f"<pre>{escape(given)}</pre>" in page.response.text
+    assert "Changed since" in context_of(page)
+    [call] = (await quick_api.export("ana"))["calls"]
+    assert [context["text"] for context in call["contexts"]] == [given]
 
 
 async def test_the_context_shows_nothing_that_is_past_due(admin, embedded_stack, quick_api):
