@@ -30,15 +30,6 @@ class Group(IntEnum):
     REST = auto()
 
 
-_TAKING_TURNS = (
-    (Group.OVERDUE, Group.OPEN),
-    (Group.CONSTRAINT,),
-    (Group.LAST_CALL,),
-    (Group.INTENT,),
-    (Group.REST,),
-)
-
-
 def newest_first(memories: Iterable[Memory]) -> list[Memory]:
     """A call's facts are in the order in which they were said, and then comes its summary."""
     as_said = sorted(memories, key=lambda m: (m.kind is Kind.SUMMARY, m.evidence[-1].turns, m.text))
@@ -63,9 +54,19 @@ class Brief:
         self._memories = [memory for memory in newest if memory.id in self._groups]
 
     def by_importance(self) -> list[Hit]:
-        """The name and the pinned; then one of each group in turn, so that none is crowded out."""
-        turns = _in_turn(*(self._of(*groups) for groups in _TAKING_TURNS))
-        return [*self._of(Group.NAME, Group.PINNED), *turns]
+        """The name and the pinned; then one of each group in turn, so that none is crowded out.
+
+        The rest has a single turn: a second preference is worth less than any need or open matter.
+        """
+        rest = sorted(self._of(Group.REST), key=lambda hit: hit.memory.about is not None)
+        turns = _in_turn(
+            self._of(Group.OVERDUE, Group.OPEN),
+            self._of(Group.CONSTRAINT),
+            self._of(Group.LAST_CALL),
+            self._of(Group.INTENT),
+            rest[:1],
+        )
+        return [*self._of(Group.NAME, Group.PINNED), *turns, *rest[1:]]
 
     def around(self, found: Sequence[Hit]) -> list[Hit]:
         """A search's hits, with what an agent must keep in view throughout a call."""

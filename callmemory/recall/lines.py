@@ -63,7 +63,7 @@ def _state(memory: Memory, at: datetime) -> Iterator[str]:
     if memory.is_over(at):
         yield "closed" if memory.status is Status.CLOSED else "past"
     elif memory.due_at and memory.is_open(at):
-        due = f"{memory.due_at.astimezone(at.tzinfo):%Y-%m-%d %H:%M}".removesuffix(" 23:59")
+        due = _due(memory.due_at, at)
         yield f"overdue since {due}" if memory.is_overdue(at) else f"due {due}"
     elif memory.kind is Kind.ISSUE:
         yield "open"
@@ -73,6 +73,15 @@ def _state(memory: Memory, at: datetime) -> Iterator[str]:
             yield f"until then: {_escaped(earlier.text)}"
     if memory.kind is Kind.SUMMARY and isinstance(resolved := memory.metadata.get(RESOLVED), bool):
         yield "resolved" if resolved else "not resolved"
+
+
+def _due(due_at: datetime, at: datetime) -> str:
+    """The end of a day stands for that day, even once the clocks have changed."""
+    local = due_at.astimezone(at.tzinfo)
+    for moment in (local, due_at):
+        if (moment.hour, moment.minute) == (23, 59):
+            return str(moment.date())
+    return f"{local:%Y-%m-%d %H:%M}"
 
 
 def _plain_gaps(text: str, at: datetime) -> Iterator[int]:

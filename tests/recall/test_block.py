@@ -1,5 +1,5 @@
 import unicodedata
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -13,6 +13,7 @@ from callmemory.search.port import Hit
 from tests.search.corpora import EVERYDAY, NOW, memory
 
 HOUR = timedelta(hours=1)
+END_OF_A_WINTER_DAY = datetime.fromisoformat("2026-03-06T23:59-05:00")
 ORDINARY = (
     "Is severely allergic to peanuts and carries an EpiPen when travelling.",
     "Prefers to be called in the evening, after 6 pm, on her mobile.",
@@ -88,6 +89,7 @@ def test_any_text_stays_on_its_line_and_within_the_budget(texts, budget):
         ({"kind": Kind.ISSUE, "status": Status.CLOSED}, "closed"),
         ({"kind": Kind.COMMITMENT, "due_at": NOW + HOUR}, "due 2026-03-11 16:00"),
         ({"kind": Kind.COMMITMENT, "due_at": NOW - HOUR}, "overdue since 2026-03-11 14:00"),
+        ({"kind": Kind.COMMITMENT, "due_at": END_OF_A_WINTER_DAY}, "overdue since 2026-03-06"),
         ({"kind": Kind.COMMITMENT, "passes_at": NOW - HOUR}, "past"),
         ({"starts_at": NOW + 48 * HOUR}, "not until 2026-03-13"),
         ({"about": "<Priya>"}, "about &lt;Priya&gt;"),

@@ -48,6 +48,7 @@ def test_no_group_crowds_out_another():
     crowd = [*many(Kind.CONSTRAINT), *many(Kind.ISSUE), *many(Kind.FACT)]
     given = greeting([*crowd, NAME, summary, wanted], [wanted], limit=6)
     assert given == [NAME, crowd[0], crowd[12], summary, wanted, crowd[24]]
+    assert sum(m.kind is Kind.FACT for m in greeting(crowd)) == 1
 
 
 def test_what_has_closed_or_passed_is_left_out_even_if_the_intent_finds_it():
