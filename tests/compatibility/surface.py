@@ -6,6 +6,8 @@ from gateway.cli.main import app
 
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems")
+# Answers that a program gets only once it names a squad, which no earlier one could.
+ASKED_FOR = [{"$ref": "#/components/schemas/VapiSquad"}]
 
 
 def command_line(command=None, prefix="callmemory"):
@@ -50,7 +52,7 @@ class ApiComparison:
         olds, news = _members(old), _members(new)
         if len(olds) > 1 or len(news) > 1:
             # All that could be sent must still be taken; all that may be given must be familiar.
-            for one in olds if is_input else news:
+            for one in olds if is_input else (one for one in news if one not in ASKED_FOR):
                 pairs = [
                     (one, other) if is_input else (other, one)
                     for other in (news if is_input else olds)
