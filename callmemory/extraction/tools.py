@@ -22,34 +22,13 @@ class Purpose(Enum):
 
 CHANGES = vocabulary("update change modify edit amend reschedule rebook move extend correct")
 CANCELS = vocabulary("cancel delete remove void undo revoke")
-_IRREGULAR_PAST = {
-    "buy": "bought",
-    "pay": "paid",
-    "send": "sent",
-    "make": "made",
-    "set": "set",
-    "put": "put",
-    "reset": "reset",
-    "freeze": "froze",
-    "unfreeze": "unfroze",
-    "sell": "sold",
-    "hold": "held",
-    "withdraw": "withdrew",
-    "undo": "undid",
-    "cancel": "cancelled",
-    "transfer": "transferred",
-    "submit": "submitted",
-    "stop": "stopped",
-    "log": "logged",
-    "ship": "shipped",
-    "checkout": "checked out",
-    "swap": "swapped",
-    "flag": "flagged",
-    "resend": "resent",
-    "skip": "skipped",
-    "enrol": "enrolled",
-    "top": "topped up",
-}
+_IRREGULAR_PAST = dict(
+    pair.replace("_", " ").split("/")
+    for pair in vocabulary("""buy/bought pay/paid send/sent resend/resent make/made set/set put/put
+    reset/reset freeze/froze unfreeze/unfroze sell/sold hold/held withdraw/withdrew undo/undid
+    cancel/cancelled transfer/transferred submit/submitted stop/stopped log/logged ship/shipped
+    swap/swapped flag/flagged skip/skipped enrol/enrolled checkout/checked_out top/topped_up""")
+)
 ACTIONS = (
     CHANGES
     | CANCELS

@@ -111,6 +111,17 @@ def test_a_callback_that_was_made_closes_only_the_promise(lines):
     assert closed.startswith("A manager will call")
 
 
+def test_news_of_one_missing_thing_is_not_news_of_another():
+    assert closed_by(["My parcel has turned up."], ["My refund never turned up."]) == []
+    refund, parcel = on(1, ["My refund never came."]), on(9, ["My parcel never came."])
+    assert judge_claims(parcel, refund, classifier().similarity)[0].action is Action.ADD
+
+
+def test_chasing_a_matter_confirms_it():
+    (verdict,) = judge_claims(on(9, ["Nobody rang."]), on(1, OUTAGE), classifier().similarity)
+    assert (verdict.action, verdict.targets) == (Action.CONFIRM, (1,))
+
+
 def test_vague_good_news_closes_neither_of_two_problems():
     assert closed_by(["That's all sorted now."], OUTAGE, ["My parcel is late."]) == []
 

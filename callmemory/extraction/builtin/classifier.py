@@ -9,6 +9,7 @@ import numpy as np
 
 from callmemory.extraction.builtin import heads
 from callmemory.extraction.builtin.heads import Head, bare
+from callmemory.language.sentences import sentences
 from callmemory.search.embedding import DEFAULT_MODEL, Embedder
 from callmemory.search.port import Vector
 
@@ -18,7 +19,8 @@ PROBE = "my boiler has been leaking since monday"
 
 _SAME_MODEL = 0.95
 _WORTH_KEEPING = 0.6
-_RARE_WORD_IS_A_NAME = 0.1
+_IS_A_NAME, _RARE_WORD_IS_A_NAME = 0.3, 0.1
+_LONGEST_REPLY = 200
 _STARTS_A_CLAUSE = 0.5
 
 
@@ -71,13 +73,15 @@ class Classifier:
         return self._ask("promise", clause)["promise"] > 0.5
 
     def accepts(self, reply: str) -> bool:
-        return self._ask("reply", reply)["accepts"] > 0.5
+        """By all of it or by its first sentence, since a caller may go on to something else."""
+        ways = {reply[:_LONGEST_REPLY], *sentences(reply[:_LONGEST_REPLY])[:1]}
+        return any(self._ask("reply", said)["accepts"] > 0.5 for said in ways)
 
     def is_name(self, word: str) -> bool:
         features = heads.word_features(bare(word), self._vector(bare(word)))
         # Most names are in no list, but nor are they among the words that callers use.
         is_rare = bare(word) not in self._heads["clause"].columns
-        least = _RARE_WORD_IS_A_NAME if is_rare and not word.endswith(("ing", "ed")) else 0.5
+        least = _RARE_WORD_IS_A_NAME if is_rare and not word.endswith(("ing", "ed")) else _IS_A_NAME
         return self._heads["word"].probabilities(features)["name"] > least
 
     def clause_starts(self, said: Sequence[str]) -> dict[int, float]:

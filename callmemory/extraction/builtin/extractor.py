@@ -44,7 +44,7 @@ class BuiltinExtractor:
 
 def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
     call = CallReading(_without_machines(conversation, classifier))
-    if not any(turn.role != "agent" for turn in call.turns if not _is_silent(turn)):
+    if not any(turn.role == "tool" or (turn.role == "caller" and turn.text) for turn in call.turns):
         return Extraction(facts=(), summary="")
     promised = [each for each in promises(call, classifier) if _holds(each.fact, call)]
     promised_in = {turn for each in promised for turn in each.fact.turns}
@@ -80,10 +80,6 @@ def _without_machines(conversation: Conversation, classifier: Classifier) -> Con
     return conversation.model_copy(update={"turns": tuple(turns)})
 
 
-def _is_silent(turn: object) -> bool:
-    return isinstance(turn, Speech) and not turn.text
-
-
 def _is_kept(fact: Fact, call: CallReading) -> bool:
     return (
         all(screen.is_fit(text, fact.turns[0], call) for text in (fact.text, fact.quote))
@@ -95,13 +91,12 @@ def _is_kept(fact: Fact, call: CallReading) -> bool:
 def _holds(fact: Fact, call: CallReading) -> bool:
     """Whether what the agent said still stands at the end of the call."""
     first, last = fact.turns[0], fact.turns[-1]
-    attempts = [each for each in call.attempts_at(fact.text, last) if each.position > first]
     return (
         screen.is_fit(fact.text, first, call)
         and not screen.has_unexplained_number(fact, call)
         and call.as_corrected(fact) == fact
         and not (fact.kind is Kind.COMMITMENT and call.is_called_off(fact.text, last))
-        and not (attempts and all(each.failed or each.superseded for each in attempts))
+        and not call.came_to_nothing(fact.text, first)
     )
 
 

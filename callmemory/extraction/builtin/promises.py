@@ -1,6 +1,5 @@
 """What the agent undertook to do after the call, and whether the caller took it up."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -96,5 +95,4 @@ def _accepts(reply: Utterance, promise: Clause, terms: str, classifier: Classifi
         not terms and names_other_terms(reply.text, promise.text)
     ):
         return False
-    opening = next((part for part in re.split(r"(?<=[?!.])\s|\n", reply.text) if part.strip()), "")
-    return bool(terms) or classifier.accepts(reply.text[:200]) or classifier.accepts(opening[:200])
+    return bool(terms) or classifier.accepts(reply.text)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from callmemory.extraction import tools
-from callmemory.extraction.builtin import profile, timing
 from callmemory.extraction.builtin.agreement import CONFIRMING, agrees, is_question
-from callmemory.extraction.builtin.classifier import Classifier, Label
+from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.details import details
 from callmemory.extraction.builtin.reading import CallReading
-from callmemory.extraction.builtin.writing import turned, written_up
+from callmemory.extraction.builtin.statements import STANDING, with_state
+from callmemory.extraction.builtin.writing import turned
 from callmemory.extraction.port import Fact
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import tidy, topics
@@ -29,47 +29,38 @@ _INFERS = pattern(r"so,? (?:you|your|the|we|it's)\b.*\?")
 _RESTATES = pattern(r"""(?:I(?: have|'ve got|'ve) (?:you down|booked|scheduled|put)|
     you(?:'re| are) (?:all )?(?:booked|set|scheduled|down))\b""")
 _FRAME = pattern(r"^(?:that's|that is|it's|I(?: have|'ve got|'ve)(?: put)?(?: you down for)?) ")
-_RECITES = pattern(r"you (?:still )?(?:prefer|like|live|work|own)\b|your [\w ]{1,30} is \b")
 _PERSONAL_QUESTION = pattern(r"""(?:do you (?P<does>(?:still )?(?:prefer|live|own|work|have)\b.+)|
     are you (?P<is>still .+)|is your (?P<what>[\w ]{1,30}?) still (?P<value>.+))""")
 _ERRAND = pattern(r"""\b(?:appointment|book(?:ing|ed)|reserv\w+|callback|visit|table|order|ride|
     tickets?|transfer|payment|refund)\b""")
-_KINDS = {
-    Label.FACT: Kind.FACT,
-    Label.PREFERENCE: Kind.PREFERENCE,
-    Label.CONSTRAINT: Kind.CONSTRAINT,
-}
 _NEARBY = 12
 """How many turns from a read-back a tool call or a second read-back still bears on it."""
 
 
 def read_backs(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
     for proposal, reply in pairwise(call.speech):
-        if proposal.role != "agent":
-            continue
-        for start, end, confirming in _proposals(proposal):
+        for start, end, confirming in _proposals(proposal) if proposal.role == "agent" else ():
             said, quote = tidy(proposal.text[start:end]), tidy(proposal.spoken[start:end])
-            if not agrees(reply.text, to=quote, within=proposal.text):
-                continue
             own = _about_the_caller(said, confirming=confirming)
-            kind = _KINDS.get(classifier.label(own)) if own else None
-            if kind and (confirming or not _follows_a_tool(proposal, call)):
-                text = written_up(own, call.today)
-                state = {**timing.lifetime(own, call.today), **profile.field_in(text)}
+            if own and (kind := STANDING.get(classifier.label(own))):
+                text = own
             elif _arranges(said, call, confirming=confirming) and _stands(said, reply, call):
                 kind, text = Kind.DECISION, f"Agreed: {turned(_FRAME.sub('', said))}"
-                text, state = written_up(text, call.today), {**timing.lifetime(said, call.today)}
             else:
                 continue
-            turns = (*proposal.turns_of(start, end), reply.turns[0])
-            fact = Fact(text=text, kind=kind, quote=quote, turns=turns, confirmed_by="caller")
-            yield fact.model_copy(update=state)
+            if agrees(reply.text, proposal.text, classifier):
+                turns = (*proposal.turns_of(start, end), reply.turns[0])
+                fact = Fact(text=text, kind=kind, quote=quote, turns=turns, confirmed_by="caller")
+                yield with_state(fact, call)
 
 
 def _proposals(said: Utterance) -> Iterator[tuple[int, int, bool]]:
     """The closing sentences, without openings and tags, and whether a yes was asked for."""
     spans = [(start, end) for start, end in sentence_spans(said.text)[-3:] if end - start < 400]
-    cued = bool(spans and CONFIRMING.search(said.text[slice(*spans[-1])].strip()))
+    closing = said.text[slice(*spans[-1])].strip() if spans else ""
+    cued = bool(CONFIRMING.search(closing))
+    # A yes answers the last question, which may be about something else.
+    spans = spans[-1:] if is_question(closing) and not cued else spans
     for start, end in spans:
         start = end - len(said.text[start:end].lstrip())
         opening = _OPENING.match(said.text, start, end)
@@ -89,7 +80,8 @@ def _about_the_caller(said: str, *, confirming: bool) -> str:
         said = f"your {asked['what']} is {asked['value']}" if asked["what"] else stated
         if re.search(r"\b(?:or|any|a (?:\w+ )?(?:preference|time|date|moment))\b|in mind", said):
             return ""
-    elif not _RECITES.match(said) and not (confirming and said.lower().startswith("you")):
+    elif not confirming or not re.match(r"(?i)you\b|your [\w ]{1,30} is ", said):
+        # After a mere recital of what is known, "okay" only shows that the caller is listening.
         return ""
     return "" if _ERRAND.search(said) else turned(said).replace(" still ", " ")
 
@@ -100,10 +92,6 @@ def _arranges(said: str, call: CallReading, *, confirming: bool) -> bool:
     specific = any(detail.kind != "name" for detail in details(said, call.today))
     lasting = re.search(r"\b(?:always|never|from now on)\b", said)
     return bool((specific or lasting) and (confirming or _RESTATES.match(said)))
-
-
-def _follows_a_tool(said: Utterance, call: CallReading) -> bool:
-    return said.turns[0] > 0 and tools.is_task(call.turns[said.turns[0] - 1])
 
 
 def _stands(said: str, reply: Utterance, call: CallReading) -> bool:

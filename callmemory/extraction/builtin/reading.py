@@ -9,7 +9,7 @@ from callmemory.calls.conversation import Conversation
 from callmemory.extraction.builtin.agreement import question_in
 from callmemory.extraction.builtin.corrections import Correction, corrections
 from callmemory.extraction.builtin.details import Detail, details
-from callmemory.extraction.builtin.transactions import Transaction, transactions
+from callmemory.extraction.builtin.transactions import transactions
 from callmemory.extraction.port import Fact
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.speech import Utterance, utterances
@@ -75,20 +75,15 @@ class CallReading:
         stated = self.stated(fact.text)
         return not stated.isdisjoint(correction.old) and stated.isdisjoint(correction.new)
 
-    def attempts_at(self, text: str, turn: int) -> list[Transaction]:
-        """The transactions around a turn that try to do what the text describes."""
-        first = bisect_left(self._positions, turn - _REACH)
-        last = bisect_left(self._positions, turn + _REACH)
-        stated = self.stated(text)
-        return [each for each in self.transactions[first:last] if self._matches(each, stated)]
-
-    def _matches(self, transaction: Transaction, stated: frozenset[Detail]) -> bool:
-        name = f"{transaction.verb} {transaction.subject}".replace("callback", "callback call")
-        if stated & self.stated(name):
-            return True
-        values = " ".join(f"of {value}" for value in transaction.values.values())
-        shared = stated & self.stated(values)
-        return len({detail.value for detail in shared}) >= min(2, len(transaction.values) or 1)
+    def came_to_nothing(self, text: str, turn: int) -> bool:
+        """Whether tools went on to try what the text describes, and none of it stands."""
+        first, last = (bisect_left(self._positions, at) for at in (turn, turn + _REACH))
+        tried = [
+            deed
+            for deed in self.transactions[first:last]
+            if topics(text) & topics(f"{deed.verb} {deed.subject}".replace("callback", "call"))
+        ]
+        return bool(tried) and all(deed.failed or deed.superseded for deed in tried)
 
     def is_forgotten(self, text: str, turn: int) -> bool:
         """Whether the caller goes on to ask that this be forgotten."""

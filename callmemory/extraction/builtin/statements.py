@@ -16,14 +16,8 @@ from callmemory.language.patterns import pattern
 from callmemory.memories.memory import Kind, Status
 from callmemory.memories.policy import NAME_FIELD
 
-_KINDS = {
-    Label.FACT: Kind.FACT,
-    Label.PREFERENCE: Kind.PREFERENCE,
-    Label.CONSTRAINT: Kind.CONSTRAINT,
-    Label.ISSUE: Kind.ISSUE,
-    Label.RESOLVED: Kind.ISSUE,
-    Label.PLAN: Kind.COMMITMENT,
-}
+STANDING = {label: Kind(label) for label in (Label.FACT, Label.PREFERENCE, Label.CONSTRAINT)}
+_MATTERS = {Label.ISSUE: Kind.ISSUE, Label.RESOLVED: Kind.ISSUE, Label.PLAN: Kind.COMMITMENT}
 _REQUEST = pattern(r"^(?:(?:can|could|would|will) you |please,? |kindly ){1,2}")
 _ASKS_TO_HAVE = pattern(r"^(?:can|could|may) I (?:get|have|receive)\b")
 _OPENING_UTTERANCES = 3
@@ -64,9 +58,8 @@ def _name(given: profile.Introduction, utterance: Utterance, call: CallReading) 
 
 
 def _facts(pick: Pick, call: CallReading) -> Iterator[Fact]:
-    clause, kind = pick.clause, _KINDS[pick.label]
-    is_matter = kind in (Kind.ISSUE, Kind.COMMITMENT)
-    pieces = [(pick.text, pick.text)] if is_matter else parts(pick.text)
+    clause, kind = pick.clause, (STANDING | _MATTERS)[pick.label]
+    pieces = [(pick.text, pick.text)] if pick.label in _MATTERS else parts(pick.text)
     for piece, said in pieces:
         text = profile.with_email_written(profile.without_spelling(piece))
         text = _ASKS_TO_HAVE.sub("I'd like", _REQUEST.sub("", text))
@@ -79,10 +72,10 @@ def _facts(pick: Pick, call: CallReading) -> Iterator[Fact]:
             confirmed_by="caller",
         )
         if corrected := call.as_corrected(fact):
-            yield _with_state(corrected, call)
+            yield with_state(corrected, call)
 
 
-def _with_state(fact: Fact, call: CallReading) -> Fact:
+def with_state(fact: Fact, call: CallReading) -> Fact:
     text = written_up(fact.text, call.today)
     state: dict[str, object] = {"text": text}
     if fact.kind is Kind.COMMITMENT:

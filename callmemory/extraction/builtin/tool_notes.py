@@ -259,7 +259,7 @@ def _asked_for_in(deed: Transaction, call: CallReading, classifier: Classifier) 
             continue
         offer = call.utterance(at, -1)
         is_offered = offer and (is_last or values & call.stated(offer.text))
-        agrees = is_offered and not objects(turn.text) and classifier.accepts(turn.text[:200])
+        agrees = is_offered and not objects(turn.text) and classifier.accepts(turn.text)
         answers = topics(turn.text) and not is_open_invitation(call.question_before(said))
         if agrees or answers or _ASKS_FOR.search(turn.text) or values & call.stated(turn.text):
             yield at

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from callmemory.calls.conversation import ToolUse, Turn
 from callmemory.extraction import tools
-from callmemory.extraction.builtin.agreement import objects, says_yes
+from callmemory.extraction.builtin.agreement import CONFIRMING, objects
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import topics
 from callmemory.language.patterns import pattern
@@ -98,7 +98,7 @@ def _acts(tool: ToolUse, nearby: Sequence[Utterance], position: int) -> bool:
         return False
     read_back, reply = before[-2].text, before[-1].text
     echoed = topics(read_back) & (_given(tool) | topics(" ".join(tools.name_words(tool.name))))
-    if not (says_yes(reply) or (echoed and not objects(reply))):
+    if objects(reply) or not (echoed or CONFIRMING.search(read_back[-80:])):
         return False
     agent_said = " ".join(u.text for u in nearby if u.role == "agent")
     return any(map(_RECEIPT.search, labels)) or bool(echoed and _DEAL.search(agent_said))

@@ -20,12 +20,13 @@ _IS_PROMISED = re.compile(r"\bwill\b|\bshould\b|^Promised|^Owed")
 _REFERENCE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[A-Z][\w-]+")
 STATUS_NEWS = re.compile(r"(\w+ [\w-]*\d[\w-]*): status ")
 """How the note of a look-up begins."""
-_SAME_MATTER = 0.42
+_SAME_MATTER = 0.5
 
 
-def _subjects(text: str) -> frozenset[str]:
+def _subjects(text: str) -> dict[str, str]:
+    """Its words that name something, by key."""
     said = (word.removesuffix("'s") for word in words(text) if word not in FUNCTION_WORDS)
-    return frozenset(key_of(word) for word in said if word.isalpha()) - _NAMES_NOTHING
+    return {key_of(w): w for w in said if w.isalpha() and key_of(w) not in _NAMES_NOTHING}
 
 
 def has_subject(text: str) -> bool:
@@ -98,8 +99,11 @@ def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -
 
 def _closeness(news: str, matter: str, similarity: Similarity) -> float:
     """Shared subjects count first, and the embeddings' likeness breaks ties. Zero if unrelated."""
-    shared, likeness = len(_subjects(news) & _subjects(matter)), similarity(news, matter)
-    return shared + max(likeness, 0) if shared or likeness >= _SAME_MATTER else 0
+    ours, theirs = _subjects(news), _subjects(matter)
+    # Whole sentences would be alike for their "never came" alone.
+    likeness = similarity(" ".join(ours.values()), " ".join(theirs.values()))
+    shared = len(ours.keys() & theirs.keys())
+    return shared + min(max(likeness, 0), 0.99) if shared or likeness >= _SAME_MATTER else 0
 
 
 def _are_linked(one: Claim, other: Claim) -> bool:

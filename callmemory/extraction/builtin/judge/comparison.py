@@ -14,8 +14,8 @@ from callmemory.extraction.port import Action
 Similarity = Callable[[str, str], float]
 """The cosine of two texts' embeddings."""
 
+_TWO_THINGS = re.compile(r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)")
 _LIKING = known.key_of("like")
-_REWORDED = 0.8
 _SAME_SUBJECT = 0.45
 
 
@@ -27,7 +27,7 @@ class Finding:
 
 
 REPEATED = Finding(Action.CONFIRM, "says the same")
-_CHANGED = Finding(Action.REPLACE, "gives another value")
+CHANGED = Finding(Action.REPLACE, "gives another value")
 
 
 def compare(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
@@ -44,18 +44,18 @@ def compare(new: Reading, old: Reading, similarity: Similarity) -> Finding | Non
     if new.has(Cue.ENDING) and not old.has(Cue.ENDING):
         return _ending(new, old)
     if old.has(Cue.ENDING | Cue.HEDGE) and not new.has(Cue.ENDING | Cue.HEDGE):
-        return _CHANGED if new.keys == old.keys and not new.has(Cue.NOT) else None
+        return CHANGED if new.keys == old.keys and not new.has(Cue.NOT) else None
     if new.has(Cue.NOT) != old.has(Cue.NOT):
         is_opposite = (
             new.keys <= old.implied and old.keys <= new.implied and new.is_having == old.is_having
         )
         return Finding(Action.REPLACE, "says the opposite") if is_opposite else None
     if not new.has(Cue.ASIDE) and _rejects(new, old):
-        return _CHANGED
-    if agreement := _agreement(new, old, similarity):
+        return CHANGED
+    if agreement := _agreement(new, old):
         return agreement
     is_firm = not new.has(Cue.ASIDE | Cue.NOT | Cue.ENDING)
-    return _CHANGED if is_firm and gives_another_value(new, old) else None
+    return CHANGED if is_firm and gives_another_value(new, old) else None
 
 
 def _are_of_one_person(new: Reading, old: Reading) -> bool:
@@ -101,16 +101,10 @@ def _is_the_thing(ended: list[Term], old: Reading) -> bool:
 
 def _without(ended: list[Term], old: Reading) -> str | None:
     """ "Owns a van and a trailer", less the van."""
-    listed = re.fullmatch(
-        r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)", old.text
-    )
-    if not listed:
+    if not (listed := _TWO_THINGS.fullmatch(old.text)):
         return None
-    left = [
-        item
-        for item in listed.groups()[1:]
-        if not keys_of(ended) & Reading(f"I have {item}").implied
-    ]
+    gone = keys_of(ended)
+    left = [item for item in listed.groups()[1:] if not gone & Reading(f"I have {item}").implied]
     return f"{listed[1]}{left[0]}" if len(left) == 1 else None
 
 
@@ -125,7 +119,7 @@ def _rejects(new: Reading, old: Reading) -> bool:
     )
 
 
-def _agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
+def _agreement(new: Reading, old: Reading) -> Finding | None:
     added, lost = new.keys - old.implied, old.keys - new.implied
     if not added and not lost:
         is_narrower = any(known.BROADER.get(key) in old.keys - new.keys for key in new.keys)
@@ -139,16 +133,7 @@ def _agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | 
         wider = next(t for t in old.terms if t.key == known.BROADER[narrowed[0].key])
         text = re.sub(rf"(?i)\b{re.escape(wider.word)}\b", narrowed[0].word, old.text)
         return Finding(Action.UPDATE, "adds detail", text[0].upper() + text[1:])
-    if not lost:
-        return Finding(Action.UPDATE, "adds detail") if _elaborates(new, old) else None
-    differing = [t for t in (*new.terms, *old.terms) if t.key in added | lost]
-    is_reworded = len(new.keys & old.keys) > len(differing) and all(
-        t.kind == PLAIN for t in differing
-    )
-    are_parallel = len(added) == len(lost) == 1 and differing[0].link == differing[-1].link
-    if is_reworded and not are_parallel and similarity(new.text, old.text) >= _REWORDED:
-        return REPEATED
-    return None
+    return Finding(Action.UPDATE, "adds detail") if not lost and _elaborates(new, old) else None
 
 
 def _elaborates(new: Reading, old: Reading) -> bool:

@@ -38,9 +38,8 @@ def judge_claims(
         if verdict.action in {Action.ADD, Action.REPLACE}:
             current[position] = claim
         elif verdict.action is Action.UPDATE:
-            current[verdict.targets[0]] = claim.model_copy(
-                update={"text": verdict.text or claim.text}
-            )
+            text = verdict.text or claim.text
+            current[verdict.targets[0]] = claim.model_copy(update={"text": text})
     return tuple(verdicts)
 
 
@@ -50,49 +49,35 @@ class _Judge:
         self._read = cache(Reading)
 
     def verdict(self, claim: Claim, current: Mapping[int, Claim]) -> Verdict:
-        if claim.status is Status.CLOSED:
-            return self._closing(claim, current)
-        if claim.kind is Kind.ISSUE and not claim.key and _CHASES.search(claim.text):
-            matters = {
-                position: old
-                for position, old in current.items()
-                if closing.is_open(old) and old.said_on != claim.said_on and closing.is_owed(old)
-            }
-            if chased := closing.nearest(claim, matters, self._similarity):
-                return Verdict(action=Action.CONFIRM, targets=(chased[0],), reason="still open")
-        findings = {p: found for p, old in current.items() if (found := self._compare(claim, old))}
-        return self._strongest(claim, findings, current)
-
-    def _closing(self, claim: Claim, current: Mapping[int, Claim]) -> Verdict:
+        is_closed = claim.status is Status.CLOSED
         # A payment that was made is closed from the start, and ends nothing else.
-        may_close = claim.key or closing.references(claim) or not is_record(claim)
+        may_close = is_closed and (closing.references(claim) or not is_record(claim))
         if may_close and (closed := closing.closed_by(claim, current, self._similarity)):
             return Verdict(action=Action.CLOSE, targets=tuple(closed), reason="is settled")
+        chases = claim.kind is Kind.ISSUE and not claim.key and _CHASES.search(claim.text)
+        if chases and not is_closed and (chased := self._chased(claim, current)):
+            return Verdict(action=Action.CONFIRM, targets=(chased[0],), reason="still open")
         findings = {p: found for p, old in current.items() if (found := self._compare(claim, old))}
-        if findings or (closing.has_subject(claim.text) and not claim.text.startswith("Asked ")):
-            return self._strongest(claim, findings, current)
-        return Verdict(action=Action.DISCARD, reason="names nothing that is open")
+        is_vague = not closing.has_subject(claim.text) or claim.text.startswith("Asked ")
+        if is_vague and (is_closed or chases) and not findings and not claim.key:
+            return Verdict(action=Action.DISCARD, reason="names nothing that is open")
+        return self._strongest(claim, findings, current)
+
+    def _chased(self, claim: Claim, current: Mapping[int, Claim]) -> list[int]:
+        earlier = {p: old for p, old in current.items() if old.said_on != claim.said_on}
+        owed = {
+            p: old for p, old in earlier.items() if closing.is_open(old) and closing.is_owed(old)
+        }
+        return closing.nearest(claim, owed, self._similarity)
 
     def _compare(self, new: Claim, old: Claim) -> Finding | None:
-        if new.about != old.about and None not in (new.about, old.about):
+        if old.status is Status.CLOSED or len({new.about, old.about} - {None}) > 1:
             return None
         said, known = self._read(new.text), self._read(old.text)
-        if old.status is Status.CLOSED:
-            return (
-                REPEATED
-                if new.text == old.text
-                and new.status is Status.CLOSED
-                and new.said_on == old.said_on
-                else None
-            )
         if is_record(new) and not said.has(Cue.ENDING):
             return compare_records(new, old)
-        if (
-            closing.references(new)
-            and closing.references(old)
-            and not closing.references(new) & closing.references(old)
-            and new.kind in MATTERS
-        ):
+        ours, theirs = closing.references(new), closing.references(old)
+        if new.kind in MATTERS and ours and theirs and ours.isdisjoint(theirs):
             return None
         # Release 1.0.0, and a backend that gives no kind, stored a problem as a plain fact.
         is_good_news = new.status is Status.CLOSED or _GOOD_NEWS.search(new.text)
@@ -101,7 +86,7 @@ class _Judge:
             if subject and subject <= known.implied:
                 return Finding(Action.RETIRE, "is settled")
         # A problem with something neither changes it nor adds to it.
-        if (new.kind is Kind.ISSUE) != (old.kind is Kind.ISSUE) and not said.has(Cue.ENDING):
+        if (new.kind is Kind.ISSUE) != (old.kind is Kind.ISSUE) and not said.has(Cue.GONE):
             return REPEATED if said.keys == known.keys and said.cues == known.cues else None
         return compare(said, known, self._similarity)
 
