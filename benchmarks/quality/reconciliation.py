@@ -1,6 +1,6 @@
 """What becomes of a known fact when another arrives.
 
-The pairs are model-labelled. The built-in judge was written with them in view.
+The pairs are model-labelled. The built-in judge was written with only the tuning half in view.
 """
 
 import json
@@ -15,12 +15,20 @@ from benchmarks.results import Row
 from callmemory.extraction.port import Action
 from callmemory.tenants.policy import Policy
 
-_PAIRS = Path(__file__).parents[1] / "datasets" / "reconciliation_pairs.jsonl"
+_DATASETS = Path(__file__).parents[1] / "datasets"
 _ENDINGS = {Action.REPLACE, Action.RETIRE}
 
 
 async def reconciliation(trial: Trial) -> list[Row]:
-    pairs = trial.some([json.loads(line) for line in _PAIRS.read_bytes().splitlines()])
+    held_out, tuned_on = await _scored(trial, "held_out"), await _scored(trial, "tuning")
+    for row in tuned_on[:2]:
+        row.name = row.name.replace("Reconciliation", "Reconciliation, tuned on")
+    return [*held_out, *tuned_on[:2]]
+
+
+async def _scored(trial: Trial, half: str) -> list[Row]:
+    lines = (_DATASETS / f"reconciliation_{half}.jsonl").read_bytes().splitlines()
+    pairs = trial.some([json.loads(line) for line in lines])
     # Redacting a health detail would change the pair, and with it the right action.
     async with trial.api(policy=Policy(keep_health_details=True)) as api:
         taken = await at_once(CALLS_AT_ONCE, lambda each: _meet(api, *each), enumerate(pairs))

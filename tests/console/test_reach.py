@@ -8,7 +8,8 @@ from tests.console.visitors import call_path, caller_path, last_step
 from tests.support.stack import EVERYTHING
 
 BOTH, DATA, COMPLIANCE = {"data", "compliance"}, {"data"}, {"compliance"}
-ERASE = {"scope": "user", "classes": ["memory", "summary", "transcript", "audio"], "once": "1" * 32}
+CONFIRMED = {"once": "1" * 32, "preview_id": "2" * 32}
+ERASE = {"scope": "user", "classes": ["memory", "summary", "transcript", "audio"], **CONFIRMED}
 
 
 def requests(caller, call, memory, deletion):
@@ -71,8 +72,8 @@ async def test_a_role_is_offered_and_allowed_only_its_own(
     lists = [("/deletions", COMPLIANCE, None), ("/receipt-key", COMPLIANCE, None)]
     for path, roles, form in [*lists, *requests(*ids)]:
         status = (await send(visitor, path, form)).status
-        # A deletion that is held has no receipt yet.
-        allowed = 404 if path.endswith("/receipt") else 200
+        # A deletion that is held has no receipt yet, and the form's preview is made up.
+        allowed = {"receipt": 404, "forget": 409}.get(last_step(path), 200)
         assert status == (allowed if role in roles else 403), path
 
 
@@ -103,7 +104,7 @@ async def test_ones_own_caller_is_no_way_to_another_tenants_things(visit, embedd
     outsider, bob = await visit(other), await caller_path(embedded_stack, other, "bob")
     for path, form in [
         (f"{bob}/memories/{ids[2]}", {"text": "Is vegan", "kind": "fact"}),
-        (f"{bob}/forget", {"scope": "memories", "memory_id": ids[2], "once": "1" * 32}),
+        (f"{bob}/forget", {"scope": "memories", "memory_id": ids[2], **CONFIRMED}),
         (f"{bob}/forget", ERASE | {"scope": "call", "call_ref": last_step(ids[1])}),
     ]:
         assert (await outsider.post(path, **form)).status == 404

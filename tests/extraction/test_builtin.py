@@ -256,7 +256,7 @@ def test_only_authoritative_tools_count():
         (["I can never do Mondays in the late morning."], ""),
         (
             ["I'd like to book a table at 6.", BOOKED],
-            "Called to book a table. The table was booked.",
+            "Called to book a table. Booked the table.",
         ),
         (
             ["I need a cab to Soho.", tool("book_cab", None, "error", to="Soho")],

@@ -13,8 +13,9 @@ from callmemory.extraction.builtin.matters import is_problem
 from callmemory.extraction.builtin.promises import Promise
 from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.screen import is_fit
-from callmemory.extraction.builtin.tool_notes import participle, reference_in
+from callmemory.extraction.builtin.tool_notes import reference_in
 from callmemory.extraction.port import Fact
+from callmemory.extraction.tools import past_tense
 from callmemory.extraction.wording import MARKER, capitalised, topics
 from callmemory.language.patterns import pattern, vocabulary
 from callmemory.memories.memory import Kind, Status
@@ -34,6 +35,7 @@ _REASONS = {
 _PARTICULARS = pattern(r""" (?:in|on|at|for|from|near|around|with|that|which|so|because|by|and|if|
     please|of|to|I|going|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
 _LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it")
+_PLAINER_VERBS = {"": "arranged", "get": "booked"}
 _MOST_DEEDS = 3
 _OPENING_UTTERANCES = 6
 _LONGEST_QUOTE = 120
@@ -88,7 +90,8 @@ def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> l
         if deed.tool.name not in succeeded and deed.subject:
             told.append(f"An attempt to {deed.verb or 'complete'} the {deed.subject} failed")
         elif note and note.status is Status.OPEN and not is_problem(note) and not in_full_only:
-            told.append(f"The {deed.subject or 'booking'} was {participle(deed.verb)}")
+            done = _PLAINER_VERBS.get(deed.verb) or past_tense(deed.verb)
+            told.append(capitalised(f"{done} the {deed.subject or 'booking'}"))
     return [text for text in dict.fromkeys(told) if len(text) <= _LONGEST_QUOTE][:_MOST_DEEDS]
 
 

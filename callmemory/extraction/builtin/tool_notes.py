@@ -51,7 +51,6 @@ _FIELD = pattern(
     r"(?:new |home |contact |mobile )?(?P<field>address|email|phone)(?: address| number)?"
 )
 _RECORDS = vocabulary("ticket case claim complaint order booking reservation appointment")
-_PARTICIPLES = {"": "arranged", "get": "booked", "freeze": "frozen", "withdraw": "withdrawn"}
 _ASKS_FOR = pattern(r"\b(?:need|want|wanna|like to|(?:can|could) (?:I|we|you)|take it)\b")
 _NO_TYPE = vocabulary("id ref reference confirmation conf number no code")
 
@@ -72,10 +71,6 @@ def _heading(deed: Transaction) -> str:
     """Such as "Bought bus ticket"; or just "Vacation hold", where the name has no known verb."""
     verb = "book" if deed.verb == "get" else deed.verb
     return capitalised(f"{tools.past_tense(verb) if verb else ''} {deed.subject}".strip())
-
-
-def participle(verb: str) -> str:
-    return _PARTICIPLES.get(verb) or tools.past_tense(verb)
 
 
 def reference_in(note: Fact) -> str:
