@@ -10,12 +10,12 @@ from functools import cache
 
 import numpy as np
 
+from callmemory.deletion.senses import in_the_same_sense, is_someone_elses
 from callmemory.deletion.terms import (
     GENERAL_NOUNS,
     Word,
     in_words,
     read,
-    terms,
     topic_stems,
     topic_words,
 )
@@ -24,8 +24,6 @@ from callmemory.records.memories import StoredEntry
 from callmemory.search.embedding import Embedder
 
 # Cosine similarities, chosen on benchmarks/datasets/topic_requests_tuning.jsonl.
-_SAME_WORD = 0.45
-"""Enough for a memory that has the topic's words in another form."""
 _PARAPHRASE = 0.65
 _CLEAR_LEAD = 0.15
 _RELATED_TO_TAKEN = 0.2
@@ -50,7 +48,8 @@ def match(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> Mat
     scores = _similarities(about, facts, embedder)
     wanted = {word.stem for word in asked}
     literal = {i: words for i, words in readings.items() if wanted <= {w.stem for w in words}}
-    taken = _in_the_same_sense(asked, literal, scores)
+    own = {i: w for i, w in literal.items() if not is_someone_elses(asked, w, facts[i].memory)}
+    taken = in_the_same_sense(asked, own, scores)
     earlier_values = (old.text for entry in facts.values() for old in entry.memory.revisions)
     if not literal and not any(wanted <= topic_words(text) for text in earlier_values):
         taken = _paraphrased(about, facts, scores, embedder)
@@ -71,64 +70,6 @@ def _similarities(
     return {i: float(e.vector @ query) if e.model == embedder.name else 0 for i, e in facts.items()}
 
 
-def _in_the_same_sense(
-    asked: Sequence[Word], literal: Mapping[str, list[Word]], scores: Mapping[str, float]
-) -> set[str]:
-    """Of the memories that have all of the topic's words, those that surely mean the same."""
-    fitting = {
-        i: words
-        for i, words in literal.items()
-        if (_uses_alike(asked, words) or scores[i] >= _SAME_WORD) and not _is_another(asked, words)
-    }
-    names = {word.stem for word in asked if word.is_capitalised or not word.determiner}
-    names &= {word.stem for words in fitting.values() for word in words if word.is_capitalised}
-    # "Bill" is not "the bill".
-    fitting = {
-        i: words
-        for i, words in fitting.items()
-        if not any(w.stem in names and w.before == "the" and not w.is_capitalised for w in words)
-    }
-    return set() if _are_rivals(asked, list(fitting.values())) else set(fitting)
-
-
-def _uses_alike(asked: Sequence[Word], words: Sequence[Word]) -> bool:
-    """The topic "my wedding" is not "I shoot weddings", though "my sizes" is "size 9"."""
-    singular = {w.stem for w in asked if w.is_definite and w.is_head and w.spelling[-1:] != "s"}
-    alike = (w for w in words if w.stem not in singular or not w.spelling.endswith("s"))
-    return {word.sought for word in asked} <= terms(alike)
-
-
-def _is_another(asked: Sequence[Word], words: Sequence[Word]) -> bool:
-    """An email address is not "my address", though a guide dog is "my dog"."""
-    wanted = {word.stem for word in asked}
-    uses = (word for word in words if word.stem in wanted)
-    return wanted <= GENERAL_NOUNS and all(
-        set(word.modifiers[-1:]) - wanted and not word.is_capitalised for word in uses
-    )
-
-
-def _are_rivals(asked: Sequence[Word], readings: Sequence[Sequence[Word]]) -> bool:
-    """Whether the topic is one thing, and these memories tell of different ones."""
-    if not asked[0].is_definite or asked[-1].spelling.endswith("s"):
-        return False
-    wanted = {word.stem for word in asked}
-    details = [found for words in readings if (found := _details(words, wanted))]
-    return len(details) > 1 and not set.intersection(*details)
-
-
-def _details(words: Sequence[Word], wanted: set[str]) -> set[str]:
-    """What says which one it is: "ginger cat", "cabin in Tahoe", "sister Anna"."""
-    found = set()
-    for word, following in zip(words, [*words[1:], None], strict=True):
-        if word.stem not in wanted:
-            continue
-        if word.determiner:
-            found |= set(word.modifiers)
-        if following and following.is_capitalised and (word.has_detail or not word.is_head):
-            found.add(following.stem)
-    return found - wanted
-
-
 def _paraphrased(
     about: str, facts: Mapping[str, StoredEntry], scores: Mapping[str, float], embedder: Embedder
 ) -> set[str]:
@@ -146,6 +87,7 @@ def _paraphrased(
     # And "my student loan" looks much like "my car loan".
     kinds = {m for w in asked if w.stem in stems for m in w.modifiers}
     is_alike = exact | kinds <= stems and any(word.stem in stems for word in asked)
+    is_alike &= not is_someone_elses(asked, words, facts[memory_id].memory)
     return {memory_id} if is_alike and best >= max(_PARAPHRASE, second + _CLEAR_LEAD) else set()
 
 

@@ -36,6 +36,7 @@ _BE = frozenset({"i", "we", "am", "is", "are", "was", "were", "be", "been"})
 _HAVE = frozenset({"have", "has", "got", "own", "owns"})
 _BEFORE_A_DETAIL = frozenset({"in", "at", "of", "named", "called"})
 _EDGES = re.compile(r"^\W+|(?:['’]\w{1,2})?\W*$")
+_POSSESSIVE = re.compile(r"(?:['’]s|s['’])$")
 _LONGEST_WORD = 100
 
 Stemmer = Callable[[str], tuple[str, ...]]
@@ -70,6 +71,10 @@ class Word:
     """The nearest stems before it in that run."""
     is_had: bool
     """That run follows "have a" or "own a"."""
+    opens_clause: bool
+    """That run is the clause's first, as its subject is."""
+    owner: str
+    """The stem of the possessive before it in that run, as in "my brother's wedding"."""
     is_head: bool = True
     """It ends the run."""
 
@@ -91,6 +96,11 @@ class Word:
     @property
     def is_definite(self) -> bool:
         return self.determiner in _DEFINITE
+
+    @property
+    def is_possessed(self) -> bool:
+        """As in "my phone", with nothing between."""
+        return self.before in _DEFINITE - {"the", "that"}
 
     @property
     def refers_back(self) -> bool:
@@ -117,20 +127,23 @@ def read(text: str, stems_of: Stemmer = topic_stems) -> list[Word]:
     words: list[Word] = []
     for clause in _clauses(text):
         spellings = ["", *(_EDGES.sub("", c[-_LONGEST_WORD:]).casefold() for c in clause), ""]
-        determiner, is_had, run = "", False, list[str]()
+        determiner, owner, is_had, opens, run = "", "", False, True, list[str]()
         for position, chunk in enumerate(clause):
             before, spelling, after = spellings[position : position + 3]
             stems = stems_of(chunk)
             if not stems:
                 determiner, run = spelling if spelling in _DETERMINERS else "", []
                 is_had = spelling in {"a", "an"} and before in _HAVE
+                owner, opens = "", position == 0 and bool(determiner)
             for stem in stems:
                 if run:
                     words[-1].is_head = False
                 is_capitalised = position > 0 and chunk[0].isupper()
-                in_run = (determiner, tuple(run[-2:]), is_had)
+                in_run = (determiner, tuple(run[-2:]), is_had, opens, owner)
                 words.append(Word(stem, spelling, is_capitalised, before, after, *in_run))
                 run.append(stem)
+            if stems and _POSSESSIVE.search(chunk[-3:]):
+                owner = stems[-1]
     return words
 
 
