@@ -9,10 +9,8 @@ from callmemory.memories.memory import Memory
 # Cosine similarities, chosen on benchmarks/datasets/topic_requests_tuning.jsonl.
 _AS_A_KIND = 0.42
 """Enough for "a fishing boat" to be "my boat", where "the food bank" is not "my bank"."""
-_SAME_WORD = 0.45
-"""Enough for a memory that has the topic's words in another form."""
-_AS_A_MODIFIER = 0.55
-"""Enough for one in which the word only describes something else: "car park", "dog groomer"."""
+_IN_ANOTHER_USE = 0.55
+"""Enough where the word has another form, or only describes something else: "dog groomer"."""
 
 _PEOPLE = topic_words(
     "wife husband partner spouse girlfriend boyfriend fiance fiancee ex son daughter child kid "
@@ -45,7 +43,8 @@ def in_the_same_sense(
     fitting = {
         i: words
         for i, words in literal.items()
-        if (_uses_alike(asked, words) or scores[i] >= _SAME_WORD) and not _is_another(asked, words)
+        if (_uses_alike(asked, words) or scores[i] >= _IN_ANOTHER_USE)
+        and not _is_another(asked, words)
     }
     names = {word.stem for word in asked if word.is_capitalised or not word.determiner}
     names &= {word.stem for words in fitting.values() for word in words if word.is_capitalised}
@@ -74,7 +73,7 @@ def _least_similarity(asked: Sequence[Word], words: Sequence[Word]) -> float:
         if word.is_possessed or (word.opens_clause and not word.modifiers):
             return -1
         if following and _describes(word, following) and following.stem not in wanted:
-            return _AS_A_MODIFIER
+            return _IN_ANOTHER_USE
         return _AS_A_KIND if set(word.modifiers) - wanted and not word.is_had else -1
 
     pairs = zip(words, [*words[1:], None], strict=True)

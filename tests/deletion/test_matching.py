@@ -40,6 +40,7 @@ STREET, EMAIL = "I live at 14 Mill Lane", "My email address is tom@example.com"
         ("my accident", ["I had an accident"], ["My daughter had an accident at school"], []),
         ("my cabin", ["My wife and I have a cabin", "The cabin roof leaks"], [], []),
         ("my car insurance", [], ["Has home insurance and leases a car"], []),
+        ("my weight", ["I'm trying to lose weight"], ["I lift weights at home"], []),
         ("my student loan", [], ["Has a car loan"], []),
         (
             "the cabin in Tahoe",
