@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from functools import cache
 from importlib.resources import files
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
@@ -74,9 +75,15 @@ class Lexicon(Value):
     dates: Dates
 
 
-def load(code: str) -> Lexicon:
-    source = files("callmemory.language") / "data" / f"{code}.toml"
-    return Lexicon.model_validate(tomllib.loads(source.read_text(encoding="utf-8")))
+@cache
+def read_languages() -> dict[str, dict[str, Any]]:
+    """Every file, by its name. Each has the part that redaction reads, and English has the rest."""
+    sources = sorted((files("callmemory.language") / "data").iterdir(), key=lambda file: file.name)
+    return {
+        source.name.removesuffix(".toml"): tomllib.loads(source.read_text(encoding="utf-8"))
+        for source in sources
+        if source.name.endswith(".toml")
+    }
 
 
-ENGLISH = load("en")
+ENGLISH = Lexicon.model_validate(read_languages()["en"])

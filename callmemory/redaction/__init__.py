@@ -9,14 +9,16 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from callmemory.calls.conversation import Speech, Turn
+from callmemory.calls.conversation import Turn
+from callmemory.redaction.call import Removal, may_hold_a_number, redact_call
 from callmemory.redaction.lines import Line
-from callmemory.redaction.markers import has_marker
 from callmemory.redaction.passage import Findings, Passage
 from callmemory.redaction.payloads import read_payload
+from callmemory.redaction.rules import Rules
+from callmemory.redaction.speakers import own_words
 from callmemory.tenants.policy import Policy
 
-__all__ = ["has_marker", "redact_json", "redact_text", "redact_turns"]
+__all__ = ["for_extraction", "has_marker", "redact_json", "redact_text", "redact_turns", "removals"]
 
 _T = TypeVar("_T")
 _MOST_PASSES = 4
@@ -25,7 +27,29 @@ _DEFAULT = Policy()
 
 def redact_turns(turns: Sequence[Turn], policy: Policy = _DEFAULT) -> tuple[Turn, ...]:
     """The same turns in the same order, with a marker such as `[CARD]` for each secret."""
-    return _until_unchanged(tuple(turns), _redact_call, policy)
+    return _until_unchanged(tuple(turns), lambda call, found: redact_call(call, found)[0], policy)
+
+
+def for_extraction(redacted: Sequence[Turn], policy: Policy = _DEFAULT) -> tuple[Turn, ...]:
+    """Redacted turns without markup, a bystander's words or a number that nothing explains."""
+    turns = own_words(redacted)
+    if not may_hold_a_number(turns):
+        return turns
+    return redact_call(turns, Findings(Rules.of(policy)), for_memory=True)[0]
+
+
+def removals(turns: Sequence[Turn], policy: Policy = _DEFAULT) -> list[Removal]:
+    """All that `redact_turns` and then `for_extraction` replace by a marker, turn by turn."""
+    found: list[Removal] = []
+
+    def redact(call: tuple[Turn, ...], findings: Findings) -> tuple[Turn, ...]:
+        call, removed = redact_call(call, findings)
+        found.extend(removed)
+        return call
+
+    heard = own_words(_until_unchanged(tuple(turns), redact, policy))
+    found += redact_call(heard, Findings(Rules.of(policy)), for_memory=True)[1]
+    return sorted(found, key=lambda removal: removal.turn)
 
 
 def redact_text(text: str, policy: Policy = _DEFAULT) -> str:
@@ -35,47 +59,24 @@ def redact_text(text: str, policy: Policy = _DEFAULT) -> str:
 
 def redact_json(value: JsonValue, policy: Policy = _DEFAULT) -> JsonValue:
     """Redact a JSON value that stands alone, such as metadata."""
-    return _until_unchanged(value, _redact_payload, policy)
+    return _until_unchanged(value, lambda value, found: read_payload(value, found)(), policy)
+
+
+def has_marker(text: str, policy: Policy = _DEFAULT) -> bool:
+    """Whether something was redacted from this text."""
+    return Rules.of(policy).markers.search(text) is not None
 
 
 def _until_unchanged(value: _T, redact: Callable[[_T, Findings], _T], policy: Policy) -> _T:
     """Taking one secret out can change how its neighbours read, so go on until nothing changes."""
     for _ in range(_MOST_PASSES):
-        before, value = value, redact(value, Findings(keep_health=policy.keep_health_details))
+        before, value = value, redact(value, Findings(Rules.of(policy)))
         if value == before:
             break
     return value
 
 
 def _redact_line(text: str, findings: Findings) -> str:
-    return next(Passage([Line.of(text)], findings).redacted())
-
-
-def _redact_payload(value: JsonValue, findings: Findings) -> JsonValue:
-    return read_payload(value, findings)()
-
-
-def _redact_call(turns: tuple[Turn, ...], findings: Findings) -> tuple[Turn, ...]:
-    lines = [
-        Line.of(turn.text, by_agent=turn.role == "agent", keypad=turn.keypad)
-        for turn in turns
-        if isinstance(turn, Speech)
-    ]
-    speech = Passage(lines, findings)
-    payloads = {
-        index: (
-            read_payload(turn.arguments, findings, tool=turn.name),
-            read_payload(turn.result, findings),
-        )
-        for index, turn in enumerate(turns)
-        if not isinstance(turn, Speech)
-    }
-    texts = speech.redacted(is_speech=True)
-    redacted: list[Turn] = []
-    for index, turn in enumerate(turns):
-        if isinstance(turn, Speech):
-            redacted.append(turn.model_copy(update={"text": next(texts)}))
-        else:
-            arguments, result = payloads[index]
-            redacted.append(turn.model_copy(update={"arguments": arguments(), "result": result()}))
-    return tuple(redacted)
+    passage = Passage([Line.of(text, findings.rules.markers)], findings, is_speech=False)
+    passage.find_repeats()
+    return passage.redacted(0)

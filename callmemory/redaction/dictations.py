@@ -5,54 +5,55 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from callmemory.language.sentences import sentence_spans
-from callmemory.redaction.cues import (
-    GOING_ON,
-    NEW_QUESTION,
-    Cue,
-    Topic,
-    find_cues,
-)
-from callmemory.redaction.formats import LENGTHS, is_phone_number
-from callmemory.redaction.lines import Line, phrases
-from callmemory.redaction.markers import Kind
-from callmemory.redaction.runs import CORRECTIONS, Run, find_runs
+from callmemory.redaction.cues import Cue, Topic, find_cues
+from callmemory.redaction.formats import is_phone_number, length_of
+from callmemory.redaction.languages import any_of, phrases
+from callmemory.redaction.lines import Line
+from callmemory.redaction.markers import marker
+from callmemory.redaction.rules import Rules
+from callmemory.redaction.runs import CORRECTIONS, Form, Piece, Run, find_runs
 from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
     NEARBY,
     WORD,
     count_other_words,
+    is_a_count,
+    is_a_year,
     is_read_from_a_message,
     lines_in_passing,
     suggests_a_card,
 )
+from callmemory.tenants.redaction import Kind
 
 _MOST_IDLE_TURNS = 6
 """How many turns without a digit a question or a half-said number stays open for."""
+_SHORTEST_CARD = 12
 
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
-_INTRODUCED = re.compile(r"(?:\b(?:is|was|are|be|to|as|use|try)|'s|[:=])\W*$")
-_QUALIFIES = re.compile(r"\b(?:for|on|of|from|with|to) (?:my|the|your|this|that) (?:\w+ )?$")
-_NAMED_AFTER = re.compile(r"\W{0,3}(?:is|was|that's|that is|that was) (?:my |the )?(?:\w+ )?")
-_AND = re.compile(r"\band (?:\w+ ){0,2}$")
+_INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
+_QUALIFIES = re.compile(rf"\b{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?$")
+_NAMED_AFTER = re.compile(
+    rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is')}) (?:{any_of('my')} )?(?:\w+ )?"
+)
+_AND = re.compile(rf"\b{any_of('and')} (?:\w+ ){{0,2}}$")
 _QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
-_THE_REST = phrases("rest; next; remaining")
-_IN_A_YEAR = re.compile(r"\bin $")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_OTHER_EXPIRING = phrases("""
-    subscription; passport; warranty; plan; voucher; coupon; policy; membership; licen[sc]e; offer
-    contract; lease; points; trial; quote; booking; reservation
-""")
+_THE_REST, _GOING_ON = phrases("the_rest"), phrases("going_on")
+_NEW_QUESTION, _REQUEST = phrases("new_question"), phrases("request")
+_OTHER_EXPIRING, _NUMBER = phrases("other_expiring"), phrases("number")
 
 
 @dataclass
 class Dictation:
     """One number, with its corrections and read-backs, and what it was said to be."""
 
-    kinds: tuple[Kind, ...] = ()
+    kinds: tuple[str, ...] = ()
     is_reference: bool = False
     """It was asked for or given as an order number or the like."""
     is_named: bool = False
     """The speaker said what it is, right before saying it."""
+    is_explicit: bool = False
+    """The number itself was spoken of, and not just a card or an account."""
+    is_asked: bool = False
     corrected: bool = False
     runs: list[Run] = field(default_factory=list)
     said: int = 0
@@ -64,12 +65,21 @@ class Dictation:
 
     @property
     def is_unfinished(self) -> bool:
-        return self.said < sum(LENGTHS[kind].usual for kind in self.kinds)
+        return self.said < sum(length_of(kind).usual for kind in self.kinds)
 
     @property
     def is_awaited(self) -> bool:
         """It was announced, and is yet to be said in full."""
         return self.is_unfinished or (self.is_reference and not self.runs)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.is_unfinished if self.kinds else self.said >= length_of(Kind.CARD).usual
+
+    def could_be(self, run: Run) -> bool:
+        """Whether this run is as long as one of the secrets that were announced."""
+        lengths = map(length_of, self.kinds)
+        return any(length.least <= len(run.digits) <= length.most for length in lengths)
 
     def add(self, run: Run, line: Line) -> None:
         if not self.runs:
@@ -81,8 +91,10 @@ class Dictation:
         self.runs.append(run)
 
 
-def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
-    collector = _Collector(lines)
+def find_dictations(lines: Sequence[Line], rules: Rules) -> list[Dictation]:
+    if not lines:
+        return []
+    collector = _Collector(lines, rules)
     for index, line in enumerate(lines):
         collector.read(index, line)
     dictations = [dictation for dictation in collector.dictations if dictation.runs]
@@ -94,11 +106,12 @@ def find_dictations(lines: Sequence[Line]) -> list[Dictation]:
 
 
 class _Collector:
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[Line], rules: Rules) -> None:
         self._lines = lines
+        self._rules = rules
         self.dictations: list[Dictation] = []
         self._open = self._begin()
-        self._line = Line.of("")
+        self._line = lines[0]
         self._idle = 0
         self._card_in_call = False
         self._previous: Cue | Run | None = None
@@ -109,7 +122,8 @@ class _Collector:
         self._idle += 1
         if self._idle > _MOST_IDLE_TURNS:
             self._open = self._begin()
-        cues = [cue for cue in find_cues(line.folded) if not _is_health_marker(cue, line)]
+        cues = find_cues(line.folded, self._rules)
+        cues = [cue for cue in cues if not _is_health_marker(cue, line)]
         events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
         events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
         for start, end in sentence_spans(line.text):
@@ -117,16 +131,21 @@ class _Collector:
             while events and events[-1].start < end:
                 event = events.pop()
                 if isinstance(event, Run):
-                    self._read_run(event)
+                    self._read_however_written(event)
                 elif self._read_cue(event):
                     has_cue |= event.label is not Topic.THING
-                else:
-                    continue
-                self._previous = event
-            if line.by_agent and not has_cue and _changes_subject(line.folded[start:end]):
-                self._open = self._begin()
+                    self._previous = event
+            if line.by_agent:
+                self._follow_agent(line.folded[start:end], has_cue=has_cue)
 
-    def _begin(self, *kinds: Kind, is_reference: bool = False) -> Dictation:
+    def _follow_agent(self, sentence: str, *, has_cue: bool) -> None:
+        current = self._open
+        if has_cue or _GOING_ON.search(sentence):
+            current.is_asked |= "?" in sentence or bool(_REQUEST.search(sentence))
+        elif _NEW_QUESTION.search(sentence):
+            self._open = self._begin()
+
+    def _begin(self, *kinds: str, is_reference: bool = False) -> Dictation:
         self._idle = 0
         self.dictations.append(Dictation(kinds, is_reference))
         return self.dictations[-1]
@@ -134,7 +153,7 @@ class _Collector:
     def _read_cue(self, cue: Cue) -> bool:
         """Returns whether the cue counts."""
         previous, before = self._previous, self._before(cue.start)
-        follows_secret = isinstance(previous, Cue) and isinstance(previous.label, Kind)
+        follows_secret = isinstance(previous, Cue) and isinstance(previous.label, str)
         self._card_in_call |= cue.label is Kind.CARD
         if follows_secret and _QUALIFIES.search(before) and cue.label in _QUALIFIERS:
             return False
@@ -151,8 +170,11 @@ class _Collector:
             not self._card_in_call or _OTHER_EXPIRING.search(before)
         ):
             self._open = self._begin()
-        elif isinstance(cue.label, Kind):
+        elif isinstance(cue.label, str):
             self._expect(cue.label, besides=follows_secret)
+            is_a_thing = cue.label in (Kind.CARD, Kind.BANK_ACCOUNT)
+            around = self._line.folded[max(cue.start - 20, 0) : cue.end + 10]
+            self._open.is_explicit |= not is_a_thing or bool(_NUMBER.search(around))
         return True
 
     def _expect_a_code(self) -> None:
@@ -160,8 +182,9 @@ class _Collector:
             self._open = self._begin(Kind.ONE_TIME_CODE)
         elif self._open.kinds:
             self._open.kinds = _with(self._open.kinds, Kind.ONE_TIME_CODE)
+        self._open.is_explicit = True
 
-    def _expect(self, kind: Kind, *, besides: bool) -> None:
+    def _expect(self, kind: str, *, besides: bool) -> None:
         current = self._open
         if besides and not current.runs:
             current.kinds = _with(current.kinds, kind)
@@ -178,26 +201,63 @@ class _Collector:
 
     def _names_run_before(self, run: Run, cue: Cue) -> bool:
         """As in "4821 is my PIN"."""
-        current = self._open
+        current = self.dictations[-1]
         if current.kinds or not current.runs or current.runs[-1] is not run or current.is_named:
             return False
         if not _NAMED_AFTER.fullmatch(self._line.folded, run.end, cue.start):
             return False
-        if isinstance(cue.label, Kind):
+        if isinstance(cue.label, str):
             current.kinds = (cue.label,)
         current.is_reference = cue.label is Topic.REFERENCE
         return True
 
+    def _read_however_written(self, run: Run) -> None:
+        """A price, time or date that is no part of a secret stands apart, and changes nothing."""
+        parts = [(True, run)] if run.is_plain else run.split(self._dictated(run).__contains__)
+        for is_dictated, part in parts:
+            if is_dictated:
+                self._read_run(part)
+            else:
+                self.dictations.append(Dictation(runs=[part]))
+            self._previous = part
+
+    def _dictated(self, run: Run) -> set[Piece]:
+        """The pieces of a run that count as bare digits, whatever the recogniser made of them."""
+        current, lead = self._open, self._lead(run)
+        continues = self._continues(run, lead) and not self._labels_a_thing(lead)
+        if continues and current.runs and self._line.by_agent != current.by_agent:
+            is_read_back = run.symbols in current.recent or current.is_unfinished
+            return {piece for piece in run.pieces if is_read_back or piece.form is Form.PLAIN}
+        is_secret = continues and current.kinds and (current.is_explicit or current.runs)
+        lengths = [length_of(kind) for kind in current.kinds if is_secret]
+        usual, most = sum(n.usual for n in lengths), sum(n.most for n in lengths)
+        may_be_a_card = not is_secret and (
+            len(run.symbols) >= _SHORTEST_CARD or not (current.kinds or count_other_words(lead))
+        )
+        said, pieces = current.said if continues else 0, set()
+        for piece in run.pieces:
+            goes_on = self._line.folded[piece.start - 2 : piece.start - 1].isalnum()
+            is_expiry = piece.form is Form.DATE and len(piece.symbols) == 2 and said >= 15
+            if (
+                piece.form is Form.PLAIN
+                or said < usual
+                or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
+                or (may_be_a_card and piece.form is Form.FORMATTED)
+                or (is_expiry and piece is not run.pieces[0])
+            ):
+                pieces.add(piece)
+                said += len(piece.symbols)
+        return pieces
+
     def _read_run(self, run: Run) -> None:
-        previous = self._previous
-        lead = self._before(run.start, since=previous.end if previous else 0)
+        previous, lead = self._previous, self._lead(run)
         other_words = count_other_words(lead)
         is_named = isinstance(previous, Cue) and not other_words and not CLAUSE_BREAK.search(lead)
-        if is_named and isinstance(previous, Cue) and previous.label is Topic.THING:
+        if self._labels_a_thing(lead):
             target = self._open = self._begin(is_reference=True)
         elif not self._open.is_awaited and is_read_from_a_message(run, self._lines):
             target = self._open = self._begin(Kind.ONE_TIME_CODE)
-        elif self._continues(run, other_words, lead):
+        elif self._continues(run, lead):
             target = self._open
             target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(WORD.findall(lead))
         else:
@@ -207,29 +267,58 @@ class _Collector:
                 self._open = target
         target.is_named |= is_named and not target.runs
         target.add(run, self._line)
-        self._card_in_call |= target.said >= LENGTHS[Kind.CARD].usual
+        self._card_in_call |= target.said >= length_of(Kind.CARD).usual
         if target is self._open:
             self._idle = 0
 
-    def _continues(self, run: Run, other_words: int, lead: str) -> bool:
-        current, symbols = self._open, run.symbols
+    def _continues(self, run: Run, lead: str) -> bool:
+        current, said, other_words = self._open, self._line.folded, count_other_words(lead)
+        if current.runs and self._has_ended_before(run, lead):
+            return False
         if current.runs and self._line.by_agent != current.by_agent:
-            return not other_words or (len(symbols) > 1 and symbols in current.recent)
-        is_whole = current.said >= 10 or (current.kinds and not current.is_unfinished)
-        if is_whole and is_phone_number(run.pieces):
+            return not other_words or (len(run.symbols) > 1 and run.symbols in current.recent)
+        if current.kinds and len(run.symbols) == 1 and said.startswith(" of ", run.end):
             return False
-        if current.kinds and len(symbols) == 1 and self._line.folded.startswith(" of ", run.end):
-            return False
+        if current.kinds and is_a_year(run, said):
+            return Kind.EXPIRY in current.kinds
         if not other_words:
-            return not (current.kinds and _IN_A_YEAR.search(lead) and _YEAR.fullmatch(symbols))
+            return True
         if not current.kinds:
             return other_words <= 2 and (not current.runs or self._previous is None)
         if not current.is_unfinished:
             return False
         if current.runs:
-            return len(symbols) > 2 or self._ends_clause(run)
+            return len(run.symbols) > 2 or self._ends_clause(run)
+        return self._begins_the_secret(run, lead)
+
+    def _begins_the_secret(self, run: Run, lead: str) -> bool:
+        """Whether a number among other words is the one that was announced."""
+        current = self._open
+        if current.is_explicit and self._idle <= 1 and not self._line.by_agent:
+            is_answer = current.is_asked and self._idle == 1
+            if current.could_be(run) and (is_answer or (run.is_plain and len(run.digits) >= 4)):
+                return True
+        if not (run.is_plain or isinstance(self._previous, Cue) or len(run.pieces) > 2):
+            return False
         is_fresh = self._idle <= 1 or self._ends_clause(run)
-        return len(symbols) >= 9 or (is_fresh and _INTRODUCED.search(lead) is not None)
+        is_long = len(run.symbols) >= 9 and all(p.form is not Form.DATE for p in run.pieces)
+        return is_long or (is_fresh and _INTRODUCED.search(lead) is not None)
+
+    def _has_ended_before(self, run: Run, lead: str) -> bool:
+        """A secret ends where it ends: it takes no ordinary number that is said after it."""
+        current = self._open
+        is_echo = self._line.by_agent != current.by_agent and run.symbols in current.recent
+        if is_a_count(run, self._line.folded) and (current.is_whole or len(run.symbols) < 3):
+            return not (is_echo and len(run.symbols) == 3)
+        if is_echo or not (current.is_whole or current.said >= 10):
+            return False
+        if is_phone_number(run.pieces) and self._line.by_agent == current.by_agent:
+            return True
+        is_corrected = not CORRECTIONS.isdisjoint(WORD.findall(lead))
+        has_room = Kind.BANK_ACCOUNT in current.kinds or current.said < 16 or not current.kinds
+        is_short = len(run.symbols) < 3 and run.line != current.runs[-1].line
+        by_other = self._line.by_agent != current.by_agent
+        return current.is_whole and is_short and not is_corrected and (by_other or not has_room)
 
     def _interrupts(self, run: Run) -> bool:
         """Whether a number that has nothing to do with the open one takes its place."""
@@ -241,21 +330,25 @@ class _Collector:
     def _ends_clause(self, run: Run) -> bool:
         return _ENDS_CLAUSE.match(self._line.folded, run.end) is not None
 
+    def _labels_a_thing(self, lead: str) -> bool:
+        is_thing = isinstance(self._previous, Cue) and self._previous.label is Topic.THING
+        return is_thing and not count_other_words(lead) and not CLAUSE_BREAK.search(lead)
+
+    def _lead(self, run: Run) -> str:
+        """The words between the last cue or run and this one."""
+        return self._before(run.start, since=self._previous.end if self._previous else 0)
+
     def _before(self, position: int, since: int = 0) -> str:
         return self._line.folded[max(position - NEARBY, since) : position]
 
 
-def _with(kinds: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
+def _with(kinds: tuple[str, ...], kind: str) -> tuple[str, ...]:
     return kinds if kind in kinds else (*kinds, kind)
 
 
 def _is_health_marker(cue: Cue, line: Line) -> bool:
     """Any other marker may have been the number that was expected."""
-    return line.text.startswith(Kind.HEALTH.marker, cue.start)
-
-
-def _changes_subject(sentence: str) -> bool:
-    return bool(NEW_QUESTION.search(sentence)) and not GOING_ON.search(sentence)
+    return line.text.startswith(marker(Kind.HEALTH), cue.start)
 
 
 def _outside(cues: Sequence[Cue], runs: Sequence[Run]) -> list[Run]:
@@ -263,12 +356,5 @@ def _outside(cues: Sequence[Cue], runs: Sequence[Run]) -> list[Run]:
     if not cues:
         return list(runs)
     covered = {position for cue in cues for position in range(cue.start, cue.end)}
-    parts: list[Run] = []
-    for run in runs:
-        parts.append(Run([], run.corrected))
-        for piece in run.pieces:
-            if piece.start in covered:
-                parts.append(Run([], run.corrected))
-            else:
-                parts[-1].pieces.append(piece)
-    return [part for part in parts if part.pieces]
+    parts = (part for run in runs for part in run.split(lambda piece: piece.start in covered))
+    return [part for is_covered, part in parts if not is_covered]

@@ -18,8 +18,8 @@ from stdnum.it import codicefiscale
 from stdnum.mx import curp
 from stdnum.se import personnummer
 
-from callmemory.redaction.markers import Kind
 from callmemory.redaction.runs import Piece, group_lengths
+from callmemory.tenants.redaction import Kind
 
 
 class Length(NamedTuple):
@@ -27,17 +27,19 @@ class Length(NamedTuple):
     """With fewer symbols it is no secret: a card's last four, or a count."""
     usual: int
     """With fewer symbols, more are expected."""
+    most: int
 
 
-LENGTHS = {
-    Kind.CARD: Length(7, 15),
-    Kind.SECURITY_CODE: Length(3, 3),
-    Kind.EXPIRY: Length(3, 4),
-    Kind.BANK_ACCOUNT: Length(5, 8),
-    Kind.NATIONAL_ID: Length(4, 9),
-    Kind.PIN: Length(3, 4),
-    Kind.ONE_TIME_CODE: Length(3, 6),
+_LENGTHS: dict[str, Length] = {
+    Kind.CARD: Length(7, 15, 19),
+    Kind.SECURITY_CODE: Length(3, 3, 4),
+    Kind.EXPIRY: Length(3, 4, 8),
+    Kind.BANK_ACCOUNT: Length(5, 8, 34),
+    Kind.NATIONAL_ID: Length(4, 9, 18),
+    Kind.PIN: Length(3, 4, 8),
+    Kind.ONE_TIME_CODE: Length(3, 6, 8),
 }
+_OF_A_TENANTS_OWN = Length(3, 6, 34)
 CARD_LENGTHS = range(19, 11, -1)
 
 _ANY_ISSUER = re.compile(r"[3-6]|2[2-7]|2131|1800|0604|8[12]")
@@ -59,6 +61,10 @@ _NATIONAL_IDS: tuple[tuple[str, Callable[[str], bool] | None], ...] = (
     (r"\d{6}-\d{4}", personnummer.is_valid),
     (r"\d{17}[\dx]", ric.is_valid),
 )
+
+
+def length_of(kind: str) -> Length:
+    return _LENGTHS.get(kind, _OF_A_TENANTS_OWN)
 
 
 def is_card(digits: str) -> bool:

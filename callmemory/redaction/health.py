@@ -1,82 +1,82 @@
 """Finds diagnoses, conditions, medicines and treatments, and leaves service needs alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from callmemory.redaction import health_terms
-from callmemory.redaction.cues import COPULA
-from callmemory.redaction.lines import Line, any_of, phrases
-from callmemory.redaction.markers import Kind, Span
+from callmemory.redaction.dates import NUMERAL
+from callmemory.redaction.languages import any_of, phrases, words
+from callmemory.redaction.lines import Finding, Line
+from callmemory.redaction.markers import Rule, Span, marker
+from callmemory.tenants.redaction import Kind
 
-SERVICE_NEED = phrases(r"""
-    allerg\w+; intoleran\w+; co?eliac; gluten; lactose; vegan; vegetarian; wheelchair; deaf; blind
-    hard of hearing; hearing (?:loss|aids?|impair\w+); (?:low|poor) vision; mobility; dyslexi[ac]
-""")
+SERVICE_NEED = phrases("service_need")
 
 _WORD = re.compile(r"[a-z]+(?:'s)?")
-_TERM_BY_ENDING = re.compile(rf"[a-z]{{2,24}}{health_terms.ENDING}")
-_PHRASE = re.compile(rf"\b(?=\w){health_terms.PHRASE}\b")
-_DOSE = r"\d{1,4}(?:\.\d{1,3})? ?(?:mg|mcg|milligrams?|micrograms?)\b"
-_DOSE_AFTER = re.compile(rf",? {_DOSE}")
-
-# Whatever fills these frames is a health detail, whether or not it is a known term.
-_STOP = any_of("""
-    and; but; so; or; because; since; last; this; in; on; at; for; when; which; that; a few; please
-    is; was; has; to; every; twice; once; daily; now; today; yesterday; recently; about; by; from; i
-""")
-_FILLING = rf"(?:an? |the |my )?((?!{_STOP}\b)[\w'-]+(?: (?!{_STOP}\b)[\w'-]+){{0,3}})"
-_NO_PERSON = r"(?! (?:me|you|him|her|the|my)\b)"
+_TERMS, _LOOKALIKES, _COMMON = words("health"), words("not_health"), words("common")
+_TERM_BY_ENDING = re.compile(rf"[a-z]{{2,24}}{any_of('health_ending')}")
+_CLUES = tuple(words("health_clues"))
+_PHRASE = phrases("health_phrase")
+_STOP = any_of("ends_a_health_detail")
+_FILLING = rf"(?:{any_of('article')} )?((?!{_STOP}\b)[\w'-]+(?: (?!{_STOP}\b)[\w'-]+){{0,3}})"
 _FRAME = re.compile(
-    r"\b(?=\w)(?:"
-    + any_of(rf"""
-        diagnos(?:ed with|ed as|is of|is{COPULA}|is:); suffer(?:s|ing|ed)? from; positive for
-        (?:treated|treatment|medication|meds|medicine|pills|hospitali[sz]ed) for{_NO_PERSON}
-        prescribed(?: me| him| her)?; (?:prescription|refill) (?:for|of){_NO_PERSON}
-        (?:medication|medicine|condition) (?:called|named)
-        (?:my medication|medical condition)(?:{COPULA}|:)
-        (?:surgery|operation) on my; \d{{1,4}} ?(?:mg|milligrams?) of
-    """)
-    + rf" {_FILLING}|(?!(?:take|takes|taking|of|on|is|to|the|about)\b)([a-z]{{4,24}} {_DOSE})"
-    r"|(?:had|having|have|has|need|needs|after|from|my|his|her|for|with|in) (?:an? |my |severe )?"
-    r"((?:stroke|surgery|anxiety|aids|als|tb|lithium)\b"
-    r"(?! of| batter|[- ]ion|\.? [a-z]+'s)(?!\.\s\w))"
-    r"|(?:have|has) (ms)\b|(?:i'm|i am|been|feeling|is) (?:an? |recovering |clinically ){0,2}"
-    r"(depressed|alcoholic|addict)\b)"
+    rf"\b(?=\w)(?:{any_of('health_frame')} {_FILLING}"
+    rf"|{any_of('has')} ({any_of('health_if_had')})\b)"
 )
-_FRAME_CLUE = re.compile(
-    r"diagnos|suffer|positive|treat|med|pills|hospital|prescri|refill|condition|surgery|operation"
-    r"|mg|mcg|gram|stroke|anxiety|aids|\b(?:ms|als|tb)\b|lithium|depressed|alcoholic|addict"
-)
-_ALLERGEN_BEFORE = re.compile(
-    r"(?:allerg\w+|intoleran\w+|reaction)(?: to|:) (?:\w+(?:,| and| or|, and) ){0,4}$"
-    r"|(?:great|tropic of|tropical) $"
-)
-_NEED_AFTER = re.compile(r"[- ](?:allerg|intoleran|friendly|meal|menu|diet|option|food|research)")
+_AMOUNT = rf"\b(?:\d{{1,4}}(?:[.,]\d{{1,3}})? ?|(?:{NUMERAL}[ -](?:and )?){{1,5}})"
+_DOSE_UNIT = re.compile(rf"(?<![a-z])(?:({any_of('dose_unit')})|{any_of('loose_dose_unit')})\b")
+_AMOUNT_BEFORE = re.compile(rf"(?:\b(?P<medicine>[a-z]{{4,24}}) )??(?P<amount>{_AMOUNT})$")
+_MEDICINE_AFTER = re.compile(rf" {any_of('dose_of')} {_FILLING}")
+_TAKING = phrases("taking")
+_BARE_DOSE = re.compile(rf",? {_AMOUNT}(?<=\d)(?:\b(?! ?[a-z])| (?={any_of('how_often')}\b))")
+_BEFORE_NO_HEALTH = re.compile(rf"\b{any_of('before_no_health')} $")
+_AFTER_NO_HEALTH = re.compile(rf"[- ]{any_of('after_no_health')}")
+_TURNS_TO_A_DOSE = 3
 
 
-def find_health(line: Line) -> Iterator[Span]:
-    said = line.folded
-    for start, end in _mentions(said):
-        if _ALLERGEN_BEFORE.search(said, max(start - 80, 0), start) or _NEED_AFTER.match(said, end):
-            continue
-        if not SERVICE_NEED.search(said, start, end):
-            dose = _DOSE_AFTER.match(said, end)
-            yield Span(start, dose.end() if dose else end, Kind.HEALTH)
+def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
+    last_mention = -_TURNS_TO_A_DOSE - 1
+    for index, line in enumerate(lines):
+        said = line.folded
+        spans = [span for span in _mentions(said) if not _is_a_need(said, *span)]
+        if spans or marker(Kind.HEALTH) in line.text:
+            last_mention = index
+        doses = list(_doses(said, after_medicine=index - last_mention <= _TURNS_TO_A_DOSE))
+        for start, end in spans + doses:
+            dose = _BARE_DOSE.match(said, end)
+            end = dose.start() + len(dose[0].rstrip()) if dose else end
+            yield Finding(index, Span(start, end, Kind.HEALTH, Rule.HEALTH))
+
+
+def _is_a_need(said: str, start: int, end: int) -> bool:
+    return bool(
+        _BEFORE_NO_HEALTH.search(said, max(start - 80, 0), start)
+        or _AFTER_NO_HEALTH.match(said, end)
+        or SERVICE_NEED.search(said, start, end)
+    )
 
 
 def _mentions(said: str) -> Iterator[tuple[int, int]]:
-    words = set(_WORD.findall(said))
-    terms = {word for word in words if _is_term(word)}
-    if terms:
+    distinct = set(_WORD.findall(said))
+    if terms := {word for word in distinct if _is_term(word)}:
         yield from (word.span() for word in _WORD.finditer(said) if word[0] in terms)
-    if not health_terms.PHRASE_CLUES.isdisjoint(words):
+    if any(word.startswith(_CLUES) for word in distinct - _COMMON) or "als" in distinct:
         yield from (phrase.span() for phrase in _PHRASE.finditer(said))
-    if _FRAME_CLUE.search(said):
         yield from (frame.span(frame.lastindex or 0) for frame in _FRAME.finditer(said))
 
 
 def _is_term(word: str) -> bool:
-    if word in health_terms.WORDS:
+    if word in _TERMS:
         return True
-    is_long = len(word) >= 7 and word not in health_terms.LOOKALIKES
+    is_long = len(word) >= 7 and word not in _LOOKALIKES
     return is_long and _TERM_BY_ENDING.fullmatch(word) is not None
+
+
+def _doses(said: str, *, after_medicine: bool) -> Iterator[tuple[int, int]]:
+    """Each dose, with the name beside it, which is a medicine whether or not it is a known one."""
+    for unit in _DOSE_UNIT.finditer(said):
+        dose = _AMOUNT_BEFORE.search(said, max(unit.start() - 80, 0), unit.start())
+        if dose and (unit[1] or after_medicine):
+            name = dose["medicine"] or ""
+            is_named = _is_term(name) or (unit[1] and not (name in _COMMON or _TAKING.match(name)))
+            after = _MEDICINE_AFTER.match(said, unit.end())
+            yield dose.start() if is_named else dose.start("amount"), (after or unit).end()

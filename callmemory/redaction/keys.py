@@ -2,57 +2,31 @@
 
 import re
 
-from callmemory.redaction.cues import LOCKED
-from callmemory.redaction.lines import any_of, fold
-from callmemory.redaction.markers import Kind
+from callmemory.redaction.folding import fold
+from callmemory.redaction.languages import any_of
+from callmemory.redaction.rules import Rules
+from callmemory.tenants.redaction import Kind
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 _LONGEST_NAME = 100
 
-_SECRET_KEYS = {
-    Kind.ONE_TIME_CODE: """
-        t?otp
-        (?:2 ?fa|mfa|one time|verification|authentication|auth|sms|login|reset) ?(?:code|token)
-    """,
-    Kind.SECURITY_CODE: "cv[vcn]2?; csc; security ?code; card code",
-    Kind.EXPIRY: r"""
-        (?:card|cc|payment(?: method)?) exp(?:iry|iration|ires)?(?: date| month| year)?
-        exp(?:iry|iration)? ?(?:month|year)
-    """,
-    Kind.CARD: r"(?<!gift )(?<!loyalty )(?:card|cc) ?(?:number|num|no); pan",
-    Kind.BANK_ACCOUNT: """
-        iban; routing ?(?:number|no); aba; sort ?code
-        bsb; (?:bank|checking|savings) acc(?:oun)?t number
-        (?<!customer )(?<!loyalty )acc(?:oun)?t ?(?:number|num|no)
-    """,
-    Kind.NATIONAL_ID: """
-        ssn(?: last ?(?:4|four))?; social (?:security|insurance)
-        national (?:id|insurance); nino; itin
-        tax ?(?:payer )?id; passport (?:number|no)
-        drivers? licen[sc]e; nhs number; aadhaar; dni; cpf
-    """,
-    Kind.PIN: f"pin; pass ?code; access code; {LOCKED} ?(?:code|combination)",
-    Kind.PASSWORD: "pass ?word; passwd; pwd; pass ?phrase; secret; api ?key; access token",
-    Kind.VERIFICATION: """
-        dob; date ?of ?birth; birth ?(?:date|year); maiden ?name; memorable \\w+; place of birth
-        (?:security|secret|verification|challenge)(?: questions?)? (?:answer|word|response)
-    """,
-    Kind.HEALTH: """
-        diagnos[ie]s; medication(?: name)?; medicine; drug(?: name)?; prescription; symptom; dosage
-        (?:medical|health|chronic|patient) (?:condition|history|note); treatment plan; icd ?(?:10)?
-    """,
-}
+_KINDS = [kind for kind in Kind if kind is not Kind.NUMBER]
+_SUFFIX = r"s?(?: (?:number|num|no|code|value|digits|entered|input|confirm|confirmation|\d))?$"
 _SECRET_KEY = re.compile(
-    r"\b(?:"
-    + "|".join(f"(?P<{kind}>{any_of(names)})" for kind, names in _SECRET_KEYS.items())
-    + r")s?(?: (?:number|num|no|code|value|digits|entered|confirm|confirmation|\d))?$"
+    r"\b(?:" + "|".join(f"(?P<{k}>{any_of(f'key_{k.lower()}')})" for k in _KINDS) + f"){_SUFFIX}"
 )
+_ENDS_KEY = re.compile(_SUFFIX)
 _VERIFYING_TOOL = re.compile(r"\b(?:verify|authenticate|identity|verification|security)\b")
 _NOT_A_PERSON = re.compile(r"\b(?:address|order|booking|availability|coverage|stock|delivery)\b")
 _PROOF_KEY = re.compile(r"\b(?:answers?|code|postcode|zip|zipcode|surname|name|last ?(?:4|four))$")
 _REFERENCE_KEY = re.compile(
-    r"\b(?:order|tracking|booking|confirmation|invoice|phone|mobile|amount|price|total|balance"
-    r"|timestamp|quantity)(?: (?:id|number|no|code|ref|reference|cents))?$"
+    rf"\b{any_of('key_reference')}s?(?: (?:id|number|no|code|ref|reference|cents))?$"
+)
+_OTHER_REFERENCE_KEY = re.compile(rf"\b(?:ids?|ref|{any_of('cue_thing')}|{any_of('cue_reference')})\b")
+_KEYPAD_KEY = re.compile(r"\b(?:dtmf|keypad|key ?press(?:es)?|digits?|inputs?|keys|tones)\b")
+_NAMELESS_KEY = re.compile(
+    r"(?:(?:new|old|current|user|caller|repeated|entered) )?"
+    r"(?:value|entry|number|code|answer|response|text|data|parts?|groups?|date|year|month|day)?"
 )
 
 
@@ -61,8 +35,11 @@ def words_of(key: str) -> str:
     return fold(_WORD_BREAK.sub(" ", key[-_LONGEST_NAME:])).strip()
 
 
-def secret_kind(path: str) -> Kind | None:
+def secret_kind(path: str, rules: Rules) -> str | None:
     """The secret under this key. The path begins with the parent's key: "card number"."""
+    for name, cue in rules.extra_cues(path):
+        if _ENDS_KEY.match(path, cue.end()):
+            return name
     match = _SECRET_KEY.search(path)
     return Kind(str(match.lastgroup)) if match else None
 
@@ -71,6 +48,19 @@ def is_proof(tool: str, key: str) -> bool:
     """Whether this argument is what a tool such as `verify_caller` checks."""
     is_check = _VERIFYING_TOOL.search(tool) and not _NOT_A_PERSON.search(tool)
     return bool(is_check and _PROOF_KEY.search(key))
+
+
+def is_of_keypad(key: str) -> bool:
+    return _KEYPAD_KEY.search(key) is not None
+
+
+def says_nothing(key: str) -> bool:
+    """Whether only the tool's name or the call can say what is under this key."""
+    return is_of_keypad(key) or _NAMELESS_KEY.fullmatch(key) is not None
+
+
+def is_reference(key: str) -> bool:
+    return bool(_REFERENCE_KEY.search(key) or _OTHER_REFERENCE_KEY.search(key))
 
 
 def label_for(key: str) -> str:

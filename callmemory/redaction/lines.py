@@ -1,30 +1,50 @@
-"""A text made ready for matching, without moving any of its characters."""
+"""One text as the finders read it, and which languages it is in."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from callmemory.redaction.markers import MARKER, Kind, Span
+from callmemory.language.markup import Plain, plain
+from callmemory.redaction.folding import fold
+from callmemory.redaction.languages import ENGLISH, LANGUAGES, OTHER, Language, phrases, words
+from callmemory.redaction.markers import MARKER, Span
+from callmemory.redaction.number_words import NUMBER_WORDS, is_numeral
 
-BLANK = "\0"
-"""What a marker's characters fold to, so that `[PIN]` is never read as the word."""
-
-_LOOKALIKES = {"’": "'", "‘": "'", "–": "-", "—": "-", "‑": "-", "。": ".", "、": ","}
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_WORD = re.compile(r"[^\W\d]+(?:'[a-z]+)?")
+_LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]{3,}\b")
+_OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]")
+_WITH_A_FILE = [language for language in LANGUAGES.values() if language not in (ENGLISH, OTHER)]
+_KNOWN = words("fillers") | words("linking") | words("units") | words("formats") | NUMBER_WORDS
+_KNOWN_THING = phrases("cue_thing", "cue_reference")
 
 
 class Line(NamedTuple):
     """One turn of speech, or one string of a payload."""
 
-    text: str
+    original: str
+    plain: Plain
     folded: str
-    """The text in lower case, with ASCII digits and no accents. It has the same length."""
-    by_agent: bool
-    keypad: bool
+    """Of the plain text, with the same length."""
+    by_agent: bool = False
+    keypad: bool = False
+    languages: tuple[Language, ...] = ()
+    """Besides English, which is always read."""
 
     @classmethod
-    def of(cls, text: str, *, by_agent: bool = False, keypad: bool = False) -> "Line":
-        return cls(text, fold(text), by_agent, keypad)
+    def of(cls, text: str, markers: re.Pattern[str] = MARKER) -> "Line":
+        """A text that stands alone."""
+        normal = plain(text, keep_lines=True)
+        folded = fold(normal.text, markers)
+        return cls(text, normal, folded, languages=_with_a_file(_WORD.findall(folded)))
+
+    @classmethod
+    def spoken(cls, text: str, markers: re.Pattern[str], *, by_agent: bool, keypad: bool) -> "Line":
+        normal = plain(text)
+        return cls(text, normal, fold(normal.text, markers), by_agent, keypad)
+
+    @property
+    def text(self) -> str:
+        return self.plain.text
 
 
 class Finding(NamedTuple):
@@ -33,29 +53,49 @@ class Finding(NamedTuple):
     line: int
     span: Span
 
-    @classmethod
-    def at(cls, line: int, start: int, end: int, kind: Kind) -> "Finding":
-        return cls(line, Span(start, end, kind))
+
+def with_languages(lines: Sequence[Line]) -> list[Line]:
+    """A turn with too few words to tell, such as a bare number, is in the languages before it."""
+    placed: list[Line] = []
+    recent: dict[bool, tuple[Language, ...]] = {}
+    for line in lines:
+        said = _WORD.findall(line.folded)
+        own = _with_a_file(said)
+        known = max(_count(said, language) for language in (ENGLISH, *own))
+        if _is_in_another(line, said, known):
+            own = (OTHER, *own)
+        elif known < 2:
+            own = tuple(dict.fromkeys(own + recent.get(True, ()) + recent.get(False, ())))
+        if known >= 2 or own:
+            recent[line.by_agent] = own
+        placed.append(line._replace(languages=own))
+    return placed
 
 
-def fold(text: str) -> str:
-    text = MARKER.sub(lambda marker: BLANK * len(marker[0]), text.replace(BLANK, " "))
-    return _NOT_ASCII.sub(_fold_character, text).lower().replace("_", " ")
+def _with_a_file(said: Sequence[str]) -> tuple[Language, ...]:
+    rest = [word for word in said if word not in ENGLISH.common]
+    least = 1 if len(said) - len(rest) < 2 else 2
+    counts = {language: _count(rest, language) for language in _WITH_A_FILE}
+    found = (language for language, count in counts.items() if count >= least)
+    return tuple(sorted(found, key=counts.__getitem__, reverse=True))
 
 
-def _fold_character(match: re.Match[str]) -> str:
-    character = match[0]
-    if character.isdecimal():
-        return str(int(character))
-    return _LOOKALIKES.get(character) or unicodedata.normalize("NFKD", character)[0]
+def _count(said: Sequence[str], language: Language) -> int:
+    if language is ENGLISH:
+        return sum(word in language.common or word in NUMBER_WORDS for word in said)
+    return sum(word in language.common or is_numeral(word, language) for word in said)
 
 
-def any_of(phrases: str) -> str:
-    """A pattern for any of these patterns, which semicolons or line ends separate."""
-    choices = (choice.strip() for choice in re.split(r"[;\n]", phrases))
-    return f"(?:{'|'.join(choice for choice in choices if choice)})"
-
-
-def phrases(choices: str) -> re.Pattern[str]:
-    """Matches any of these patterns as whole words of a folded text."""
-    return re.compile(rf"\b(?=\w){any_of(choices)}\b")
+def _is_in_another(line: Line, said: Sequence[str], known: int) -> bool:
+    """By its letters or its common words, or because hardly a word of it is known."""
+    unnamed = [word for word in _WORD.findall(line.text) if not word.istitle()]
+    signs = sum(len(_OTHER_LETTER.findall(word)) for word in unnamed if not word.isascii())
+    if signs := signs + sum(word in OTHER.common for word in said) * (len(said) > 1):
+        return signs >= known
+    if sum(word in OTHER.digits for word in said) > 2 + known:
+        return True
+    if not known and _OTHER_LETTER.search(line.text):
+        return len(said) == 1
+    length = len(_LOWER_CASE_WORD.findall(line.text))
+    is_strange = length >= 2 + 6 * (known + sum(word in _KNOWN for word in said))
+    return is_strange and not _KNOWN_THING.search(line.folded)

@@ -1,29 +1,24 @@
-"""The markers that stand in for secrets, and how they are put into a text."""
+"""The markers that stand in for secrets, and why each was put there."""
 
 import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-
-class Kind(StrEnum):
-    CARD = "CARD"
-    SECURITY_CODE = "SECURITY_CODE"
-    EXPIRY = "EXPIRY"
-    BANK_ACCOUNT = "BANK_ACCOUNT"
-    NATIONAL_ID = "NATIONAL_ID"
-    PIN = "PIN"
-    PASSWORD = "PASSWORD"
-    ONE_TIME_CODE = "ONE_TIME_CODE"
-    VERIFICATION = "VERIFICATION"
-    HEALTH = "HEALTH"
-
-    @property
-    def marker(self) -> str:
-        return f"[{self}]"
+from callmemory.tenants.redaction import Kind
 
 
-MARKER = re.compile(rf"\[(?:{'|'.join(Kind)})\]")
+class Rule(StrEnum):
+    NAMED = "the words before it"
+    ANSWER = "the question that it answers"
+    SHAPE = "its shape"
+    KEYPAD = "keypad digits that nothing explains"
+    REPEAT = "a repeat of a secret"
+    HEALTH = "a health term"
+    FIELD = "the name of its field"
+    OTHER_LANGUAGE = "digits in a language with no file"
+    SUSPECT = "a number that is used like a secret"
+    UNEXPLAINED = "a number that nothing explains"
 
 
 class Span(NamedTuple):
@@ -31,20 +26,28 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    kind: Kind
+    kind: str
+    """A `Kind`, or the name of a tenant's own."""
+    rule: Rule
 
 
-def has_marker(text: str) -> bool:
-    """Whether something was redacted from this text."""
-    return MARKER.search(text) is not None
+def marker(kind: str) -> str:
+    return f"[{kind}]"
 
 
-def mask(text: str, spans: Iterable[Span]) -> str:
-    """Put a marker in the place of each span. Spans that overlap share the first one's."""
-    pieces: list[str] = []
-    position = 0
+def markers_of(kinds: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"\[(?:{'|'.join(kinds)})\]")
+
+
+MARKER = markers_of(Kind)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order. Spans that overlap become one, of the first one's kind."""
+    result: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if span.start >= position:
-            pieces += text[position : span.start], span.kind.marker
-        position = max(position, span.end)
-    return "".join(pieces) + text[position:]
+        if result and span.start < result[-1].end:
+            result[-1] = result[-1]._replace(end=max(result[-1].end, span.end))
+        else:
+            result.append(span)
+    return result

@@ -9,18 +9,21 @@ from typing import NamedTuple
 from callmemory.redaction import formats
 from callmemory.redaction.dictations import Dictation
 from callmemory.redaction.lines import Finding, Line
-from callmemory.redaction.markers import Kind
-from callmemory.redaction.runs import Piece, Run, group_lengths
+from callmemory.redaction.markers import Rule, Span
+from callmemory.redaction.runs import Form, Piece, Run, group_lengths
+from callmemory.tenants.redaction import Kind
 
 _EXPIRY_AND_CODE = 10
 """The most digits that follow a card as its expiry and code: 12 2027 1234."""
 _SHORTEST_KEYED_SECRET = 4
+_NEVER_LIKE_A_PHONE_NUMBER = frozenset(Kind) - {Kind.BANK_ACCOUNT, Kind.NATIONAL_ID}
 _IBAN_START = re.compile(r"(?=[a-z][a-z0]\d\d)")
 
 
 class SecretNumber(NamedTuple):
-    kind: Kind
+    kind: str
     pieces: Sequence[Piece]
+    rule: Rule = Rule.SHAPE
 
 
 def find_secrets(dictation: Dictation, lines: Sequence[Line]) -> list[SecretNumber]:
@@ -34,7 +37,9 @@ def find_secrets(dictation: Dictation, lines: Sequence[Line]) -> list[SecretNumb
     secrets = own or other
     first = secrets[0].pieces[0].line
     read_backs = (run for run in sides[bool(own)] if run.line > first or dictation.kinds)
-    return secrets + [SecretNumber(secrets[0].kind, _trimmed(run.pieces)) for run in read_backs]
+    return secrets + [
+        SecretNumber(secrets[0].kind, trimmed(run.pieces), Rule.REPEAT) for run in read_backs
+    ]
 
 
 def locate(secret: SecretNumber, runs: Sequence[Run]) -> Iterator[Finding]:
@@ -47,7 +52,7 @@ def locate(secret: SecretNumber, runs: Sequence[Run]) -> Iterator[Finding]:
     while at < len(runs) and runs[at].pieces[0] <= last:
         start, end = max(runs[at].pieces[0], first), min(runs[at].pieces[-1], last)
         if start.line in lines:
-            yield Finding.at(start.line, start.start, end.end, secret.kind)
+            yield Finding(start.line, Span(start.start, end.end, secret.kind, secret.rule))
         at += 1
 
 
@@ -69,20 +74,24 @@ def _secrets_of_side(
         yield SecretNumber(by_shape[0].kind, pieces[: pieces.index(by_shape[-1].pieces[-1]) + 1])
     else:
         yield from by_shape
-        yield SecretNumber(by_shape[0].kind if by_shape else kind, _trimmed(pieces))
+        rule = Rule.ANSWER if dictation.is_asked else Rule.NAMED
+        if not dictation.kinds:
+            rule = Rule.KEYPAD if kind is Kind.PIN else Rule.SHAPE
+        yield SecretNumber(by_shape[0].kind if by_shape else kind, trimmed(pieces), rule)
 
 
 def _announced_kind(
     dictation: Dictation, pieces: Sequence[Piece], lines: Sequence[Line]
-) -> Kind | None:
-    symbols = "".join(piece.symbols for piece in _trimmed(pieces))
+) -> str | None:
+    symbols = "".join(piece.symbols for piece in trimmed(pieces))
     if symbols.isalpha() and len(pieces) < 4:
         return None
-    kinds = [kind for kind in dictation.kinds if len(symbols) >= formats.LENGTHS[kind].least]
-    if Kind.BANK_ACCOUNT not in kinds and Kind.NATIONAL_ID not in kinds:
+    kinds = [kind for kind in dictation.kinds if len(symbols) >= formats.length_of(kind).least]
+    if _NEVER_LIKE_A_PHONE_NUMBER.issuperset(kinds):
         if symbols.isalpha() and Kind.ONE_TIME_CODE not in kinds:
             return None
-        if not dictation.corrected and formats.is_phone_number(pieces):
+        is_answer = kinds and dictation.is_explicit and (dictation.is_asked or dictation.is_named)
+        if not (dictation.corrected or is_answer) and formats.is_phone_number(pieces):
             return None
     if kinds or dictation.is_reference:
         return next(iter(kinds), None)
@@ -99,7 +108,7 @@ def _ends_in_phone_number(pieces: Sequence[Piece], last_of_secret: Piece) -> boo
     return formats.is_phone_number(rest)
 
 
-def _trimmed(pieces: Sequence[Piece]) -> Sequence[Piece]:
+def trimmed(pieces: Sequence[Piece]) -> Sequence[Piece]:
     """Without the "to" of "change it to 4821", or the "I" of "4821, I think"."""
 
     def is_a_word(piece: Piece, neighbour: Piece) -> bool:
@@ -158,14 +167,15 @@ def _national_ids(
     if dictation.is_reference and dictation.is_named:
         return
     for run in runs:
-        pieces = _trimmed(run.pieces)
+        pieces = trimmed(run.pieces)
         written = lines[pieces[0].line].folded[pieces[0].start : pieces[-1].end]
         is_whole = len(runs) == 1 or " " not in written
         if 9 <= len(written) <= 24 and is_whole and formats.is_national_id(written):
             yield SecretNumber(Kind.NATIONAL_ID, pieces)
             return
     digits = [piece for run in runs for piece in run.pieces if piece.symbols.isdigit()]
-    if not dictation.is_reference and group_lengths(digits) == (3, 2, 4):
+    is_plain = all(run.is_plain for run in runs)
+    if is_plain and not dictation.is_reference and group_lengths(digits) == (3, 2, 4):
         yield SecretNumber(Kind.NATIONAL_ID, digits)
 
 
@@ -191,8 +201,7 @@ def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
                 ends_well = end in pauses or (start in edges and rest <= _EXPIRY_AND_CODE)
                 fits = ends_well and formats.looks_like_major_card(candidate)
             if fits and formats.is_card(candidate):
-                lines = {piece.line for piece in digits.between(start, end)}
-                if len(lines) > 1 and lines <= dictation.in_passing:
+                if _is_by_chance(digits.between(start, end), candidate, dictation):
                     continue
                 has_details = rest <= _EXPIRY_AND_CODE and not _is_other(digits.between(end, total))
                 taken = total if has_details else end
@@ -200,8 +209,17 @@ def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
                 break
 
 
+def _is_by_chance(pieces: Sequence[Piece], candidate: str, dictation: Dictation) -> bool:
+    """Whether dates, prices or numbers from several remarks only happen to pass as a card."""
+    lines, forms = {piece.line for piece in pieces}, {piece.form for piece in pieces}
+    if Form.DATE in forms or (len(lines) > 1 and lines <= dictation.in_passing):
+        return True
+    return Form.FORMATTED in forms and not formats.looks_like_major_card(candidate)
+
+
 def _is_other(after_card: Sequence[Piece]) -> bool:
-    return all(piece.doubtful for piece in after_card) or formats.is_phone_number(after_card)
+    is_no_detail = all(piece.doubtful or piece.form is Form.FORMATTED for piece in after_card)
+    return is_no_detail or formats.is_phone_number(after_card)
 
 
 def _boundaries(digits: _Symbols, runs: Sequence[Run]) -> tuple[set[int], set[int]]:
@@ -212,7 +230,8 @@ def _boundaries(digits: _Symbols, runs: Sequence[Run]) -> tuple[set[int], set[in
     for offset, (before, piece) in zip(digits.offsets[1:], pairwise(digits.pieces), strict=False):
         after_doubt = before.doubtful and offset - len(before.symbols) in (0, 1)
         before_doubt = piece.doubtful and offset >= len(digits.text) - 2
-        if piece in firsts or piece.line != before.line or after_doubt or before_doubt:
+        is_apart = piece in firsts or piece.line != before.line or piece.form is not before.form
+        if is_apart or after_doubt or before_doubt:
             edges.add(offset)
         if piece.opens_group:
             pauses.add(offset)

@@ -1,87 +1,64 @@
 """Puts the finders together over lines that are read as one: a call's speech, or one text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from callmemory.language.markup import speaker_tags
 from callmemory.redaction.answers import find_answers
-from callmemory.redaction.dictations import find_dictations
+from callmemory.redaction.dictations import Dictation, find_dictations
 from callmemory.redaction.health import find_health
-from callmemory.redaction.lines import Line
-from callmemory.redaction.markers import Kind, Span, mask
+from callmemory.redaction.lines import Finding, Line
+from callmemory.redaction.markers import Rule, Span, marker, merged
 from callmemory.redaction.numbers import SecretNumber, find_secrets, locate
 from callmemory.redaction.repeats import Secrets
-from callmemory.redaction.runs import group_lengths
+from callmemory.redaction.rules import Rules
+from callmemory.redaction.runs import Piece, Run, group_lengths
+from callmemory.redaction.statements import find_tenants_words
+from callmemory.redaction.unexplained import find_unexplained
+from callmemory.tenants.redaction import Kind
+
+
+class Removed(NamedTuple):
+    text: str
+    kind: str
+    rule: Rule
 
 
 class Findings:
     """The secrets found in one call. Every passage adds to it before any is redacted."""
 
-    def __init__(self, *, keep_health: bool) -> None:
-        self.keep_health = keep_health
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
         self.secrets = Secrets()
         self.identity = Secrets()
         """Names and addresses given for verification. The caller may repeat them unredacted."""
+        self.references: set[str] = set()
+        """The digits of the order numbers and the like that tools gave."""
+        self.removed: list[Removed] = []
 
 
 class Passage:
-    def __init__(self, lines: Sequence[Line], findings: Findings, *, label: str = "") -> None:
-        """`label` is read as if it stood before the first line, as a payload's key does."""
-        self._lines = [Line.of(label + lines[0].text), *lines[1:]] if label else lines
-        self._offset = len(label)
+    def __init__(self, lines: Sequence[Line], findings: Findings, *, is_speech: bool) -> None:
+        self._lines = lines
         self._findings = findings
+        self._is_speech = is_speech
         self._spans: defaultdict[int, list[Span]] = defaultdict(list)
-        self._dictations = find_dictations(self._lines)
+        self._undecided: list[Dictation] = []
+        self._dictations = find_dictations(lines, findings.rules)
         self._find_words()
         self._find_numbers()
 
-    def redacted(self, *, is_speech: bool = False) -> Iterator[str]:
-        self._find_repeated_numbers()
-        for index, line in enumerate(self._lines):
-            spans = [*self._spans[index], *self._findings.secrets.find_words(line)]
-            if line.by_agent or not is_speech:
-                spans += self._findings.identity.find_words(line)
-            offset = self._offset if index == 0 else 0
-            shifted = (
-                Span(max(start - offset, 0), end - offset, kind)
-                for start, end, kind in spans
-                if end > offset
-            )
-            yield mask(line.text[offset:], shifted)
+    def fail_closed(self, *, for_memory: bool) -> None:
+        """Once the tools' references are known. Less is taken from a transcript than a memory."""
+        for dictation in self._undecided:
+            for secret in find_unexplained(dictation, self._lines, self._findings.references):
+                is_known = self._kind_of_repeat(secret.pieces, dictation) is not None
+                if not is_known and (for_memory or secret.rule is not Rule.UNEXPLAINED):
+                    self._take(secret, dictation.runs)
 
-    def _find_numbers(self) -> None:
-        for dictation in self._dictations:
-            for secret in find_secrets(dictation, self._lines):
-                self._remember(secret)
-                for finding in locate(secret, dictation.runs):
-                    self._spans[finding.line].append(finding.span)
-
-    def _remember(self, secret: SecretNumber) -> None:
-        symbols = "".join(piece.symbols for piece in secret.pieces)
-        parts = [symbols]
-        if secret.kind is Kind.CARD:
-            details = symbols[16:]
-            parts += symbols[:15], symbols[:16], details[:4], details[-3:]
-        elif secret.kind in (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE):
-            parts.append(symbols[-sum(group_lengths(secret.pieces)[-1:]) :])
-        for part in parts:
-            self._findings.secrets.add_number(part, secret.kind)
-
-    def _find_words(self) -> None:
-        findings = self._findings
-        for index, start, end, item, lead_in in find_answers(self._lines):
-            if item.kind is Kind.HEALTH and findings.keep_health:
-                continue
-            self._spans[index].append(Span(start - lead_in, end, item.kind))
-            known = findings.identity if item.is_everyday else findings.secrets
-            known.add_words(self._lines[index].text[start:end], item.kind)
-        if not findings.keep_health:
-            for index, line in enumerate(self._lines):
-                for span in find_health(line):
-                    self._spans[index].append(span)
-                    findings.secrets.add_words(line.text[span.start : span.end], span.kind)
-
-    def _find_repeated_numbers(self) -> None:
-        secrets = self._findings.secrets
+    def find_repeats(self) -> None:
+        """Once every secret of the call is known."""
         for dictation in self._dictations:
             candidates = [run.pieces for run in dictation.runs]
             if len(candidates) > 1:
@@ -89,8 +66,79 @@ class Passage:
             for pieces in candidates:
                 certain = [piece for piece in pieces if not piece.doubtful]
                 for reading in (pieces, certain) if len(certain) < len(pieces) else (pieces,):
-                    symbols = "".join(piece.symbols for piece in reading)
-                    kind = secrets.kind_of_number(symbols, is_reference=dictation.is_reference)
-                    if kind is not None:
-                        for finding in locate(SecretNumber(kind, reading), dictation.runs):
-                            self._spans[finding.line].append(finding.span)
+                    if (kind := self._kind_of_repeat(reading, dictation)) is not None:
+                        self._mark(SecretNumber(kind, reading, Rule.REPEAT), dictation.runs)
+        for index, line in enumerate(self._lines):
+            self._spans[index] += self._findings.secrets.find_words(line)
+            if line.by_agent or not self._is_speech:
+                self._spans[index] += self._findings.identity.find_words(line)
+
+    def redacted(self, index: int, *, since: int = 0) -> str:
+        """The line as it was written, from `since` on, with a marker for each secret."""
+        line, pieces, done = self._lines[index], [], since
+        tags = list(speaker_tags(line.original))[::-1] if self._spans[index] else []
+        for span in merged(self._spans[index]):
+            start, end = line.plain.original_span(span.start, span.end)
+            if end <= since:
+                continue
+            pieces += line.original[done:start], marker(span.kind)
+            done = end
+            removed = line.original[max(start, since) : end]
+            self._findings.removed.append(Removed(removed, span.kind, span.rule))
+            # Without its tag, the words that follow would pass for another speaker's.
+            while tags and tags[-1].end() <= end:
+                if (tag := tags.pop()).start() >= start:
+                    pieces.append(f" {tag[0]}")
+        return "".join(pieces) + line.original[done:]
+
+    def _find_numbers(self) -> None:
+        for dictation in self._dictations:
+            secrets = find_secrets(dictation, self._lines)
+            for secret in secrets:
+                self._take(secret, dictation.runs)
+            if not secrets:
+                self._undecided.append(dictation)
+
+    def _take(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
+        if secret.kind in self._findings.rules.kept or not secret.pieces:
+            return
+        self._mark(secret, runs)
+        symbols = "".join(piece.symbols for piece in secret.pieces)
+        parts = [symbols, "".join(piece.symbols for piece in secret.pieces if not piece.doubtful)]
+        if secret.kind is Kind.CARD:
+            details = symbols[16:]
+            parts += symbols[:15], symbols[:16], details[:4], details[-3:]
+        elif secret.kind in (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE):
+            parts.append(symbols[-sum(group_lengths(secret.pieces)[-1:]) :])
+        # A tool that is handed what was just said doubles the dictation.
+        last = "".join(piece.symbols for piece in secret.pieces if piece.line == secret.pieces[-1].line)
+        if symbols.endswith(2 * last) or self._lines[secret.pieces[-1].line].keypad:
+            parts.append(last)
+        for part in parts:
+            self._findings.secrets.add_number(part, secret.kind)
+
+    def _mark(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
+        for finding in locate(secret, runs):
+            self._spans[finding.line].append(finding.span)
+
+    def _kind_of_repeat(self, pieces: Sequence[Piece], dictation: Dictation) -> str | None:
+        symbols = "".join(piece.symbols for piece in pieces)
+        return self._findings.secrets.kind_of_number(symbols, is_reference=dictation.is_reference)
+
+    def _find_words(self) -> None:
+        findings, kept = self._findings, self._findings.rules.kept
+        for index, start, end, item, rule, lead_in in find_answers(self._lines):
+            if item.kind not in kept:
+                self._spans[index].append(Span(start - lead_in, end, item.kind, rule))
+                known = findings.identity if item.is_everyday else findings.secrets
+                known.add_words(self._lines[index].text[start:end], item.kind)
+        found: list[Finding] = [
+            *find_tenants_words(self._lines, findings.rules),
+            *(() if Kind.HEALTH in kept else find_health(self._lines)),
+        ]
+        for index, span in found:
+            self._spans[index].append(span)
+            findings.secrets.add_words(self._lines[index].text[span.start : span.end], span.kind)
+
+    def first_secret(self, index: int) -> Span | None:
+        return min(self._spans[index], default=None)

@@ -3,44 +3,45 @@
 import re
 from collections.abc import Iterator
 
-from callmemory.language.calendar import MONTH_NUMBERS
 from callmemory.language.numbers import ORDINALS
 from callmemory.language.patterns import vocabulary
 from callmemory.redaction.cues import LINKING_WORDS
-from callmemory.redaction.dates import calendar_dates
+from callmemory.redaction.dates import MONTH_NUMBERS, calendar_dates
+from callmemory.redaction.languages import words as words_of
 from callmemory.redaction.lines import Line
-from callmemory.redaction.markers import Kind, Span
+from callmemory.redaction.markers import Rule, Span
 from callmemory.redaction.number_words import LETTERS, NUMBER_WORDS
 from callmemory.redaction.runs import find_runs
+from callmemory.tenants.redaction import Kind
 
 _FRAGMENT = 6
 """A part of a secret this long is not there by chance."""
 _SHORTEST = 3
 _LONGEST_PHRASE = 8
 _WORD = re.compile(r"[^\W_]+")
-_COMMON = LINKING_WORDS.union(NUMBER_WORDS, LETTERS, MONTH_NUMBERS, ORDINALS) | vocabulary(
-    """for from all any can could what when where who how why has had but out off name post zip
-    birth born password spelled spelt street road account order help time day good great very one
-    they them she him too want need know don about more some call phone card mother maiden"""
+_COMMON = LINKING_WORDS.union(NUMBER_WORDS, LETTERS, MONTH_NUMBERS, ORDINALS, words_of("common"))
+_COMMON |= vocabulary(
+    """name post zip birth born password spelled spelt street road account order help time day great
+    one don call phone card mother maiden"""
 )
 
 
 class Secrets:
     def __init__(self) -> None:
-        self._numbers: dict[str, Kind] = {}
-        self._fragments: dict[str, Kind] = {}
+        self._numbers: dict[str, str] = {}
+        self._fragments: dict[str, str] = {}
         self._dates: set[tuple[int, ...]] = set()
-        self._phrases: dict[str, Kind] = {}
+        self._phrases: dict[str, str] = {}
         """Without their spaces, so that "SW1A 1AA" is "sw1a1aa" and "S M I T H" is "smith"."""
 
-    def add_number(self, symbols: str, kind: Kind) -> None:
+    def add_number(self, symbols: str, kind: str) -> None:
         if len(symbols) >= _SHORTEST:
             self._numbers.setdefault(symbols, kind)
             self._fragments.update(dict.fromkeys(_fragments(symbols), kind))
 
-    def add_words(self, text: str, kind: Kind) -> None:
+    def add_words(self, text: str, kind: str) -> None:
         line = Line.of(text)
-        dates = {numbers for _, numbers in calendar_dates(line.folded)}
+        dates = {numbers for _, numbers in calendar_dates(line)}
         self._dates |= dates
         words = _WORD.findall(line.folded)
         if any(word not in _COMMON for word in words) or len(words) > 2:
@@ -55,11 +56,11 @@ class Secrets:
                 self._add_phrase(run.symbols, kind)
                 self.add_number(run.symbols, kind)
 
-    def _add_phrase(self, phrase: str, kind: Kind) -> None:
+    def _add_phrase(self, phrase: str, kind: str) -> None:
         if len(phrase) >= _SHORTEST and not (phrase.isdigit() and len(phrase) < 5):
             self._phrases.setdefault(phrase, kind)
 
-    def kind_of_number(self, symbols: str, *, is_reference: bool) -> Kind | None:
+    def kind_of_number(self, symbols: str, *, is_reference: bool) -> str | None:
         """An order number is kept even if it happens to equal a PIN, but not a whole card."""
         if is_reference:
             return self._numbers.get(symbols) if len(symbols) > 8 else None
@@ -73,9 +74,9 @@ class Secrets:
 
     def find_words(self, line: Line) -> Iterator[Span]:
         if self._dates:
-            for date, numbers in calendar_dates(line.folded):
+            for date, numbers in calendar_dates(line):
                 if numbers in self._dates:
-                    yield Span(*date.span(), Kind.VERIFICATION)
+                    yield Span(*date.span(), Kind.VERIFICATION, Rule.REPEAT)
         if not self._phrases:
             return
         words = list(_WORD.finditer(line.folded))
@@ -84,7 +85,7 @@ class Secrets:
             for word in words[at : at + _LONGEST_PHRASE]:
                 phrase += word[0]
                 if phrase in self._phrases:
-                    yield Span(first.start(), word.end(), self._phrases[phrase])
+                    yield Span(first.start(), word.end(), self._phrases[phrase], Rule.REPEAT)
 
 
 def _fragments(symbols: str) -> Iterator[str]:

@@ -1,49 +1,62 @@
 """Finds the runs of digits and spelled letters in one line, however they were said."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum, auto
+from itertools import groupby
 from typing import NamedTuple
 
-from callmemory.language.calendar import MONTH_NUMBERS
 from callmemory.language.numbers import ORDINALS
 from callmemory.language.patterns import vocabulary
-from callmemory.redaction.lines import Line, any_of
-from callmemory.redaction.number_words import HOMOPHONES, LETTERS, NUMBER_WORDS, read_digits
+from callmemory.redaction.dates import MONTH_NUMBERS
+from callmemory.redaction.languages import words
+from callmemory.redaction.lines import Line
+from callmemory.redaction.number_words import (
+    HOMOPHONES,
+    LETTERS,
+    NUMBER_WORDS,
+    is_numeral,
+    read_digits,
+    read_digits_in,
+)
 
-# Ids, prices, dates and times are each one token, so that their digits join no run.
-_NEVER_SECRET = any_of(r"""
-    [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
-    [$£€¥] ?\d{1,7}(?:,\d{3}){0,4}(?:\.\d\d?)?(?!\d)
-    (?<!\d[-/.:])(?:19|20)\d\d-[01]\d-[0-3]\d(?:t[\d:.]{5,18}z?)?(?![-/.:]?\d)
-    (?<!\d[-/.:])[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d(?![-/.:]?\d)
-    (?<!\d[-/.:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?![-/.:]?\d)
-    (?<!\d[-/.:])\d{1,3}\.\d{2,17}(?![-/.:]?\d)
-    \d{1,2}(?:st|nd|rd|th|am|pm)\b
-""")
 _TOKEN = re.compile(
-    rf"(?=[\w$£€¥\0])(?:(?P<other>{_NEVER_SECRET}|\0+)|x-ray"
-    r"|[a-z]{3,20}(?=\d{12,19}\b)|\d{12,19}(?=[a-z]{3,20}\b)|[a-z0-9]+(?:'[a-z]+)?|[^\W\d]+)"
+    r"""(?=[\w$£€¥\0])(?:
+    (?P<other>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\0+
+        |(?:19|20)\d\d-[01]\d-[0-3]\dt[\d:.]{5,18}z?)
+    |(?P<DATE>(?<!\d[-/.:])
+        (?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d)(?![-/.:]?\d))
+    |(?P<FORMATTED>[$£€¥]\ ?\d{1,7}(?:[,.]\d{3}){0,4}(?:[.,]\d\d?)?(?!\d)
+        |\d{1,7}(?:[,. ]\d{3}){0,2}(?:[.,]\d\d?)?\ ?[€%](?!\ ?\d)
+        |(?<!\d[-/.:])(?:[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?|\d{1,3}\.\d{2,17})(?![-/.:]?\d)
+        |\d{1,2}(?:st|nd|rd|th|am|pm)\b)
+    |x-ray|(?:pin|cvv|cvc|ssn)(?=\d{3})|[a-z]{3,20}(?=\d{12,19}\b)|\d{12,19}(?=[a-z]{3,20}\b)
+    |[a-z0-9]+(?:'[a-z]+)?|[^\W\d]+)""",
+    re.VERBOSE,
 )
 _PAUSE = re.compile(r"[,.;:/?!]| -")
 _IBAN_START = re.compile(r"[a-z]{2}\d\d")
+_OF = ("of", "de", "del")
+_YEAR_BEGINS = re.compile(rf"twenty|thirty|two|{'|'.join(_OF)}|(?:20)?[23]\d")
 _LONGEST_NUMBER_IN_WORDS = 10
 
-CORRECTIONS = vocabulary("sorry no wait mean meant actually rather correction oops scratch not")
-FILLERS = CORRECTIONS | vocabulary(
-    """um umm uh uhh er erm ah eh hm hmm mm mhm like and then dash hyphen space slash dot stroke
-    comma okay ok so yeah noise unk inaudible capital lowercase uppercase letter followed by"""
-)
+CORRECTIONS = words("corrections")
+FILLERS = CORRECTIONS | words("fillers")
 _RESUMING = FILLERS | {"it's"}
-_UNITS = vocabulary(
-    """dollar dollars buck bucks pound pounds quid euro euros cent cents pence percent usd gbp eur
-    am pm o'clock digit digits numbers characters moment sec second seconds minute minutes hour
-    hours day days week weeks month months year years people guests tickets items nights seats
-    rooms times miles points more"""
-)
+_UNITS, _FORMATS = words("units"), words("formats")
 _AFTER_A_PREPOSITION = vocabulary("the my your his her our their this that me you be an")
 _BEFORE_A_COUNT = vocabulary("first next last final other remaining middle")
 _AFTER_I = vocabulary("mean meant think said have had got heard am was need want will can")
+
+
+class Form(IntEnum):
+    """How digits are written. A recogniser may give those of a secret in any of these ways."""
+
+    PLAIN = auto()
+    FORMATTED = auto()
+    """As a price, a time or an ordinal."""
+    DATE = auto()
 
 
 class Piece(NamedTuple):
@@ -56,6 +69,7 @@ class Piece(NamedTuple):
     doubtful: bool
     """It may be an ordinary word: "for", "oh", "a"."""
     opens_group: bool
+    form: Form = Form.PLAIN
 
 
 @dataclass
@@ -80,6 +94,21 @@ class Run:
     @property
     def end(self) -> int:
         return self.pieces[-1].end
+
+    @property
+    def is_plain(self) -> bool:
+        return all(piece.form is Form.PLAIN for piece in self.pieces)
+
+    @property
+    def digits(self) -> str:
+        """Those that are certain."""
+        symbols = "".join(piece.symbols for piece in self.pieces if not piece.doubtful)
+        return "".join(filter(str.isdigit, symbols))
+
+    def split(self, test: Callable[[Piece], bool]) -> list[tuple[bool, "Run"]]:
+        """The stretches whose pieces pass the test, and those between them."""
+        stretches = groupby(self.pieces, test)
+        return [(passes, Run(list(pieces), self.corrected)) for passes, pieces in stretches]
 
 
 def group_lengths(pieces: Sequence[Piece]) -> tuple[int, ...]:
@@ -108,6 +137,12 @@ def _words_before(run: Run, line: Line) -> list[str]:
     return re.findall(r"[\w']+", line.folded[: run.start])
 
 
+def _last_number_length(run: Run) -> int:
+    """Two pieces for "twelve fifty", and otherwise one."""
+    is_pair = len(run.pieces) > 1 and run.pieces[-2].opens_group and not run.pieces[-1].opens_group
+    return 2 if is_pair else 1
+
+
 class _Reader:
     def __init__(self, line: Line, index: int) -> None:
         self._line = line
@@ -123,7 +158,10 @@ class _Reader:
             if symbols:
                 start, end = self._tokens[at].start(), self._tokens[at + taken - 1].end()
                 opens = after_filler or self._opens_group(at, run)
-                run.pieces.append(Piece(self._index, start, end, symbols, doubtful, opens))
+                piece = Piece(self._index, start, end, symbols, doubtful, opens, self._form(at))
+                run.pieces.append(piece)
+            elif run.pieces and word in _FORMATS and not self._pause_before(at):
+                self._mark_as_formatted(run)
             elif run.pieces and self._is_filler(at):
                 run.corrected |= word in CORRECTIONS
             elif run.pieces:
@@ -137,8 +175,32 @@ class _Reader:
     def _read(self, at: int, run: Run) -> tuple[str, int, bool]:
         """The symbols said at this word, the number of words that say them, and any doubt."""
         word = self._words[at]
+        if self._tokens[at].lastgroup in Form.__members__:
+            return "".join(filter(str.isdigit, self._tokens[at][0])), 1, False
         if not word.isalpha() and word != "x-ray":
             return ("" if "'" in word or self._is_count(at) else word), 1, False
+        return self._read_in_other_languages(at) or self._read_word(at, run)
+
+    def _read_in_other_languages(self, at: int) -> tuple[str, int, bool] | None:
+        word, languages = self._words[at], self._line.languages
+        for language in languages:
+            if word in language.doubtful:
+                return str(language.doubtful[word]), 1, True
+        readings = [
+            read_digits_in(language, self._words_to_pause(at))
+            for language in languages
+            if word in language.repeats or is_numeral(word, language)
+        ]
+        digits, taken = max(readings, key=lambda reading: reading[1], default=("", 0))
+        if taken:
+            return digits, taken, False
+        written = self._written(at)
+        is_letter = len(word) == 1 and written.isupper() and written.isascii()
+        is_common = any(word in language.common for language in languages)
+        return ("", 1, False) if is_common and not is_letter else None
+
+    def _read_word(self, at: int, run: Run) -> tuple[str, int, bool]:
+        word = self._words[at]
         if word in NUMBER_WORDS and not self._is_count(at):
             return *read_digits(self._words_to_pause(at)), False
         if word in HOMOPHONES:
@@ -152,13 +214,21 @@ class _Reader:
             return LETTERS.get(word, "x"), 1 + self._example_length(at), True
         return (word if len(word) <= 4 and self._is_letter_block(at, run) else ""), 1, True
 
+    def _form(self, at: int) -> Form:
+        if self._words[at] in MONTH_NUMBERS and self._is_year(at + 1):
+            return Form.DATE
+        return Form[self._tokens[at].lastgroup or Form.PLAIN.name]
+
+    def _written(self, at: int) -> str:
+        return self._line.text[self._tokens[at].start() : self._tokens[at].end()]
+
     def _is_letter_block(self, at: int, run: Run) -> bool:
         """The "GB" and the "WEST" of an IBAN."""
         word = self._words[at]
         if len(word) == 4 and 0 < len(run.pieces) <= 4 and _IBAN_START.fullmatch(run.symbols):
             return True
-        written = self._line.text[self._tokens[at].start() : self._tokens[at].end()]
-        is_block = written.isupper() and not (word in FILLERS or word in _UNITS)
+        is_known = word in FILLERS or word in _UNITS or word in _FORMATS
+        is_block = self._written(at).isupper() and not is_known
         return word == "gb" or (is_block and word.isascii() and word != "is")
 
     def _example_length(self, at: int) -> int:
@@ -181,7 +251,9 @@ class _Reader:
 
     def _is_year(self, at: int) -> bool:
         word = self._words[at] if at < len(self._words) else ""
-        is_year = word in ("twenty", "thirty", "two", "of") or re.fullmatch(r"(20)?[23]\d", word)
+        is_year = _YEAR_BEGINS.fullmatch(word) or any(
+            is_numeral(word, language) for language in self._line.languages
+        )
         return bool(is_year) and self._next(at) not in ORDINALS
 
     def _is_spelling(self, run: Run) -> bool:
@@ -189,7 +261,7 @@ class _Reader:
 
     def _is_filler(self, at: int) -> bool:
         word = self._words[at]
-        if word == "of":
+        if word in _OF:
             return self._words[at - 1] in MONTH_NUMBERS
         return word in FILLERS or (word == "i" and self._next(at) in FILLERS)
 
@@ -198,16 +270,21 @@ class _Reader:
             return True
         return any(len(word) > 1 and not word.isalpha() for word in self._words[at - 1 : at + 1])
 
+    def _mark_as_formatted(self, run: Run) -> None:
+        """The "forty" of "1111, forty dollars"."""
+        for at in range(-_last_number_length(run), 0):
+            if len(run.pieces[at].symbols) <= 6:
+                run.pieces[at] = run.pieces[at]._replace(form=Form.FORMATTED, opens_group=True)
+
     def _drop_quantity(self, run: Run, at: int) -> None:
-        """Take "forty dollars" or the "3" of "1111, 3 pizzas" off the end of a run."""
+        """Take "forty days" or the "3" of "1111, 3 pizzas" off the end of a run."""
         last = run.pieces[-1]
         if len(last.symbols) > 6 or last.end != self._tokens[at - 1].end():
             return
         if self._pause_before(at):
             return
         if self._words[at] in _UNITS or self._words[at] in ORDINALS:
-            pair = len(run.pieces) > 1 and run.pieces[-2].opens_group and not last.opens_group
-            del run.pieces[-2 if pair else -1 :]
+            del run.pieces[-_last_number_length(run) :]
         elif last.symbols in ("i", "a") and last.opens_group:
             run.pieces.pop()
         elif len(run.pieces) > 1 and len(last.symbols) <= 2:

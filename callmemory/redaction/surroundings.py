@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from callmemory.redaction.cues import LINKING_WORDS, find_cues
-from callmemory.redaction.lines import Line, phrases
-from callmemory.redaction.markers import Kind
+from callmemory.redaction.cues import LINKING_WORDS
+from callmemory.redaction.languages import any_of, phrases
+from callmemory.redaction.lines import Line
+from callmemory.redaction.markers import marker
 from callmemory.redaction.runs import Run
+from callmemory.tenants.redaction import Kind
 
 NEARBY = 80
 """How many characters around a run are read to place it."""
@@ -14,15 +16,11 @@ WORD = re.compile(r"[\w']+")
 CLAUSE_BREAK = re.compile(r"[,.;?!](?=\s)")
 
 _NEXT_WORD = re.compile(r" +([\w']+)")
-_OF_A_CARD = (Kind.CARD, Kind.EXPIRY, Kind.SECURITY_CODE)
-_PAYING = phrases(r"pay\w*; paid; charg\w+; bill\w*; credit")
-_MESSAGE = phrases("""
-    (?<!error )(?<!warning )(?<!i left a )(?<!i sent a )(?:text(?:s|ed)?|message[sd]?|sms|whatsapp)
-""")
-_READING_OUT = re.compile(
-    r"\b(?:says?|said|saying|reads?|shows?|showing"
-    r"|(?:text|message|sms)(?: with|ed me|d me)?)\b"
-)
+_OF_A_CARD = phrases("cue_card", "cue_expiry", "cue_security_code", "paying")
+_MESSAGE = phrases("message")
+_READING_OUT = phrases("reading_out")
+_BEFORE_A_YEAR = re.compile(rf"\b{any_of('before_a_year')} $")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _TURNS_ABOUT_A_MESSAGE = 3
 
 
@@ -40,8 +38,24 @@ def is_read_from_a_message(run: Run, lines: Sequence[Line]) -> bool:
 
 
 def suggests_a_card(line: Line) -> bool:
-    is_named = any(cue.label in _OF_A_CARD for cue in find_cues(line.folded))
-    return is_named or Kind.CARD.marker in line.text or bool(_PAYING.search(line.folded))
+    return marker(Kind.CARD) in line.text or bool(_OF_A_CARD.search(line.folded))
+
+
+def is_a_year(run: Run, said: str) -> bool:
+    is_dated = _BEFORE_A_YEAR.search(said, max(run.start - 20, 0), run.start)
+    return bool(is_dated and _YEAR.fullmatch(run.symbols))
+
+
+def word_after(run: Run, said: str) -> str:
+    """Unless a pause comes first."""
+    following = _NEXT_WORD.match(said, run.end)
+    return following[1] if following else ""
+
+
+def is_a_count(run: Run, said: str) -> bool:
+    """True of "I've got two kids" and "fifty is paid", and false of "and then fifty, I think"."""
+    rest = CLAUSE_BREAK.split(said[run.end : run.end + NEARBY], maxsplit=1)[0]
+    return len(run.pieces) == 1 and len(run.symbols) <= 3 and count_other_words(rest) > 0
 
 
 def lines_in_passing(runs: Sequence[Run], lines: Sequence[Line]) -> set[int]:
@@ -51,9 +65,9 @@ def lines_in_passing(runs: Sequence[Run], lines: Sequence[Line]) -> set[int]:
 
 def _is_among_words(run: Run, said: str) -> bool:
     """True of "gate 12" and "12 boxes", and false of "and then 12" and "it's 12"."""
-    following = _NEXT_WORD.match(said, run.end)
+    following = word_after(run, said)
     other_words = count_other_words(said[max(run.start - NEARBY, 0) : run.start])
-    return bool(other_words or (following and following[1] not in LINKING_WORDS))
+    return bool(other_words or (following and following not in LINKING_WORDS))
 
 
 def count_other_words(lead: str) -> int:

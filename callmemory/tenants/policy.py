@@ -11,6 +11,7 @@ from pydantic import AfterValidator, ConfigDict, Field, HttpUrl, field_validator
 from callmemory.calls.consent import Consent
 from callmemory.memories.memory import DataClass
 from callmemory.memories.policy import MemoryPolicy
+from callmemory.tenants.redaction import RedactionPolicy
 from callmemory.values import Value
 
 Days = Annotated[float, Field(gt=0, le=36_500)]
@@ -158,6 +159,7 @@ class Policy(Section):
     deletion: DeletionPolicy = DeletionPolicy()
     authoritative_tools: tuple[str, ...] = ("*",)
     keep_health_details: bool = False
+    redaction: RedactionPolicy = RedactionPolicy()
     idle_minutes: float = Field(15, gt=0, le=10_080)
     timezone: ZoneInfo = ZoneInfo("UTC")
     phone_region: Annotated[str, AfterValidator(str.upper)] = "US"

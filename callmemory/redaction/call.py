@@ -1,0 +1,67 @@
+"""One pass over a whole call: its speech and its tools' payloads, each in the light of the other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from callmemory.calls.conversation import Speech, Turn
+from callmemory.redaction.lines import Line, with_languages
+from callmemory.redaction.markers import MARKER, Rule
+from callmemory.redaction.passage import Findings, Passage
+from callmemory.redaction.payloads import entries, read_payload
+from callmemory.redaction.runs import find_runs
+from callmemory.redaction.unexplained import SHORTEST
+
+
+class Removal(NamedTuple):
+    turn: int
+    text: str
+    kind: str
+    rule: Rule
+
+
+def redact_call(
+    turns: Sequence[Turn], findings: Findings, *, for_memory: bool = False
+) -> tuple[tuple[Turn, ...], list[Removal]]:
+    said = list(_lines(turns, findings.rules.markers))
+    line_of = {position: index for index, (position, _) in enumerate(said)}
+    speech = Passage(with_languages([line for _, line in said]), findings, is_speech=True)
+    payloads = {
+        position: (
+            read_payload(turn.arguments, findings, tool=turn.name),
+            read_payload(turn.result, findings),
+        )
+        for position, turn in enumerate(turns)
+        if not isinstance(turn, Speech)
+    }
+    speech.fail_closed(for_memory=for_memory)
+    speech.find_repeats()
+    redacted: list[Turn] = []
+    removals: list[Removal] = []
+    for position, turn in enumerate(turns):
+        if isinstance(turn, Speech):
+            redacted.append(turn.model_copy(update={"text": speech.redacted(line_of[position])}))
+        else:
+            arguments, result = payloads[position]
+            redacted.append(turn.model_copy(update={"arguments": arguments(), "result": result()}))
+        removals += (Removal(position, *removed) for removed in findings.removed)
+        findings.removed.clear()
+    return tuple(redacted), removals
+
+
+def may_hold_a_number(turns: Sequence[Turn]) -> bool:
+    """Whether the caller gave enough digits for an unexplained number. Many calls do not."""
+    lines = with_languages([line for _, line in _lines(turns, MARKER)])
+    runs = (run for line in lines if not line.by_agent for run in find_runs(line, 0))
+    return sum(len(run.digits) for run in runs) >= SHORTEST
+
+
+def _lines(turns: Sequence[Turn], markers: re.Pattern[str]) -> Iterator[tuple[int, Line]]:
+    """With each turn's position. Digits that only a tool received are the caller's too."""
+    for position, turn in enumerate(turns):
+        if isinstance(turn, Speech):
+            is_agent = turn.role == "agent"
+            yield position, Line.spoken(turn.text, markers, by_agent=is_agent, keypad=turn.keypad)
+            continue
+        for entry in dict.fromkeys(entries(turn.name, turn.arguments, turn.result)):
+            yield position, Line.spoken(entry.text, markers, by_agent=False, keypad=entry.keypad)

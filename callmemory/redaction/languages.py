@@ -1,0 +1,121 @@
+"""What the files in `callmemory/language/data` give redaction. `en.toml` describes each entry.
+
+A call may mix languages, so the cues of all are looked for at once. Only numerals are read by the
+language of their turn, since "once" and "um" are numbers in some and not in others.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BeforeValidator, ConfigDict
+
+from callmemory.language.lexicon import read_languages
+from callmemory.redaction.folding import without_accents
+from callmemory.values import Value
+
+_Series = Annotated[tuple[str, ...], BeforeValidator(lambda listing: listing.split())]
+_PLACEHOLDER = re.compile(r"@([a-z_]+)")
+_NEVER = "(?!)"
+
+
+class _Digits(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    numerals: _Series = ()
+    """The words that text2num builds numbers from, as it spells them."""
+    compounds: bool = False
+    """A number is written as one word."""
+    joiner: str = ""
+    rows: tuple[_Series, ...] = ()
+    """Digits that text2num does not read, from zero to nine, with "-" for a gap."""
+    doubtful: dict[str, int] = {}
+    repeats: dict[str, int] = {}
+    months: _Series = ()
+    """In order, with a slash between two names of one."""
+
+
+class _File(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    digits: _Digits
+    words: dict[str, str]
+    phrases: dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    code: str
+    common: frozenset[str]
+    numeral: re.Pattern[str]
+    """A whole word that is a number, or a part of one."""
+    compounds: bool
+    spellings: Mapping[str, str]
+    """The numerals that have accents, by their folded forms."""
+    joiner: str
+    digits: Mapping[str, int]
+    doubtful: Mapping[str, int]
+    repeats: Mapping[str, int]
+
+
+def _language(code: str, file: _File) -> Language:
+    given = file.digits
+    folded = {without_accents(word): word for word in given.numerals}
+    numeral = f"(?:{'|'.join(sorted(folded, key=len, reverse=True)) or _NEVER})"
+    return Language(
+        code,
+        frozenset(without_accents(file.words["common"]).split()),
+        re.compile(f"{numeral}(?:(?:{given.joiner})?{numeral}){{0,9}}" if given.compounds else numeral),
+        given.compounds,
+        {bare: word for bare, word in folded.items() if bare != word},
+        given.joiner,
+        {without_accents(w): n for row in given.rows for n, w in enumerate(row) if w != "-"},
+        given.doubtful,
+        given.repeats,
+    )
+
+
+_FILES = {code: _File.model_validate(file["redaction"]) for code, file in read_languages().items()}
+LANGUAGES = {code: _language(code, file) for code, file in _FILES.items()}
+ENGLISH, OTHER = LANGUAGES["en"], LANGUAGES["other"]
+MONTHS = {
+    without_accents(name): number
+    for file in _FILES.values()
+    for number, names in enumerate(file.digits.months, 1)
+    for name in names.split("/")
+}
+"""Other than the English ones."""
+
+
+def words(name: str) -> frozenset[str]:
+    """The words of this list in every language."""
+    listings = _entries(name, (file.words for file in _FILES.values()))
+    return frozenset(without_accents(" ".join(listings)).split())
+
+
+def any_of(name: str) -> str:
+    """A pattern for the phrases of this entry in every language."""
+    _entries(name, (file.phrases for file in _FILES.values()))
+    return _either(c for f in _FILES.values() if name in f.phrases for c in _choices(name, f))
+
+
+def phrases(*names: str) -> re.Pattern[str]:
+    """Matches the phrases of these entries as whole words of a folded text."""
+    return re.compile(rf"\b(?=\w)(?:{'|'.join(map(any_of, names))})\b")
+
+
+def _entries(name: str, tables: Iterable[Mapping[str, str]]) -> list[str]:
+    if entries := [table[name] for table in tables if name in table]:
+        return entries
+    raise KeyError(name)
+
+
+def _choices(name: str, file: _File) -> list[str]:
+    source = file.phrases.get(name) or ";".join(file.words[name].split())
+    choices = filter(None, map(str.strip, re.split(r"[;\n]", without_accents(source))))
+    return [_PLACEHOLDER.sub(lambda m: _either(_choices(m[1], file)), c) for c in choices]
+
+
+def _either(choices: Iterable[str]) -> str:
+    return f"(?:{'|'.join(dict.fromkeys(choices))})"

@@ -1,0 +1,180 @@
+"""Finds the words that a speaker gives as a secret, as in "my password is sunshine"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from callmemory.language.sentences import ends_sentence
+from callmemory.redaction.dates import DATE, YEAR
+from callmemory.redaction.folding import BLANK
+from callmemory.redaction.languages import any_of, phrases, words
+from callmemory.redaction.lines import Finding, Line
+from callmemory.redaction.markers import Rule, Span
+from callmemory.redaction.questions import VERIFYING, Item
+from callmemory.redaction.rules import Rules
+from callmemory.redaction.runs import find_runs
+
+_LONGEST_STATED = 200
+_PASSWORD, _SECURITY_ANSWER = any_of("password"), any_of("security_answer")
+_COMMON = words("common")
+
+_IS = (
+    rf"(?: {any_of('of')} (?:[\w'-]+ ){{0,3}}?[\w'-]+)??"
+    rf"(?:,?{any_of('is')}\b[:,]?|[,?]? {any_of('it_is')}\b|\"? ?[:=]| -(?= )|>)"
+)
+_OPENING = r"(?:^|(?<=[.,!?] )|(?<=\band ))(?:my |(?=mother))(?:\w+'s )?"
+_LONE_WORD = (
+    rf",?(?= (?!{any_of('small_talk')}\b|(?:is|was|\w+n't|\w{{3,}}ed|died|broke|works|fails|again)\b)"
+    r"[\w'-]+(?:[.!](?:\s|$)|$))"
+)
+"""With no verb, only a sentence such as "My password, sunshine." states a value."""
+_STATED = {
+    Item.PASSWORD: rf"{_PASSWORD}(?:{_IS}|(?:,(?= \S{{4}}))? (?=\S*\d))"
+    rf"|{_OPENING}{_PASSWORD}{_LONE_WORD}",
+    Item.SECURITY_ANSWER: rf"{_SECURITY_ANSWER}(?:{_IS}| as\b)(?: called| named)?"
+    rf"|{_OPENING}{_SECURITY_ANSWER}{_LONE_WORD}",
+    Item.ADDRESS: rf"{any_of('address')}(?:{_IS}|,?(?= [a-z]{{0,2}}\d))",
+    Item.NAME: rf"{any_of('name')}{_IS}|{_OPENING}{any_of('name')}{_LONE_WORD}",
+}
+_STATEMENT = re.compile(
+    r"\b(?=\w)(?:" + "|".join(f"(?P<{item.name}>{said})" for item, said in _STATED.items()) + ")"
+)
+_STATES = re.compile(_IS)
+_NOT_A_VALUE = re.compile(rf"{any_of('not_a_value')}(?:\s|[.,!?]*$|[.,!?] )")
+_VALUE_START = re.compile(r"\b(?!(?:u+[mh]+|er+m?|euh|ahm?)\b)\w|[\0?#$@*!]|$")
+_CLAUSE_END = re.compile(
+    r"[.!?;](?=\s|$)|, (?=(?P<next>[a-z']+) [a-z']{2,})"
+    rf"|(?<! \w) {any_of('and')} (?=(?P<after>[\w']+))|\n|&(?=\w+=)|$"
+)
+
+_MENTIONS_A_PASSWORD = phrases("password", "secretive")
+_GIVES_A_PASSWORD = phrases("gives_a_password")
+_FEW_WORDS = r"(?P<value>[^\s\0,.?]+(?:,? [^\s\0,.?]+){0,7}?)"
+_BESIDE_ITS_NAME = (
+    re.compile(
+        rf"\b{_PASSWORD}(?:,| -)? [(\"“]?{_FEW_WORDS}[)\"”]?(?:,| -)? {any_of('goes_on_about_it')}\b"
+    ),
+    re.compile(rf"\b{any_of('my')} {_PASSWORD}, {_FEW_WORDS}(?:[.!](?:\s|$)|$)"),
+    re.compile(rf"\b{any_of('before_a_password')} {_FEW_WORDS},? {any_of('names_a_password')}\b"),
+    re.compile(rf"(?:^|(?<=[.,!?] )){_FEW_WORDS},? {any_of('names_a_password')}\b"),
+)
+_LETTERS_AND_DIGITS = re.compile(r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)[^\s\0/=]{6,40}(?!\S)")
+_USED = re.compile(rf"\b{any_of('before_a_password')} $")
+
+_BIRTH_CLAUSE_END = re.compile(r"[\0?!;]|(?<!\d)\. (?=[a-z])|\b(?:and|but) (?:i|my|we|the)\b|$")
+_I_WAS = re.compile(rf"\b{any_of('i_was')} $")
+_BORN = re.compile(
+    rf"\b(?:{any_of('birth_date')}|(?P<born>{any_of('born')})|(?P<birthday>{any_of('birthday')}))\b"
+)
+
+
+def find_statements(line: Line, *, verifying: bool) -> Iterator[tuple[int, int, Item]]:
+    """Where each value starts and ends. It is empty if the line breaks off before it."""
+    said, is_checked = line.folded, verifying
+    for statement in _STATEMENT.finditer(said):
+        item = Item[str(statement.lastgroup)]
+        if item.is_everyday and not is_checked:
+            verifying, is_checked = VERIFYING.search(said) is not None, True
+        if not item.is_everyday or (verifying and not line.by_agent):
+            yield from ((*span, item) for span in _value_after(line, statement.end(), item))
+    if _MENTIONS_A_PASSWORD.search(said):
+        yield from ((*span, Item.PASSWORD) for span in _other_passwords(line))
+    yield from ((*span, Item.BIRTH_DATE) for span in _birth_dates(said))
+
+
+def find_tenants_words(lines: Sequence[Line], rules: Rules) -> Iterator[Finding]:
+    """The few words given for a secret of the tenant's own. A number is found as a dictation."""
+    asked = None
+    for index, line in enumerate(lines if rules.extra else ()):
+        cues = list(rules.extra_cues(line.folded))
+        stated = ((name, _STATES.match(line.folded, cue.end())) for name, cue in cues)
+        values = [(name, link.end(), Rule.NAMED) for name, link in stated if link]
+        if asked and not (line.by_agent or cues):
+            lead_in = _BEFORE_AN_ANSWER.match(line.folded)
+            values.append((asked, lead_in.end() if lead_in else 0, Rule.ANSWER))
+        asked = cues[-1][0] if cues and line.by_agent and line.folded.endswith("?") else None
+        for name, position, rule in values:
+            for start, end in _value_after(line, position, None):
+                value = Line.of(line.text[start:end])
+                is_words = start < end and not any(run.digits for run in find_runs(value, 0))
+                if is_words and _is_a_value(value.folded) and value.folded.count(" ") < 4:
+                    yield Finding(index, Span(start, end, name, rule))
+
+
+_BEFORE_AN_ANSWER = re.compile(rf"(?:\W|(?:{any_of('small_talk')}|{any_of('it_is')})\b)*+")
+
+
+def without_punctuation(said: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    value = said[start:end].rstrip(" \n.,;?")
+    if any(character.isalnum() for character in value):
+        yield start, start + len(value)
+
+
+def _value_after(line: Line, position: int, item: Item | None) -> Iterator[tuple[int, int]]:
+    said = line.folded
+    start = _next_match(_VALUE_START, said, position)
+    if start == len(said):
+        yield start, start
+    elif not (_NOT_A_VALUE.match(said, start) or said[start] in (BLANK, "?")):
+        end = _end_of_clause(line, start + 1)
+        end += item is Item.PASSWORD and said[end : end + 1] == "!"
+        yield from without_punctuation(said, start, end)
+
+
+def _end_of_clause(line: Line, start: int) -> int:
+    """A clause opens with a common word: "salt and pepper" is one password, "salt and I" is not."""
+    for end in _CLAUSE_END.finditer(line.folded, start, start + _LONGEST_STATED):
+        if opener := end["next"] or end["after"]:
+            if opener in _COMMON or opener.partition("'")[0] in _COMMON:
+                return end.start()
+        elif not end[0] or ends_sentence(line.text, end.start()):
+            return end.start()
+    return start
+
+
+def _other_passwords(line: Line) -> Iterator[tuple[int, int]]:
+    """Those that are given in other ways than "my password is"."""
+    said = line.folded
+    for lead in _GIVES_A_PASSWORD.finditer(said):
+        yield from (s for s in _value_after(line, lead.end(), Item.PASSWORD) if s[0] < s[1])
+    if line.by_agent:
+        return
+    is_named = re.search(_PASSWORD, said) is not None
+    for pattern in _BESIDE_ITS_NAME if is_named else ():
+        yield from (m.span("value") for m in pattern.finditer(said) if _is_a_value(m["value"]))
+    for word in _LETTERS_AND_DIGITS.finditer(said):
+        is_used = _USED.search(said, max(word.start() - 20, 0), word.start())
+        if is_used and (is_named or not line.text[word.start() : word.end()].isupper()):
+            yield from without_punctuation(said, *word.span())
+
+
+def _is_a_value(said: str) -> bool:
+    first = re.split(r"[ ,']", said, maxsplit=1)[0]
+    is_talk = first in _COMMON or _BEFORE_AN_ANSWER.fullmatch(said) or _NO_VALUE.match(said)
+    return not (is_talk or _NOT_A_VALUE.match(said))
+
+
+_NO_VALUE = re.compile(rf"{any_of('goes_on_about_it')}\b")
+
+
+def _next_match(pattern: re.Pattern[str], said: str, start: int) -> int:
+    """Where the pattern next matches, or `start` if it does not."""
+    match = pattern.search(said, start, start + _LONGEST_STATED)
+    return match.start() if match else start
+
+
+def _birth_dates(said: str) -> Iterator[tuple[int, int]]:
+    """A birthday without its year is kept: it is a thing to remember, and proves nothing."""
+    for cue in _BORN.finditer(said):
+        is_own = _I_WAS.search(said, max(cue.start() - 12, 0), cue.start())
+        needs_year = cue["birthday"] or (cue["born"] and not is_own)
+        for date in DATE.finditer(said, cue.end(), _next_match(_BIRTH_CLAUSE_END, said, cue.end())):
+            is_a_day = not needs_year and not date[0].isalpha() and len(date[0]) > 3
+            if date.start() - cue.end() <= 30 and (is_a_day or YEAR.search(date[0])):
+                yield date.span()
+        # German puts the verb last: "am 3. Mai 1980 geboren".
+        for date in DATE.finditer(said, max(cue.start() - 100, 0), cue.start()) if cue["born"] else ():
+            if _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()) and YEAR.search(date[0]):
+                yield date.span()
+
+
+_BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")
