@@ -14,7 +14,7 @@ from benchmarks.quality.locomo import inferred, locomo, mem0
 from benchmarks.quality.longmemeval import longmemeval
 from benchmarks.quality.model_cost import model_cost
 from benchmarks.quality.reconciliation import reconciliation
-from benchmarks.quality.redaction import redaction
+from benchmarks.quality.redaction import redaction, secrets
 from benchmarks.quality.remembered import remembered
 from benchmarks.quality.sgd import sgd
 from benchmarks.quality.spoken_requests import spoken_requests
@@ -37,6 +37,7 @@ _READS: dict[command.Measure[Trial], list[str]] = {
     spoken_requests: [],
     longmemeval: ["longmemeval"],
     redaction: ["presidio", "evi", "sgd", "harper_valley"],
+    secrets: [],
     remembered: ["harper_valley", "sgd"],
 }
 MEASURES = {measure.__name__: measure for measure in _READS}

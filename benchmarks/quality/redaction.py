@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from random import Random
@@ -12,15 +12,27 @@ from typing import Any
 from benchmarks.datasets import spoken as speech
 from benchmarks.datasets.call import Call
 from benchmarks.datasets.harper_valley import read_harper_valley
+from benchmarks.datasets.secret_calls import LabelledCall, read_secret_calls
 from benchmarks.datasets.sgd import read_sgd
 from benchmarks.quality.trial import Trial
 from benchmarks.results import Row
 from callmemory.calls.conversation import Speech, ToolUse, Turn
-from callmemory.redaction import redact_text, redact_turns
+from callmemory.language.markup import plain
+from callmemory.language.patterns import vocabulary
+from callmemory.redaction import for_extraction, redact_text, redact_turns
 from callmemory.redaction.markers import MARKER
 from callmemory.tenants.policy import Policy
 
 _ENTITIES = {"CREDIT_CARD": "cards", "IBAN_CODE": "IBANs", "US_SSN": "SSNs"}
+_LABELLED = {
+    "recognised": ("recognised English speech", 0.98),
+    "es": ("Spanish", 0.95),
+    "fr": ("French", 0.95),
+    "de": ("German", 0.95),
+    "pt": ("Portuguese", 0.95),
+}
+_JOINING_WORDS = vocabulary("the of and de del el la le du et y do da der die das am und")
+"""Left by themselves, they tell nothing of "the 3rd of May"."""
 _RENDERINGS = 20
 _WORD = re.compile(r"\w+")
 
@@ -47,6 +59,34 @@ async def redaction(trial: Trial) -> list[Row]:
     return [Row.share(f"Redaction: {name}", list(each)) for name, each in outcomes.items()]
 
 
+async def secrets(_trial: Trial) -> list[Row]:
+    """On the held-out half of each set. Redaction is not told the language."""
+    rows = []
+    for name, (title, target) in _LABELLED.items():
+        calls = read_secret_calls(name, "held_out")
+        removed = [gone for call in calls for gone in secrets_removed(call)]
+        kept = [whole for call in calls for whole in harmless_kept(call)]
+        rows += (
+            Row.share(f"Redaction, {title}: secrets removed", removed, at_least=target),
+            Row.share(f"Redaction, {title}: harmless numbers kept", kept, at_least=target),
+        )
+    return rows
+
+
+def secrets_removed(call: LabelledCall) -> Iterator[bool]:
+    """From the transcript, which loses less than what an extractor reads."""
+    redacted = redact_turns(call.turns)
+    for secret in call.secrets:
+        original, after = call.turns[secret.turn].text, _text(redacted[secret.turn])
+        yield _is_gone(secret.text, original, after, ignored=_JOINING_WORDS)
+
+
+def harmless_kept(call: LabelledCall) -> Iterator[bool]:
+    """In what an extractor reads, which loses more than the transcript."""
+    heard = for_extraction(redact_turns(call.turns))
+    return (plain(label.text).text in _text(heard[label.turn]) for label in call.harmless)
+
+
 def _changes(calls: Iterable[Call]) -> Iterator[bool]:
     for call in calls:
         turns = [(ToolUse if turn["role"] == "tool" else Speech)(**turn) for turn in call.turns]
@@ -70,11 +110,12 @@ def _values(texts: list[Any], entity: str) -> Iterator[tuple[str, str, str]]:
                 yield whole[:start], whole[start:end], whole[end:]
 
 
-def _is_gone(secret: str, original: str, redacted: str) -> bool:
+def _is_gone(secret: str, original: str, redacted: str, ignored: Container[str] = ()) -> bool:
     """No word of the secret is left, beyond those that the rest of the text has too."""
     rest = _WORD.findall(original.replace(secret, " "))
     left = _WORD.findall(MARKER.sub(" ", redacted))
-    return all(left.count(word) <= rest.count(word) for word in _WORD.findall(secret))
+    telling = (word for word in _WORD.findall(secret) if word.lower() not in ignored)
+    return all(left.count(word) <= rest.count(word) for word in telling)
 
 
 def _text(turn: Turn) -> str:

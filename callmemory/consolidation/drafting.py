@@ -18,7 +18,7 @@ from callmemory.extraction.spoken_requests import is_quoted
 from callmemory.identity import standing_consent
 from callmemory.memories.memory import DataClass
 from callmemory.records.database import Records
-from callmemory.redaction import redact_turns
+from callmemory.redaction import for_extraction, redact_turns
 from callmemory.tenants.policy import Policy
 from callmemory.values import now
 
@@ -126,7 +126,8 @@ def _cleaned(
 ) -> tuple[list[Trace], tuple[Turn, ...], tuple[Turn, ...], bool]:
     """The forgotten facts that came up, the turns to keep, the turns to learn from, and whether
     any of those facts was taken out of the turns to keep."""
-    kept = heard = redact_turns(raw, policy)
+    kept = redact_turns(raw, policy)
+    heard = for_extraction(kept, policy)
     traces, is_edited = [], False
     for erasure in allowance.erasures:
         if trace := erasure.trace_in(allowance.call, raw):

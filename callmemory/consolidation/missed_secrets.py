@@ -9,7 +9,8 @@ from callmemory.calls.call import Draft, Transcript
 from callmemory.calls.conversation import Speech, Turn
 from callmemory.extraction.port import Extraction, Secret
 from callmemory.language.numbers import numerals, readings
-from callmemory.redaction.markers import MARKER, Kind, Span, mask
+from callmemory.redaction.markers import MARKER, Rule, Span, mask
+from callmemory.tenants.redaction import Kind
 
 _SHORTEST_REPEATED = 3
 """A shorter secret, such as one digit of several, is removed only from its own turn."""
@@ -86,8 +87,8 @@ class MissedSecrets:
         cleaned, offset = {}, 0
         for at, text in said.items():
             own = [
-                Span(max(start - offset, 0), min(end - offset, len(text)), kind)
-                for start, end, kind in spans
+                Span(max(start - offset, 0), min(end - offset, len(text)), kind, rule)
+                for start, end, kind, rule in spans
                 if start < offset + len(text) and end > offset
             ]
             cleaned[at] = self._text(mask(text, own), [at])
@@ -113,7 +114,7 @@ class MissedSecrets:
         unmarked = MARKER.sub(lambda marker: " " * len(marker[0]), text)
         for pattern, kind, only_in in self._rules:
             if only_in is None or only_in in turns:
-                yield from (Span(*found.span(), kind) for found in pattern.finditer(unmarked))
+                yield from (Span(*m.span(), kind, Rule.MODEL) for m in pattern.finditer(unmarked))
 
 
 def _forms(words: str) -> set[str]:

@@ -11,9 +11,11 @@ def with_checked_state(fact: Fact, policy: Policy) -> Fact:
     """Its text is redacted already, so a value that is not in the text may be a secret."""
     value, key, about = ((part or "").strip() for part in (fact.value, fact.key, fact.about))
     is_stated = value.casefold() in fact.text.casefold() or terms(fact.text) >= terms(value) > set()
-    is_field = fact.field in policy.memory.fields and value and is_stated and not has_marker(value)
+    is_field = (
+        fact.field in policy.memory.fields and value and is_stated and not has_marker(value, policy)
+    )
     # Two keys that were redacted alike would name one memory.
-    is_key = len(key) <= limits.ID_CHARACTERS and not has_marker(redact_text(key, policy))
+    is_key = len(key) <= limits.ID_CHARACTERS and not has_marker(redact_text(key, policy), policy)
     return fact.model_copy(
         update={
             "field": fact.field if is_field else None,

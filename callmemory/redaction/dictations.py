@@ -242,7 +242,7 @@ class _Collector:
                 piece.form is Form.PLAIN
                 or said < usual
                 or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
-                or (may_be_a_card and piece.form is Form.FORMATTED)
+                or (may_be_a_card and piece.form is Form.FORMATTED and said != 16)
                 or (is_expiry and piece is not run.pieces[0])
             ):
                 pieces.add(piece)

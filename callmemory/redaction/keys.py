@@ -22,7 +22,9 @@ _PROOF_KEY = re.compile(r"\b(?:answers?|code|postcode|zip|zipcode|surname|name|l
 _REFERENCE_KEY = re.compile(
     rf"\b{any_of('key_reference')}s?(?: (?:id|number|no|code|ref|reference|cents))?$"
 )
-_OTHER_REFERENCE_KEY = re.compile(rf"\b(?:ids?|ref|{any_of('cue_thing')}|{any_of('cue_reference')})\b")
+_OTHER_REFERENCE_KEY = re.compile(
+    rf"\b(?:ids?|ref|{any_of('cue_thing')}|{any_of('cue_reference')})\b"
+)
 _KEYPAD_KEY = re.compile(r"\b(?:dtmf|keypad|key ?press(?:es)?|digits?|inputs?|keys|tones)\b")
 _NAMELESS_KEY = re.compile(
     r"(?:(?:new|old|current|user|caller|repeated|entered) )?"

@@ -66,7 +66,9 @@ def _language(code: str, file: _File) -> Language:
     return Language(
         code,
         frozenset(without_accents(file.words["common"]).split()),
-        re.compile(f"{numeral}(?:(?:{given.joiner})?{numeral}){{0,9}}" if given.compounds else numeral),
+        re.compile(
+            f"{numeral}(?:(?:{given.joiner})?{numeral}){{0,9}}" if given.compounds else numeral
+        ),
         given.compounds,
         {bare: word for bare, word in folded.items() if bare != word},
         given.joiner,

@@ -15,6 +15,7 @@ _LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]{3,}\b")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]")
 _WITH_A_FILE = [language for language in LANGUAGES.values() if language not in (ENGLISH, OTHER)]
 _KNOWN = words("fillers") | words("linking") | words("units") | words("formats") | NUMBER_WORDS
+_ENGLISH_ENDINGS = ("ed", "ing", "ly", "tion", "ment", "ght", "th", "ty")
 _KNOWN_THING = phrases("cue_thing", "cue_reference")
 
 
@@ -83,7 +84,8 @@ def _with_a_file(said: Sequence[str]) -> tuple[Language, ...]:
 def _count(said: Sequence[str], language: Language) -> int:
     if language is ENGLISH:
         return sum(word in language.common or word in NUMBER_WORDS for word in said)
-    return sum(word in language.common or is_numeral(word, language) for word in said)
+    certain = (word for word in said if word not in language.doubtful)
+    return sum(word in language.common or is_numeral(word, language) for word in certain)
 
 
 def _is_in_another(line: Line, said: Sequence[str], known: int) -> bool:
@@ -97,5 +99,6 @@ def _is_in_another(line: Line, said: Sequence[str], known: int) -> bool:
     if not known and _OTHER_LETTER.search(line.text):
         return len(said) == 1
     length = len(_LOWER_CASE_WORD.findall(line.text))
-    is_strange = length >= 2 + 6 * (known + sum(word in _KNOWN for word in said))
+    known += sum(word in _KNOWN or word.endswith(_ENGLISH_ENDINGS) for word in said)
+    is_strange = length >= 2 + 6 * known
     return is_strange and not _KNOWN_THING.search(line.folded)

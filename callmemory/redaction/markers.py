@@ -19,6 +19,7 @@ class Rule(StrEnum):
     OTHER_LANGUAGE = "digits in a language with no file"
     SUSPECT = "a number that is used like a secret"
     UNEXPLAINED = "a number that nothing explains"
+    MODEL = "a model pointed it out"
 
 
 class Span(NamedTuple):
@@ -40,6 +41,16 @@ def markers_of(kinds: Iterable[str]) -> re.Pattern[str]:
 
 
 MARKER = markers_of(Kind)
+
+
+def mask(text: str, spans: Iterable[Span]) -> str:
+    """Put a marker in the place of each span."""
+    pieces: list[str] = []
+    done = 0
+    for span in merged(spans):
+        pieces += text[done : span.start], marker(span.kind)
+        done = span.end
+    return "".join(pieces) + text[done:]
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -111,7 +111,9 @@ class Passage:
         elif secret.kind in (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE):
             parts.append(symbols[-sum(group_lengths(secret.pieces)[-1:]) :])
         # A tool that is handed what was just said doubles the dictation.
-        last = "".join(piece.symbols for piece in secret.pieces if piece.line == secret.pieces[-1].line)
+        last = "".join(
+            piece.symbols for piece in secret.pieces if piece.line == secret.pieces[-1].line
+        )
         if symbols.endswith(2 * last) or self._lines[secret.pieces[-1].line].keypad:
             parts.append(last)
         for part in parts:

@@ -56,7 +56,9 @@ def entries(tool: str, arguments: JsonValue, result: JsonValue) -> Iterator[Entr
     name = keys.words_of(tool)
     for payload in () if keys.is_reference(name) else (arguments, result):
         for key, value in _fields(payload):
-            is_keyed = keys.is_of_keypad(key) or (keys.is_of_keypad(name) and keys.says_nothing(key))
+            is_keyed = keys.is_of_keypad(key) or (
+                keys.is_of_keypad(name) and keys.says_nothing(key)
+            )
             parts = _parts(value)
             is_spelled = len(parts) > 2 and all(len(part) == 1 for part in parts)
             is_given = payload is arguments and (is_spelled or keys.says_nothing(key))
@@ -80,7 +82,9 @@ def _parts(value: JsonValue, depth: int = 2) -> list[str]:
         return [str(value)] if _PART.fullmatch(str(value)) else []
     if not depth or len(value) > _MOST_PARTS:
         return []
-    inner = [_parts(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value)]
+    inner = [
+        _parts(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value)
+    ]
     return [part for parts in inner for part in parts] if all(inner) else []
 
 
@@ -145,7 +149,9 @@ class _Reader:
             self._remember(text, kind, place)
             return one_by_one
         passage = self._passage(keys.label_for(place.key) + text)
-        is_named = isinstance(value, dict) and any(map(keys.is_reference, map(keys.words_of, value)))
+        is_named = isinstance(value, dict) and any(
+            map(keys.is_reference, map(keys.words_of, value))
+        )
 
         def redacted() -> JsonValue:
             secret = None if is_named else passage().first_secret(0)

@@ -24,12 +24,13 @@ from callmemory.redaction.number_words import (
 _TOKEN = re.compile(
     r"""(?=[\w$£€¥\0])(?:
     (?P<other>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\0+
+        |(?<![-/.:\d])\d{1,3}\.\d{5,17}(?![-/.:]?\d)
         |(?:19|20)\d\d-[01]\d-[0-3]\dt[\d:.]{5,18}z?)
     |(?P<DATE>(?<!\d[-/.:])
         (?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d)(?![-/.:]?\d))
     |(?P<FORMATTED>[$£€¥]\ ?\d{1,7}(?:[,.]\d{3}){0,4}(?:[.,]\d\d?)?(?!\d)
         |\d{1,7}(?:[,. ]\d{3}){0,2}(?:[.,]\d\d?)?\ ?[€%](?!\ ?\d)
-        |(?<!\d[-/.:])(?:[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?|\d{1,3}\.\d{2,17})(?![-/.:]?\d)
+        |(?<!\d[-/.:])(?:[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?|\d{1,3}\.\d{2,3})(?![-/.:]?\d)
         |\d{1,2}(?:st|nd|rd|th|am|pm)\b)
     |x-ray|(?:pin|cvv|cvc|ssn)(?=\d{3})|[a-z]{3,20}(?=\d{12,19}\b)|\d{12,19}(?=[a-z]{3,20}\b)
     |[a-z0-9]+(?:'[a-z]+)?|[^\W\d]+)""",
@@ -44,7 +45,7 @@ _LONGEST_NUMBER_IN_WORDS = 10
 CORRECTIONS = words("corrections")
 FILLERS = CORRECTIONS | words("fillers")
 _RESUMING = FILLERS | {"it's"}
-_UNITS, _FORMATS = words("units"), words("formats")
+_UNITS, FORMATS = words("units"), words("formats")
 _AFTER_A_PREPOSITION = vocabulary("the my your his her our their this that me you be an")
 _BEFORE_A_COUNT = vocabulary("first next last final other remaining middle")
 _AFTER_I = vocabulary("mean meant think said have had got heard am was need want will can")
@@ -160,7 +161,7 @@ class _Reader:
                 opens = after_filler or self._opens_group(at, run)
                 piece = Piece(self._index, start, end, symbols, doubtful, opens, self._form(at))
                 run.pieces.append(piece)
-            elif run.pieces and word in _FORMATS and not self._pause_before(at):
+            elif run.pieces and word in FORMATS and not self._pause_before(at):
                 self._mark_as_formatted(run)
             elif run.pieces and self._is_filler(at):
                 run.corrected |= word in CORRECTIONS
@@ -227,7 +228,7 @@ class _Reader:
         word = self._words[at]
         if len(word) == 4 and 0 < len(run.pieces) <= 4 and _IBAN_START.fullmatch(run.symbols):
             return True
-        is_known = word in FILLERS or word in _UNITS or word in _FORMATS
+        is_known = word in FILLERS or word in _UNITS or word in FORMATS
         is_block = self._written(at).isupper() and not is_known
         return word == "gb" or (is_block and word.isascii() and word != "is")
 

@@ -19,7 +19,9 @@ def _label_of_caller(turns: Sequence[Turn]) -> str | None:
     is_awaited = True
     for turn in turns:
         if isinstance(turn, Speech) and turn.role == "caller" and is_awaited:
-            labels = (label for label, _ in by_speaker(turn.text) if label not in (None, BACKGROUND))
+            labels = (
+                label for label, _ in by_speaker(turn.text) if label not in (None, BACKGROUND)
+            )
             if label := next(labels, None):
                 answers[label] += 1
                 is_awaited = False

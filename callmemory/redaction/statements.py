@@ -53,14 +53,16 @@ _BESIDE_ITS_NAME = (
     re.compile(
         rf"\b{_PASSWORD}(?:,| -)? [(\"“]?{_FEW_WORDS}[)\"”]?(?:,| -)? {any_of('goes_on_about_it')}\b"
     ),
-    re.compile(rf"\b{any_of('my')} {_PASSWORD}, {_FEW_WORDS}(?:[.!](?:\s|$)|$)"),
+    re.compile(rf"\b{any_of('my')} {_PASSWORD}, (?!\d\d? ){_FEW_WORDS}(?:[.!](?:\s|$)|$)"),
     re.compile(rf"\b{any_of('before_a_password')} {_FEW_WORDS},? {any_of('names_a_password')}\b"),
     re.compile(rf"(?:^|(?<=[.,!?] )){_FEW_WORDS},? {any_of('names_a_password')}\b"),
 )
 _LETTERS_AND_DIGITS = re.compile(r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)[^\s\0/=]{6,40}(?!\S)")
 _USED = re.compile(rf"\b{any_of('before_a_password')} $")
 
-_BIRTH_CLAUSE_END = re.compile(r"[\0?!;]|(?<!\d)\. (?=[a-z])|\b(?:and|but) (?:i|my|we|the)\b|$")
+_BIRTH_CLAUSE_END = re.compile(
+    r"[\0?!;]|(?<! \d)(?<! \d\d)\. (?=[a-z])|\b(?:and|but) (?:i|my|we|the)\b|$"
+)
 _I_WAS = re.compile(rf"\b{any_of('i_was')} $")
 _BORN = re.compile(
     rf"\b(?:{any_of('birth_date')}|(?P<born>{any_of('born')})|(?P<birthday>{any_of('birthday')}))\b"
@@ -172,7 +174,9 @@ def _birth_dates(said: str) -> Iterator[tuple[int, int]]:
             if date.start() - cue.end() <= 30 and (is_a_day or YEAR.search(date[0])):
                 yield date.span()
         # German puts the verb last: "am 3. Mai 1980 geboren".
-        for date in DATE.finditer(said, max(cue.start() - 100, 0), cue.start()) if cue["born"] else ():
+        for date in (
+            DATE.finditer(said, max(cue.start() - 100, 0), cue.start()) if cue["born"] else ()
+        ):
             if _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()) and YEAR.search(date[0]):
                 yield date.span()
 

@@ -7,7 +7,7 @@ from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import marker
-from callmemory.redaction.runs import Run
+from callmemory.redaction.runs import FORMATS, Run
 from callmemory.tenants.redaction import Kind
 
 NEARBY = 80
@@ -28,6 +28,8 @@ def is_read_from_a_message(run: Run, lines: Sequence[Line]) -> bool:
     """As in "I got a text, it says 882 140", or in answer to "What does the text say?"."""
     digits = sum(len(piece.symbols) for piece in run.pieces if not piece.doubtful)
     if not (4 <= len(run.symbols) <= 8 and digits >= 3 and run.symbols.isdigit()):
+        return False
+    if word_after(run, lines[run.line].folded) in FORMATS:
         return False
     earlier = lines[max(run.line - _TURNS_ABOUT_A_MESSAGE, 0) : run.line]
     lead = lines[run.line].folded[max(run.start - 2 * NEARBY, 0) : run.start]

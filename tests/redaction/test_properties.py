@@ -6,7 +6,7 @@ from stdnum import luhn
 
 from callmemory.calls.conversation import Speech
 from callmemory.redaction import has_marker, redact_text, redact_turns
-from callmemory.redaction.lines import fold
+from callmemory.redaction.folding import fold
 
 FRAGMENTS = [
     *("my card is", "PIN", "order number", "for security", "what's your name?", "password is"),
