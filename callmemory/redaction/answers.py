@@ -13,7 +13,7 @@ from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.questions import Item
 from callmemory.redaction.runs import find_runs
-from callmemory.redaction.statements import find_statements, without_punctuation
+from callmemory.redaction.statements import NAMES_A_PASSWORD, find_statements, without_punctuation
 
 
 class Answer(NamedTuple):
@@ -38,11 +38,13 @@ _STILL_ANSWERING = phrases("still_answering", "birth_date", "security_answer", "
 _SPEAKS_OF_SELF = phrases("speaks_of_self")
 _OF_AN_ADDRESS = re.compile(rf"\d|\b[b-hj-z]\b(?<!'.)|\b{any_of('lives_at')}\b")
 _SMALL = re.compile(r"\d|[a-z]{3,5}")
+_TURNS_ABOUT_A_PASSWORD = 3
 _PAUSE = re.compile(r"[,.!?;:>\]]\s+|\0")
 
 
 def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
     announced: Item | None = None
+    password_named_at = -_TURNS_ABOUT_A_PASSWORD - 1
     for index, (line, context) in enumerate(zip(lines, questions.follow(lines), strict=True)):
         item = context.asked
         if line.by_agent:
@@ -54,7 +56,10 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
             for start, end in spans:
                 lead_in = 0 if line.by_agent else len(_PAUSE.split(line.folded[:start])[-1])
                 yield Answer(index, start, end, item, Rule.ANSWER, lead_in)
-        for start, end, stated in find_statements(line, verifying=context.verifying):
+        password_named_at = index if NAMES_A_PASSWORD.search(line.folded) else password_named_at
+        of_passwords = index - password_named_at <= _TURNS_ABOUT_A_PASSWORD
+        found = find_statements(line, verifying=context.verifying, of_passwords=of_passwords)
+        for start, end, stated in found:
             if start < end:
                 yield Answer(index, start, end, stated, Rule.NAMED)
             elif not line.by_agent:

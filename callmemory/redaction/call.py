@@ -1,4 +1,4 @@
-"""One pass over a whole call: its speech and its tools' payloads, each in the light of the other."""
+"""One pass over a whole call: its speech and its payloads, each in the light of the other."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -19,20 +19,54 @@ _PART = rf"(?:\d{{1,8}}(?:st|nd|rd|th|er|o)?|{'|'.join(_WORDS)}|{any_of('ordinal
 _BETWEEN = rf"[-/.,' ]{{1,3}}(?:{any_of('date_joiner')},? ){{0,2}}"
 DATE = re.compile(rf"\b(?!(?:um|un|once)\b(?! de)){_PART}(?:{_BETWEEN}{_PART}){{0,11}}")
 """A date, or any part of one."""
-YEAR = re.compile(rf"\b(?:(?:19|20)\d\d|{any_of('year')})\b|\d[/.-]\d+[/.-]\d")
+_YEAR = re.compile(rf"\b(?:(?:19|20)\d\d|{any_of('year')})\b|\d[/.-]\d+[/.-]\d")
 
 _TOKEN = re.compile(r"\d+|[a-z]+")
+_BORN = re.compile(
+    rf"\b(?:{any_of('birth_date')}|(?P<born>{any_of('born')})|(?P<birthday>{any_of('birthday')}))\b"
+)
+_I_WAS = re.compile(rf"\b{any_of('i_was')} $")
+_CLAUSE_END = re.compile(
+    rf"[\0!;]|\?(?! {any_of('it_is')})|(?<! \d)(?<! \d\d)\. (?=[a-z])"
+    r"|\b(?:and|but) (?:i|my|we|the)\b|$"
+)
+_BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")
+_LONGEST_CLAUSE = 200
+_FURTHEST_FROM_CUE = 30
+
+
+def birth_dates(line: Line) -> Iterator[tuple[int, int]]:
+    """A birthday without its year is kept: it is a thing to remember, and proves nothing."""
+    said = line.folded
+    for cue in _BORN.finditer(said):
+        is_own = _I_WAS.search(said, max(cue.start() - 12, 0), cue.start())
+        needs_year = cue["birthday"] or (cue["born"] and not is_own)
+        end = _CLAUSE_END.search(said, cue.end(), cue.end() + _LONGEST_CLAUSE)
+        for date in DATE.finditer(said, cue.end(), end.start() if end else cue.end()):
+            is_a_day = not needs_year and not date[0].isalpha() and len(date[0]) > 3
+            has_year = _YEAR.search(date[0]) or len(_numbers(date[0], line.languages)) >= 3
+            if date.start() - cue.end() <= _FURTHEST_FROM_CUE and (is_a_day or has_year):
+                yield date.span()
+        # German puts the verb last: "am 3. Mai 1980 geboren".
+        for date in DATE.finditer(said, max(cue.start() - _LONGEST_CLAUSE, 0), cue.start()):
+            is_next = cue["born"] and _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start())
+            if is_next and _YEAR.search(date[0]):
+                yield date.span()
 
 
 def calendar_dates(line: Line) -> Iterator[tuple[re.Match[str], tuple[int, ...]]]:
     """Each whole date with its three numbers in rising order, which no way of saying it changes."""
     for match in DATE.finditer(line.folded):
-        said = " ".join(_in_digits(_TOKEN.findall(match[0]), line.languages))
-        numbers = [int(numeral.digits) for numeral in numerals(said)]
+        numbers = _numbers(match[0], line.languages)
         if len(numbers) == 4 and numbers[2] in (19, 20):
             numbers[2:] = [numbers[2] * 100 + numbers[3]]
         if len(numbers) >= 3:
             yield match, tuple(sorted(number % 100 for number in numbers[:3]))
+
+
+def _numbers(date: str, languages: Sequence[Language]) -> list[int]:
+    said = " ".join(_in_digits(_TOKEN.findall(date), languages))
+    return [int(numeral.digits) for numeral in numerals(said)]
 
 
 def _in_digits(said: Sequence[str], languages: Sequence[Language]) -> Iterator[str]:

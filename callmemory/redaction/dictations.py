@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.cues import Cue, Topic, find_cues
@@ -76,6 +77,13 @@ class Dictation:
     def is_whole(self) -> bool:
         return not self.is_unfinished if self.kinds else self.said >= length_of(Kind.CARD).usual
 
+    @property
+    def could_have_ended(self) -> bool:
+        """A code or an id may be shorter than most are."""
+        if len(self.kinds) != 1 or Kind.CARD in self.kinds:
+            return self.is_whole
+        return self.said >= max(length_of(self.kinds[0]).usual - 2, 4) or self.is_whole
+
     def could_be(self, run: Run) -> bool:
         """Whether this run is as long as one of the secrets that were announced."""
         lengths = map(length_of, self.kinds)
@@ -142,8 +150,12 @@ class _Collector:
         current = self._open
         if has_cue or _GOING_ON.search(sentence):
             current.is_asked |= "?" in sentence or bool(_REQUEST.search(sentence))
-        elif _NEW_QUESTION.search(sentence):
+        elif _NEW_QUESTION.search(sentence) or self._asks_something_else(sentence):
             self._open = self._begin()
+
+    def _asks_something_else(self, sentence: str) -> bool:
+        is_a_question = "?" in sentence and self._previous is None and count_other_words(sentence)
+        return bool(is_a_question and self._open.runs and self._open.could_have_ended)
 
     def _begin(self, *kinds: str, is_reference: bool = False) -> Dictation:
         self._idle = 0
@@ -234,16 +246,17 @@ class _Collector:
         may_be_a_card = not is_secret and (
             len(run.symbols) >= _SHORTEST_CARD or not (current.kinds or count_other_words(lead))
         )
-        said, pieces = current.said if continues else 0, set()
+        said = current.said if continues and not _is_correction(lead) else 0
+        pieces = set()
         for piece in run.pieces:
             goes_on = self._line.folded[piece.start - 2 : piece.start - 1].isalnum()
-            is_expiry = piece.form is Form.DATE and len(piece.symbols) == 2 and said >= 15
+            is_expiry = piece.form is Form.DATE and len(piece.symbols) <= 4 and said >= 15
             if (
                 piece.form is Form.PLAIN
                 or said < usual
                 or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
                 or (may_be_a_card and piece.form is Form.FORMATTED and said != 16)
-                or (is_expiry and piece is not run.pieces[0])
+                or (is_expiry and run.pieces[0].form is Form.PLAIN)
             ):
                 pieces.add(piece)
                 said += len(piece.symbols)
@@ -259,7 +272,7 @@ class _Collector:
             target = self._open = self._begin(Kind.ONE_TIME_CODE)
         elif self._continues(run, lead):
             target = self._open
-            target.corrected |= bool(target.runs) and not CORRECTIONS.isdisjoint(WORD.findall(lead))
+            target.corrected |= bool(target.runs) and _is_correction(lead)
         else:
             target = Dictation()
             self.dictations.append(target)
@@ -281,11 +294,13 @@ class _Collector:
             return False
         if current.kinds and is_a_year(run, said):
             return Kind.EXPIRY in current.kinds
+        if current.is_asked and self._line.by_agent and not current.runs:
+            return current.could_be(run) and not other_words
         if not other_words:
             return True
         if not current.kinds:
             return other_words <= 2 and (not current.runs or self._previous is None)
-        if not current.is_unfinished:
+        if current.could_have_ended:
             return False
         if current.runs:
             return len(run.symbols) > 2 or self._ends_clause(run)
@@ -307,18 +322,16 @@ class _Collector:
     def _has_ended_before(self, run: Run, lead: str) -> bool:
         """A secret ends where it ends: it takes no ordinary number that is said after it."""
         current = self._open
-        is_echo = self._line.by_agent != current.by_agent and run.symbols in current.recent
+        by_other = self._line.by_agent != current.by_agent
         if is_a_count(run, self._line.folded) and (current.is_whole or len(run.symbols) < 3):
-            return not (is_echo and len(run.symbols) == 3)
-        if is_echo or not (current.is_whole or current.said >= 10):
-            return False
-        if is_phone_number(run.pieces) and self._line.by_agent == current.by_agent:
+            return not (by_other and len(run.symbols) == 3 and run.symbols in current.recent)
+        if by_other:
+            return current.could_have_ended and not _is_echo(run.symbols, current.recent)
+        if (current.is_whole or current.said >= 10) and is_phone_number(run.pieces):
             return True
-        is_corrected = not CORRECTIONS.isdisjoint(WORD.findall(lead))
         has_room = Kind.BANK_ACCOUNT in current.kinds or current.said < 16 or not current.kinds
         is_short = len(run.symbols) < 3 and run.line != current.runs[-1].line
-        by_other = self._line.by_agent != current.by_agent
-        return current.is_whole and is_short and not is_corrected and (by_other or not has_room)
+        return current.is_whole and is_short and not (has_room or _is_correction(lead))
 
     def _interrupts(self, run: Run) -> bool:
         """Whether a number that has nothing to do with the open one takes its place."""
@@ -340,6 +353,16 @@ class _Collector:
 
     def _before(self, position: int, since: int = 0) -> str:
         return self._line.folded[max(position - NEARBY, since) : position]
+
+
+def _is_echo(symbols: str, heard: str) -> bool:
+    """Whether these are some of the same digits, though a few may have been misheard."""
+    match = SequenceMatcher(None, symbols[:NEARBY], heard, autojunk=False).find_longest_match()
+    return match.size >= min(len(symbols), 4) or 2 * match.size >= len(symbols) > 3
+
+
+def _is_correction(lead: str) -> bool:
+    return not CORRECTIONS.isdisjoint(WORD.findall(lead))
 
 
 def _with(kinds: tuple[str, ...], kind: str) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ _DOSE_UNIT = re.compile(rf"(?<![a-z])(?:({any_of('dose_unit')})|{any_of('loose_d
 _AMOUNT_BEFORE = re.compile(rf"(?:\b(?P<medicine>[a-z]{{4,24}}) )??(?P<amount>{_AMOUNT})$")
 _MEDICINE_AFTER = re.compile(rf" {any_of('dose_of')} {_FILLING}")
 _TAKING = phrases("taking")
+_TAKEN = re.compile(rf"\b{any_of('taking')} (?:de la |du )?([a-z]{{4,24}})\b")
 _BARE_DOSE = re.compile(rf",? {_AMOUNT}(?<=\d)(?:\b(?! ?[a-z])| (?={any_of('how_often')}\b))")
 _BEFORE_NO_HEALTH = re.compile(rf"\b{any_of('before_no_health')} $")
 _AFTER_NO_HEALTH = re.compile(rf"[- ]{any_of('after_no_health')}")
@@ -40,8 +41,10 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
         spans = [span for span in _mentions(said) if not _is_a_need(said, *span)]
         if spans or marker(Kind.HEALTH) in line.text:
             last_mention = index
-        doses = list(_doses(said, after_medicine=index - last_mention <= _TURNS_TO_A_DOSE))
-        for start, end in spans + doses:
+        of_health = index - last_mention <= _TURNS_TO_A_DOSE
+        spans += _doses(said, after_medicine=of_health)
+        spans += _names_taken(line) if of_health else ()
+        for start, end in spans:
             dose = _BARE_DOSE.match(said, end)
             end = dose.start() + len(dose[0].rstrip()) if dose else end
             yield Finding(index, Span(start, end, Kind.HEALTH, Rule.HEALTH))
@@ -62,6 +65,13 @@ def _mentions(said: str) -> Iterator[tuple[int, int]]:
     if any(word.startswith(_CLUES) for word in distinct - _COMMON) or "als" in distinct:
         yield from (phrase.span() for phrase in _PHRASE.finditer(said))
         yield from (frame.span(frame.lastindex or 0) for frame in _FRAME.finditer(said))
+
+
+def _names_taken(line: Line) -> Iterator[tuple[int, int]]:
+    """Where health is the subject, a proper name that someone takes is a medicine."""
+    for taken in _TAKEN.finditer(line.folded):
+        if line.text[taken.start(1)].isupper():
+            yield taken.span(1)
 
 
 def _is_term(word: str) -> bool:

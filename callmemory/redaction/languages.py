@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from callmemory.language.lexicon import read_languages
 from callmemory.redaction.folding import without_accents
@@ -30,8 +30,8 @@ class _Digits(Value):
     joiner: str = ""
     rows: tuple[_Series, ...] = ()
     """Digits that text2num does not read, from zero to nine, with "-" for a gap."""
-    doubtful: dict[str, int] = {}
-    repeats: dict[str, int] = {}
+    doubtful: dict[str, int] = Field(default_factory=dict)
+    repeats: dict[str, int] = Field(default_factory=dict)
     months: _Series = ()
     """In order, with a slash between two names of one."""
 

@@ -44,22 +44,26 @@ class Passage:
         self._findings = findings
         self._is_speech = is_speech
         self._spans: defaultdict[int, list[Span]] = defaultdict(list)
-        self._undecided: list[Dictation] = []
-        self._dictations = find_dictations(lines, findings.rules)
+        self._numbers = [
+            (dictation, find_secrets(dictation, lines))
+            for dictation in find_dictations(lines, findings.rules)
+        ]
         self._find_words()
-        self._find_numbers()
+        for dictation, secrets in self._numbers:
+            for secret in secrets:
+                self._take(secret, dictation.runs)
 
     def fail_closed(self, *, for_memory: bool) -> None:
         """Once the tools' references are known. Less is taken from a transcript than a memory."""
-        for dictation in self._undecided:
-            for secret in find_unexplained(dictation, self._lines, self._findings.references):
-                is_known = self._kind_of_repeat(secret.pieces, dictation) is not None
-                if not is_known and (for_memory or secret.rule is not Rule.UNEXPLAINED):
-                    self._take(secret, dictation.runs)
+        references = self._findings.references
+        for dictation, secret in find_unexplained(self._numbers, self._lines, references):
+            is_known = self._kind_of_repeat(secret.pieces, dictation) is not None
+            if not is_known and (for_memory or secret.rule is not Rule.UNEXPLAINED):
+                self._take(secret, dictation.runs)
 
     def find_repeats(self) -> None:
         """Once every secret of the call is known."""
-        for dictation in self._dictations:
+        for dictation, _ in self._numbers:
             candidates = [run.pieces for run in dictation.runs]
             if len(candidates) > 1:
                 candidates.append([piece for pieces in candidates for piece in pieces])
@@ -90,14 +94,6 @@ class Passage:
                 if (tag := tags.pop()).start() >= start:
                     pieces.append(f" {tag[0]}")
         return "".join(pieces) + line.original[done:]
-
-    def _find_numbers(self) -> None:
-        for dictation in self._dictations:
-            secrets = find_secrets(dictation, self._lines)
-            for secret in secrets:
-                self._take(secret, dictation.runs)
-            if not secrets:
-                self._undecided.append(dictation)
 
     def _take(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
         if secret.kind in self._findings.rules.kept or not secret.pieces:

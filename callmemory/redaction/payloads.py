@@ -52,7 +52,7 @@ def read_payload(value: JsonValue, findings: Findings, *, tool: str = "") -> Pen
 
 
 def entries(tool: str, arguments: JsonValue, result: JsonValue) -> Iterator[Entry]:
-    """As in `record_inputs(inputs=["4", "8", "2", "1"])`, where only the question says what it is."""
+    """As in `record_inputs(inputs=["4", "8", "2", "1"])`, which only the question explains."""
     name = keys.words_of(tool)
     for payload in () if keys.is_reference(name) else (arguments, result):
         for key, value in _fields(payload):

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
         |(?:19|20)\d\d-[01]\d-[0-3]\dt[\d:.]{5,18}z?)
     |(?P<DATE>(?<!\d[-/.:])
         (?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d)(?![-/.:]?\d))
-    |(?P<FORMATTED>[$£€¥]\ ?\d{1,7}(?:[,.]\d{3}){0,4}(?:[.,]\d\d?)?(?!\d)
+    |(?P<FORMATTED>[$£€¥]\ ?\d{1,7}(?:[,.]\d{3}){0,4}(?:[.,]\d\d?)?(?![-/.:]?\d)
         |\d{1,7}(?:[,. ]\d{3}){0,2}(?:[.,]\d\d?)?\ ?[€%](?!\ ?\d)
         |(?<!\d[-/.:])(?:[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?|\d{1,3}\.\d{2,3})(?![-/.:]?\d)
         |\d{1,2}(?:st|nd|rd|th|am|pm)\b)
@@ -159,7 +159,9 @@ class _Reader:
             if symbols:
                 start, end = self._tokens[at].start(), self._tokens[at + taken - 1].end()
                 opens = after_filler or self._opens_group(at, run)
-                piece = Piece(self._index, start, end, symbols, doubtful, opens, self._form(at))
+                piece = Piece(
+                    self._index, start, end, symbols, doubtful, opens, self._form(at, run)
+                )
                 run.pieces.append(piece)
             elif run.pieces and word in FORMATS and not self._pause_before(at):
                 self._mark_as_formatted(run)
@@ -215,9 +217,14 @@ class _Reader:
             return LETTERS.get(word, "x"), 1 + self._example_length(at), True
         return (word if len(word) <= 4 and self._is_letter_block(at, run) else ""), 1, True
 
-    def _form(self, at: int) -> Form:
-        if self._words[at] in MONTH_NUMBERS and self._is_year(at + 1):
-            return Form.DATE
+    def _form(self, at: int, run: Run) -> Form:
+        word = self._words[at]
+        if word in MONTH_NUMBERS and not any(is_numeral(word, x) for x in self._line.languages):
+            return Form.DATE if self._is_year(at + 1) and not self._is_spelling(run) else Form.PLAIN
+        # The year that follows a month, which may be said in two halves.
+        dated = [p.symbols for p in run.pieces[-3:] if p.form is Form.DATE and len(p.symbols) == 2]
+        if dated and run.pieces[-1].form is Form.DATE and dated[1:] in ([], ["20"]):
+            return Form.DATE if run.pieces[-1].symbols == dated[-1] else Form.PLAIN
         return Form[self._tokens[at].lastgroup or Form.PLAIN.name]
 
     def _written(self, at: int) -> str:

@@ -14,7 +14,7 @@ def own_words(turns: Sequence[Turn]) -> tuple[Turn, ...]:
 
 
 def _label_of_caller(turns: Sequence[Turn]) -> str | None:
-    """The tagged speaker who is most often the first to answer the agent. A tie goes to the first."""
+    """The tagged speaker who most often answers the agent first. A tie goes to the earlier."""
     answers: Counter[str] = Counter()
     is_awaited = True
     for turn in turns:

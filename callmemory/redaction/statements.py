@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from callmemory.language.sentences import ends_sentence
-from callmemory.redaction.dates import DATE, YEAR
+from callmemory.redaction.dates import birth_dates
 from callmemory.redaction.folding import BLANK
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Finding, Line
@@ -22,10 +22,8 @@ _IS = (
     rf"(?:,?{any_of('is')}\b[:,]?|[,?]? {any_of('it_is')}\b|\"? ?[:=]| -(?= )|>)"
 )
 _OPENING = r"(?:^|(?<=[.,!?] )|(?<=\band ))(?:my |(?=mother))(?:\w+'s )?"
-_LONE_WORD = (
-    rf",?(?= (?!{any_of('small_talk')}\b|(?:is|was|\w+n't|\w{{3,}}ed|died|broke|works|fails|again)\b)"
-    r"[\w'-]+(?:[.!](?:\s|$)|$))"
-)
+_VERB = r"is|was|\w+n't|\w{3,}ed|died|broke|works|fails|again"
+_LONE_WORD = rf",?(?= (?!(?:{any_of('small_talk')}|{_VERB})\b)[\w'-]+(?:[.!](?:\s|$)|$))"
 """With no verb, only a sentence such as "My password, sunshine." states a value."""
 _STATED = {
     Item.PASSWORD: rf"{_PASSWORD}(?:{_IS}|(?:,(?= \S{{4}}))? (?=\S*\d))"
@@ -47,29 +45,29 @@ _CLAUSE_END = re.compile(
 )
 
 _MENTIONS_A_PASSWORD = phrases("password", "secretive")
+NAMES_A_PASSWORD = phrases("password")
 _GIVES_A_PASSWORD = phrases("gives_a_password")
 _FEW_WORDS = r"(?P<value>[^\s\0,.?]+(?:,? [^\s\0,.?]+){0,7}?)"
+_APART = rf"(?:,| -)? [(\"“]?{_FEW_WORDS}[)\"”]?(?:,| -)?"
 _BESIDE_ITS_NAME = (
-    re.compile(
-        rf"\b{_PASSWORD}(?:,| -)? [(\"“]?{_FEW_WORDS}[)\"”]?(?:,| -)? {any_of('goes_on_about_it')}\b"
-    ),
+    re.compile(rf"\b{_PASSWORD}{_APART} {any_of('goes_on_about_it')}\b"),
     re.compile(rf"\b{any_of('my')} {_PASSWORD}, (?!\d\d? ){_FEW_WORDS}(?:[.!](?:\s|$)|$)"),
     re.compile(rf"\b{any_of('before_a_password')} {_FEW_WORDS},? {any_of('names_a_password')}\b"),
     re.compile(rf"(?:^|(?<=[.,!?] )){_FEW_WORDS},? {any_of('names_a_password')}\b"),
 )
-_LETTERS_AND_DIGITS = re.compile(r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)[^\s\0/=]{6,40}(?!\S)")
+_LETTERS_AND_DIGITS = re.compile(
+    r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)"
+    r"(?!\d+-?[a-z]+\W?(?!\S))(?!\S{1,30}@\w+\.\w)[^\s\0/=]{6,40}(?!\S)"
+)
 _USED = re.compile(rf"\b{any_of('before_a_password')} $")
 
-_BIRTH_CLAUSE_END = re.compile(
-    r"[\0?!;]|(?<! \d)(?<! \d\d)\. (?=[a-z])|\b(?:and|but) (?:i|my|we|the)\b|$"
-)
-_I_WAS = re.compile(rf"\b{any_of('i_was')} $")
-_BORN = re.compile(
-    rf"\b(?:{any_of('birth_date')}|(?P<born>{any_of('born')})|(?P<birthday>{any_of('birthday')}))\b"
-)
+_BEFORE_AN_ANSWER = re.compile(rf"(?:\W|(?:{any_of('small_talk')}|{any_of('it_is')})\b)*+")
+_NO_VALUE = re.compile(rf"{any_of('goes_on_about_it')}\b")
 
 
-def find_statements(line: Line, *, verifying: bool) -> Iterator[tuple[int, int, Item]]:
+def find_statements(
+    line: Line, *, verifying: bool, of_passwords: bool
+) -> Iterator[tuple[int, int, Item]]:
     """Where each value starts and ends. It is empty if the line breaks off before it."""
     said, is_checked = line.folded, verifying
     for statement in _STATEMENT.finditer(said):
@@ -80,7 +78,8 @@ def find_statements(line: Line, *, verifying: bool) -> Iterator[tuple[int, int, 
             yield from ((*span, item) for span in _value_after(line, statement.end(), item))
     if _MENTIONS_A_PASSWORD.search(said):
         yield from ((*span, Item.PASSWORD) for span in _other_passwords(line))
-    yield from ((*span, Item.BIRTH_DATE) for span in _birth_dates(said))
+    yield from ((*span, Item.PASSWORD) for span in _like_passwords(line, of_passwords=of_passwords))
+    yield from ((*span, Item.BIRTH_DATE) for span in birth_dates(line))
 
 
 def find_tenants_words(lines: Sequence[Line], rules: Rules) -> Iterator[Finding]:
@@ -100,9 +99,6 @@ def find_tenants_words(lines: Sequence[Line], rules: Rules) -> Iterator[Finding]
                 is_words = start < end and not any(run.digits for run in find_runs(value, 0))
                 if is_words and _is_a_value(value.folded) and value.folded.count(" ") < 4:
                     yield Finding(index, Span(start, end, name, rule))
-
-
-_BEFORE_AN_ANSWER = re.compile(rf"(?:\W|(?:{any_of('small_talk')}|{any_of('it_is')})\b)*+")
 
 
 def without_punctuation(said: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -138,14 +134,16 @@ def _other_passwords(line: Line) -> Iterator[tuple[int, int]]:
     said = line.folded
     for lead in _GIVES_A_PASSWORD.finditer(said):
         yield from (s for s in _value_after(line, lead.end(), Item.PASSWORD) if s[0] < s[1])
-    if line.by_agent:
-        return
-    is_named = re.search(_PASSWORD, said) is not None
-    for pattern in _BESIDE_ITS_NAME if is_named else ():
+    for pattern in _BESIDE_ITS_NAME if not line.by_agent and NAMES_A_PASSWORD.search(said) else ():
         yield from (m.span("value") for m in pattern.finditer(said) if _is_a_value(m["value"]))
+
+
+def _like_passwords(line: Line, *, of_passwords: bool) -> Iterator[tuple[int, int]]:
+    """Words such as "hunter2". One in capitals is more likely a reference."""
+    said = line.folded
     for word in _LETTERS_AND_DIGITS.finditer(said):
         is_used = _USED.search(said, max(word.start() - 20, 0), word.start())
-        if is_used and (is_named or not line.text[word.start() : word.end()].isupper()):
+        if (of_passwords or is_used) and not line.text[word.start() : word.end()].isupper():
             yield from without_punctuation(said, *word.span())
 
 
@@ -155,30 +153,7 @@ def _is_a_value(said: str) -> bool:
     return not (is_talk or _NOT_A_VALUE.match(said))
 
 
-_NO_VALUE = re.compile(rf"{any_of('goes_on_about_it')}\b")
-
-
 def _next_match(pattern: re.Pattern[str], said: str, start: int) -> int:
     """Where the pattern next matches, or `start` if it does not."""
     match = pattern.search(said, start, start + _LONGEST_STATED)
     return match.start() if match else start
-
-
-def _birth_dates(said: str) -> Iterator[tuple[int, int]]:
-    """A birthday without its year is kept: it is a thing to remember, and proves nothing."""
-    for cue in _BORN.finditer(said):
-        is_own = _I_WAS.search(said, max(cue.start() - 12, 0), cue.start())
-        needs_year = cue["birthday"] or (cue["born"] and not is_own)
-        for date in DATE.finditer(said, cue.end(), _next_match(_BIRTH_CLAUSE_END, said, cue.end())):
-            is_a_day = not needs_year and not date[0].isalpha() and len(date[0]) > 3
-            if date.start() - cue.end() <= 30 and (is_a_day or YEAR.search(date[0])):
-                yield date.span()
-        # German puts the verb last: "am 3. Mai 1980 geboren".
-        for date in (
-            DATE.finditer(said, max(cue.start() - 100, 0), cue.start()) if cue["born"] else ()
-        ):
-            if _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()) and YEAR.search(date[0]):
-                yield date.span()
-
-
-_BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")

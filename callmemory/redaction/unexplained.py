@@ -1,90 +1,244 @@
-"""Fails closed: the numbers that no rule found to be secrets, and that nothing shows are not."""
+"""Fails closed: the numbers that no cue announced, and that nothing shows to be harmless.
+
+No list holds every name of a secret, and a recogniser mishears those that it does hold. So the
+question is turned round: a number stays if something explains it, such as the noun before it, the
+unit after it or the question that it answers.
+"""
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
 
 from callmemory.redaction import formats
 from callmemory.redaction.cues import LINKING_WORDS
-from callmemory.redaction.dates import MONTH_NUMBERS
 from callmemory.redaction.dictations import Dictation
-from callmemory.redaction.languages import OTHER, phrases, words
+from callmemory.redaction.languages import OTHER, any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.numbers import SecretNumber, trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
-from callmemory.redaction.runs import Run
+from callmemory.redaction.runs import Form, Run
 from callmemory.redaction.surroundings import NEARBY, WORD, is_a_year, word_after
 from callmemory.tenants.redaction import Kind
 
 SHORTEST = 4
-_SHORTEST_CARD = 13
+_LIKE_A_CARD = re.compile(r"[2-6]\d{13,18}")
+_TURNS_AFTER_A_CARD = 4
+_TURNS_OF_A_TOPIC = 3
+
+_HINTED = {Kind.ONE_TIME_CODE: 4, Kind.PIN: 4, Kind.NATIONAL_ID: 6, Kind.BANK_ACCOUNT: 6}
+"""The kinds that an everyday word can hint at, and how many digits it then takes."""
+_HINT = re.compile(
+    rf"\b(?=\w)(?:(?P<thing>{any_of('cue_reference')})|"
+    + "".join(f"(?P<{kind}>{any_of(f'hint_{kind.lower()}')})|" for kind in _HINTED)
+    + rf"(?P<other_thing>{any_of('cue_thing')})|(?P<NUMBER>{any_of('secretive')}))\b"
+)
+_OF_A_CODE = phrases(
+    "cue_pin", "cue_one_time_code", "cue_some_code", "password", "hint_pin", "hint_one_time_code"
+)
+_QUANTITY = phrases("quantity")
+_LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
 _SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
-_SECRETIVE = phrases("secretive")
-_NAMES_A_THING = phrases("cue_thing", "cue_reference")
 _SENTENCE_END = re.compile(r"[.?!;] ")
 _YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
-_TURNS_TO_AN_ANSWER = 4
+_AMOUNT = re.compile(r"\d{1,3}[.,]\d{3}(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
+
+Verdict = tuple[str, Rule]
 
 
 def find_unexplained(
-    dictation: Dictation, lines: Sequence[Line], references: Container[str]
-) -> Iterator[SecretNumber]:
+    dictations: Sequence[tuple[Dictation, Sequence[SecretNumber]]],
+    lines: Sequence[Line],
+    references: Container[str],
+) -> Iterator[tuple[Dictation, SecretNumber]]:
     """`references` are the digits that the call's tools give as order numbers and the like."""
+    card_ends_at = -_TURNS_AFTER_A_CARD - 1
+    for dictation, found in sorted(dictations, key=lambda pair: pair[0].runs[0].pieces[0]):
+        secrets = list(found)
+        for runs in () if found else _sides(dictation, lines, references):
+            number = _Number(dictation, runs, lines)
+            after_card = runs[0].line - card_ends_at <= _TURNS_AFTER_A_CARD
+            if verdict := number.verdict(after_card=after_card):
+                secrets.append(SecretNumber(verdict[0], trimmed(number.pieces), verdict[1]))
+                yield dictation, secrets[-1]
+        if any(secret.kind is Kind.CARD for secret in secrets):
+            card_ends_at = dictation.runs[-1].line
+
+
+def _sides(
+    dictation: Dictation, lines: Sequence[Line], references: Container[str]
+) -> Iterator[list[Run]]:
+    """What each party said of it, unless a tool explains it."""
     for by_agent in (False, True):
         runs = [run for run in dictation.runs if lines[run.line].by_agent == by_agent]
-        digits = "".join(run.digits for run in runs)
-        if len(digits) < SHORTEST or digits in references:
-            continue
-        runs = [run for run in runs if run.digits and run.digits not in references]
-        if runs and (rule := _rule(dictation, runs, lines)):
-            pieces = [piece for run in runs for piece in run.pieces]
-            yield SecretNumber(Kind.NUMBER, trimmed(pieces), rule)
+        if "".join(run.digits for run in runs) not in references:
+            runs = [run for run in runs if run.digits and run.digits not in references]
+            if sum(len(run.digits) for run in runs) >= 3:
+                yield runs
 
 
-def _rule(dictation: Dictation, runs: Sequence[Run], lines: Sequence[Line]) -> Rule | None:
-    first, line = runs[0], lines[runs[0].line]
-    if any(OTHER in lines[run.line].languages for run in runs):
-        return Rule.OTHER_LANGUAGE
-    pieces = [piece for run in runs for piece in run.pieces]
-    digits = "".join(run.digits for run in runs)
-    if dictation.is_reference or line.by_agent or formats.is_phone_number(pieces):
-        return None
-    lead = _SENTENCE_END.split(line.folded[max(first.start - NEARBY, 0) : first.start])[-1]
-    if _NAMES_A_THING.search(lead) or is_a_year(first, line.folded):
-        return None
-    if len(first.digits) >= _SHORTEST_CARD and first.is_plain:
-        return Rule.SUSPECT if formats.looks_like_major_card(digits) else Rule.UNEXPLAINED
-    if dictation.kinds or _is_content(word_after(runs[-1], line.folded)):
-        return None
-    if any(piece.symbols.isalpha() and not piece.doubtful for piece in pieces):
-        return None
-    question = _question_before(first.line, lines)
-    labels = [word for word in WORD.findall(lead) if _is_content(word)]
-    if _SECRETIVE.search(lead if labels else f"{question} {lead}"):
-        return _rule_for_a_used_number(first, line, labels, question)
-    is_a_quantity = not first.is_plain or _YEAR_OR_ROUND.fullmatch(digits)
-    is_asked_for = any(map(_is_content, WORD.findall(question)))
-    return None if labels or is_a_quantity or is_asked_for else Rule.UNEXPLAINED
+class _Number:
+    def __init__(self, dictation: Dictation, runs: Sequence[Run], lines: Sequence[Line]) -> None:
+        self.pieces = [piece for run in runs for piece in run.pieces]
+        self._dictation = dictation
+        self._runs = runs
+        self._lines = lines
+        self._line = lines[runs[0].line]
+        self._digits = "".join(run.digits for run in runs)
+
+    def verdict(self, *, after_card: bool) -> Verdict | None:
+        is_long_enough = len(self._digits) >= SHORTEST
+        if is_long_enough and any(OTHER in self._lines[run.line].languages for run in self._runs):
+            return Kind.NUMBER, Rule.OTHER_LANGUAGE
+        if self._dictation.is_reference and (self._dictation.is_named or not self._hint):
+            return None
+        if self._hint in _HINTED and self._fits(Kind(self._hint)):
+            return Kind(self._hint), Rule.SUSPECT
+        if self._hint.endswith("thing") and not formats.looks_like_major_card(self._digits):
+            return None
+        if self._is_like_a_card():
+            return Kind.CARD, Rule.SUSPECT
+        if after_card and self._is_a_cards_detail():
+            return Kind.SECURITY_CODE if len(self._digits) == 3 else Kind.EXPIRY, Rule.SUSPECT
+        rule = self._rule_for_a_bare_number() if is_long_enough else None
+        return rule and (Kind.NUMBER, rule)
+
+    def _fits(self, kind: Kind) -> bool:
+        if len(self._digits) < _HINTED[kind] or self._is_dated or self._is_a_phone_number:
+            return False
+        is_a_price = self._is_formatted and (kind is Kind.BANK_ACCOUNT or self._is_round)
+        return not (
+            is_a_price or self._is_counted or (self._is_round and self._digits[-3:] == "000")
+        )
+
+    def _is_like_a_card(self) -> bool:
+        """One that was misheard, and that nobody called a card."""
+        is_dictated = self._runs[0].line not in self._dictation.in_passing or len(self._runs) < 3
+        if not (is_dictated and _LIKE_A_CARD.fullmatch(self._digits)) or self._is_dated:
+            return False
+        if self._hint.endswith("thing") or all(p.form is not Form.PLAIN for p in self.pieces):
+            return False
+        is_explained = self._label or self._is_asked_for
+        return not is_explained or formats.looks_like_major_card(self._digits)
+
+    def _is_a_cards_detail(self) -> bool:
+        is_a_month = self.pieces[0].form is Form.DATE and len(self.pieces) > 1
+        if self._line.by_agent or len(self._digits) > (6 if is_a_month else 4):
+            return False
+        is_an_amount = self._is_counted or _QUANTITY.search(f"{self._question} {self._lead}")
+        is_plain = all(piece.form is Form.PLAIN for piece in self.pieces)
+        is_a_day = is_a_month and int(self._digits[-2:]) < 24
+        is_an_expiry = len(self._digits) == 3 or is_a_month or int(self._digits[:2]) <= 12
+        return (is_plain or is_a_month) and is_an_expiry and not (is_an_amount or is_a_day)
+
+    def _rule_for_a_bare_number(self) -> Rule | None:
+        if self._is_counted or self._is_dated or self._is_a_phone_number:
+            return None
+        if any(piece.symbols.isalpha() and not piece.doubtful for piece in self.pieces):
+            return None
+        is_a_quantity = self._is_formatted or self._is_round
+        if self._hint == Kind.NUMBER:
+            return Rule.UNEXPLAINED if self._is_formatted else Rule.SUSPECT
+        if self._label or is_a_quantity or self._line.by_agent or self._dictation.kinds:
+            return None
+        if self._is_asked_for:
+            return None
+        if self._follows_talk_of_a_code() and len(self._digits) <= 8:
+            return Rule.SUSPECT
+        return None if _QUANTITY.search(self._lead) else Rule.UNEXPLAINED
+
+    def _follows_talk_of_a_code(self) -> bool:
+        at, start = self._runs[0].line, self._runs[0].start
+        earlier = [
+            line.folded[-2 * NEARBY :] for line in self._lines[max(at - _TURNS_OF_A_TOPIC, 0) : at]
+        ]
+        here = self._line.folded[max(start - 2 * NEARBY, 0) : start]
+        return any(map(_OF_A_CODE.search, [*earlier, here]))
+
+    @cached_property
+    def _hint(self) -> str:
+        """The last telling word of the sentence, or else of the question. A label outranks both."""
+        for said in (self._lead, self._question):
+            hints = list(_HINT.finditer(said))
+            if self._label and not (hints and _is_last(hints[-1], said)):
+                return ""
+            if named := [hint for hint in hints if hint.lastgroup != Kind.NUMBER] or hints:
+                is_used = said is self._lead and _is_last(hints[-1], said)
+                is_thing = str(named[-1].lastgroup).endswith("thing")
+                return str(
+                    (hints if is_used and is_thing and not _is_near(named[-1], said) else named)[
+                        -1
+                    ].lastgroup
+                )
+        return ""
+
+    @cached_property
+    def _lead(self) -> str:
+        start = self._runs[0].start
+        return _SENTENCE_END.split(self._line.folded[max(start - NEARBY, 0) : start])[-1]
+
+    @cached_property
+    def _label(self) -> str:
+        """The "badge" of "my badge number is 4821"."""
+        label = _LABEL.search(self._lead)
+        return label[1] if label and _is_content(label[1]) else ""
+
+    @cached_property
+    def _question(self) -> str:
+        """What the other party last said, unless it would fit any answer."""
+        at = self._runs[0].line
+        earlier = reversed(self._lines[max(at - _TURNS_OF_A_TOPIC, 0) : at])
+        said = next((x.folded for x in earlier if x.by_agent != self._line.by_agent), "")
+        said = said[-2 * NEARBY :]
+        return "" if self._line.by_agent or OFFER_OF_HELP.search(said) else said
+
+    @property
+    def _is_asked_for(self) -> bool:
+        question = _SENTENCE_END.split(self._question)[-1]
+        is_a_question = "?" in question or bool(_REQUEST.search(question))
+        return (
+            is_a_question
+            and not _AGAIN.search(question)
+            and any(map(_is_content, WORD.findall(question)))
+        )
+
+    @property
+    def _is_counted(self) -> bool:
+        """As in "1450 Harbour Road" and "1100 kWh"."""
+        return _is_content(word_after(self._runs[-1], self._lines[self._runs[-1].line].folded))
+
+    @property
+    def _is_dated(self) -> bool:
+        is_a_date = any(piece.form is Form.DATE for piece in self.pieces)
+        return is_a_date or is_a_year(self._runs[0], self._line.folded)
+
+    @property
+    def _is_formatted(self) -> bool:
+        first = trimmed(self._runs[0].pieces)
+        is_an_amount = _AMOUNT.fullmatch(self._line.folded, first[0].start, first[-1].end)
+        return bool(is_an_amount) or not any(
+            p.form is Form.PLAIN and not p.doubtful for p in self.pieces
+        )
+
+    @property
+    def _is_round(self) -> bool:
+        return _YEAR_OR_ROUND.fullmatch(self._digits) is not None
+
+    @property
+    def _is_a_phone_number(self) -> bool:
+        return not self._hint.endswith(("ACCOUNT", "_ID")) and formats.is_phone_number(self.pieces)
 
 
-def _rule_for_a_used_number(
-    run: Run, line: Line, labels: Sequence[str], question: str
-) -> Rule | None:
-    """ "I always use 4821" goes. "I use the app, and my badge is 4821" only makes no memory."""
-    is_direct = not labels or _SECRETIVE.search(line.folded, max(run.start - 16, 0), run.start)
-    if _NAMES_A_THING.search(question) or (labels and labels[-1] in MONTH_NUMBERS):
-        return None
-    if not run.is_plain:
-        return Rule.UNEXPLAINED if labels and _SECRETIVE.fullmatch(labels[-1]) else None
-    return Rule.SUSPECT if is_direct else Rule.UNEXPLAINED
+_REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
+
+
+def _is_last(hint: re.Match[str], said: str) -> bool:
+    return not any(map(_is_content, WORD.findall(said, hint.end())))
+
+
+def _is_near(hint: re.Match[str], said: str) -> bool:
+    return len(WORD.findall(said, hint.end())) <= 4
 
 
 def _is_content(word: str) -> bool:
-    return bool(word) and word not in _SAYS_NOTHING
-
-
-def _question_before(index: int, lines: Sequence[Line]) -> str:
-    """What the agent last said, unless it would fit any answer."""
-    earlier = lines[max(index - _TURNS_TO_AN_ANSWER, 0) : index]
-    said = " ".join(line.folded[-2 * NEARBY :] for line in earlier if line.by_agent)
-    return "" if OFFER_OF_HELP.search(said[-NEARBY:]) else said[-2 * NEARBY :]
+    return bool(word) and word not in _SAYS_NOTHING and not word.isdigit()
