@@ -61,7 +61,7 @@ async def redaction(trial: Trial) -> list[Row]:
 
 async def secrets(_trial: Trial) -> list[Row]:
     """On the held-out half of each set. Redaction is not told the language."""
-    rows = []
+    rows: list[Row] = []
     for name, (title, target) in _LABELLED.items():
         calls = read_secret_calls(name, "held_out")
         removed = [gone for call in calls for gone in secrets_removed(call)]

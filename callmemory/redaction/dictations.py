@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from callmemory.language.sentences import sentence_spans
-from callmemory.redaction.cues import Cue, Topic, find_cues
+from callmemory.redaction.cues import LINKING_WORDS, Cue, Topic, find_cues
 from callmemory.redaction.formats import is_phone_number, length_of
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
@@ -82,7 +82,8 @@ class Dictation:
         """A code or an id may be shorter than most are."""
         if len(self.kinds) != 1 or Kind.CARD in self.kinds:
             return self.is_whole
-        return self.said >= max(length_of(self.kinds[0]).usual - 2, 4) or self.is_whole
+        length = length_of(self.kinds[0])
+        return self.said >= (length.least if length.most <= 8 else length.usual - 2)
 
     def could_be(self, run: Run) -> bool:
         """Whether this run is as long as one of the secrets that were announced."""
@@ -165,7 +166,9 @@ class _Collector:
     def _read_cue(self, cue: Cue) -> bool:
         """Returns whether the cue counts."""
         previous, before = self._previous, self._before(cue.start)
-        follows_secret = isinstance(previous, Cue) and isinstance(previous.label, str)
+        follows_secret = isinstance(previous, Cue) and (
+            isinstance(previous.label, str) or previous.label is Topic.SOME_CODE
+        )
         self._card_in_call |= cue.label is Kind.CARD
         if follows_secret and _QUALIFIES.search(before) and cue.label in _QUALIFIERS:
             return False
@@ -254,6 +257,7 @@ class _Collector:
             if (
                 piece.form is Form.PLAIN
                 or said < usual
+                or (is_secret and run.corrected)
                 or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
                 or (may_be_a_card and piece.form is Form.FORMATTED and said != 16)
                 or (is_expiry and run.pieces[0].form is Form.PLAIN)
@@ -326,7 +330,10 @@ class _Collector:
         if is_a_count(run, self._line.folded) and (current.is_whole or len(run.symbols) < 3):
             return not (by_other and len(run.symbols) == 3 and run.symbols in current.recent)
         if by_other:
-            return current.could_have_ended and not _is_echo(run.symbols, current.recent)
+            may_be_apart = current.could_have_ended or not current.kinds
+            return may_be_apart and not _is_echo(run.symbols, current.recent)
+        if current.is_reference and any(word not in LINKING_WORDS for word in WORD.findall(lead)):
+            return True
         if (current.is_whole or current.said >= 10) and is_phone_number(run.pieces):
             return True
         has_room = Kind.BANK_ACCOUNT in current.kinds or current.said < 16 or not current.kinds

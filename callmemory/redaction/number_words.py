@@ -40,8 +40,10 @@ def read_digits(words: Sequence[str]) -> tuple[str, int]:
     """The digits of the English number that these words begin with, and how many words it takes."""
     if words[0] in _REPEATS:
         repeated = "".join(words[1:2])
-        symbol = read_digits([repeated])[0] or HOMOPHONES.get(repeated, repeated)
-        return (symbol * _REPEATS[words[0]], 2) if len(symbol) == 1 else ("", 0)
+        symbols = read_digits([repeated])[0] or HOMOPHONES.get(repeated, repeated)
+        # A recogniser writes "double three one eight" as "double 318".
+        is_read = len(symbols) == 1 or repeated.isdigit()
+        return (symbols[0] * _REPEATS[words[0]] + symbols[1:], 2) if is_read else ("", 0)
     said = takewhile(lambda word: word in _DICTATED or word == ENGLISH.numbers.joiner, words)
     value, taken = read_number(list(said))
     return (str(value), taken) if taken else ("", 0)

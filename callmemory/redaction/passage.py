@@ -79,7 +79,8 @@ class Passage:
 
     def redacted(self, index: int, *, since: int = 0) -> str:
         """The line as it was written, from `since` on, with a marker for each secret."""
-        line, pieces, done = self._lines[index], [], since
+        line, done = self._lines[index], since
+        pieces: list[str] = []
         tags = list(speaker_tags(line.original))[::-1] if self._spans[index] else []
         for span in merged(self._spans[index]):
             start, end = line.plain.original_span(span.start, span.end)

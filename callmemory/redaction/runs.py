@@ -102,9 +102,12 @@ class Run:
 
     @property
     def digits(self) -> str:
-        """Those that are certain."""
-        symbols = "".join(piece.symbols for piece in self.pieces if not piece.doubtful)
-        return "".join(filter(str.isdigit, symbols))
+        """Without a doubtful word at either end, unless the rest is said digit by digit."""
+        certain = [at for at, piece in enumerate(self.pieces) if not piece.doubtful]
+        pieces = self.pieces[certain[0] : certain[-1] + 1] if certain else []
+        if len(certain) >= 3 and len(pieces[-1].symbols) == 1:
+            pieces = self.pieces
+        return "".join(filter(str.isdigit, "".join(piece.symbols for piece in pieces)))
 
     def split(self, test: Callable[[Piece], bool]) -> list[tuple[bool, "Run"]]:
         """The stretches whose pieces pass the test, and those between them."""

@@ -31,12 +31,13 @@ _HINTED = {Kind.ONE_TIME_CODE: 4, Kind.PIN: 4, Kind.NATIONAL_ID: 6, Kind.BANK_AC
 _HINT = re.compile(
     rf"\b(?=\w)(?:(?P<thing>{any_of('cue_reference')})|"
     + "".join(f"(?P<{kind}>{any_of(f'hint_{kind.lower()}')})|" for kind in _HINTED)
-    + rf"(?P<other_thing>{any_of('cue_thing')})|(?P<NUMBER>{any_of('secretive')}))\b"
+    + rf"(?P<other_thing>{any_of('cue_thing')})|(?P<NUMBER>{any_of('secretive')}))(?:'s)?\b"
 )
 _OF_A_CODE = phrases(
     "cue_pin", "cue_one_time_code", "cue_some_code", "password", "hint_pin", "hint_one_time_code"
 )
-_QUANTITY = phrases("quantity")
+_QUANTITY, _NUMBER = phrases("quantity"), phrases("number")
+_REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
 _LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
 _SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
 _SENTENCE_END = re.compile(r"[.?!;] ")
@@ -55,7 +56,7 @@ def find_unexplained(
     card_ends_at = -_TURNS_AFTER_A_CARD - 1
     for dictation, found in sorted(dictations, key=lambda pair: pair[0].runs[0].pieces[0]):
         secrets = list(found)
-        for runs in () if found else _sides(dictation, lines, references):
+        for runs in () if found else _numbers_in(dictation, lines, references):
             number = _Number(dictation, runs, lines)
             after_card = runs[0].line - card_ends_at <= _TURNS_AFTER_A_CARD
             if verdict := number.verdict(after_card=after_card):
@@ -65,16 +66,26 @@ def find_unexplained(
             card_ends_at = dictation.runs[-1].line
 
 
-def _sides(
+def _numbers_in(
     dictation: Dictation, lines: Sequence[Line], references: Container[str]
 ) -> Iterator[list[Run]]:
-    """What each party said of it, unless a tool explains it."""
+    """What each party said with no other word between, unless a tool explains it."""
     for by_agent in (False, True):
-        runs = [run for run in dictation.runs if lines[run.line].by_agent == by_agent]
-        if "".join(run.digits for run in runs) not in references:
-            runs = [run for run in runs if run.digits and run.digits not in references]
-            if sum(len(run.digits) for run in runs) >= 3:
-                yield runs
+        numbers: list[list[Run]] = []
+        for run in (run for run in dictation.runs if lines[run.line].by_agent == by_agent):
+            last = numbers[-1][-1] if numbers else None
+            since = last.end if last and last.line == run.line else max(run.start - NEARBY, 0)
+            if last and not any(
+                map(_is_content, WORD.findall(lines[run.line].folded, since, run.start))
+            ):
+                numbers[-1].append(run)
+            else:
+                numbers.append([run])
+        for runs in numbers:
+            unknown = [run for run in runs if run.digits and run.digits not in references]
+            digits = "".join(run.digits for run in unknown)
+            if len(digits) >= 3 and digits not in references:
+                yield unknown
 
 
 class _Number:
@@ -107,9 +118,8 @@ class _Number:
         if len(self._digits) < _HINTED[kind] or self._is_dated or self._is_a_phone_number:
             return False
         is_a_price = self._is_formatted and (kind is Kind.BANK_ACCOUNT or self._is_round)
-        return not (
-            is_a_price or self._is_counted or (self._is_round and self._digits[-3:] == "000")
-        )
+        is_a_count = self._is_counted and (self._is_round or not self._label)
+        return not (is_a_price or is_a_count or (self._is_round and self._digits.endswith("000")))
 
     def _is_like_a_card(self) -> bool:
         """One that was misheard, and that nobody called a card."""
@@ -128,8 +138,9 @@ class _Number:
         is_an_amount = self._is_counted or _QUANTITY.search(f"{self._question} {self._lead}")
         is_plain = all(piece.form is Form.PLAIN for piece in self.pieces)
         is_a_day = is_a_month and int(self._digits[-2:]) < 24
-        is_an_expiry = len(self._digits) == 3 or is_a_month or int(self._digits[:2]) <= 12
-        return (is_plain or is_a_month) and is_an_expiry and not (is_an_amount or is_a_day)
+        is_an_expiry = is_a_month or int(self._digits[:2]) <= 12
+        fits = is_an_expiry or len(self._digits) == 3 or bool(_NUMBER.search(self._question))
+        return (is_plain or is_a_month) and fits and not (is_an_amount or is_a_day)
 
     def _rule_for_a_bare_number(self) -> Rule | None:
         if self._is_counted or self._is_dated or self._is_a_phone_number:
@@ -145,7 +156,8 @@ class _Number:
             return None
         if self._follows_talk_of_a_code() and len(self._digits) <= 8:
             return Rule.SUSPECT
-        return None if _QUANTITY.search(self._lead) else Rule.UNEXPLAINED
+        is_explained = _QUANTITY.search(self._lead) or _NUMBER.search(self._question)
+        return None if is_explained else Rule.UNEXPLAINED
 
     def _follows_talk_of_a_code(self) -> bool:
         at, start = self._runs[0].line, self._runs[0].start
@@ -158,19 +170,16 @@ class _Number:
     @cached_property
     def _hint(self) -> str:
         """The last telling word of the sentence, or else of the question. A label outranks both."""
-        for said in (self._lead, self._question):
-            hints = list(_HINT.finditer(said))
-            if self._label and not (hints and _is_last(hints[-1], said)):
-                return ""
-            if named := [hint for hint in hints if hint.lastgroup != Kind.NUMBER] or hints:
-                is_used = said is self._lead and _is_last(hints[-1], said)
-                is_thing = str(named[-1].lastgroup).endswith("thing")
-                return str(
-                    (hints if is_used and is_thing and not _is_near(named[-1], said) else named)[
-                        -1
-                    ].lastgroup
-                )
-        return ""
+        hints = list(_HINT.finditer(self._lead))
+        if hints and not any(map(_is_content, WORD.findall(self._lead, hints[-1].end()))):
+            # "The code I use is" says more than "I use".
+            is_vague = hints[-1].lastgroup == Kind.NUMBER and len(hints) > 1
+            return str(hints[-2 if is_vague and hints[-2].lastgroup in _HINTED else -1].lastgroup)
+        if self._label:
+            return ""
+        named = [hint for hint in hints if hint.lastgroup != Kind.NUMBER]
+        hints = named or list(_HINT.finditer(self._question))
+        return str(hints[-1].lastgroup) if hints else ""
 
     @cached_property
     def _lead(self) -> str:
@@ -227,17 +236,6 @@ class _Number:
     @property
     def _is_a_phone_number(self) -> bool:
         return not self._hint.endswith(("ACCOUNT", "_ID")) and formats.is_phone_number(self.pieces)
-
-
-_REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
-
-
-def _is_last(hint: re.Match[str], said: str) -> bool:
-    return not any(map(_is_content, WORD.findall(said, hint.end())))
-
-
-def _is_near(hint: re.Match[str], said: str) -> bool:
-    return len(WORD.findall(said, hint.end())) <= 4
 
 
 def _is_content(word: str) -> bool:
