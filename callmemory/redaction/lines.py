@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from callmemory.language.calendar import MONTH_NUMBERS
 from callmemory.language.markup import Plain, plain
 from callmemory.redaction.folding import fold
 from callmemory.redaction.languages import ENGLISH, LANGUAGES, OTHER, Language, phrases, words
@@ -14,7 +15,8 @@ _WORD = re.compile(r"[^\W\d]+(?:'[a-z]+)?")
 _LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]{3,}\b")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]")
 _WITH_A_FILE = [language for language in LANGUAGES.values() if language not in (ENGLISH, OTHER)]
-_KNOWN = words("fillers") | words("linking") | words("units") | words("formats") | NUMBER_WORDS
+_FAMILIAR = NUMBER_WORDS.union(MONTH_NUMBERS, *map(words, ("fillers", "linking", "units", "formats")))
+_TELLING_LENGTH = 5
 _ENGLISH_ENDINGS = ("ed", "ing", "ly", "tion", "ment", "ght", "th", "ty")
 _KNOWN_THING = phrases("cue_thing", "cue_reference")
 
@@ -57,20 +59,53 @@ class Finding(NamedTuple):
 
 def with_languages(lines: Sequence[Line]) -> list[Line]:
     """A turn with too few words to tell, such as a bare number, is in the languages before it."""
+    readings = [_Reading.of(line) for line in lines]
+    is_strange = {
+        by_agent: _is_strange([r for r, x in zip(readings, lines, strict=True) if x.by_agent == by_agent])
+        for by_agent in (False, True)
+    }
     placed: list[Line] = []
     recent: dict[bool, tuple[Language, ...]] = {}
-    for line in lines:
-        said = _WORD.findall(line.folded)
-        own = _with_a_file(said)
-        known = max(_count(said, language) for language in (ENGLISH, *own))
-        if _is_in_another(line, said, known):
+    for line, reading in zip(lines, readings, strict=True):
+        own = reading.languages
+        # Clipped English has few known words too, so a short turn counts only if all are like it.
+        is_telling = is_strange[line.by_agent] or reading.length >= _TELLING_LENGTH
+        if reading.shows_another or (is_telling and _is_strange([reading])):
             own = (OTHER, *own)
-        elif known < 2:
+        elif reading.common < 2:
             own = tuple(dict.fromkeys(own + recent.get(True, ()) + recent.get(False, ())))
-        if known >= 2 or own:
+        if reading.common >= 2 or own:
             recent[line.by_agent] = own
         placed.append(line._replace(languages=own))
     return placed
+
+
+class _Reading(NamedTuple):
+    """What one turn shows of its language."""
+
+    languages: tuple[Language, ...]
+    shows_another: bool
+    """By its letters, or by the common words of a language with no file."""
+    common: int
+    """How many of its words are common in the language that fits it best."""
+    familiar: int
+    length: int
+    """In words that are not names."""
+
+    @classmethod
+    def of(cls, line: Line) -> "_Reading":
+        said = _WORD.findall(line.folded)
+        languages = _with_a_file(said)
+        common = max(_count(said, language) for language in (ENGLISH, *languages))
+        familiar = common + sum(w in _FAMILIAR or w.endswith(_ENGLISH_ENDINGS) for w in said)
+        familiar = familiar or len(_KNOWN_THING.findall(line.folded))
+        length = len(_LOWER_CASE_WORD.findall(line.text))
+        return cls(languages, _shows_another(line, said, common), common, familiar, length)
+
+
+def _is_strange(readings: Sequence[_Reading]) -> bool:
+    """Whether hardly a word is known."""
+    return sum(r.length for r in readings) >= 2 + 6 * sum(r.familiar for r in readings)
 
 
 def _with_a_file(said: Sequence[str]) -> tuple[Language, ...]:
@@ -88,17 +123,9 @@ def _count(said: Sequence[str], language: Language) -> int:
     return sum(word in language.common or is_numeral(word, language) for word in certain)
 
 
-def _is_in_another(line: Line, said: Sequence[str], known: int) -> bool:
-    """By its letters or its common words, or because hardly a word of it is known."""
-    unnamed = [word for word in _WORD.findall(line.text) if not word.istitle()]
-    signs = sum(len(_OTHER_LETTER.findall(word)) for word in unnamed if not word.isascii())
-    if signs := signs + sum(word in OTHER.common for word in said) * (len(said) > 1):
-        return signs >= known
-    if sum(word in OTHER.digits for word in said) > 2 + known:
-        return True
-    if not known and _OTHER_LETTER.search(line.text):
-        return len(said) == 1
-    length = len(_LOWER_CASE_WORD.findall(line.text))
-    known += sum(word in _KNOWN or word.endswith(_ENGLISH_ENDINGS) for word in said)
-    is_strange = length >= 2 + 6 * known
-    return is_strange and not _KNOWN_THING.search(line.folded)
+def _shows_another(line: Line, said: Sequence[str], common: int) -> bool:
+    signs = sum(word in OTHER.common for word in said) if len(said) > 1 else 0
+    if not line.text.isascii():
+        unnamed = (word for word in _WORD.findall(line.text) if not (word.istitle() and common))
+        signs += sum(len(_OTHER_LETTER.findall(word)) for word in unnamed)
+    return signs >= max(common, 1) or sum(word in OTHER.digits for word in said) > 2 + common

@@ -51,10 +51,10 @@ _FEW_WORDS = r"(?P<value>[^\s\0,.?]+(?:,? [^\s\0,.?]+){0,7}?)"
 _APART = rf"(?:,| -)? [(\"“]?{_FEW_WORDS}[)\"”]?(?:,| -)?"
 _BESIDE_ITS_NAME = (
     re.compile(rf"\b{_PASSWORD}{_APART} {any_of('goes_on_about_it')}\b"),
-    re.compile(rf"\b{any_of('my')} {_PASSWORD}, (?!\d\d? ){_FEW_WORDS}(?:[.!](?:\s|$)|$)"),
     re.compile(rf"\b{any_of('before_a_password')} {_FEW_WORDS},? {any_of('names_a_password')}\b"),
     re.compile(rf"(?:^|(?<=[.,!?] )){_FEW_WORDS},? {any_of('names_a_password')}\b"),
 )
+_AFTER_A_COMMA = re.compile(rf"\b{any_of('my')} {_PASSWORD}, (?!\d\d? ){_FEW_WORDS}(?:[.!](?:\s|$)|$)")
 _LETTERS_AND_DIGITS = re.compile(
     r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)"
     r"(?!\d+-?[a-z]+\W?(?!\S))(?!\S{1,30}@\w+\.\w)[^\s\0/=]{6,40}(?!\S)"
@@ -136,6 +136,9 @@ def _other_passwords(line: Line) -> Iterator[tuple[int, int]]:
         yield from (s for s in _value_after(line, lead.end(), Item.PASSWORD) if s[0] < s[1])
     for pattern in _BESIDE_ITS_NAME if not line.by_agent and NAMES_A_PASSWORD.search(said) else ():
         yield from (m.span("value") for m in pattern.finditer(said) if _is_a_value(m["value"]))
+    for found in _AFTER_A_COMMA.finditer(said):
+        if _is_a_value(found["value"]) and _COMMON.isdisjoint(found["value"].split()):
+            yield found.span("value")
 
 
 def _like_passwords(line: Line, *, of_passwords: bool) -> Iterator[tuple[int, int]]:

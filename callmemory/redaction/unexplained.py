@@ -101,7 +101,8 @@ class _Number:
         is_long_enough = len(self._digits) >= SHORTEST
         if is_long_enough and any(OTHER in self._lines[run.line].languages for run in self._runs):
             return Kind.NUMBER, Rule.OTHER_LANGUAGE
-        if self._dictation.is_reference and (self._dictation.is_named or not self._hint):
+        is_renamed = self._label and self._hint in _HINTED and not self._dictation.is_named
+        if self._dictation.is_reference and not is_renamed:
             return None
         if self._hint in _HINTED and self._fits(Kind(self._hint)):
             return Kind(self._hint), Rule.SUSPECT
@@ -117,7 +118,9 @@ class _Number:
     def _fits(self, kind: Kind) -> bool:
         if len(self._digits) < _HINTED[kind] or self._is_dated or self._is_a_phone_number:
             return False
-        is_a_price = self._is_formatted and (kind is Kind.BANK_ACCOUNT or self._is_round)
+        is_a_price = self._is_formatted and (
+            kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
+        )
         is_a_count = self._is_counted and (self._is_round or not self._label)
         return not (is_a_price or is_a_count or (self._is_round and self._digits.endswith("000")))
 
@@ -239,4 +242,4 @@ class _Number:
 
 
 def _is_content(word: str) -> bool:
-    return bool(word) and word not in _SAYS_NOTHING and not word.isdigit()
+    return bool(word) and word.partition("'")[0] not in _SAYS_NOTHING and word not in _SAYS_NOTHING and not word.isdigit()

@@ -3,13 +3,13 @@
 from datetime import time
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, JsonValue, StrictBool, TypeAdapter, model_validator
 
 from callmemory import limits
 from callmemory.background import in_thread_if
 from callmemory.calls.call import Arrival, Budget, Credential, Opening
 from callmemory.calls.consent import Answers
-from callmemory.calls.conversation import MANY_TURNS, Speech, ToolUse
+from callmemory.calls.conversation import MANY_TURNS, Speech, ToolUse, Turn
 from callmemory.calls.turn_buffer import NewTurn
 from callmemory.errors import InvalidError
 from callmemory.memories.memory import Kind
@@ -76,6 +76,11 @@ Turns = Annotated[
 
 async def new_turns(turns: Turns, idempotency_key: str | None = None) -> list[NewTurn]:
     return await in_thread_if(len(turns) > MANY_TURNS, lambda: _kept(turns, idempotency_key))
+
+
+def turns_in(document: JsonValue) -> list[Turn]:
+    """Those of a request's `turns` that would be stored."""
+    return [new.turn for new in _kept(TypeAdapter(Turns).validate_python(document), None)]
 
 
 def _kept(turns: Turns, idempotency_key: str | None) -> list[NewTurn]:

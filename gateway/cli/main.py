@@ -17,6 +17,7 @@ from gateway.cli import (
     policy,
     processes,
     receipt,
+    redact,
     users,
 )
 from gateway.cli.running import err
@@ -32,6 +33,7 @@ app.command()(processes.serve)
 app.command()(processes.worker)
 app.command()(demo.demo)
 app.command("import")(importing.import_calls)
+app.command()(redact.redact)
 app.command()(users.export)
 app.command()(operations.migrate)
 app.command()(operations.doctor)

@@ -43,6 +43,12 @@ def assemble(transcript: Transcript, listed: Details, options: Options) -> PastC
     return PastCall(transcript.place, body, user, start, has_own_id="call_id" in details)
 
 
+def only_turns(transcript: Transcript, listed: Details, options: Options) -> PastCall:
+    defaults = {name: Cell(value, transcript.place) for name, value in options.defaults.items()}
+    turns = turns_of(transcript, {**defaults, **transcript.details, **listed})
+    return PastCall(transcript.place, {"turns": turns}, None, None, has_own_id=False)
+
+
 def zone_in(cell: Cell | None) -> ZoneInfo | None:
     if cell is None:
         return None

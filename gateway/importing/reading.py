@@ -10,8 +10,8 @@ from pathlib import Path
 from pydantic import JsonValue, ValidationError
 
 from gateway.importing import manifest
-from gateway.importing.assembly import assemble
-from gateway.importing.calls import Options, PastCall, Transcript
+from gateway.importing.assembly import assemble, only_turns
+from gateway.importing.calls import Details, Options, PastCall, Transcript
 from gateway.importing.readers import amazon, assemblyai, deepgram, transcribe, turn_rows, webvtt
 from gateway.importing.source import InputError, Place, parse_json, quoted, read_text, schema_error
 
@@ -29,19 +29,35 @@ class Batch:
 
 
 def read_batch(paths: Sequence[Path], manifest_path: Path | None, options: Options) -> Batch:
-    reader = _Reader(manifest_path, options)
-    found = [item for path in paths for item in reader.read(path)]
+    reader = _Reader(manifest_path, options, assemble)
+    found = [item for path in paths for item in reader.read(path)] or _nothing_in(paths)
     calls, clashes = _without_clashes([item for item in found if isinstance(item, PastCall)])
     faults = [item for item in found if isinstance(item, InputError)]
-    if not found:
-        faults = [InputError(Place(path), "There is no transcript here.") for path in paths]
     last = datetime.max.replace(tzinfo=UTC)
     calls.sort(key=lambda call: call.instant or last)
     return Batch(calls, faults + clashes, reader.skipped, reader.rows_without_files)
 
 
+def read_turns(paths: Sequence[Path], options: Options) -> tuple[list[PastCall], list[InputError]]:
+    """The calls as far as what was said: they need no user, date or consent."""
+    reader = _Reader(None, options, only_turns)
+    found = [item for path in paths for item in reader.read(path)] or _nothing_in(paths)
+    calls = [item for item in found if isinstance(item, PastCall)]
+    return calls, [item for item in found if isinstance(item, InputError)]
+
+
+def _nothing_in(paths: Sequence[Path]) -> Sequence[PastCall | InputError]:
+    return [InputError(Place(path), "There is no transcript here.") for path in paths]
+
+
 class _Reader:
-    def __init__(self, manifest_path: Path | None, options: Options) -> None:
+    def __init__(
+        self,
+        manifest_path: Path | None,
+        options: Options,
+        complete: Callable[[Transcript, Details, Options], PastCall],
+    ) -> None:
+        self._complete = complete
         self.skipped: list[Path] = []
         self._named_manifest = manifest_path
         self._options = options
@@ -83,7 +99,7 @@ class _Reader:
     def _completed(self, transcript: Transcript, listing: Path | None) -> PastCall | InputError:
         try:
             listed = self._manifest(listing).details_of(transcript) if listing else {}
-            return assemble(transcript, listed, self._options)
+            return self._complete(transcript, listed, self._options)
         except InputError as fault:
             if fault.place.path == transcript.place.path:
                 return fault
