@@ -336,7 +336,7 @@ class _Collector:
             return True
         if (current.is_whole or current.said >= 10) and is_phone_number(run.pieces):
             return True
-        has_room = Kind.BANK_ACCOUNT in current.kinds or current.said < 16 or not current.kinds
+        has_room = Kind.BANK_ACCOUNT in current.kinds or current.said != 16 or not current.kinds
         is_short = len(run.symbols) < 3 and run.line != current.runs[-1].line
         return current.is_whole and is_short and not (has_room or _is_correction(lead))
 

@@ -9,13 +9,16 @@ from callmemory.language.markup import Plain, plain
 from callmemory.redaction.folding import fold
 from callmemory.redaction.languages import ENGLISH, LANGUAGES, OTHER, Language, phrases, words
 from callmemory.redaction.markers import MARKER, Span
-from callmemory.redaction.number_words import NUMBER_WORDS, is_numeral
+from callmemory.redaction.number_words import HOMOPHONES, LETTERS, NUMBER_WORDS, is_numeral
 
 _WORD = re.compile(r"[^\W\d]+(?:'[a-z]+)?")
 _LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]{3,}\b")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]")
 _WITH_A_FILE = [language for language in LANGUAGES.values() if language not in (ENGLISH, OTHER)]
-_FAMILIAR = NUMBER_WORDS.union(MONTH_NUMBERS, *map(words, ("fillers", "linking", "units", "formats")))
+_FAMILIAR = NUMBER_WORDS.union(
+    MONTH_NUMBERS, *map(words, ("fillers", "linking", "units", "formats"))
+)
+_MAY_BE_ENGLISH = ENGLISH.common.union(HOMOPHONES, LETTERS, NUMBER_WORDS)
 _TELLING_LENGTH = 5
 _ENGLISH_ENDINGS = ("ed", "ing", "ly", "tion", "ment", "ght", "th", "ty")
 _KNOWN_THING = phrases("cue_thing", "cue_reference")
@@ -61,7 +64,9 @@ def with_languages(lines: Sequence[Line]) -> list[Line]:
     """A turn with too few words to tell, such as a bare number, is in the languages before it."""
     readings = [_Reading.of(line) for line in lines]
     is_strange = {
-        by_agent: _is_strange([r for r, x in zip(readings, lines, strict=True) if x.by_agent == by_agent])
+        by_agent: _is_strange(
+            [r for r, x in zip(readings, lines, strict=True) if x.by_agent == by_agent]
+        )
         for by_agent in (False, True)
     }
     placed: list[Line] = []
@@ -109,8 +114,8 @@ def _is_strange(readings: Sequence[_Reading]) -> bool:
 
 
 def _with_a_file(said: Sequence[str]) -> tuple[Language, ...]:
-    rest = [word for word in said if word not in ENGLISH.common]
-    least = 1 if len(said) - len(rest) < 2 else 2
+    rest = [word for word in said if word not in _MAY_BE_ENGLISH]
+    least = 1 if _count(said, ENGLISH) < 2 else 2
     counts = {language: _count(rest, language) for language in _WITH_A_FILE}
     found = (language for language, count in counts.items() if count >= least)
     return tuple(sorted(found, key=counts.__getitem__, reverse=True))
@@ -124,7 +129,8 @@ def _count(said: Sequence[str], language: Language) -> int:
 
 
 def _shows_another(line: Line, said: Sequence[str], common: int) -> bool:
-    signs = sum(word in OTHER.common for word in said) if len(said) > 1 else 0
+    said = [word for word in said if word not in _MAY_BE_ENGLISH] if len(said) > 1 else []
+    signs = sum(word in OTHER.common for word in said)
     if not line.text.isascii():
         unnamed = (word for word in _WORD.findall(line.text) if not (word.istitle() and common))
         signs += sum(len(_OTHER_LETTER.findall(word)) for word in unnamed)

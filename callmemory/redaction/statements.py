@@ -54,7 +54,9 @@ _BESIDE_ITS_NAME = (
     re.compile(rf"\b{any_of('before_a_password')} {_FEW_WORDS},? {any_of('names_a_password')}\b"),
     re.compile(rf"(?:^|(?<=[.,!?] )){_FEW_WORDS},? {any_of('names_a_password')}\b"),
 )
-_AFTER_A_COMMA = re.compile(rf"\b{any_of('my')} {_PASSWORD}, (?!\d\d? ){_FEW_WORDS}(?:[.!](?:\s|$)|$)")
+_AFTER_A_COMMA = re.compile(
+    rf"\b{any_of('my')} {_PASSWORD}, (?!\d\d? ){_FEW_WORDS}(?:[.!](?:\s|$)|$)"
+)
 _LETTERS_AND_DIGITS = re.compile(
     r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)"
     r"(?!\d+-?[a-z]+\W?(?!\S))(?!\S{1,30}@\w+\.\w)[^\s\0/=]{6,40}(?!\S)"

@@ -242,4 +242,9 @@ class _Number:
 
 
 def _is_content(word: str) -> bool:
-    return bool(word) and word.partition("'")[0] not in _SAYS_NOTHING and word not in _SAYS_NOTHING and not word.isdigit()
+    return (
+        bool(word)
+        and word.partition("'")[0] not in _SAYS_NOTHING
+        and word not in _SAYS_NOTHING
+        and not word.isdigit()
+    )

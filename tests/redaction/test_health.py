@@ -18,6 +18,10 @@ from tests.redaction.calls import check
         "C: I have {anxiety|HEALTH}.",
         "C: I'm recovering from {knee surgery|HEALTH} and need a ground floor room.",
         "A: Which medications do you take? / C: {the little blue ones|HEALTH}",
+        "C: I'm on {the pill|HEALTH}.",
+        "C: i'm {in recovery from alcohol|HEALTH}",
+        "C: I take {sertraline|HEALTH}, {fifty milligrams|HEALTH} a day.",
+        "C: I take {insulin|HEALTH}. / A: How much? / C: {20 units|HEALTH} at night.",
         "C: I'm allergic to penicillin, and I have {asthma|HEALTH}.",
     ],
 )
@@ -34,6 +38,7 @@ def test_health_details_go(script):
         "C: Book the dentist on Monday, my therapist on Friday and Dr. Shah, the dermatologist.",
         "A: Any medical conditions? / C: Just a nut allergy.",
         "C: What a stroke of luck, the car is in good condition.",
+        "C: Please send 20 units and two tablets.",
         "C: It's a table for Ms Patel in April.",
     ],
 )

@@ -28,6 +28,8 @@ def tool(arguments=None, result=None, name="lookup"):
         ({"url": "/pay?pin=4821&order=77812"}, {"url": "/pay?pin=[PIN]&order=77812"}),
         ({"body": json.dumps({"password": "x y"})}, {"body": '{"password": "[PASSWORD]"}'}),
         ({"4111111111111111": 1, "4242424242424242": 2}, {"[CARD]": 1, "[CARD] #1": 2}),
+        ({"clinic": "Oncology", "floor": 2}, {"clinic": "[HEALTH]", "floor": 2}),
+        ({"note": "<pin>4821</pin>"}, {"note": "<pin>[PIN]</pin>"}),
         ({"medications": ["Zorblatin"]}, {"medications": ["[HEALTH]"]}),
     ],
 )
@@ -94,6 +96,24 @@ def test_the_arguments_of_a_verifying_tool_are_proof():
     )
     assert proof.arguments == {"postcode": "[VERIFICATION]"}
     assert delivery.arguments == {"postcode": "E1 6AN"}
+
+
+def test_keypad_digits_go_unless_the_question_explains_them():
+    keyed = tool({"inputs": ["4", "8", "2", "1"]}, "Got 4 8 2 1", name="record_inputs")
+    (unexplained,) = redact_turns([keyed])
+    assert (unexplained.arguments, unexplained.result) == ({"inputs": ["[PIN]"] * 4}, "Got [PIN]")
+    assert redact_turns([*speech("A: Enter your order number."), keyed])[-1] == keyed
+
+
+def test_a_date_in_parts_goes_if_its_tool_or_the_call_makes_it_a_birth_date():
+    parts = {"year": 1980, "month": 3, "day": 14}
+    hidden = dict.fromkeys(parts, "[VERIFICATION]")
+    named, said = redact_turns([tool(parts, name="update_dob"), *speech("A: March 14, 1980?")])
+    assert (named.arguments, said.text) == (hidden, "[VERIFICATION]?")
+    asked = speech("A: Date of birth? / C: 14 March 1980")
+    assert redact_turns([*asked, tool(parts, name="save")])[-1].arguments == hidden
+    visit = tool({"year": 2027, "month": 3, "day": 14}, name="book_visit")
+    assert redact_turns([*asked, visit])[-1] == visit
 
 
 def test_a_tool_turn_does_not_split_a_number():

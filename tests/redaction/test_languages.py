@@ -1,0 +1,59 @@
+import pytest
+
+from callmemory.calls.conversation import ToolUse
+from callmemory.language.lexicon import read_languages
+from callmemory.redaction import redact_turns
+from tests.redaction.calls import check, speech
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "C: Meine Geheimzahl ist {4821|PIN} und mein Passwort ist {Sonne77|PASSWORD}.",
+        "A: Ihre PIN, bitte. / C: {achtundvierzig fünfunddreißig|PIN}",
+        "C: Ich bin am {dritten Mai neunzehnhundertachtzig|VERIFICATION} geboren.",
+        "C: Ich bin {schwanger|HEALTH}, meine Kundennummer ist 482113.",
+        "C: Tengo {VIH|HEALTH} y estoy {embarazada|HEALTH}.",
+        "A: ¿Su DNI? / C: Es {cincuenta y dos, once, cero nueve, veintidos|NATIONAL_ID}.",
+        "C: Mon mot de passe, c'est {soleil rouge|PASSWORD}, et j'ai deux enfants.",
+        "C: Mon code secret, c'est {quatre-vingt-dix-sept zéro un|PIN}.",
+        "C: O código de segurança é {meia um dois|SECURITY_CODE}, e o pedido é 55231.",
+        "A: Qual a sua data de nascimento? / C: {Sete de maio de oitenta|VERIFICATION}.",
+        "C: My PIN is {cuatro ocho dos uno|PIN}. / C: Mi pedido es el 55231.",
+        "C: I rang once, um, about my son's order 55231.",
+    ],
+)
+def test_secrets_go_in_each_language_and_in_a_mix(script):
+    check(script)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "C: Il mio codice segreto è {4821|NUMBER} e ho 2 figli.",
+        "A: Qual è il codice, per favore? Grazie. / C: {quattro otto due uno|NUMBER}",
+        "A: Podaj proszę swój numer. / C: {48:21|NUMBER}",
+        "C: Мой код {48 21|NUMBER}, пароль это {солнышко|PASSWORD}.",
+        "C: 我的密码是{四八二一|NUMBER}",
+        "C: Tunnuslukuni kortille {4821|NUMBER}",
+        "C: My name is Łukasz Żak and I need 1450 envelopes.",
+        "A: What do you see there? / C: mets cubs tickets 2450 seats / C: Is that all you have?",
+    ],
+)
+def test_four_digits_go_in_a_language_with_no_file(script):
+    check(script)
+
+
+def test_in_a_language_with_no_file_a_tools_reference_stays():
+    call = speech("C: Il mio ordine è 55231, il mio codice è 4821.")
+    lookup = ToolUse(name="lookup", status="ok", result={"order_id": "A-55231", "note": "4821"})
+    said, tool = redact_turns([*call, lookup])
+    assert said.text == "Il mio ordine è 55231, il mio codice è [NUMBER]."
+    assert tool.result == {"order_id": "A-55231", "note": "[NUMBER]"}
+
+
+@pytest.mark.parametrize("table", ["words", "phrases"])
+def test_no_file_has_an_entry_that_nothing_reads(table):
+    files = read_languages()
+    known = {*files["en"]["redaction"][table], "ordinal"}
+    assert {name for file in files.values() for name in file["redaction"][table]} <= known
