@@ -15,7 +15,10 @@ _WORDS = sorted({*MONTH_NUMBERS, *NUMBER_WORDS, *ORDINALS, "oh"}, key=len, rever
 _NUMERALS = "|".join(language.numeral.pattern for language in LANGUAGES.values())
 NUMERAL = f"(?:{'|'.join(sorted(NUMBER_WORDS))}|{_NUMERALS})"
 """One word of a number, in any language."""
-_PART = rf"(?!once\b(?! de))(?:\d{{1,8}}(?:st|nd|rd|th|er|o)?|{'|'.join(_WORDS)}|{any_of('ordinal')}|{_NUMERALS})\b"
+_PART = (
+    r"(?!once\b(?! de))"
+    rf"(?:\d{{1,8}}(?:st|nd|rd|th|er|o)?|{'|'.join(_WORDS)}|{any_of('ordinal')}|{_NUMERALS})\b"
+)
 _BETWEEN = rf"[-/.,' ]{{1,3}}(?:{any_of('date_joiner')},? ){{0,2}}"
 DATE = re.compile(rf"\b(?!(?:um|un)\b(?! de)){_PART}(?:{_BETWEEN}{_PART}){{0,11}}")
 """A date, or any part of one."""

@@ -12,7 +12,7 @@ from callmemory.redaction.markers import MARKER, Span
 from callmemory.redaction.number_words import HOMOPHONES, LETTERS, NUMBER_WORDS, is_numeral
 
 _WORD = re.compile(r"[^\W\d]+(?:'[a-z]+)?")
-_LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]{3,}\b")
+_NO_NAME = re.compile(r"(?:^[A-Z]|\b[a-zà-ÿ])[a-zà-ÿ]{2,}\b")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]")
 _WITH_A_FILE = [language for language in LANGUAGES.values() if language not in (ENGLISH, OTHER)]
 _FAMILIAR = NUMBER_WORDS.union(
@@ -104,7 +104,7 @@ class _Reading(NamedTuple):
         common = max(_count(said, language) for language in (ENGLISH, *languages))
         familiar = common + sum(w in _FAMILIAR or w.endswith(_ENGLISH_ENDINGS) for w in said)
         familiar = familiar or len(_KNOWN_THING.findall(line.folded))
-        length = len(_LOWER_CASE_WORD.findall(line.text))
+        length = len(_NO_NAME.findall(line.text))
         return cls(languages, _shows_another(line, said, common), common, familiar, length)
 
 

@@ -78,6 +78,8 @@ def _fields(payload: JsonValue) -> list[tuple[str, JsonValue]]:
 
 def _parts(value: JsonValue, depth: int = 2) -> list[str]:
     """The groups of digits that this value consists of. None, if it holds anything else."""
+    if isinstance(value, str):
+        value = _embedded_json(value, 0) or value
     if not isinstance(value, dict | list):
         return [str(value)] if _PART.fullmatch(str(value)) else []
     if not depth or len(value) > _MOST_PARTS:
@@ -149,9 +151,7 @@ class _Reader:
             self._remember(text, kind, place)
             return one_by_one
         passage = self._passage(keys.label_for(place.key) + text)
-        is_named = isinstance(value, dict) and any(
-            map(keys.is_reference, map(keys.words_of, value))
-        )
+        is_named = isinstance(value, dict) and any(map(keys.label_for, map(keys.words_of, value)))
 
         def redacted() -> JsonValue:
             secret = None if is_named else passage().first_secret(0)

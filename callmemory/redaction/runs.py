@@ -10,7 +10,7 @@ from typing import NamedTuple
 from callmemory.language.numbers import ORDINALS
 from callmemory.language.patterns import vocabulary
 from callmemory.redaction.dates import MONTH_NUMBERS
-from callmemory.redaction.languages import words
+from callmemory.redaction.languages import OTHER, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.number_words import (
     HOMOPHONES,
@@ -202,7 +202,7 @@ class _Reader:
             return digits, taken, False
         written = self._written(at)
         is_letter = len(word) == 1 and written.isupper() and written.isascii()
-        is_common = any(word in language.common for language in languages)
+        is_common = any(word in x.common or (x is OTHER and len(word) == 1) for x in languages)
         return ("", 1, False) if is_common and not is_letter else None
 
     def _read_word(self, at: int, run: Run) -> tuple[str, int, bool]:
