@@ -113,7 +113,7 @@ class _Number:
         if after_card and self._is_a_cards_detail():
             return Kind.SECURITY_CODE if len(self._digits) == 3 else Kind.EXPIRY, Rule.SUSPECT
         rule = self._rule_for_a_bare_number() if is_long_enough else None
-        return rule and (Kind.NUMBER, rule)
+        return (Kind.NUMBER, rule) if rule else None
 
     def _fits(self, kind: Kind) -> bool:
         if len(self._digits) < _HINTED[kind] or self._is_dated or self._is_a_phone_number:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gateway.cli.importing import columns_named
+from gateway.cli.importing import chosen_columns
 from gateway.cli.running import err, out
 from gateway.cli.terminal import escaped
 from gateway.importing.calls import Options, PastCall
@@ -36,13 +36,15 @@ def redact(
     Reads the formats that `import` does. It prints the secrets, and stores nothing.
     """
     from callmemory.tenants.policy import Policy
+    from gateway.importing.readers import turn_rows
     from gateway.importing.reading import read_turns
     from gateway.policy_file import read_policy
 
     rules = read_policy(policy, current=None) if policy else Policy()
     speakers = {"caller": "|".join(caller or ()), "agent": "|".join(agent or ())}
     defaults = {role: labels for role, labels in speakers.items() if labels}
-    calls, faults = read_turns(files, Options(defaults, columns_named(column or ())))
+    columns = chosen_columns(column or (), turn_rows.HEADINGS)
+    calls, faults = read_turns(files, Options(defaults, columns))
     for call in calls:
         out.print("\n".join(map(escaped, _description(call, rules))), end="\n\n")
     for fault in faults:
