@@ -58,10 +58,14 @@ def may_hold_a_number(turns: Sequence[Turn]) -> bool:
 
 def _lines(turns: Sequence[Turn], markers: re.Pattern[str]) -> Iterator[tuple[int, Line]]:
     """With each turn's position. Digits that only a tool received are the caller's too."""
+    has_answered = False
     for position, turn in enumerate(turns):
         if isinstance(turn, Speech):
             is_agent = turn.role == "agent"
+            has_answered = not is_agent
             yield position, Line.spoken(turn.text, markers, by_agent=is_agent, keypad=turn.keypad)
             continue
-        for entry in dict.fromkeys(entries(turn.name, turn.arguments, turn.result)):
-            yield position, Line.spoken(entry.text, markers, by_agent=False, keypad=entry.keypad)
+        for text, keypad in dict.fromkeys(entries(turn.name, turn.arguments, turn.result)):
+            # A secret that was said aloud is found in the payload as a repeat.
+            if keypad or not has_answered:
+                yield position, Line.spoken(text, markers, by_agent=False, keypad=keypad)

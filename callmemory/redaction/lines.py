@@ -19,6 +19,7 @@ _FAMILIAR = NUMBER_WORDS.union(
     MONTH_NUMBERS, *map(words, ("fillers", "linking", "units", "formats"))
 )
 _MAY_BE_ENGLISH = ENGLISH.common.union(HOMOPHONES, LETTERS, NUMBER_WORDS)
+_ONLY_OTHER = OTHER.common.difference(*(language.common for language in _WITH_A_FILE))
 _TELLING_LENGTH = 5
 _ENGLISH_ENDINGS = ("ed", "ing", "ly", "tion", "ment", "ght", "th", "ty")
 _KNOWN_THING = phrases("cue_thing", "cue_reference")
@@ -74,13 +75,14 @@ def with_languages(lines: Sequence[Line]) -> list[Line]:
     for line, reading in zip(lines, readings, strict=True):
         own = reading.languages
         # Clipped English has few known words too, so a short turn counts only if all are like it.
-        is_telling = is_strange[line.by_agent] or reading.length >= _TELLING_LENGTH
-        if reading.shows_another or (is_telling and _is_strange([reading])):
+        if reading.shows_another or (is_strange[line.by_agent] and _is_strange([reading])):
             own = (OTHER, *own)
         elif reading.common < 2:
             own = tuple(dict.fromkeys(own + recent.get(True, ()) + recent.get(False, ())))
         if reading.common >= 2 or own:
             recent[line.by_agent] = own
+        if reading.length >= _TELLING_LENGTH and _is_strange([reading]):
+            own = (OTHER, *own)
         placed.append(line._replace(languages=own))
     return placed
 
@@ -130,7 +132,7 @@ def _count(said: Sequence[str], language: Language) -> int:
 
 def _shows_another(line: Line, said: Sequence[str], common: int) -> bool:
     said = [word for word in said if word not in _MAY_BE_ENGLISH] if len(said) > 1 else []
-    signs = sum(word in OTHER.common for word in said)
+    signs = sum(word in _ONLY_OTHER for word in said)
     if not line.text.isascii():
         unnamed = (word for word in _WORD.findall(line.text) if not (word.istitle() and common))
         signs += sum(len(_OTHER_LETTER.findall(word)) for word in unnamed)

@@ -19,7 +19,7 @@ from tests.redaction.calls import check, speech
         "C: My PIN was {0815|PIN}, then I changed it to {6402|PIN}.",
         "C: The side door is {5519|PIN} and we're number 58.",
         "A: What does the authenticator show? / C: {31.08.76|ONE_TIME_CODE}",
-        "C: Use {5353 9292 8442 3831|CARD}. / A: Who is it with? / C: Oh, and {312|SECURITY_CODE}",
+        "C: Use {5353 9292 8442 3831|CARD}. / A: Who is it with? / C: Barclays. It says {312|SECURITY_CODE}",
     ],
 )
 def test_a_secret_goes_though_nobody_named_it_in_the_usual_way(script):
