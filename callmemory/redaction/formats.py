@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import phonenumbers
@@ -17,6 +18,7 @@ from stdnum.in_ import aadhaar
 from stdnum.it import codicefiscale
 from stdnum.mx import curp
 from stdnum.se import personnummer
+from stdnum.us import rtn
 
 from callmemory.redaction.runs import Piece, group_lengths
 from callmemory.tenants.redaction import Kind
@@ -93,6 +95,16 @@ def iban_length(country: str) -> int:
 
 def is_iban(symbols: str) -> bool:
     return iban.is_valid(symbols, check_country=False)
+
+
+def is_bank_details(pieces: Sequence[Piece]) -> bool:
+    """A sort code or a routing number, followed by an account number."""
+    digits = "".join(piece.symbols for piece in pieces if not piece.doubtful)
+    groups = group_lengths(pieces)
+    if len(digits) == 14 and groups[:3] == (2, 2, 2) and len(groups) <= 5:
+        return True
+    is_routed = 15 <= len(digits) <= 21 and digits[0] in "01" and 9 in accumulate(groups)
+    return is_routed and rtn.is_valid(digits[:9])
 
 
 def is_phone_number(pieces: Sequence[Piece]) -> bool:

@@ -13,7 +13,7 @@ from callmemory.redaction.number_words import HOMOPHONES, LETTERS, NUMBER_WORDS,
 
 _WORD = re.compile(r"[^\W\d]+(?:'[a-z]+)?")
 _NO_NAME = re.compile(r"(?:^[A-Z]|\b[a-zà-ÿ])[a-zà-ÿ]{2,}\b")
-_OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]")
+_OTHER_LETTER = re.compile(r"[^\W\d_a-zA-ZáàâãäçéèêëíîïñóôõöúùûüÿœßºªµÀ-ÿ０-ｚ]|[åøæðþýìò]|^è$")
 _WITH_A_FILE = [language for language in LANGUAGES.values() if language not in (ENGLISH, OTHER)]
 _FAMILIAR = NUMBER_WORDS.union(
     MONTH_NUMBERS, *map(words, ("fillers", "linking", "units", "formats"))
@@ -130,10 +130,12 @@ def _count(said: Sequence[str], language: Language) -> int:
     return sum(word in language.common or is_numeral(word, language) for word in certain)
 
 
-def _shows_another(line: Line, said: Sequence[str], common: int) -> bool:
-    said = [word for word in said if word not in _MAY_BE_ENGLISH] if len(said) > 1 else []
+def _shows_another(line: Line, line_words: Sequence[str], common: int) -> bool:
+    said = [word for word in line_words if word not in _MAY_BE_ENGLISH and len(line_words) > 1]
     signs = sum(word in _ONLY_OTHER for word in said)
     if not line.text.isascii():
         unnamed = (word for word in _WORD.findall(line.text) if not (word.istitle() and common))
         signs += sum(len(_OTHER_LETTER.findall(word)) for word in unnamed)
-    return signs >= max(common, 1) or sum(word in OTHER.digits for word in said) > 2 + common
+    # Italian and Dutch share many of their common words with the languages that have files.
+    against = max(_count(line_words, ENGLISH), common / 2, 1)
+    return signs >= against or sum(word in OTHER.digits for word in said) > 2 + common

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from callmemory.redaction import formats
-from callmemory.redaction.dictations import Dictation
+from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.lines import Finding, Line
 from callmemory.redaction.markers import Rule, Span
 from callmemory.redaction.runs import Form, Piece, Run, group_lengths

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from callmemory.language.markup import speaker_tags
 from callmemory.redaction.answers import find_answers
-from callmemory.redaction.dictations import Dictation, find_dictations
+from callmemory.redaction.dictation import Dictation
+from callmemory.redaction.gathering import find_dictations
 from callmemory.redaction.health import find_health
 from callmemory.redaction.lines import Finding, Line
 from callmemory.redaction.markers import Rule, Span, marker, merged

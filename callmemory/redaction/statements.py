@@ -61,6 +61,7 @@ _LETTERS_AND_DIGITS = re.compile(
     r"(?<!\S)(?=\S{0,30}[a-z]{3})(?=\S{0,30}\d)"
     r"(?!\d+-?[a-z]+\W?(?!\S))(?!\S{1,30}@\w+\.\w)[^\s\0/=]{6,40}(?!\S)"
 )
+_USER_NAME = re.compile(rf"\b{any_of('user_name')}{any_of('is')}?[:,]? $")
 _USED = re.compile(rf"\b{any_of('before_a_password')} $")
 
 _BEFORE_AN_ANSWER = re.compile(rf"(?:\W|(?:{any_of('small_talk')}|{any_of('it_is')})\b)*+")
@@ -148,7 +149,10 @@ def _like_passwords(line: Line, *, of_passwords: bool) -> Iterator[tuple[int, in
     said = line.folded
     for word in _LETTERS_AND_DIGITS.finditer(said):
         is_used = _USED.search(said, max(word.start() - 20, 0), word.start())
-        if (of_passwords or is_used) and not line.text[word.start() : word.end()].isupper():
+        is_a_name = _USER_NAME.search(said, max(word.start() - 30, 0), word.start())
+        if (is_used or (of_passwords and not is_a_name)) and not line.text[
+            word.start() : word.end()
+        ].isupper():
             yield from without_punctuation(said, *word.span())
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from callmemory.redaction import formats
 from callmemory.redaction.cues import LINKING_WORDS
-from callmemory.redaction.dictations import Dictation
+from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.languages import OTHER, any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
@@ -36,6 +36,7 @@ _HINT = re.compile(
 _OF_A_CODE = phrases(
     "cue_pin", "cue_one_time_code", "cue_some_code", "password", "hint_pin", "hint_one_time_code"
 )
+_OPENS_SOMETHING = re.compile(rf" {any_of('towards')} (?:\w+ )?{any_of('locked')}\b")
 _QUANTITY, _NUMBER = phrases("quantity"), phrases("number")
 _REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
 _LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
@@ -108,6 +109,8 @@ class _Number:
             return Kind(self._hint), Rule.SUSPECT
         if self._hint.endswith("thing") and not formats.looks_like_major_card(self._digits):
             return None
+        if formats.is_bank_details(self.pieces):
+            return Kind.BANK_ACCOUNT, Rule.SHAPE
         if self._is_like_a_card():
             return Kind.CARD, Rule.SUSPECT
         if after_card and self._is_a_cards_detail():
@@ -116,7 +119,12 @@ class _Number:
         return (Kind.NUMBER, rule) if rule else None
 
     def _fits(self, kind: Kind) -> bool:
-        if len(self._digits) < _HINTED[kind] or self._is_dated or self._is_a_phone_number:
+        length = sum(len(piece.symbols) for piece in self.pieces if not piece.doubtful)
+        if (
+            max(length, len(self._digits)) < _HINTED[kind]
+            or self._is_dated
+            or self._is_a_phone_number
+        ):
             return False
         is_a_price = self._is_formatted and (
             kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
@@ -178,9 +186,13 @@ class _Number:
             # "The code I use is" says more than "I use".
             is_vague = hints[-1].lastgroup == Kind.NUMBER and len(hints) > 1
             return str(hints[-2 if is_vague and hints[-2].lastgroup in _HINTED else -1].lastgroup)
-        if self._label:
-            return ""
         named = [hint for hint in hints if hint.lastgroup != Kind.NUMBER]
+        is_a_thing = bool(named) and str(named[-1].lastgroup).endswith("thing")
+        if not is_a_thing and _OPENS_SOMETHING.match(self._line.folded, self._runs[0].end):
+            return Kind.PIN
+        # A noun before a comma labels the number only if nothing better does.
+        if self._label and not (named and self._lead.endswith(", ")):
+            return ""
         hints = named or list(_HINT.finditer(self._question))
         return str(hints[-1].lastgroup) if hints else ""
 

@@ -18,8 +18,10 @@ from tests.redaction.calls import check, speech
         "C: I always use {4111 1111 1111 1112|CARD}.",
         "C: My PIN was {0815|PIN}, then I changed it to {6402|PIN}.",
         "C: The side door is {5519|PIN} and we're number 58.",
+        "C: To get in, put {4471|PIN} on the keypad.",
+        "A: Where should the refund go? / C: {20-45-77, 31926819|BANK_ACCOUNT}",
         "A: What does the authenticator show? / C: {31.08.76|ONE_TIME_CODE}",
-        "C: Use {5353 9292 8442 3831|CARD}. / A: Who is it with? / C: Barclays. It says {312|SECURITY_CODE}",
+        "C: Use {5353 9292 8442 3831|CARD} / A: Which bank? / C: HSBC. Then {312|SECURITY_CODE}",
     ],
 )
 def test_a_secret_goes_though_nobody_named_it_in_the_usual_way(script):
@@ -53,6 +55,8 @@ def test_a_number_that_nothing_explains_is_not_learned_from(script, heard):
         "C: My card is {4111 1111 1111 11|CARD} / A: Okay. / C: i've got two kids",
         "C: My PIN is {4821|PIN} / A: Age? / C: Twenty six.",
         "C: The code is {88841|ONE_TIME_CODE}. Is that for my table at 745?",
+        "C: Card ending 4242, charge 1250 on it.",
+        "C: My social's {512 44 8093|NATIONAL_ID} and I make 52,000.",
         "C: We are closed from 22 November 2026 to 12 February 2027.",
         "A: Would you like to hear about your birthday offer? / C: No, I live alone now.",
         "A: You get a dessert on your birthday. / C: Lovely, my husband likes cheesecake.",

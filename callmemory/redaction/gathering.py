@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.cues import LINKING_WORDS, Cue, Topic, find_cues
+from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.formats import is_phone_number, length_of
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
@@ -40,64 +40,8 @@ _AND = re.compile(rf"\b{any_of('and')} (?:\w+ ){{0,2}}$")
 _QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
 _THE_REST, _GOING_ON = phrases("the_rest"), phrases("going_on")
 _NEW_QUESTION, _REQUEST = phrases("new_question"), phrases("request")
+_QUANTITY = phrases("quantity")
 _OTHER_EXPIRING, _NUMBER = phrases("other_expiring"), phrases("number")
-
-
-@dataclass
-class Dictation:
-    """One number, with its corrections and read-backs, and what it was said to be."""
-
-    kinds: tuple[str, ...] = ()
-    is_reference: bool = False
-    """It was asked for or given as an order number or the like."""
-    is_named: bool = False
-    """The speaker said what it is, right before saying it."""
-    is_explicit: bool = False
-    """The number itself was spoken of, and not just a card or an account."""
-    is_asked: bool = False
-    corrected: bool = False
-    runs: list[Run] = field(default_factory=list)
-    said: int = 0
-    """How many symbols were said by the speaker who began it."""
-    recent: str = ""
-    by_agent: bool = False
-    in_passing: set[int] = field(default_factory=set)
-    """The lines where its numbers stand among other words, in a call that suggests no card."""
-
-    @property
-    def is_unfinished(self) -> bool:
-        return self.said < sum(length_of(kind).usual for kind in self.kinds)
-
-    @property
-    def is_awaited(self) -> bool:
-        """It was announced, and is yet to be said in full."""
-        return self.is_unfinished or (self.is_reference and not self.runs)
-
-    @property
-    def is_whole(self) -> bool:
-        return not self.is_unfinished if self.kinds else self.said >= length_of(Kind.CARD).usual
-
-    @property
-    def could_have_ended(self) -> bool:
-        """A code or an id may be shorter than most are."""
-        if len(self.kinds) != 1 or Kind.CARD in self.kinds:
-            return self.is_whole
-        length = length_of(self.kinds[0])
-        return self.said >= (length.least if length.most <= 8 else length.usual - 2)
-
-    def could_be(self, run: Run) -> bool:
-        """Whether this run is as long as one of the secrets that were announced."""
-        lengths = map(length_of, self.kinds)
-        return any(length.least <= len(run.digits) <= length.most for length in lengths)
-
-    def add(self, run: Run, line: Line) -> None:
-        if not self.runs:
-            self.by_agent = line.by_agent
-        if line.by_agent == self.by_agent:
-            self.said += len(run.symbols)
-        self.recent = (self.recent + run.symbols)[-NEARBY:]
-        self.corrected |= run.corrected
-        self.runs.append(run)
 
 
 def find_dictations(lines: Sequence[Line], rules: Rules) -> list[Dictation]:
@@ -332,6 +276,9 @@ class _Collector:
         if by_other:
             may_be_apart = current.could_have_ended or not current.kinds
             return may_be_apart and not _is_echo(run.symbols, current.recent)
+        is_round = run.symbols.endswith("000") and current.is_whole and bool(WORD.search(lead))
+        if is_round or (count_other_words(lead) and _QUANTITY.search(lead[-12:])):
+            return True
         if current.is_reference and any(word not in LINKING_WORDS for word in WORD.findall(lead)):
             return True
         if (current.is_whole or current.said >= 10) and is_phone_number(run.pieces):
