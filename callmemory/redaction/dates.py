@@ -51,10 +51,11 @@ def birth_dates(line: Line) -> Iterator[tuple[int, int]]:
             if date.start() - cue.end() <= _FURTHEST_FROM_CUE and (is_a_day or has_year):
                 yield date.span()
         # German puts the verb last: "am 3. Mai 1980 geboren".
-        for date in DATE.finditer(said, max(cue.start() - _LONGEST_CLAUSE, 0), cue.start()):
-            is_next = cue["born"] and _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start())
-            if is_next and _YEAR.search(date[0]):
-                yield date.span()
+        earliest = max(cue.start() - _LONGEST_CLAUSE // 2, 0)
+        if cue["born"] and _YEAR.search(said, earliest, cue.start()):
+            for date in DATE.finditer(said, earliest, cue.start()):
+                if _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()):
+                    yield date.span()
 
 
 def calendar_dates(line: Line) -> Iterator[tuple[re.Match[str], tuple[int, ...]]]:

@@ -14,6 +14,9 @@ SERVICE_NEED = phrases("service_need")
 _WORD = re.compile(r"[a-z]+(?:'s)?")
 _TERMS, _LOOKALIKES, _COMMON = words("health"), words("not_health"), words("common")
 _TERM_BY_ENDING = re.compile(rf"[a-z]{{2,24}}{any_of('health_ending')}")
+# Many terms differ between languages only at the end: sertraline, sertralina, Sertralin.
+_VOWEL_ENDINGS = "aeos"
+_STEMS = {stem for term in _TERMS if len(stem := term.rstrip(_VOWEL_ENDINGS)) >= 8}
 _CLUES = tuple(words("health_clues"))
 _PHRASE = phrases("health_phrase")
 _STOP = any_of("ends_a_health_detail")
@@ -38,7 +41,7 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
     last_mention = -_TURNS_TO_A_DOSE - 1
     for index, line in enumerate(lines):
         said = line.folded
-        spans = [span for span in _mentions(said) if not _is_a_need(said, *span)]
+        spans = [span for span in _mentions(line) if not _is_a_need(said, *span)]
         if spans or marker(Kind.HEALTH) in line.text:
             last_mention = index
         of_health = index - last_mention <= _TURNS_TO_A_DOSE
@@ -58,9 +61,13 @@ def _is_a_need(said: str, start: int, end: int) -> bool:
     )
 
 
-def _mentions(said: str) -> Iterator[tuple[int, int]]:
+def _mentions(line: Line) -> Iterator[tuple[int, int]]:
+    said = line.folded
     distinct = set(_WORD.findall(said))
-    if terms := {word for word in distinct if _is_term(word)}:
+    terms = {word for word in distinct if _is_term(word)}
+    if line.languages:
+        terms.update(word for word in distinct if word.rstrip(_VOWEL_ENDINGS) in _STEMS)
+    if terms:
         yield from (word.span() for word in _WORD.finditer(said) if word[0] in terms)
     if any(word.startswith(_CLUES) for word in distinct - _COMMON) or "als" in distinct:
         yield from (phrase.span() for phrase in _PHRASE.finditer(said))

@@ -109,7 +109,7 @@ class _Number:
             return Kind(self._hint), Rule.SUSPECT
         if self._hint.endswith("thing") and not formats.looks_like_major_card(self._digits):
             return None
-        if formats.is_bank_details(self.pieces):
+        if not self._is_counted and formats.is_bank_details(self.pieces):
             return Kind.BANK_ACCOUNT, Rule.SHAPE
         if self._is_like_a_card():
             return Kind.CARD, Rule.SUSPECT

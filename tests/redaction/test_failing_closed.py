@@ -21,7 +21,7 @@ from tests.redaction.calls import check, speech
         "C: To get in, put {4471|PIN} on the keypad.",
         "A: Where should the refund go? / C: {20-45-77, 31926819|BANK_ACCOUNT}",
         "A: What does the authenticator show? / C: {31.08.76|ONE_TIME_CODE}",
-        "C: Use {5353 9292 8442 3831|CARD} / A: Which bank? / C: HSBC. Then {312|SECURITY_CODE}",
+        "C: Use {5353 9292 8442 3831|CARD} / A: Which bank? / C: Ally. Then {312|SECURITY_CODE}",
     ],
 )
 def test_a_secret_goes_though_nobody_named_it_in_the_usual_way(script):
