@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from callmemory.calls.conversation import Speech, Turn
+from callmemory.redaction.dates import NUMERAL
 from callmemory.redaction.lines import Line, with_languages
 from callmemory.redaction.markers import MARKER, Rule
 from callmemory.redaction.passage import Findings, Passage
 from callmemory.redaction.payloads import entries, read_payload
-from callmemory.redaction.runs import find_runs
-from callmemory.redaction.unexplained import SHORTEST
+
+_NUMERAL = re.compile(rf"\d|\b{NUMERAL}\b")
 
 
 class Removal(NamedTuple):
@@ -50,10 +51,10 @@ def redact_call(
 
 
 def may_hold_a_number(turns: Sequence[Turn]) -> bool:
-    """Whether the caller gave enough digits for an unexplained number. Many calls do not."""
-    lines = with_languages([line for _, line in _lines(turns, MARKER)])
-    runs = (run for line in lines if not line.by_agent for run in find_runs(line, 0))
-    return sum(len(run.digits) for run in runs) >= SHORTEST
+    """Whether the caller may have given an unexplained number. It is far quicker than a pass."""
+    said = " ".join(line.folded for _, line in _lines(turns, MARKER) if not line.by_agent)
+    # No number of four digits is said with fewer than three digits, or eight letters of numerals.
+    return sum(3 if part.isdigit() else len(part) for part in _NUMERAL.findall(said)) >= 8
 
 
 def _lines(turns: Sequence[Turn], markers: re.Pattern[str]) -> Iterator[tuple[int, Line]]:

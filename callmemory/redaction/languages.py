@@ -48,6 +48,8 @@ class _File(Value):
 class Language:
     code: str
     common: frozenset[str]
+    telling: frozenset[str]
+    """The common words and the simple numerals."""
     numeral: re.Pattern[str]
     """A whole word that is a number, or a part of one."""
     compounds: bool
@@ -63,16 +65,19 @@ def _language(code: str, file: _File) -> Language:
     given = file.digits
     folded = {without_accents(word): word for word in given.numerals}
     numeral = f"(?:{'|'.join(sorted(folded, key=len, reverse=True)) or _NEVER})"
+    common = frozenset(without_accents(file.words["common"]).split())
+    digits = {without_accents(w): n for row in given.rows for n, w in enumerate(row) if w != "-"}
     return Language(
         code,
-        frozenset(without_accents(file.words["common"]).split()),
+        common,
+        common.union(folded, digits).difference(given.doubtful),
         re.compile(
             f"{numeral}(?:(?:{given.joiner})?{numeral}){{0,9}}" if given.compounds else numeral
         ),
         given.compounds,
         {bare: word for bare, word in folded.items() if bare != word},
         given.joiner,
-        {without_accents(w): n for row in given.rows for n, w in enumerate(row) if w != "-"},
+        digits,
         given.doubtful,
         given.repeats,
     )

@@ -20,6 +20,7 @@ _FAMILIAR = NUMBER_WORDS.union(
 )
 _MAY_BE_ENGLISH = ENGLISH.common.union(HOMOPHONES, LETTERS, NUMBER_WORDS)
 _ONLY_OTHER = OTHER.common.difference(*(language.common for language in _WITH_A_FILE))
+_TELLS_ENGLISH = ENGLISH.common | NUMBER_WORDS
 _TELLING_LENGTH = 5
 _ENGLISH_ENDINGS = ("ed", "ing", "ly", "tion", "ment", "ght", "th", "ty")
 _KNOWN_THING = phrases("cue_thing", "cue_reference")
@@ -124,10 +125,10 @@ def _with_a_file(said: Sequence[str]) -> tuple[Language, ...]:
 
 
 def _count(said: Sequence[str], language: Language) -> int:
-    if language is ENGLISH:
-        return sum(word in language.common or word in NUMBER_WORDS for word in said)
-    certain = (word for word in said if word not in language.doubtful)
-    return sum(word in language.common or is_numeral(word, language) for word in certain)
+    telling = _TELLS_ENGLISH if language is ENGLISH else language.telling
+    if language.compounds:
+        return sum(word in telling or is_numeral(word, language) for word in said)
+    return sum(map(telling.__contains__, said))
 
 
 def _shows_another(line: Line, line_words: Sequence[str], common: int) -> bool:

@@ -185,7 +185,8 @@ class _Reader:
             return "".join(filter(str.isdigit, self._tokens[at][0])), 1, False
         if not word.isalpha() and word != "x-ray":
             return ("" if "'" in word or self._is_count(at) else word), 1, False
-        return self._read_in_other_languages(at) or self._read_word(at, run)
+        in_another = self._line.languages and self._read_in_other_languages(at)
+        return in_another or self._read_word(at, run)
 
     def _read_in_other_languages(self, at: int) -> tuple[str, int, bool] | None:
         word, languages = self._words[at], self._line.languages

@@ -21,7 +21,7 @@ from callmemory.redaction.runs import Form, Run
 from callmemory.redaction.surroundings import NEARBY, WORD, is_a_year, word_after
 from callmemory.tenants.redaction import Kind
 
-SHORTEST = 4
+_SHORTEST = 4
 _LIKE_A_CARD = re.compile(r"[2-6]\d{13,18}")
 _TURNS_AFTER_A_CARD = 4
 _TURNS_OF_A_TOPIC = 3
@@ -99,7 +99,7 @@ class _Number:
         self._digits = "".join(run.digits for run in runs)
 
     def verdict(self, *, after_card: bool) -> Verdict | None:
-        is_long_enough = len(self._digits) >= SHORTEST
+        is_long_enough = len(self._digits) >= _SHORTEST
         if is_long_enough and any(OTHER in self._lines[run.line].languages for run in self._runs):
             return Kind.NUMBER, Rule.OTHER_LANGUAGE
         is_renamed = self._label and self._hint in _HINTED and not self._dictation.is_named
