@@ -8,7 +8,7 @@ from callmemory.language.sentences import sentence_ends
 from callmemory.redaction import questions
 from callmemory.redaction.dates import DATE
 from callmemory.redaction.health import SERVICE_NEED
-from callmemory.redaction.languages import any_of, phrases
+from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.questions import Item
@@ -34,6 +34,9 @@ _END_OF_ANSWER = re.compile(
     rf"\b(?:{_AND})?{any_of('moving_on')}\b"
     rf"|(?P<clause>(?:[.!?;,] |\b{any_of('and')} )(?:{_AND})?{any_of('new_clause')}\b)"
 )
+_LATER_CLAUSE = re.compile(rf"(?:[.!?] |, {any_of('and')} )(?=(?P<rest>[^.!?]{{1,200}}))")
+_ANOTHER_NUMBER = re.compile(rf"\b(?!year){any_of('cue_thing')}\b\D{{1,20}}\d")
+_COMMON = words("common")
 _STILL_ANSWERING = phrases("still_answering", "birth_date", "security_answer", "name", "password")
 _SPEAKS_OF_SELF = phrases("speaks_of_self")
 _OF_AN_ADDRESS = re.compile(rf"\d|\b[b-hj-z]\b(?<!'.)|\b{any_of('lives_at')}\b")
@@ -70,7 +73,7 @@ def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     """All of the turn but its small talk and any request: a recogniser may write anything."""
     said, position, ends = line.folded, 0, sentence_ends(line.text)
     while (start := _skip_lead_in(said, position)) < len(said):
-        end = _end_of_answer(said, start)
+        end = min(_end_of_answer(said, start), _next_remark(said, start, item))
         if end > start:
             if not _is_something_else(line, start, end, item):
                 yield from without_punctuation(said, start, end)
@@ -95,6 +98,19 @@ def _is_something_else(line: Line, start: int, end: int, item: Item) -> bool:
 def _skip_lead_in(said: str, position: int) -> int:
     lead_in = _LEAD_IN.match(said, position)
     return lead_in.end() if lead_in else position
+
+
+def _next_remark(said: str, start: int, item: Item) -> int:
+    """Where something else follows a short answer, as in "Kowalski. Send 300 to my son"."""
+    if item in (Item.BIRTH_DATE, Item.SECURITY_ANSWER, Item.PASSWORD):
+        for clause in _LATER_CLAUSE.finditer(said, start):
+            rest = clause["rest"]
+            wording = re.findall(r"[a-z']{2,}", DATE.sub(" ", rest))
+            is_remark = len(wording) >= 3 and sum(word in _COMMON for word in wording) >= 2
+            is_small_talk = _LEAD_IN.fullmatch(rest) or _STILL_ANSWERING.search(rest)
+            if (is_remark or _ANOTHER_NUMBER.search(rest)) and not is_small_talk:
+                return clause.start()
+    return len(said)
 
 
 def _end_of_answer(said: str, start: int) -> int:

@@ -34,6 +34,8 @@ _CLAUSE_END = re.compile(
     r"|\b(?:and|but) (?:i|my|we|the)\b|$"
 )
 _BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")
+_LAST_CENTURY = re.compile(r"\b(?:19[2-9]\d\b|nineteen \w+ty)")
+_AFTER_A_PAUSE = re.compile(r"(?:^|[,.] )(?:the |el |le )?$")
 _LONGEST_CLAUSE = 200
 _FURTHEST_FROM_CUE = 30
 
@@ -56,6 +58,20 @@ def birth_dates(line: Line) -> Iterator[tuple[int, int]]:
             for date in DATE.finditer(said, earliest, cue.start()):
                 if _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()):
                     yield date.span()
+
+
+def bare_birth_dates(line: Line) -> Iterator[tuple[int, int]]:
+    """A whole date of the last century with no verb before it: "It's Joe, 3 April 1961"."""
+    for date in DATE.finditer(line.folded) if _LAST_CENTURY.search(line.folded) else ():
+        is_bare = _AFTER_A_PAUSE.search(line.folded, max(date.start() - 8, 0), date.start())
+        if is_bare and _LAST_CENTURY.search(date[0]) and _has_a_day(date[0], line):
+            yield date.span()
+
+
+def _has_a_day(date: str, line: Line) -> bool:
+    is_written = re.search(r"\d[/.-]\d\d?[/.-]19", date)
+    has_month = is_written or not MONTH_NUMBERS.keys().isdisjoint(_TOKEN.findall(date))
+    return bool(has_month) and len(_numbers(date, line.languages)) >= 3
 
 
 def calendar_dates(line: Line) -> Iterator[tuple[re.Match[str], tuple[int, ...]]]:

@@ -259,12 +259,15 @@ class _Collector:
         current = self._open
         if current.is_explicit and self._idle <= 1 and not self._line.by_agent:
             is_answer = current.is_asked and self._idle == 1
-            if current.could_be(run) and (is_answer or (run.is_plain and len(run.digits) >= 4)):
+            is_amount = _QUANTITY.search(lead[-12:])
+            is_bare = run.is_plain and len(run.digits) >= 4 and not is_amount
+            if current.could_be(run) and (is_answer or is_bare):
                 return True
         if not (run.is_plain or isinstance(self._previous, Cue) or len(run.pieces) > 2):
             return False
         is_fresh = self._idle <= 1 or self._ends_clause(run)
-        is_long = len(run.symbols) >= 9 and all(p.form is not Form.DATE for p in run.pieces)
+        length = sum(len(p.symbols) for p in run.pieces if p.form is not Form.DATE)
+        is_long = length >= (11 if current.kinds == (Kind.CARD,) else 9)
         return is_long or (is_fresh and _INTRODUCED.search(lead) is not None)
 
     def _has_ended_before(self, run: Run, lead: str) -> bool:

@@ -214,7 +214,8 @@ def _is_by_chance(pieces: Sequence[Piece], candidate: str, dictation: Dictation)
     lines, forms = {piece.line for piece in pieces}, {piece.form for piece in pieces}
     if Form.DATE in forms or (len(lines) > 1 and lines <= dictation.in_passing):
         return True
-    return Form.FORMATTED in forms and not formats.looks_like_major_card(candidate)
+    is_odd = Form.FORMATTED in forms or group_lengths(pieces)[:3] == (3, 3, 4)
+    return is_odd and not formats.looks_like_major_card(candidate)
 
 
 def _is_other(after_card: Sequence[Piece]) -> bool:

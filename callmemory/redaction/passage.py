@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from callmemory.language.markup import speaker_tags
 from callmemory.redaction.answers import find_answers
+from callmemory.redaction.dates import bare_birth_dates
 from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.gathering import find_dictations
 from callmemory.redaction.health import find_health
@@ -136,6 +137,12 @@ class Passage:
             *find_tenants_words(self._lines, findings.rules),
             *(() if Kind.HEALTH in kept else find_health(self._lines)),
         ]
+        if self._is_speech and Kind.VERIFICATION not in kept:
+            found += (
+                Finding(index, Span(*date, Kind.VERIFICATION, Rule.SHAPE))
+                for index, line in enumerate(self._lines)
+                for date in bare_birth_dates(line)
+            )
         for index, span in found:
             self._spans[index].append(span)
             findings.secrets.add_words(self._lines[index].text[span.start : span.end], span.kind)

@@ -17,7 +17,7 @@ from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.numbers import SecretNumber, trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
-from callmemory.redaction.runs import Form, Run
+from callmemory.redaction.runs import FORMATS, Form, Run
 from callmemory.redaction.surroundings import NEARBY, WORD, is_a_year, word_after
 from callmemory.tenants.redaction import Kind
 
@@ -43,6 +43,7 @@ _LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
 _SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
 _SENTENCE_END = re.compile(r"[.?!;] ")
 _YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
+_MONTH_AND_YEAR = re.compile(r"[01]?\d[.:](?:2[4-9]|3[1-9])")
 _AMOUNT = re.compile(r"\d{1,3}[.,]\d{3}(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
 
 Verdict = tuple[str, Rule]
@@ -129,7 +130,9 @@ class _Number:
         is_a_price = self._is_formatted and (
             kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
         )
-        is_a_count = self._is_counted and (self._is_round or not self._label)
+        is_a_count = self._is_counted and (
+            self._is_round or not (self._label and self._line.languages)
+        )
         return not (is_a_price or is_a_count or (self._is_round and self._digits.endswith("000")))
 
     def _is_like_a_card(self) -> bool:
@@ -139,7 +142,9 @@ class _Number:
             return False
         if self._hint.endswith("thing") or all(p.form is not Form.PLAIN for p in self.pieces):
             return False
-        is_explained = self._label or self._is_asked_for
+        is_explained = (
+            self._label or self._is_asked_for or formats.is_phone_number(self._runs[0].pieces)
+        )
         return not is_explained or formats.looks_like_major_card(self._digits)
 
     def _is_a_cards_detail(self) -> bool:
@@ -147,7 +152,9 @@ class _Number:
         if self._line.by_agent or len(self._digits) > (6 if is_a_month else 4):
             return False
         is_an_amount = self._is_counted or _QUANTITY.search(f"{self._question} {self._lead}")
-        is_plain = all(piece.form is Form.PLAIN for piece in self.pieces)
+        is_plain = all(piece.form is Form.PLAIN for piece in self.pieces) or bool(
+            _MONTH_AND_YEAR.fullmatch(self._line.folded, self.pieces[0].start, self.pieces[-1].end)
+        )
         is_a_day = is_a_month and int(self._digits[-2:]) < 24
         is_an_expiry = is_a_month or int(self._digits[:2]) <= 12
         fits = is_an_expiry or len(self._digits) == 3 or bool(_NUMBER.search(self._question))
@@ -163,12 +170,11 @@ class _Number:
             return Rule.UNEXPLAINED if self._is_formatted else Rule.SUSPECT
         if self._label or is_a_quantity or self._line.by_agent or self._dictation.kinds:
             return None
-        if self._is_asked_for:
+        if self._is_asked_for or _QUANTITY.search(self._lead):
             return None
         if self._follows_talk_of_a_code() and len(self._digits) <= 8:
             return Rule.SUSPECT
-        is_explained = _QUANTITY.search(self._lead) or _NUMBER.search(self._question)
-        return None if is_explained else Rule.UNEXPLAINED
+        return None if _NUMBER.search(self._question) else Rule.UNEXPLAINED
 
     def _follows_talk_of_a_code(self) -> bool:
         at, start = self._runs[0].line, self._runs[0].start
@@ -188,6 +194,9 @@ class _Number:
             return str(hints[-2 if is_vague and hints[-2].lastgroup in _HINTED else -1].lastgroup)
         named = [hint for hint in hints if hint.lastgroup != Kind.NUMBER]
         is_a_thing = bool(named) and str(named[-1].lastgroup).endswith("thing")
+        # "I paid 1450 for the door" is a price, whatever else the sentence names.
+        if _QUANTITY.search(self._lead, max(len(self._lead) - 14, 0)):
+            return ""
         if not is_a_thing and _OPENS_SOMETHING.match(self._line.folded, self._runs[0].end):
             return Kind.PIN
         # A noun before a comma labels the number only if nothing better does.
@@ -229,7 +238,8 @@ class _Number:
     @property
     def _is_counted(self) -> bool:
         """As in "1450 Harbour Road" and "1100 kWh"."""
-        return _is_content(word_after(self._runs[-1], self._lines[self._runs[-1].line].folded))
+        following = word_after(self._runs[-1], self._lines[self._runs[-1].line].folded)
+        return _is_content(following) and following not in FORMATS
 
     @property
     def _is_dated(self) -> bool:
