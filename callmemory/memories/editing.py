@@ -90,7 +90,7 @@ class Editor:
 
         tag = partial(fingerprint, "key", profile_id)
         written = await asyncio.to_thread(lambda: [incoming(n, policy, began, tag) for n in notes])
-        facts = [fact for fact in written if not is_hollow(fact.statement)]
+        facts = [fact for fact in written if not is_hollow(fact.statement, policy)]
         proposal = Proposal(facts=facts) if reconcile else Proposal(additions=facts)
         try:
             changes = await self._reconciler.commit(actor.tenant, profile_id, proposal, finish)
@@ -99,7 +99,7 @@ class Editor:
                 actor, profile_id, notes, reconcile=reconcile, idempotency_key=idempotency_key
             )
         memories = [changes.entries[memory_id].memory for memory_id in _ids(changes)]
-        return memories, _with_the_hollow(written, changes.decisions)
+        return memories, _with_the_hollow(policy, written, changes.decisions)
 
     async def correct(
         self,
@@ -189,12 +189,14 @@ def _require_declared_fields(notes: Sequence[Note], policy: Policy) -> None:
             raise InvalidError("unknown_field", message, field=f"memories[{position}].field")
 
 
-def _with_the_hollow(written: Sequence[Incoming], decisions: Sequence[Decision]) -> list[Decision]:
+def _with_the_hollow(
+    policy: Policy, written: Sequence[Incoming], decisions: Sequence[Decision]
+) -> list[Decision]:
     """One decision for each note, in order."""
     made = iter(decisions)
     return [
         Decision(action=Action.DISCARD, reason=Rejection.REDACTED, text=fact.statement.text)
-        if is_hollow(fact.statement)
+        if is_hollow(fact.statement, policy)
         else next(made)
         for fact in written
     ]

@@ -25,8 +25,9 @@ from callmemory.memories.memory import (
     Status,
 )
 from callmemory.redaction import has_marker, redact_json, redact_text
-from callmemory.redaction.markers import Kind as Secret
+from callmemory.redaction.markers import marker
 from callmemory.tenants.policy import Policy
+from callmemory.tenants.redaction import Kind as Secret
 from callmemory.values import Value
 
 _STATE = frozenset({"status", "pinned", "field", "value", "key", "about", *DATES})
@@ -72,14 +73,14 @@ def incoming(note: Note, policy: Policy, at: datetime, tag: Callable[[str], str]
     return Incoming(statement, _metadata(note, policy), is_direct=True, pinned=note.pinned)
 
 
-def is_hollow(said: Statement) -> bool:
+def is_hollow(said: Statement, policy: Policy) -> bool:
     """Whether redaction has left nothing of it that is worth keeping."""
-    if has_marker(said.value or ""):
+    if has_marker(said.value or "", policy):
         return True
-    if said.kind is Kind.SUMMARY or not has_marker(said.text):
+    if said.kind is Kind.SUMMARY or not has_marker(said.text, policy):
         return False
     # "Pays by card [CARD]" still says something, but "Takes [HEALTH] daily" does not.
-    least = 3 if Secret.HEALTH.marker in said.text else 1
+    least = 3 if marker(Secret.HEALTH) in said.text else 1
     return all(is_redacted_away(c, least) or not topics(c) for c in _CLAUSE_BREAK.split(said.text))
 
 
@@ -88,7 +89,7 @@ def corrected(memory: Memory, note: Note, policy: Policy, at: datetime, *, is_he
     before, said = memory, _reworded(memory, note, policy, at)
     changes = note.model_dump(include={"kind", "expires_at", "pinned", *DATES}, exclude_none=True)
     if (said.text, said.value) != (memory.text, memory.value):
-        if is_hollow(said):
+        if is_hollow(said, policy):
             message = "Only a secret or a health detail would be left, and those are not kept."
             raise InvalidError(Rejection.REDACTED, message, field="text")
         memory = revised(memory, said, "corrected").model_copy(update={"retired_by": None})
@@ -141,7 +142,7 @@ def _statement(note: Note, policy: Policy, at: datetime) -> Statement:
 def _redacted_value(note: Note, written: str, redacted: str, policy: Policy) -> str:
     """A bare value may be known for a secret only by its field's name, or by the text around it."""
     name, value = note.field or "", note.value or ""
-    if has_marker(redacted) and value in written and value not in redacted:
+    if has_marker(redacted, policy) and value in written and value not in redacted:
         return redacted
     payload = redact_json({name: redact_text(value, policy)}, policy)
     return str(next(iter(payload.values()))) if isinstance(payload, dict) else str(payload)
