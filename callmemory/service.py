@@ -90,7 +90,9 @@ class Service:
         self.caller_data = CallerData(database, cache, read_log, audit)
 
         self.destroyer = destroyer = Destroyer(database, audio, searcher, embedder)
-        self.deletions = deletions = DeletionRequests(database, cache, destroyer, embedder, outbox)
+        self.deletions = deletions = DeletionRequests(
+            database, cache, destroyer, embedder, outbox, self.ledger_writer
+        )
         self.forgetting = InCallForgetting(database, verifier, deletions)
         self.holds = LegalHolds(database, outbox, self.ledger_writer)
         self.saga = Saga(database, access, deletions, destroyer, cache, searcher, ledger)

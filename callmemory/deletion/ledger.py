@@ -1,4 +1,4 @@
-"""Finished deletions, refusals and legal holds, kept where restoring a backup cannot undo them."""
+"""Deletions, refusals and legal holds, kept where restoring a backup cannot undo them."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -8,31 +8,19 @@ from cryptography.exceptions import InvalidTag
 
 from callmemory.calls.consent import Stance, StandingAnswer
 from callmemory.deletion.holds import place_hold, release_hold
-from callmemory.deletion.ledger_writer import CHANGE_SUFFIX
-from callmemory.deletion.requests import raise_fence
-from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
+from callmemory.deletion.ledger_writer import CHANGE_SUFFIX, DELETION_SUFFIX, DeletionEntry
+from callmemory.deletion.requests import lower_fence, raise_fence
+from callmemory.deletion.state import Deletion, DeletionStatus, Step
 from callmemory.errors import SetupError
 from callmemory.objects.store import Objects
 from callmemory.records.database import Database, Records
-from callmemory.records.ledger_queue import HOLD, PLACED, StandingChange
+from callmemory.records.ledger_queue import DELETION, HOLD, PLACED, StandingChange
 from callmemory.settings import Settings
 from callmemory.tenants.access import OPERATOR
 from callmemory.tenants.tenant import Actor
 from callmemory.values import Value
 
-_SUFFIX = ".deletion"
-
 Stored = TypeVar("Stored", bound=Value)
-
-
-class _Entry(Value):
-    """Stored, so fields are only ever added."""
-
-    deletion_id: str
-    tenant_id: str
-    profile_id: str
-    created_at: datetime
-    plan: Plan
 
 
 @dataclass(frozen=True)
@@ -41,6 +29,7 @@ class Replayed:
     changes: int
     """Of standing consent and of holds. Both counts are of what the ledger holds."""
     fenced: list[Deletion]
+    cancelled: int
     restored: int
 
 
@@ -54,15 +43,9 @@ class Ledger:
         self.objects = objects
 
     async def write(self, deletion: Deletion) -> None:
-        entry = _Entry(
-            deletion_id=deletion.id,
-            tenant_id=deletion.tenant_id,
-            profile_id=deletion.profile_id,
-            created_at=deletion.created_at,
-            plan=deletion.plan.model_copy(update={"workflow_id": None}),
-        )
+        entry = DeletionEntry.of(deletion)
         sealed = self._database.keyring.records.seal(entry.model_dump_json().encode(), deletion.id)
-        await self.objects.put(f"{deletion.id}{_SUFFIX}", sealed)
+        await self.objects.put(f"{deletion.id}{DELETION_SUFFIX}", sealed)
 
     async def drop_traces(self, profile_id: str, *, until: datetime) -> None:
         """Even hashed words go with their caller, from the ledger and from the records."""
@@ -71,22 +54,24 @@ class Ledger:
                 erasure = deletion.plan.erasure
                 is_spent = deletion.is_verified or not deletion.is_open
                 if erasure.trace and is_spent and erasure.cutoff <= until:
-                    bare = erasure.model_copy(update={"trace": None})
-                    plan = deletion.plan.model_copy(update={"erasure": bare})
+                    plan = deletion.plan.without_trace()
                     await records.deletions.save_plan(deletion.id, plan)
                     if deletion.is_verified:
                         await self.write(replace(deletion, plan=plan))
 
     async def replay(self, *, even_finished: bool = False) -> Replayed:
-        """Restore refusals and holds, then fence what the records no longer show as deleted."""
+        """Restore refusals and holds, then the deletions and cancels that the records lack."""
         changes = await self._read_all(StandingChange, CHANGE_SUFFIX)
-        entries = sorted(await self._read_all(_Entry, _SUFFIX), key=lambda e: e.created_at)
+        entries = await self._read_all(DeletionEntry, DELETION_SUFFIX)
+        entries.sort(key=lambda entry: entry.created_at)
         async with self._database.read() as records:
             every = sorted([*changes, *await records.ledger_queue.waiting()], key=lambda c: c.at)
-        latest = {(change.profile_id, change.name): change for change in every}
+        latest = {(c.profile_id, c.name): c for c in every if c.name != DELETION}
         restored = [await self._restore(change) for change in latest.values()]
-        replayed = [await self._reopen(entry, even_finished) for entry in entries]
-        return Replayed(len(entries), len(changes), list(filter(None, replayed)), sum(restored))
+        replayed = [d for entry in entries if (d := await self._reapply(entry, even_finished))]
+        fenced = [deletion for deletion in replayed if deletion.is_open]
+        cancelled = len(replayed) - len(fenced)
+        return Replayed(len(entries), len(changes), fenced, cancelled, sum(restored))
 
     async def _read_all(self, kind: type[Stored], suffix: str) -> list[Stored]:
         paths = [path for path in await self.objects.list() if path.endswith(suffix)]
@@ -110,13 +95,11 @@ class Ledger:
             await records.audit.record(Actor(tenant, OPERATOR), action, change.profile_id)
         return True
 
-    async def _reopen(self, entry: _Entry, even_finished: bool) -> Deletion | None:
+    async def _reapply(self, entry: DeletionEntry, even_finished: bool) -> Deletion | None:
         async with self._database.write(lock=entry.profile_id) as records:
             tenant = await records.tenants.get(entry.tenant_id)
             known = await records.deletions.get(entry.deletion_id)
-            if tenant is None or (
-                known and known.status is DeletionStatus.DONE and not even_finished
-            ):
+            if tenant is None or (known and not _is_behind(known, entry, even_finished)):
                 return None
             deletion = Deletion(
                 id=entry.deletion_id,
@@ -124,14 +107,26 @@ class Ledger:
                 profile_id=entry.profile_id,
                 status=DeletionStatus.RUNNING,
                 step=Step.FENCE,
-                plan=entry.plan.model_copy(update={"replayed": True}),
+                plan=entry.plan.model_copy(update={"replayed": not entry.can_be_cancelled}),
                 created_at=entry.created_at,
             )
-            deletion = await raise_fence(records, deletion)
+            if entry.is_cancelled:
+                # Stored even if it is not known, or a restored call would be heard to ask again.
+                deletion = await lower_fence(records, known or replace(deletion, step=Step.HOLD))
+            else:
+                deletion = await raise_fence(records, deletion)
             await records.audit.record(
                 Actor(tenant, OPERATOR), "deletion.replayed", entry.profile_id, deletion.id
             )
         return deletion
+
+
+def _is_behind(known: Deletion, entry: DeletionEntry, even_finished: bool) -> bool:
+    if entry.is_cancelled:
+        return known.can_be_cancelled
+    if known.status is DeletionStatus.DONE:
+        return even_finished
+    return not entry.can_be_cancelled
 
 
 async def _restore_hold(records: Records, change: StandingChange) -> bool:

@@ -9,6 +9,7 @@ from callmemory.calls.outbox import RESEND_AFTER, Outbox
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.erasure import Scope
 from callmemory.deletion.holds import resume_calls
+from callmemory.deletion.ledger_writer import LedgerWriter
 from callmemory.deletion.planning import DeletionRequest, Planned, erasure_as_of_now, plan
 from callmemory.deletion.preview import Listing, Preview, listing_of, preview_outdated
 from callmemory.deletion.receipt import public_key_pem
@@ -42,6 +43,15 @@ async def raise_fence(records: Records, deletion: Deletion) -> Deletion:
     return await records.deletions.save(fenced, send_at=now() + RESEND_AFTER)
 
 
+async def lower_fence(records: Records, deletion: Deletion) -> Deletion:
+    """Store a deletion as cancelled, which brings back what it hid."""
+    await records.profiles.advance(deletion.profile_id)
+    await set_probe(records, deletion, None)
+    await resume_calls(records, deletion.profile_id)
+    cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
+    return await records.deletions.save(cancelled, send_at=now() + RESEND_AFTER)
+
+
 async def set_probe(records: Records, deletion: Deletion, query: str | None) -> None:
     """Probes are content, so they are kept under the caller's own key."""
     if profile := await records.profiles.get(deletion.profile_id):
@@ -72,6 +82,7 @@ async def _open(
     )
     await set_probe(records, deletion, planned.probe)
     deletion = await raise_fence(records, deletion)
+    await records.ledger_queue.add_deletion(deletion)
     await records.audit.record(actor, "deletion.requested", planned.profile_id, deletion_id)
     return deletion
 
@@ -84,12 +95,14 @@ class DeletionRequests:
         destroyer: Destroyer,
         embedder: Embedder,
         outbox: Outbox,
+        ledger: LedgerWriter,
     ) -> None:
         self._database = database
         self._cache = cache
         self._destroyer = destroyer
         self._embedder = embedder
         self._outbox = outbox
+        self._ledger = ledger
         # Only spares requests for one caller from outdating each other's plans.
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -122,6 +135,7 @@ class DeletionRequests:
             )
         if deletion.is_open:
             self._outbox.send_deletion(actor.tenant, deletion)
+            await self._ledger.catch_up(deletion.profile_id)
         return deletion
 
     async def candidates(self, actor: Actor, deletion: Deletion) -> list[Memory]:
@@ -164,16 +178,14 @@ class DeletionRequests:
                 raise ConflictError(
                     "too_late_to_cancel", "Destruction has begun, and cannot be undone."
                 )
-            await records.profiles.advance(deletion.profile_id)
-            await set_probe(records, deletion, None)
-            await resume_calls(records, deletion.profile_id)
             await undo_refusal(records, actor, deletion)
-            cancelled = replace(deletion, status=DeletionStatus.CANCELLED)
-            await records.deletions.save(cancelled, send_at=now() + RESEND_AFTER)
+            cancelled = await lower_fence(records, deletion)
+            await records.ledger_queue.add_deletion(cancelled)
             await records.audit.record(
                 actor, "deletion.cancelled", deletion.profile_id, deletion_id
             )
         self._outbox.send_deletion(actor.tenant, cancelled)
+        await self._ledger.catch_up(cancelled.profile_id)
         return cancelled
 
     async def _plan_and_commit(

@@ -96,6 +96,10 @@ class Plan(Value):
     """Whether anything stored was in scope. Release 1.0.0 did not record it."""
     candidate_ids: tuple[str, ...] = ()
 
+    def without_trace(self) -> "Plan":
+        bare = self.erasure.model_copy(update={"trace": None})
+        return self.model_copy(update={"erasure": bare})
+
 
 @dataclass(frozen=True)
 class Deletion:

@@ -1,15 +1,17 @@
-"""Changes of standing consent and of legal holds that the ledger has yet to be given."""
+"""Changes of standing consent, legal holds and deletions that the ledger has yet to be given."""
 
 from datetime import datetime
 
 from pydantic import Field
 from sqlalchemy import delete, select
 
+from callmemory.deletion.state import Deletion
 from callmemory.records.store import Store
 from callmemory.records.tables import ledger_queue
-from callmemory.values import Value, new_id
+from callmemory.values import Value, new_id, now
 
 HOLD, PLACED, RELEASED = "hold", "placed", "released"
+DELETION = "deletion"
 
 
 class StandingChange(Value):
@@ -19,15 +21,26 @@ class StandingChange(Value):
     tenant_id: str
     profile_id: str
     name: str
-    """`HOLD`, or the class of data."""
+    """`HOLD`, `DELETION`, or the class of data."""
     state: str
-    """`PLACED` or `RELEASED`, or a `Stance`."""
+    """`PLACED` or `RELEASED`; the deletion's id; or a `Stance`."""
     at: datetime
 
 
 class LedgerQueue(Store):
     async def add(self, change: StandingChange) -> None:
         await self._add_new(ledger_queue, change.model_dump())
+
+    async def add_deletion(self, deletion: Deletion) -> None:
+        await self.add(
+            StandingChange(
+                tenant_id=deletion.tenant_id,
+                profile_id=deletion.profile_id,
+                name=DELETION,
+                state=deletion.id,
+                at=now(),
+            )
+        )
 
     async def waiting(self, profile_id: str | None = None) -> list[StandingChange]:
         whose = [ledger_queue.c.profile_id == profile_id] if profile_id else []

@@ -65,9 +65,12 @@ async def _fence(
     fenced = replayed.fenced
     out.print(f"Changes of consent and holds: {replayed.changes}. Restored: {replayed.restored}.")
     out.print(f"Deletions in the ledger: {replayed.deletions}. Applied again: {len(fenced)}.")
+    if replayed.cancelled:
+        out.print(f"Cancelled again: {replayed.cancelled}.")
     if fenced:
         out.print("What they cover is hidden from now on. A running gateway and worker destroy it")
-        out.print("and issue new receipts; if the services are stopped, start them.")
+        out.print("and issue new receipts, after any grace period or hold. If the services are")
+        out.print("stopped, start them.")
     return fenced
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.cli.commands import callmemory, data_of
-from tests.support.stack import Api
+from tests.support.stack import Api, unique
 from workflows.names import deletion_workflow_id
 
 
@@ -83,6 +83,54 @@ async def test_refusals_and_holds_are_restored_as_they_last_stood(new_stack, tmp
         assert (await api.recall("ana"))["text"] == ""
         assert ben["held_since"] is None
         assert await api.add("cai", "Owns a van")
+        await api.http.aclose()
+
+
+async def test_unfinished_deletions_are_restored_as_they_last_stood(new_stack, tmp_path):
+    data, backup = tmp_path / "data", tmp_path / "backup.db"
+    queue = unique("queue")  # The same for both, since the workflows outlive the restore.
+    users = ("waiting", "held", "cancelled", "cancelled-since")
+
+    async def deletion_of(user):
+        (deletion,) = (await api.export(user))["deletions"]
+        return deletion
+
+    async def cancel(user):
+        await api.post(f"/v1/deletions/{(await deletion_of(user))['deletion_id']}/cancel")
+
+    async with new_stack(data=data, task_queue=queue) as stack:
+        api = await stack.api()
+        for user in users:
+            await api.add(user, "Owns a cabin")
+        await api.call("cancelled-since", "Please forget my cabin.")
+        copy_database(data / "records.db", backup)
+        for user in ("waiting", "cancelled"):
+            await api.call(user, "Please forget my cabin.")
+        await cancel("cancelled")
+        await cancel("cancelled-since")
+        await api.request("PUT", "/v1/users/held/hold")
+        await api.post("/v1/deletions", {"user_id": "held", "scope": "user"})
+        spoken = (await deletion_of("waiting"))["spoken"]
+    copy_database(backup, data / "records.db")
+    replay = ("deletions", "replay", "--data", data)
+    told = await callmemory(*replay)
+    assert "Applied again: 2" in told
+    assert "Cancelled again: 2" in told
+    told = await callmemory(*replay)
+    assert "Applied again: 0" in told
+    assert "Cancelled" not in told
+
+    async with new_stack(data=data, task_queue=queue) as stack:
+        api = Api(stack.url, api.key, api.tenant)
+        statuses = [(await deletion_of(user))["status"] for user in users]
+        assert statuses == ["waiting", "held", "cancelled", "cancelled"]
+        assert [len(await api.texts(user)) for user in users] == [0, 0, 1, 1]
+        assert (await deletion_of("waiting"))["spoken"] == spoken
+        await cancel("waiting")
+        assert await api.texts("waiting") == ["Owns a cabin"]
+        await api.request("DELETE", "/v1/users/held/hold")
+        done = await api.deletion((await deletion_of("held"))["deletion_id"])
+        assert done["receipt"]["destroyed"]["memories"] == 1
         await api.http.aclose()
 
 

@@ -27,7 +27,9 @@ async def test_a_file_is_synced_with_the_folders_that_name_it(tmp_path, monkeypa
     assert synced >= {(tmp_path / part).stat().st_ino for part in ("call/take", "call", ".")}
 
 
-async def test_a_hold_reaches_a_ledger_that_was_away(embedded_stack, quick_api, monkeypatch):
+async def test_a_held_deletion_reaches_a_ledger_that_was_away(
+    embedded_stack, quick_api, monkeypatch
+):
     async def refuse(*_):
         raise UnavailableError("objects_unavailable", "The store is away.")
 
@@ -37,6 +39,8 @@ async def test_a_hold_reaches_a_ledger_that_was_away(embedded_stack, quick_api, 
     with monkeypatch.context() as patch:
         patch.setattr(gateway.ledger.objects, "put", refuse)
         await quick_api.request("PUT", "/v1/users/ana/hold")
+        begun = await quick_api.post("/v1/deletions", {"user_id": "ana", "scope": "user"})
     await gateway.ledger_writer.catch_up()
     added = set(await gateway.ledger.objects.list()) - before
     assert sum(path.endswith(".standing") for path in added) == 1
+    assert f"{begun['deletion_id']}.deletion" in added

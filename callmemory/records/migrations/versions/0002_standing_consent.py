@@ -1,4 +1,4 @@
-"""Standing consent, and the queue by which it and legal holds reach the ledger."""
+"""Standing consent, and the queue by which it, legal holds and deletions reach the ledger."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -30,5 +30,10 @@ def upgrade() -> None:
     op.execute(
         "INSERT INTO ledger_queue (id, tenant_id, profile_id, name, state, at) "
         "SELECT profile_id, tenant_id, profile_id, 'hold', 'placed', created_at FROM holds"
+    )
+    op.execute(
+        "INSERT INTO ledger_queue (id, tenant_id, profile_id, name, state, at) "
+        "SELECT id, tenant_id, profile_id, 'deletion', id, created_at FROM deletions "
+        "WHERE status IN ('running', 'held')"
     )
     op.create_index("ix_audit_entries_subject", "audit_entries", ["tenant_id", "subject", "number"])
