@@ -209,13 +209,15 @@ class DeletionRequests:
                     raise preview_outdated()
                 if alongside:
                     await alongside(records)
+                # The transcript and the recording that a caller refuses aloud are stored later.
+                is_too_soon = request.spoken and request.scope is Scope.CALL
                 stored = Plan(
                     erasure=await erasure_as_of_now(records, planned),
                     request_fingerprint=self._fingerprint(request.as_asked),
                     workflow_id=workflow_id,
                     reference=request.reference,
                     spoken=request.spoken,
-                    matched=planned.matched,
+                    matched=None if is_too_soon else planned.matched,
                     candidate_ids=tuple(memory.id for memory in planned.candidates),
                 )
                 deletion_id = self._id_for(actor, key) if key else new_id()

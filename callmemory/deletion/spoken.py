@@ -23,6 +23,11 @@ from callmemory.values import now
 
 _ACTOR = "speech"
 _MOST_TOPICS = 20
+_OF_THE_CALL = {
+    Meaning.NO_TRANSCRIPT: frozenset({DataClass.TRANSCRIPT, DataClass.AUDIO}),
+    Meaning.NO_RECORDING: frozenset({DataClass.AUDIO}),
+}
+"""What each takes of the call in which it is said, the widest first."""
 
 
 class SpokenDeletions:
@@ -67,7 +72,7 @@ class SpokenDeletions:
             return False
         served = [deletion.plan.erasure for deletion in earlier if _was_made_in(call, deletion)]
         began = False
-        for request in _widest(requests):
+        for request in [*_widest(requests), *_of_the_call(call, requests)]:
             asked = _deletion_request(actor, call.profile_id, call, request)
             if await self._deletions.repeated(actor, asked.as_asked, asked.as_asked):
                 continue
@@ -84,6 +89,8 @@ class SpokenDeletions:
         asked: DeletionRequest,
     ) -> bool:
         """False if the backend has passed the same request on, perhaps in other words."""
+        if asked.scope is Scope.CALL:
+            return True  # A withdrawal would have left the call no consent to refuse.
         if request.is_of_everything:
             needed = {DataClass.MEMORY} if request.means is Meaning.STOP else ALL_CLASSES
             return not any(e.scope is Scope.USER and e.classes >= needed for e in served)
@@ -120,8 +127,18 @@ def _widest(requests: Sequence[SpokenRequest]) -> list[SpokenRequest]:
     for means in (Meaning.STOP, Meaning.FORGET_EVERYTHING):
         if found := [request for request in requests if request.means is means]:
             return found[:1]
-    by_topic = {topic_words(request.about): request for request in requests}
+    by_topic = {
+        topic_words(request.about): request
+        for request in requests
+        if request.means not in _OF_THE_CALL
+    }
     return [request for topic, request in by_topic.items() if topic][:_MOST_TOPICS]
+
+
+def _of_the_call(call: Call, requests: Sequence[SpokenRequest]) -> list[SpokenRequest]:
+    """The widest refusal of this call's recording or transcript, if either would be kept."""
+    kept = (means for means, classes in _OF_THE_CALL.items() if classes & call.consent.classes)
+    return [request for means in kept for request in requests if request.means is means][:1]
 
 
 def _was_made_in(call: Call, deletion: Deletion) -> bool:
@@ -136,12 +153,15 @@ def _deletion_request(
     actor: Actor, profile_id: str, call: Call, request: SpokenRequest
 ) -> DeletionRequest:
     stops = request.means is Meaning.STOP
-    about = None if request.is_of_everything else request.about
+    of_the_call = _OF_THE_CALL.get(request.means)
+    about = None if request.is_of_everything or of_the_call else request.about
     subject = " ".join(sorted(topic_words(about))) if about else request.means
     grace = timedelta(days=actor.tenant.policy.deletion.spoken_grace_days)
     return DeletionRequest(
         profile_id=profile_id,
-        scope=Scope.TOPIC if about else Scope.USER,
+        scope=Scope.CALL if of_the_call else Scope.TOPIC if about else Scope.USER,
+        classes=of_the_call or ALL_CLASSES,
+        call_ref=call.ref if of_the_call else None,
         about=about,
         as_sent=f"spoken {profile_id} {call.ref} {call.created_at.isoformat()} {subject}",
         spoken=Spoken(

@@ -93,7 +93,7 @@ class Plan(Value):
     spoken: Spoken | None = None
     reference: str | None = None
     matched: bool | None = None
-    """Whether anything stored was in scope. Release 1.0.0 did not record it."""
+    """Whether anything stored was in scope. None leaves it to `found`, as release 1.0.0 did."""
     candidate_ids: tuple[str, ...] = ()
 
     def without_trace(self) -> "Plan":

@@ -67,6 +67,10 @@ class Meaning(StrEnum):
     FORGET_EVERYTHING = "forget_everything"
     STOP = "stop"
     """Keep nothing of this caller, now or later."""
+    NO_RECORDING = "no_recording"
+    """Keep no audio of this call."""
+    NO_TRANSCRIPT = "no_transcript"
+    """Keep no transcript of this call, nor the audio that holds the same words."""
 
 
 class SpokenRequest(Value):

@@ -21,7 +21,7 @@ _TAKE = r"""(?:forget(?:ting)?|(?:delet|eras|remov|wip|purg|expung|strik|unsav|t
     drop(?:ping)?|get(?:ting)?(?: rid of)?)(?: out(?! of))?"""
 _KEEP = r"""(?:(?:keep(?:ing)? (?:track|a (?:record|note|file))|mak(?:e|ing) a (?:note|record)) of|
     (?:hold|hang)(?:ing)? on(?: to|to)|(?:remember|keep|retain|record|hold|collect|build|track|
-    add|know)(?:ing)?|(?:sav|stor|not|writ|memori[sz]|mak|tak|creat)(?:e|ing)(?: down)?|
+    add|know)(?:ing)?|(?:sav|stor|not|writ|memori[sz]|mak|tak|creat|tap|transcrib)(?:e|ing)(?: down)?|
     (?:log|put)(?:[gt]ing)?)"""
 VERB = pattern(rf"\b(?:(?!tak\w+ (?:any )?notes|take down){_TAKE}|(?P<keep>{_KEEP}))\b")
 NEEDS_A_PLACE = pattern(r"(?:leav|add|put|tak|get)\w*(?: out)?")
@@ -137,6 +137,26 @@ INFORMATION_ON = pattern(rf"""(?:about )?(?:
 OF_THE_CALLER = pattern(r"""(?:about |all about )?(?:my|our|(?:that|where|who|what) (?:i|my|we|our)|
     i (?:have|am|live|work|own|ever|was|had))\b""")
 
+# The call's own recording or transcript. Both patterns read the verb with its object.
+_THIS_CALL = r"""(?:(?:any|any part|the rest) of )?(?:this|the|our|my) (?:phone )?(?:call|
+    conversation|chat)"""
+_RECORDS = r"(?:record(?:ing)?|(?:tap|transcrib)(?:e|ing))"
+_KEEPS = r"(?:keep|sav|stor|retain|mak|tak|creat|hold|hang)\w*(?: on ?to)?"
+_A_RECORD = r"""(?:(?:an?|any|the|this|no) )?(?:(?:call|voice|audio|written) )?(?:recording|audio|
+    transcript(?:ion)?)s?"""
+_AND_NO_MORE = rf"(?: (?:now|today|either))? {_ENDS_OBJECT}"
+RECORD_OF_THIS_CALL = pattern(rf"""(?:(?:{_RECORDS}|{_KEEPS}) {_THIS_CALL}|
+    (?:{_KEEPS}|(?:delet|eras|wip|destroy|discard)\w*|get rid of) {_A_RECORD} (?:of|from|for)
+    [ ]{_THIS_CALL}|(?:delet|eras)\w* (?:this|the) call(?:'s)? (?:recording|transcript))
+    {_AND_NO_MORE}""")
+SOME_RECORD = pattern(rf"""(?:{_RECORDS}(?: (?:me|us|this|any of this|anything(?: i say)?|
+    my (?:voice|calls)))?|{_KEEPS} {_A_RECORD}(?: of (?:this|that|it|me|us|my voice))?)
+    {_AND_NO_MORE}""")
+"""It is the call's only if the agent is told: "my cameras don't record anything" is a fault."""
+OPENS_A_CLAUSE = pattern(r"""(?:(?:^|, )(?:(?:and|but|so|no|yes|yeah|oh|okay|ok|hey|hi|um|uh|look|
+    wait|sorry|actually|just|also|now) )*|\b(?:please|i said) )$""")
+IN_WRITING = pattern(rf"transcri|^{_KEEPS} {_THIS_CALL}")
+
 # What surrounds a pronoun.
 SPEAKS_OF_MEMORY = pattern(r"""\b(?:(?:will|shall i|may i|can i) (?:remember|note)|noted|a note|
     notes|(?:saved|save|add|added) that|your profile|on file|i (?:mentioned|told you)|
@@ -159,12 +179,26 @@ TAKES_BACK = pattern(r"""(?:(?:no|oh|actually|wait|sorry|on second thoughts?|,) 
 # Other ways to ask, each with the verb and the object that it stands for.
 _TAKEN = r"(?:deleted|erased|removed|wiped|purged|scrubbed|cleared|gone|struck|destroyed)"
 _KEPT = r"(?:kept|saved|stored|retained|logged|recorded|held)"
-_X = r"(?!you |to )(?P<x>[^,]{1,120}?)(?: to be| be| being)?"
+_TO_BE = r"(?: to be| be| being)?"
+_X = rf"(?!you |to |{_THIS_CALL}{_TO_BE} recorded)(?P<x>[^,]{{1,120}}?){_TO_BE}"
 _NO_PLACE = r"(?! (?:from|off|in|on)\b)"
 _WANTS = rf"(?:{_I_WANT}(?: to have)?|(?:can|could) i (?:have|get)|can|could)"
 _DOES_NOT_WANT = rf"(?:{_I_DO_NOT_WANT}|{_RATHER} not have)"
 _REST = r"(?P<x>[^,]{1,120})"
+_REFUSES = rf"""(?:{_DOES_NOT_WANT}|{_RATHER} not|i (?:do not (?:consent|agree|wish)|
+    did not (?:consent|agree)|object|refuse)|i am not (?:comfortable|happy|okay|ok)|
+    i (?:want|would like) to opt out)(?: to| with| of)?"""
+_NOT_TO_BE = rf"""(?:{_REFUSES}(?: {_THIS_CALL}| this| my voice| my calls)?{_TO_BE}|
+    {_RATHER} (?:{_THIS_CALL}|this) (?:was not|were not|is not|not be))"""
+_ENDS = rf"(?=$|{_AND_NO_MORE})"
 _PARAPHRASES = (
+    (rf"{_NOT_TO_BE} (?:recorded|taped){_ENDS}", "keep", "a recording of this call"),
+    (rf"{_NOT_TO_BE} transcribed{_ENDS}", "keep", "a transcript of this call"),
+    (rf"{_REFUSES} (?P<x>{_A_RECORD}) of (?:{_THIS_CALL}|this|me){_ENDS}", "keep",
+     r"\g<x> of this call"),
+    (r"(?:^|(?<=[nd] you )|(?<=can we )|(?<=please )|(?<=, ))(?:(?:stop|(?:turn|switch) off) "
+     r"(?:the|this) (?:call )?recording|(?:turn|switch) (?:the|this) recording off|"
+     rf"no recording(?= (?:, )?please)){_ENDS}", "keep", "a recording of this call"),
     (rf"{_WANTS} {_X} forgotten", "forget", r"\g<x> from memory"),
     (rf"{_WANTS} {_X} {_TAKEN}{_NO_PLACE}", "delete", r"\g<x>"),
     (rf"{_WANTS} {_X} {_TAKEN} (?P<place>{_PLACE})", "delete", r"\g<x> \g<place>"),

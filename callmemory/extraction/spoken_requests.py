@@ -1,4 +1,4 @@
-"""Finds requests to forget, or to stop remembering, in English and with no model.
+"""Finds requests to forget, or to stop remembering or recording, in English and with no model.
 
 A request has three parts, and a look-alike lacks one of them. The agent is asked, now, by the
 caller ("I forgot my PIN" asks nothing). The verb takes away, or is a negated verb of keeping
@@ -43,6 +43,8 @@ class _Ask:
     negated: bool
     polite: bool
     start: int
+    direct: bool = False
+    """Nobody but the agent can be its subject."""
 
 
 def requests_in(turns: Sequence[Turn]) -> list[SpokenRequest]:
@@ -91,6 +93,10 @@ def _read(utterance: Utterance, agent: str, previous: str) -> Iterator[SpokenReq
         for ask in asks:
             earlier = f"{before} . {sentence[max(ask.start - _REACH, 0) : ask.start]}"
             meant = _meaning(ask, _Scene(earlier, agent, previous))
+            refused = _record_refused(ask)
+            # "Don't record this" after a confidence is about the confidence.
+            if refused and not (meant and meant[1] and ask.verb == "record"):
+                meant = refused, ""
             # In "Forget my cabin. Delete it.", the pronoun only repeats the request.
             if meant and not (meant[0] is Meaning.FORGET_THAT and last_request in {at - 1, at}):
                 last_request = at
@@ -130,7 +136,8 @@ def _asks(sentence: str, following: str) -> Iterator[_Ask]:
         lead = lead[: frame.start()]
         if is_request and _is_meant(lead, rest) and not (is_bare and grammar.SUBJECT.search(lead)):
             polite = not is_bare or "please" in f"{lead[-10:]} {frame[0]} {rest}"
-            yield _Ask(verb[0], rest, bool(verb["keep"]), polite, offset + frame.start())
+            direct = "you" in frame[0] or (is_bare and bool(grammar.OPENS_A_CLAUSE.search(lead)))
+            yield _Ask(verb[0], rest, bool(verb["keep"]), polite, offset + frame.start(), direct)
     for paraphrase, verb_meant, thing in grammar.PARAPHRASES:
         for said in paraphrase.finditer(sentence):
             start, end = said.span()
@@ -142,6 +149,16 @@ def _asks(sentence: str, following: str) -> Iterator[_Ask]:
 def _is_meant(lead: str, rest: str) -> bool:
     """Not supposed, reported, asked about or put off."""
     return not grammar.ONLY_MENTIONS.search(lead) and not grammar.NOT_NOW.match(rest)
+
+
+def _record_refused(ask: _Ask) -> Meaning | None:
+    asked = f"{ask.verb} {ask.thing.lstrip()}"
+    said = grammar.RECORD_OF_THIS_CALL.match(asked)
+    if said is None and ask.direct:
+        said = grammar.SOME_RECORD.match(asked)
+    if said is None or (not ask.negated and grammar.FETCHES.fullmatch(ask.verb)):
+        return None
+    return Meaning.NO_TRANSCRIPT if grammar.IN_WRITING.search(said[0]) else Meaning.NO_RECORDING
 
 
 def _meaning(ask: _Ask, scene: _Scene) -> tuple[Meaning, str] | None:

@@ -59,6 +59,50 @@ async def test_the_timer_lets_it_destroy(embedded_stack, quick_api, said):
     assert "cabin" not in str(await api.export("ana"))
 
 
+async def recorded_call(api, said):
+    call_id = (await api.start("ana"))["call_id"]
+    await api.say(call_id, f"{LEEDS}.", agent("Thanks."), said)
+    await api.request("PUT", f"/v1/calls/{call_id}/audio", content=b"RIFF")
+    await api.finish(call_id)
+    return call_id
+
+
+async def kept_of(api, call_id):
+    (call,) = (call for call in (await api.export("ana"))["calls"] if call["call_id"] == call_id)
+    audio = await api.http.get(f"/v1/calls/{call_id}/audio")
+    return {"audio": audio.is_success, "transcript": bool(call["transcript"])}
+
+
+async def test_a_refused_recording_is_fenced_and_a_cancel_brings_it_back(quick_api):
+    api = quick_api
+    other = await recorded_call(api, "Is this call being recorded?")
+    call_id = await recorded_call(api, "Stop recording this call.")
+    await api.request("PUT", f"/v1/calls/{call_id}/audio", content=b"RIFF, sent late")
+    (deletion,) = await deletions(api)
+    assert (deletion["status"], deletion["classes"]) == ("waiting", ["audio"])
+    assert await kept_of(api, call_id) == {"audio": False, "transcript": True}
+    assert await kept_of(api, other) == {"audio": True, "transcript": True}
+    await cancel(api, deletion)
+    assert await kept_of(api, call_id) == {"audio": True, "transcript": True}
+
+
+async def test_a_refused_transcript_is_destroyed_with_its_recording(embedded_stack, quick_api):
+    api = quick_api
+    await embedded_stack.apply_policy(api, {"deletion": {"spoken_grace_days": 2 / 86_400}})
+    call_id = await recorded_call(api, "Don't keep a transcript of this.")
+    assert await kept_of(api, call_id) == {"audio": False, "transcript": False}
+    (deletion,) = await deletions(api)
+    receipt = (await api.deletion(deletion["deletion_id"]))["receipt"]
+    assert (receipt["matched"], receipt["destroyed"]["audio"]) == (True, 1)
+    assert await kept_of(api, call_id) == {"audio": False, "transcript": False}
+    assert await api.texts("ana") == [LEEDS]
+
+
+async def test_a_call_that_is_not_recorded_needs_no_deletion(quick_api):
+    await quick_api.call("ana", "Stop recording this call.", consent={"memory": True})
+    assert await deletions(quick_api) == []
+
+
 async def test_a_grace_period_outlives_its_workflow(embedded_stack, quick_api):
     await embedded_stack.apply_policy(quick_api, {"deletion": {"spoken_grace_days": 3 / 86_400}})
     await quick_api.call("ana", FORGET_CABIN)
