@@ -18,9 +18,10 @@ async def answer(
     memory: CallMemory, socket: ServerConnection, model: Callable[[list[dict]], Awaitable[str]]
 ) -> None:
     setup = json.loads(await socket.recv())
-    # Your TwiML adds <Parameter name="user_id"> once the caller has keyed their PIN and consented.
+    # Your TwiML adds <Parameter name="user_id"> once the caller has keyed their PIN.
+    # Their standing consent, or else the tenant's policy, decides what is kept.
     user_id = (setup.get("customParameters") or {}).get("user_id")
-    known = {"identity": {"user_id": user_id, "method": "ivr_pin"}, "consent": {"memory": True}}
+    known = {"identity": {"user_id": user_id, "method": "ivr_pin"}}
 
     async with memory.call(**from_setup(setup), **(known if user_id else {})) as call:
         relay, history = RelayMemory(call), []

@@ -9,11 +9,11 @@ PROMPT = "You take bookings for a restaurant. Greet the caller, and keep your re
 
 
 async def answer(ctx: JobContext, session: AgentSession, user_id: str) -> None:
-    """`user_id` is someone whom you have verified, and who has agreed to be remembered."""
+    """`user_id` is someone whom you have verified. Their standing consent applies."""
     memory = CallMemory()
     # The session outlives the entrypoint, so the job's shutdown is what ends the call.
     ctx.add_shutdown_callback(memory.aclose)
-    call = memory.call(identity={"user_id": user_id, "method": "login"}, consent={"memory": True})
+    call = memory.call(identity={"user_id": user_id, "method": "login"})
 
     record_session(call, session)
     await session.start(MemoryAgent(call, instructions=PROMPT), room=ctx.room)

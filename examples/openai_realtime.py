@@ -11,10 +11,10 @@ TRANSCRIBE = {"input": {"transcription": {"model": "gpt-transcribe"}}}
 
 
 async def answer(memory: CallMemory, openai: AsyncOpenAI, call_id: str, user_id: str) -> None:
-    """`user_id` is someone whom you have verified, and who has agreed to be remembered."""
+    """`user_id` is someone whom you have verified. Their standing consent applies."""
     identity = {"user_id": user_id, "method": "ivr_pin"}
     async with (
-        memory.call(call_id=call_id, identity=identity, consent={"memory": True}) as call,
+        memory.call(call_id=call_id, identity=identity) as call,
         openai.realtime.connect(call_id=call_id) as connection,
     ):
         realtime = RealtimeMemory(call, instructions=PROMPT)

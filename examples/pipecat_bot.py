@@ -14,9 +14,9 @@ PROMPT = "You take bookings for a restaurant. Greet the caller, and keep your re
 
 
 async def answer(memory: CallMemory, user_id: str, transport, stt, llm, tts, user_params=None):
-    """`user_id` is someone whom you have verified, and who has agreed to be remembered."""
+    """`user_id` is someone whom you have verified. Their standing consent applies."""
     identity = {"user_id": user_id, "method": "login"}
-    async with memory.call(identity=identity, consent={"memory": True}) as call:
+    async with memory.call(identity=identity) as call:
         context = LLMContext([{"role": "system", "content": PROMPT}])
         aggregators = LLMContextAggregatorPair(context, user_params=user_params)
         stages = [

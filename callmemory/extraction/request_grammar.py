@@ -21,7 +21,7 @@ _TAKE = r"""(?:forget(?:ting)?|(?:delet|eras|remov|wip|purg|expung|strik|unsav|t
     drop(?:ping)?|get(?:ting)?(?: rid of)?)(?: out(?! of))?"""
 _KEEP = r"""(?:(?:keep(?:ing)? (?:track|a (?:record|note|file))|mak(?:e|ing) a (?:note|record)) of|
     (?:hold|hang)(?:ing)? on(?: to|to)|(?:remember|keep|retain|record|hold|collect|build|track|
-    add|know)(?:ing)?|(?:sav|stor|not|writ|memori[sz]|mak|tak|creat|tap|transcrib)(?:e|ing)(?: down)?|
+    add|know)(?:ing)?|(?:sav|stor|not|writ|memori[sz]|mak|tak|creat|transcrib)(?:e|ing)(?: down)?|
     (?:log|put)(?:[gt]ing)?)"""
 VERB = pattern(rf"\b(?:(?!tak\w+ (?:any )?notes|take down){_TAKE}|(?P<keep>{_KEEP}))\b")
 NEEDS_A_PLACE = pattern(r"(?:leav|add|put|tak|get)\w*(?: out)?")
@@ -63,7 +63,8 @@ NOT_NOW = pattern(r"""[^.]*\b(?:(?:if|when|once|before|after) (?:i|we|the|my)\b|
 # The object.
 _YOUR_STORE = r"""(?:your (?:memory|memories|notes?|records?|files?|database|systems?|logs?|head|
     mind|brain)|the (?:notes|records)|my (?:profile|notes|file)|memory|file|record)"""
-_PLACE = rf"(?:(?:from|out of|off(?: of)?|in|on|to) (?:what you (?:remember|know)|{_YOUR_STORE}))"
+_PLACE = rf"""(?:(?:from|out of|off(?: of)?|in|on|to(?! record))
+    [ ](?:what you (?:remember|know)|{_YOUR_STORE}))"""
 _ENDS_OBJECT = r"""(?:[,.]|please|thanks?|but|because|cos|so|okay|ok|though|except|apart from|
     other than|any ?more|any longer|going forward|from now on|in (?:the )?future|for me|completely|
     entirely|permanently|right (?:now|away)|at all|anywhere|down|instead|again|(?:it|that) is|
@@ -140,12 +141,13 @@ OF_THE_CALLER = pattern(r"""(?:about |all about )?(?:my|our|(?:that|where|who|wh
 # The call's own recording or transcript. Both patterns read the verb with its object.
 _THIS_CALL = r"""(?:(?:any|any part|the rest) of )?(?:this|the|our|my) (?:phone )?(?:call|
     conversation|chat)"""
-_RECORDS = r"(?:record(?:ing)?|(?:tap|transcrib)(?:e|ing))"
-_KEEPS = r"(?:keep|sav|stor|retain|mak|tak|creat|hold|hang)\w*(?: on ?to)?"
+_RECORDS = r"(?:record(?:ing)?|transcrib(?:e|ing))"
+_STORES = r"(?:keep|sav|stor|retain)\w*"
+_KEEPS = rf"(?:{_STORES}|(?:mak|creat|hold|hang)\w*(?: on ?to)?)"
 _A_RECORD = r"""(?:(?:an?|any|the|this|no) )?(?:(?:call|voice|audio|written) )?(?:recording|audio|
     transcript(?:ion)?)s?"""
 _AND_NO_MORE = rf"(?: (?:now|today|either))? {_ENDS_OBJECT}"
-RECORD_OF_THIS_CALL = pattern(rf"""(?:(?:{_RECORDS}|{_KEEPS}) {_THIS_CALL}|
+RECORD_OF_THIS_CALL = pattern(rf"""(?:(?:{_RECORDS}|{_STORES}) {_THIS_CALL}|
     (?:{_KEEPS}|(?:delet|eras|wip|destroy|discard)\w*|get rid of) {_A_RECORD} (?:of|from|for)
     [ ]{_THIS_CALL}|(?:delet|eras)\w* (?:this|the) call(?:'s)? (?:recording|transcript))
     {_AND_NO_MORE}""")
@@ -155,7 +157,7 @@ SOME_RECORD = pattern(rf"""(?:{_RECORDS}(?: (?:me|us|this|any of this|anything(?
 """It is the call's only if the agent is told: "my cameras don't record anything" is a fault."""
 OPENS_A_CLAUSE = pattern(r"""(?:(?:^|, )(?:(?:and|but|so|no|yes|yeah|oh|okay|ok|hey|hi|um|uh|look|
     wait|sorry|actually|just|also|now) )*|\b(?:please|i said) )$""")
-IN_WRITING = pattern(rf"transcri|^{_KEEPS} {_THIS_CALL}")
+IN_WRITING = pattern(rf"transcri|^{_STORES} {_THIS_CALL}")
 
 # What surrounds a pronoun.
 SPEAKS_OF_MEMORY = pattern(r"""\b(?:(?:will|shall i|may i|can i) (?:remember|note)|noted|a note|

@@ -156,7 +156,7 @@ def _record_refused(ask: _Ask) -> Meaning | None:
     said = grammar.RECORD_OF_THIS_CALL.match(asked)
     if said is None and ask.direct:
         said = grammar.SOME_RECORD.match(asked)
-    if said is None or (not ask.negated and grammar.FETCHES.fullmatch(ask.verb)):
+    if said is None:
         return None
     return Meaning.NO_TRANSCRIPT if grammar.IN_WRITING.search(said[0]) else Meaning.NO_RECORDING
 

@@ -32,6 +32,7 @@ async def test_the_second_call_holds_the_first_calls_fact_exactly_once(
 ):
     monkeypatch.setenv("CALLMEMORY_URL", quick_api.url)
     monkeypatch.setenv("CALLMEMORY_API_KEY", quick_api.key)
+    await memory.set_consent("maria", {"memory": True})
     first = await ring_example(example, FACT)
     assert "caller_memory" not in "".join(first)
     await eventually(lambda: memory.list_memories("maria"))

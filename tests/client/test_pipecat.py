@@ -29,6 +29,7 @@ async def ring_example(example, memory, *texts):
 async def test_the_second_call_holds_the_first_calls_fact_exactly_once(
     example, memory, patient_calls
 ):
+    await memory.set_consent("maria", {"memory": True})
     first = await ring_example(example, memory, FACT)
     assert "caller_memory" not in "".join(first)
     await eventually(lambda: memory.list_memories("maria"))

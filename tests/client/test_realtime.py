@@ -91,6 +91,7 @@ async def ring_example(example, memory, call_id, *events):
 
 async def test_the_second_call_is_greeted_with_the_first_calls_fact(example, memory, patient_calls):
     events = [speech("u1"), *reply("a1", "u1", "Noted."), heard("u1", FACT)]
+    await memory.set_consent("maria", {"memory": True})
     assert "caller_memory" not in await ring_example(example, memory, "rtc_1", *events)
     await memory.wait_for_call("rtc_1")
     assert_told_once(await ring_example(example, memory, "rtc_2"))

@@ -50,10 +50,19 @@ async def ring_example(example, memory, session_id, *texts):
 
 
 async def test_the_second_call_holds_the_first_calls_fact(example, memory, patient_calls):
+    await memory.set_consent("maria", {"memory": True})
     await ring_example(example, memory, "VX1", FACT)
     await memory.wait_for_call("VX1")
     for model_input in await ring_example(example, memory, "VX2", "A table.", "On Friday."):
         assert_told_once(model_input)
+
+
+async def test_the_example_leaves_a_refusal_standing(example, memory, patient_calls):
+    await memory.set_consent("maria", {"memory": False})
+    await ring_example(example, memory, "VX1", FACT)
+    await memory.wait_for_call("VX1")
+    assert (await memory.get_consent("maria")).memory is False
+    assert not await memory.list_memories("maria")
 
 
 async def test_the_call_goes_on_without_the_service(example, broken_memory, monkeypatch):

@@ -78,6 +78,7 @@ def test_a_request_has_its_meaning_and_its_topic(said, means, about):
         ["Can you stop recording the football?"],
         ["I don't want to be recorded as a no-show."],
         ["Please delete the recording."],
+        ["Don't make the call."],
         ["Please forget my cabin.", "A: Are you sure?", "Actually no, keep it."],
     ],
 )
