@@ -56,10 +56,11 @@ class Consolidation:
         tenant = await self._access.tenant(call.tenant_id)
         if call.status is CallStatus.CONSOLIDATING and call.profile_id:
             await self._spoken.honour_recognised(tenant, call)
-        allowance, draft = await self._draft(call, tenant.policy)
-        proposed = draft.requests if draft else ()
-        if proposed and await self._spoken.honour_proposed(tenant, call, proposed):
-            return await self._draft(call, tenant.policy)
+        async with redacted_if_left_waiting(self._database, call, tenant.policy):
+            allowance, draft = await self._draft(call, tenant.policy)
+            proposed = draft.requests if draft else ()
+            if proposed and await self._spoken.honour_proposed(tenant, call, proposed):
+                return await self._draft(call, tenant.policy)
         return allowance, draft
 
     async def _draft(self, call: Call, policy: Policy) -> tuple[Allowance, Draft | None]:
@@ -79,8 +80,7 @@ class Consolidation:
             if draft and draft.basis == allowance.basis and (can_review or not draft.paraphrase):
                 return allowance, draft
             turns = list((await records.turns.of(call)).values())
-        async with redacted_if_left_waiting(self._database, call, policy):
-            draft = await make_draft(allowance, call.details, turns, policy, self._extractor)
+        draft = await make_draft(allowance, call.details, turns, policy, self._extractor)
         async with self._database.write(lock=call.profile_id) as records:
             await records.parts.put(await _lock_unchanged(records, allowance), draft)
         return allowance, draft

@@ -1,10 +1,10 @@
-"""A call may wait weeks for the model's provider, so it waits without its secrets."""
+"""A call may wait weeks for the model or a legal hold, so it waits without its secrets."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from callmemory.calls.call import Call
+from callmemory.calls.call import LEGAL_HOLD, Call
 from callmemory.calls.waiting import PROVIDER_FAULTS
 from callmemory.errors import CallMemoryError, changed_meanwhile
 from callmemory.records.database import Database
@@ -19,7 +19,7 @@ async def redacted_if_left_waiting(
     try:
         yield
     except CallMemoryError as error:
-        if error.code in PROVIDER_FAULTS:
+        if error.code in {*PROVIDER_FAULTS, LEGAL_HOLD}:
             await _redact_buffer(database, call, policy)
         raise
 

@@ -140,11 +140,16 @@ async def test_reads_and_deletions_are_in_the_audit_log_under_a_pseudonym(stack,
         assert await records.audit.verify(tenant.id) == (len(entries), [])
 
 
-async def test_a_call_that_ends_under_a_held_deletion_is_kept_as_it_is(api):
+async def test_a_call_that_ends_under_a_held_deletion_waits_redacted(stack, api):
     call_id = (await api.start("ana"))["call_id"]
-    await api.say(call_id, "I live in Leeds.")
+    await api.say(call_id, "I live in Leeds.", "My card number is 4111 1111 1111 1111.")
     begun = await held_deletion(api)
-    assert (await api.finish(call_id))["failure"] == "legal_hold"
+    state = await api.finish(call_id)
+    assert state["failure"] == "legal_hold"
+    async with stack.worker.database.read() as records:
+        call = await records.calls.require(state["workflow_id"].removeprefix("call-"))
+        waiting = [turn.text for turn in (await records.turns.of(call)).values()]
+    assert waiting == ["I live in Leeds.", "My card number is [CARD]."]
     await api.post(f"/v1/deletions/{begun['deletion_id']}/cancel")
     assert (await api.settled(call_id))["status"] == "done"
     assert "I live in Leeds" in await api.texts("ana")
