@@ -42,6 +42,20 @@ async def running(call, task, *script):
     ("task", "question", "answer", "tool", "traces"),
     [
         (
+            lambda: workflows.GetDtmfTask(num_digits=4),
+            "Please enter your PIN.",
+            "four eight two one",
+            ("record_inputs", {"inputs": PIN}),
+            TRACES_OF_PIN,
+        ),
+        (
+            workflows.GetDOBTask,
+            "What is your date of birth?",
+            "The 23rd of July 1984.",
+            ("update_dob", {"year": 1984, "month": 7, "day": 23}),
+            ["1984", "23", "July"],
+        ),
+        (
             credit_card.GetCardNumberTask,
             "Go ahead.",
             "4111 1111 1111 1111",
@@ -63,7 +77,7 @@ async def running(call, task, *script):
             ["November", "11", "98"],
         ),
     ],
-    ids=["card", "security code", "expiry"],
+    ids=["keypad", "date of birth", "card", "security code", "expiry"],
 )
 async def test_what_a_task_collects_is_not_kept(memory, task, question, answer, tool, traces):
     call = call_from(memory)
@@ -75,6 +89,26 @@ async def test_what_a_task_collects_is_not_kept(memory, task, question, answer, 
     assert await learned(memory, call) == []
 
 
+async def test_keys_in_the_keypad_tasks_prompt_become_a_keypad_turn(memory, line):
+    def task():
+        return workflows.GetDtmfTask(num_digits=4, ask_for_confirmation=True)
+
+    call, prompted = call_from(memory), asyncio.Event()
+    script = ["Go ahead.", "That is four eight two one?", ("confirm_inputs", {"inputs": PIN})]
+    async with running(call, task, *script) as (session, room):
+        session.on("conversation_item_added", lambda _: prompted.set())
+        for key in [*PIN, "#"]:
+            room.emit("sip_dtmf_received", rtc.SipDTMF(code=0, digit=key))
+        await prompted.wait()
+        await session.wait_for_idle()
+        await session.run(user_input="Yes.")
+    turns = [turn for body in line.bodies("turns") for turn in body["turns"]]
+    said = [(turn["text"], turn["keypad"]) for turn in turns if turn["role"] == "caller"]
+    assert said == [("Hello.", False), ("4821", True), ("Yes.", False)]
+    kept = await everything_kept(memory, call)
+    assert [trace for trace in TRACES_OF_PIN if trace in kept] == []
+
+
 async def test_keys_that_only_the_applications_tool_sees_are_not_kept(memory):
     call, task = call_from(memory), lambda: workflows.GetDtmfTask(num_digits=4)
     async with running(call, task, "Please enter your PIN.") as (_, room):
@@ -84,6 +118,18 @@ async def test_keys_that_only_the_applications_tool_sees_are_not_kept(memory):
     assert "('caller', '[PIN]')" in kept
     assert "The caller gave" in kept
     assert [trace for trace in TRACES_OF_PIN if trace in kept] == []
+
+
+async def test_a_date_of_birth_that_is_read_back_and_confirmed_is_not_kept(memory):
+    call, task = call_from(memory), lambda: workflows.GetDOBTask(require_confirmation=True)
+    given = ("update_dob", {"year": 1984, "month": 7, "day": 23})
+    script = ["When were you born?", given, "July 23rd, 1984?", ("confirm_dob", {})]
+    async with running(call, task, *script) as (session, _):
+        await session.run(user_input="The 23rd of July 1984.")
+        await session.run(user_input="Yes.")
+    kept = await everything_kept(memory, call)
+    assert "confirm_dob" in kept
+    assert [trace for trace in ("1984", "23", "July") if trace in kept] == []
 
 
 async def test_a_tasks_step_changes_no_record_and_so_is_no_evidence(memory):
