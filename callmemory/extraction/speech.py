@@ -16,8 +16,8 @@ _UNFINISHED = pattern(r"""(?:,|\b(?:a|an|the|my|our|is|are|am|was|and|or|but|to|
     from|because|i|i'm|have|about|if|when))$""")
 _FRESH_START = pattern(r"""(?:i|i'\w+|we|we'\w+|my|our|can|could|would|will|do|is|please|thanks?|
     bye|yes|yeah|no|ok|okay|alright|sure|hi|hello|what|how|that's|that|this is|you|sorry|actually|
-    also|never|don't|only|im|ive|its?|(?:the|his|her) (?:\w+ ){1,3}?(?:is|are|was|has|keeps?|
-    \w+n'?t))\b""")
+    also|never|don't|only|im|ive|its?|s?he|(?:the|his|her) (?:\w+ ){1,3}?(?:is|are|was|has|
+    keeps?|\w+n'?t))\b""")
 _OF_ONESELF = pattern(r"\b(?:I|my|we|our|this is)\b")
 _SHORTEST_ECHO = 3
 

@@ -7,7 +7,7 @@ from callmemory.extraction.wording import capitalised, tidy, topics
 from callmemory.language.patterns import pattern
 
 _ASKS_FOR = pattern(r"""\b(?:what(?:'?s| is)|(?:can|could|may) I (?:have|get|take)|tell me|
-    and)[ ](?:your|(?=the best ))[ ]?(?P<what>(?:[\w-]+ ){0,2}?[\w-]+)
+    and)[ ](?:your|(?=the (?:best|new) ))[ ]?(?P<what>(?:[\w-]+ ){0,2}?[\w-]+)
     (?: for you)?(?:,? please)?\W*$""")
 _OF_THE_TASK = pattern(r"""\b(?:destination|departure|arrival|origin|date|time|day|budget|choice|
     preference|preferred|question|issue|problem|request|reason|location|city|point|pick-?up|plan|

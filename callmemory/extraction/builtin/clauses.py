@@ -45,12 +45,12 @@ _MAY_BE_AN_OBJECT = pattern(
     r"(?:the|my|our|his|her|this|that|it|you|is|do|and(?! (?:i|we|my)))\b(?!')"
 )
 _OPENS = pattern(r"""(?:(?:can|could) (?:you|i)|i(?:'?d| would) like|i (?:need|want)|i'?ve got|
-    my (?:\w+ ){1,2}?is)\b""")
+    my (?:\w+ ){1,2}?is|s?he)\b""")
 _GOES_ON = pattern(r"(?:and )?that'?s (?:in |\w \w )")
 _SUPPOSING = pattern(r"""(?:\w+,? )?(?:if|suppose|supposing|imagine|what if|let's say|say|assuming|
     in case|unless|hypothetically|you (?:said|told|mentioned|think)|according to)\b""")
 _COMPOUND_SUBJECT = pattern(r"(?:^|, )\s*(?:my|our) (?:[\w'-]+ ?){1,2}$")
-_ONLY_A_TIME = pattern(rf"\s*{_FRONTED}\s*")
+_ONLY_A_START = pattern(rf"\s*(?:{_FRONTED}|(?:my|our) \w+)\s*")
 _LEAD_IN = pattern(r"""(?:(?:oh(?! (?:one|two|three|four|five|six|seven|eight|nine|double) \w)|
     well(?! (?:e?mail|call|ring|send|be)\b)|so|and|but|also|plus|then|yes|yeah|yep|nope|ok|okay|
     alright|because|cause|only(?= my)|(?:fine|good|morning|perfect|lovely)(?=,| but| I| my)|
@@ -59,7 +59,7 @@ _LEAD_IN = pattern(r"""(?:(?:oh(?! (?:one|two|three|four|five|six|seven|eight|ni
     thanks|thank you|like|you know|I mean|by the way|btw|fyi|just so you know|for (?:the record|
     your information|future reference)|one more thing|no(?=,| i\b| my\b| we\b| wait| sorry)|wait|
     I'm afraid(?! of| to)|the (?:thing|problem|issue) is(?: that)?|(?:I'm|I am) (?:calling|
-    ringing) (?:because|to say(?: that)?)|it's just that|(?:I (?:just )?(?:want(?:ed)?|need|forgot|
+    ringing)(?: because| to say(?: that)?|$)|it's just that|(?:I (?:just )?(?:want(?:ed)?|need|forgot|
     would like) to|I'd like to|I should|(?:I'm )?(?:just )?calling to|
     just (?:wanted )?to) (?:mention|say|add|tell you|let you know)(?: that)?|
     you should know(?: that)?|(?P<noted>(?:(?:can|could|would) you )?(?:please |just )?(?:remember|
@@ -135,7 +135,7 @@ def _cut(text: str, start: int, end: int, classifier: Classifier) -> Iterator[tu
         binds = _COMPOUND_SUBJECT.search(before) and text[first:last].strip() == "and"
         lead = _LEAD_IN.match(before)
         opener = before[lead.end() if lead else 0 :]
-        if first >= start and opener and not binds and not _ONLY_A_TIME.fullmatch(opener):
+        if first >= start and opener and not binds and not _ONLY_A_START.fullmatch(opener):
             yield start, first
             start = last
     yield start, end

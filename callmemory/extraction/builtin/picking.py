@@ -1,13 +1,16 @@
 """Picks the clauses that are worth keeping, each with as much around it as it needs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from callmemory.extraction import tools
 from callmemory.extraction.builtin import answers, profile
 from callmemory.extraction.builtin.classifier import Classifier, Label
 from callmemory.extraction.builtin.clauses import Clause, cleaned
 from callmemory.extraction.builtin.timing import HABITUAL
 from callmemory.extraction.wording import is_english, topics
+from callmemory.language.numbers import CARDINALS
 from callmemory.language.patterns import pattern
 
 _HEDGE = pattern(r"""\b(?:maybe|perhaps|might|possibly|not sure|thinking (?:of|about)|wondering|
@@ -27,6 +30,12 @@ _FOREIGN_HOME = pattern(r"""(?:yo |eu |io )?(?:vivo (?:en|em|a|in)|j'habite|(?:i
     moro (?:em|na|no)|ik woon) \w""")
 _OWN_SUBJECT = pattern(r"(?:I|we|my|our)\b")
 _IS_ANCHORED = pattern(r"\b(?:I|we|my|our|me|no|still)\b")
+_COUNTS_NOTHING = pattern(rf"""(?:I|we) (?!am|are|turn)\w+ (?:about )?(?:\d+|{"|".join(CARDINALS)})
+    (?: of (?:them|those)| (?:an?|per|every|in the|at) \w+)?$""")
+"""As in "I get three a day"."""
+_OF_THE_CALL = pattern(r"""I (?:called|rang|phoned|e?mailed)(?: \w+){0,3}$|
+    I (?:do|have)n't (?:have|got) .{1,40} (?:on me|with me|to hand|handy)$""")
+_CHANGING = topics(" ".join(tools.CHANGES))
 _LONGEST_JOINED = 200
 _ANSWER_REACH = 3
 """An answer may follow this many clauses of "yes, well, okay"."""
@@ -92,6 +101,9 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
         or _HEDGE.search(text)
         or _CALLS_OFF.match(text)
         or _BREAKS_OFF.search(text)
+        or _COUNTS_NOTHING.match(text)
+        or _OF_THE_CALL.match(text)
+        or _lacks_what_was_asked_for(text, question)
         or not profile.without_spelling(text)
         or (clause.asks and not _ASKS_A_FAVOUR.match(text))
         or (question and _OF_SOMETHING_ELSE.match(text) and " your " not in f" {question}")
@@ -104,6 +116,12 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
         or profile.field_in(profile.with_email_written(text))
     )
     return Label.FACT if label is Label.NONE and is_wanted and len(topics(text)) > 1 else label
+
+
+def _lacks_what_was_asked_for(text: str, question: str) -> bool:
+    """ "No voucher" settles a step of this call. "No allergies", to "any allergies?", lasts."""
+    is_echoed = topics(text) <= topics(question)
+    return text.lower().startswith("no ") and " a " in question and is_echoed
 
 
 def _are_halves(before: Clause, clause: Clause) -> bool:
@@ -126,10 +144,12 @@ def _continues(first: Pick, second: Pick) -> bool:
 
 def _needs(pick: Pick, before: Clause) -> bool:
     """Whether it needs the clause before it, as a pronoun does, and the story of a problem."""
-    is_near = before.sentence == pick.clause.sentence and not before.asks and topics(before.text)
+    is_of_someone = re.match(r"(?i)s?he\b", pick.text)
+    is_near = (is_of_someone or before.sentence == pick.clause.sentence) and topics(before.text)
     is_slight = len(topics(pick.text)) < 2 and pick.label is not Label.RESOLVED
     leans = answers.leans_back(pick.text) or is_slight or pick.label is Label.ISSUE
-    return bool(is_near) and leans and pick.clause.end - before.start <= _LONGEST_JOINED
+    fits = pick.clause.end - before.start <= _LONGEST_JOINED
+    return bool(is_near) and leans and fits and not before.asks
 
 
 def _joined(first: Clause, second: Clause) -> Clause:
@@ -144,4 +164,6 @@ def _is_clear(pick: Pick) -> bool:
     if answers.leans_back(pick.text) and pick.label is not Label.ISSUE:
         return len(topics(pick.text)) >= 3
     is_anchored = _IS_ANCHORED.search(pick.text) or HABITUAL.search(pick.text)
-    return len(topics(pick.text)) >= (1 if is_anchored else 2)
+    # "We have moved" does not say where to.
+    said = topics(pick.text)
+    return len(said) >= (1 if is_anchored else 2) and not said <= _CHANGING

@@ -33,7 +33,7 @@ _PARTICLES = vocabulary("de del della van von der den da di al el bin la le")
 _CALENDAR = frozenset(name.lower() for name in (*MONTHS, *WEEKDAYS))
 _ASKS_WHO = pattern(r"""\bwho(?:'?s| is| am I) (?:calling|speaking|talking|this)\b|
     \byour (?:full |first )?name\b|\b(?:what|which|the) name\W*$|\btake a name\b""")
-_SPELLED = pattern(r"\b[a-z](?:(?:[ ,.-]+)(?:double )?[a-z]\b(?!')){2,}")
+_SPELLED = pattern(r"(?<!\w')\b[a-z](?:(?:[ ,.-]+)(?:double )?[a-z]\b(?!')){2,}")
 _SPELLING = pattern(
     rf",? ?(?:(?:that'?s|it'?s|that is|spel(?:t|led)) )+{_SPELLED.pattern}|^{_SPELLED.pattern}"
 )

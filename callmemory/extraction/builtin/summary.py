@@ -50,7 +50,7 @@ def summarise(
 ) -> str:
     """`said` is what the caller stated, and `facts` all that the call leaves."""
     problems = [fact for fact in said if fact.kind is Kind.ISSUE and has_subject(fact.text)]
-    problem = next((fact for fact in problems if fact.status is Status.OPEN), None)
+    problem = next(filter(is_problem, problems), None)
     request = next(_requests(call, said, classifier), "")
     reason = _reported("Called about a problem", problem) if problem else request
     lines = [reason, *_deeds(call, facts, in_full_only=not reason)]
@@ -62,7 +62,7 @@ def summarise(
 
 
 def _reported(lead: str, fact: Fact) -> str:
-    text = fact.text.removeprefix("Promised: ").strip('"')
+    text = fact.quote if '"' in fact.text else fact.text
     return f'{lead}: "{text}"' if len(text) <= _LONGEST_QUOTE else ""
 
 

@@ -46,10 +46,7 @@ def compare(new: Reading, old: Reading, similarity: Similarity) -> Finding | Non
     if old.has(Cue.ENDING | Cue.HEDGE) and not new.has(Cue.ENDING | Cue.HEDGE):
         return CHANGED if new.keys == old.keys and not new.has(Cue.NOT) else None
     if new.has(Cue.NOT) != old.has(Cue.NOT):
-        is_opposite = (
-            new.keys <= old.implied and old.keys <= new.implied and new.is_having == old.is_having
-        )
-        return Finding(Action.REPLACE, "says the opposite") if is_opposite else None
+        return Finding(Action.REPLACE, "says the opposite") if _is_opposite(new, old) else None
     if not new.has(Cue.ASIDE) and _rejects(new, old):
         return CHANGED
     if agreement := _agreement(new, old):
@@ -63,6 +60,14 @@ def _are_of_one_person(new: Reading, old: Reading) -> bool:
     if new.owner == old.owner:
         return True
     return new.owner <= old.implied and not old.owner if new.owner else old.owner <= new.implied
+
+
+def _is_opposite(new: Reading, old: Reading) -> bool:
+    """ "Not this week" ends no habit, and "I'm not getting the emails" no wish for them."""
+    reports = re.match(r"(?i)(?:I|we)(?:'| ?ha| am| are)(?!d\b)", new.text) and not new.is_a_choice
+    if new.has(Cue.ASIDE) or (old.is_a_choice and reports):
+        return False
+    return new.keys <= old.implied and old.keys <= new.implied and new.is_having == old.is_having
 
 
 def _ending(new: Reading, old: Reading) -> Finding | None:

@@ -74,7 +74,8 @@ _CUES = (
         (?:plan(?:s|ning)?|going|want|wants|need|needs|trying|about) to(?= (?:sell|quit|stop|cancel|
         give up|get rid|close|leave my|move))"""),
     (Cue.ASIDE, r"""also|as well|too$|either$|another|a second|other|(?:just |only )?(?:for )?
-        this (?:once|time|week|weekend|trip|order)|temporarily|for now|sometimes|occasionally"""),
+        this (?:once|time|week|weekend|trip|order)|temporarily|for now|sometimes|occasionally|
+        did(?= not)"""),
     (Cue.SWITCH, r"""instead|changed my mind|(?:switch|chang|upgrad|downgrad|reschedul|transferr|
         promot|postpon)(?:e|ed)?(?= to)|switched|changed|rescheduled|(?:moved|pushed back|gone over|
         gone (?:up|down)|dropped(?: down)?)(?= to)|^make(?= my| it)|(?<=should )be"""),

@@ -84,7 +84,7 @@ def _what_ended(verb: re.Match[str], cue: Cue) -> list[Term]:
     before, after = verb.string[: verb.start()], verb.string[verb.end() :]
     is_a_record = ":" in after
     before = before.rpartition(" and ")[2]
-    after = after if is_a_record else re.split(r",| and | but | because | so ", after)[0]
+    after = after if is_a_record else re.split(r",| (?:and|but|because|so|just|please) ", after)[0]
     after = _WHEN_IT_ENDED.sub("", after)
     subject = [term for term in terms_in(f"{before} is") if not term.is_weak]
     following = [term for term in terms_in(f"I have {after}") if not term.is_weak]

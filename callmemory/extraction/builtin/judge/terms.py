@@ -75,5 +75,6 @@ def _key(word: str) -> str:
 def _kind(token: str, position: int) -> str:
     if re.search(r"[\d@]", token):
         return NUMBER
-    named = NAME if position and not token.islower() else PLAIN
+    is_a_make = known.BROADER.get(_key(token.lower())) == "car"
+    named = NAME if is_a_make or (position and not token.islower()) else PLAIN
     return known.CLASS_OF.get(_key(token.lower()), named)

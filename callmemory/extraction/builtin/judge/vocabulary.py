@@ -67,7 +67,7 @@ _CLASSES = {
     "size": ("small medium large xs xl xxl", "size"),
     "tier": ("basic standard premium bronze silver gold platinum pro unlimited", "plan tier"),
     "seat": ("window aisle middle", "seat"),
-    "payment": ("cash card debit paypal cheque transfer visa mastercard amex", "pay direct bank"),
+    "payment": ("cash card debit paypal cheque transfer visa mastercard amex", "pay direct"),
     "diet": ("vegetarian vegan pescatarian", ""),
     "marital": ("single married engaged divorced widowed separated", ""),
     "hours": ("fulltime parttime", "work"),
