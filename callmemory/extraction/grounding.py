@@ -17,6 +17,7 @@ from text_to_num import alpha2digit
 from callmemory.calls.conversation import Conversation, ToolUse
 from callmemory.extraction import tools
 from callmemory.extraction.evidence import screen, text_of, with_neighbours
+from callmemory.extraction.wording import NEGATION
 from callmemory.language import dates
 from callmemory.language.numbers import canonical, numerals, readings
 from callmemory.language.sentences import sentence_spans
@@ -24,6 +25,7 @@ from callmemory.language.words import blank_noise, content_stems, squash, words
 
 _NUMBERS_READ_IN = frozenset({"da", "de", "en", "es", "fr", "it", "nl", "pt"})
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+_ADDRESS_STARTS = r"\b(?<!\bdot )(?<!underscore )(?<!\bdash )"
 _NUMBER = re.compile(
     r"(?P<pairs>\d\d(?:[ .]\d\d){3,})(?!\d)"
     r"|(?P<whole>\d{1,3}(?:[,.\u202f\xa0]\d{3})+(?!\d)|\d+)(?:[.,](?P<cents>\d\d?)(?![.,]?\d))?"
@@ -130,7 +132,7 @@ class _Source:
     def _spells(self, email: str) -> bool:
         """Whatever the language's words for "dot" and "at", and however it is split into words."""
         pieces = (" ?".join(piece) for piece in re.findall(r"[a-z0-9]+", email))
-        spoken = re.compile(r"\b" + r"(?: \w+){0,3} ?".join(pieces) + r"\b")
+        spoken = re.compile(_ADDRESS_STARTS + r"(?: \w+){0,3} ?".join(pieces) + r"\b")
         return any(map(spoken.search, self._spellings))
 
     @cached_property
@@ -216,6 +218,8 @@ class Grounding:
 
 def adds_nothing(merged: str, sources: Sequence[str]) -> bool:
     """Whether a merged text has only the details, and nearly only the words, of its sources."""
+    if NEGATION.search(merged) and not any(map(NEGATION.search, sources)):
+        return False
     source = _Source(sources, _ANY_DAY, "en")
     had = {stem[:_ROOT_LETTERS] for text in sources for stem in content_stems(text)}
     roots = {stem[:_ROOT_LETTERS] for stem in content_stems(merged)}

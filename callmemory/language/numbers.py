@@ -23,6 +23,9 @@ _TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|[^\W\d_]+
 _REPEAT = pattern(rf"\b({'|'.join(_WORDS.repeats)}) (\w+)")
 _OH = pattern(r"\b(?:oh|o|nought)\b(?!')")
 _BETWEEN_DIGITS = pattern(r"[\s,.()/-]{0,3}|\s?(?:dash|point|dollars(?: and)?|pounds)\s?")
+_SCALES = {"k": 1000, "grand": 1000, "thousand": 1000, "million": 1_000_000}
+_SCALED = pattern(rf"""\b(?:half an?|(?P<whole>[\w.]{{1,12}}?)(?P<half> and a half)?
+    (?: point (?P<tenths>\w{{1,9}}))?) ?(?P<scale>{"|".join(_SCALES)})\b""")
 _LONGEST_RUN = 20
 
 
@@ -81,6 +84,7 @@ def readings(text: str) -> set[str]:
     text = _OH.sub("0", text)
     said = set(_TOKEN.findall(text.lower()))
     found = {str(value) for value, words in _WORDS.implied.items() if said & words}
+    found.update(_scaled(text))
     run: list[Numeral] = []
     for numeral in numerals(text):
         if run and not _BETWEEN_DIGITS.fullmatch(text, run[-1].end, numeral.start):
@@ -92,3 +96,13 @@ def readings(text: str) -> set[str]:
         if len(parts) > 1 and "." not in parts[-2] + parts[-1]:
             found.add(f"{parts[-2]}.{parts[-1]}")
     return {canonical(digits) for digits in found}
+
+
+def _scaled(text: str) -> Iterator[str]:
+    """Such as "2k", "half a million" and "one point five million"."""
+    for said in _SCALED.finditer(text):
+        tenths = "".join(numeral.digits for numeral in numerals(said["tenths"] or ""))
+        fraction = "5" if said["half"] or not said["whole"] else tenths.replace(".", "")
+        for whole in numerals(said["whole"] or "0"):
+            count = float(whole.digits) + float(f"0.{fraction}")
+            yield str(round(count * _SCALES.get(said["scale"].lower(), 1)))

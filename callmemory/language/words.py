@@ -21,7 +21,7 @@ _NOISE = re.compile(
     r"\[[a-z_ ]{1,30}\]|<unk>|(?<![\w'-])(?:[Uu]+[hm]+|[Ee]rm*|[Aa]h+|[Hh]m+)(?![\w'-]),?"
 )
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_BASE_FORMS = {
+BASE_FORMS = {
     form: base
     for base, *forms in (family.split("/") for family in ENGLISH.words.irregular)
     for form in forms
@@ -60,7 +60,7 @@ def content_stems(text: str) -> list[str]:
         if unspaced:
             stems += _pieces(unspaced)
         elif word not in ENGLISH.words.stop:
-            stems.append(stem(_BASE_FORMS.get(word, word)))
+            stems.append(stem(BASE_FORMS.get(word, word)))
     return stems
 
 

@@ -384,3 +384,27 @@ def test_whatever_is_said_the_result_passes_the_evidence_check(lines):
     extraction, citations = extracted(*lines), Citations(call(*lines))
     assert [citations.check(fact).text for fact in extraction.facts] == remembered(*lines)
     assert screened_summary(extraction.summary) == extraction.summary
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        (["i keep getting spam", "A: How many?", "i get three a day"], ["I keep getting spam"]),
+        (["my boiler is broken", "A: Oh dear.", "I'm still waiting."], ["My boiler is broken"]),
+        (["A: Do you have a voucher?", "no voucher"], []),
+        (["i don't have my account number on me"], []),
+        (["i called yesterday"], []),
+        (
+            ["we have moved", "A: What's the new address?", "twelve oak street"],
+            ["My new address is twelve oak street"],
+        ),
+        (["my name's Ann Reid", "no it's r e e d"], ["My name is Ann Reed"]),
+    ],
+)
+def test_a_fragment_is_completed_or_left_out(lines, kept):
+    assert remembered(*lines) == kept
+
+
+def test_a_pronoun_in_unbroken_speech_is_given_to_its_person():
+    (fact,) = extracted("i'm ringing for my neighbour she uses a wheelchair").facts
+    assert (fact.text, fact.about) == ("My neighbour uses a wheelchair", "neighbour")

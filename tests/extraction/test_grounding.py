@@ -30,6 +30,10 @@ def cited(quote, turns, *lines, by="caller", **more):
         ("en", "my rent is twelve hundred and fifty", "Pays $1,250 in rent"),
         ("en", "I was charged forty two dollars fifty", "Was charged $42.50"),
         ("en", "it's tom dot lee at example dot com", "Email is tom.lee@example.com"),
+        ("en", "it's one and a half thousand", "Pays £1,500 in rent"),
+        ("en", "about 2k", "Budget is $2,000"),
+        ("en", "half a million", "Has cover of $500,000"),
+        ("en", "one point five million", "Has cover of $1,500,000"),
         ("en", "I retired three years ago", "Retired in 2023"),
         ("en", tool("take_payment", {"amount_cents": 5000}), "Paid $50"),
         ("en", tool("take_payment", {"ok": True}, amount=50.0), "Paid $50"),
@@ -48,6 +52,7 @@ def test_a_detail_said_in_another_way_stands(language, said, text):
     ("language", "said", "text", "wrong"),
     [
         ("en", "my locker is 4471", "Locker number is 4417", "4417"),
+        ("en", "it's jo dot kim at web dot com", "Email is kim@web.com", "kim@web.com"),
         ("en", "it's tom at example dot com", "Email is tim@example.com", "tim@example.com"),
         ("en", "tom.lee@example.com", "Email is lee@example.com", "lee@example.com"),
         ("en", "I paid fifteen dollars", "Paid $50", "50"),
@@ -141,3 +146,9 @@ def test_a_summary_loses_only_whole_sentences():
 @given(st.text(max_size=40), st.text(max_size=40), st.sampled_from(["en", "pt", "ja", ""]))
 def test_any_text_gets_an_answer(said, text, language):
     assert isinstance(doubts(text, said, language=language), str)
+
+
+def test_a_merged_text_may_not_deny_what_it_joins():
+    sources = ["Has a dog", "The dog is called Rex"]
+    assert adds_nothing("Has a dog called Rex", sources)
+    assert not adds_nothing("Has no dog called Rex", sources)

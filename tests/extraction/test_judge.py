@@ -193,3 +193,24 @@ ENDINGS = st.sampled_from(
 def test_what_becomes_of_a_possession_never_ends_its_owner(owner, having, part, ending, mark):
     (verdict,) = judge([ending.format(f"{owner}{mark} {part}")], [having.format(owner)])
     assert verdict.action is Action.ADD
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I prefer email", "I didn't get the email"),
+        ("I prefer email", "I'm not getting the emails"),
+        ("I play tennis", "I'm not playing tennis this week"),
+        ("I bank with Chase", "I left my card at Chase"),
+    ],
+)
+def test_one_occasion_leaves_a_standing_fact_alone(known, said):
+    assert judge([said], [known])[0].action is Action.ADD
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [("I prefer texts", "stop texting me just call"), ("I drive a Ford", "i drive a kia now")],
+)
+def test_a_change_needs_no_capitals_or_commas(known, said):
+    assert judge([said], [known])[0].action in {Action.REPLACE, Action.RETIRE}

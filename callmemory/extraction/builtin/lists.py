@@ -7,7 +7,6 @@ from callmemory.extraction.wording import NEGATION
 from callmemory.language.numbers import CARDINALS
 from callmemory.language.patterns import pattern
 
-_DETERMINER = rf"(?:an?|the|my|our|some|no|\d+|{'|'.join(CARDINALS)})\b"
 _SECOND_VERB = pattern(r""",? (?:and|but) (?=(?:(?:also|now|still|never|always|only|usually|
     just) )?(?:am|have|own|live|work|drive|prefer|like|love|hate|need|want|use|speak|eat|drink|keep|
     take|play|pay|go|run|teach|study|travel|is|has|lives|works|needs|loves|likes|hates|\w+n't|
@@ -18,8 +17,8 @@ _LIST = pattern(r"""(?P<stem>(?:I|we|my \w+)(?:'\w+)? (?:[\w']+ ){0,3}?(?:own|ha
     keep|like|likes|love|loves|enjoy|hate|dislike|speak|eat|drink|play|use|sold|bought|lost|adopted|
     (?:allergic|intolerant) to) |(?:I'm|I am) (?=an? |vegan|vegetarian))(?:both )?(?P<items>.+)""")
 _BETWEEN = pattern(r",? (?:and|or|nor|plus|as well as) (?:also )?|, ")
-_COUNTED = pattern(_DETERMINER)
 _NUMBER = rf"(?:\d+|{'|'.join(CARDINALS)})"
+_COUNTED = pattern(rf"(?:an?|the|my|our|some|no|{_NUMBER})\b")
 _BARE_NUMBER = pattern(rf"{_NUMBER}(?:[ -]{_NUMBER})?(?: (?:years|months)(?: old)?| now)?")
 _NOT_AN_ITEM = pattern(r"\b(?:which|who|that|not|but|because|especially|between|it|them|to|half)\b")
 _ONE_THING = pattern(r"""\b(?:fish and chips|mac(?:aroni)? and cheese|rock and roll|salt and \w+|

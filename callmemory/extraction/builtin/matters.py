@@ -33,6 +33,8 @@ def linked(
     last_promise = max((promise.fact.turns[0] for promise in promises), default=-1)
     facts, had_a_problem = [], False
     for position, fact in enumerate(said, 1):
+        if had_a_problem and fact.kind is Kind.ISSUE and not has_subject(fact.text):
+            continue  # "Still waiting" and "that fixed it" are about this call's problem
         if is_problem(fact):
             had_a_problem, near = True, _near(fact, notes, _SAME_STRETCH)
             if _is_put_right(fact, said[position : position + _NEARBY], classifier):
@@ -42,8 +44,6 @@ def linked(
                 fact = _merged(fact, ticket) if ticket else _about(fact, handling)
             elif last_promise < fact.turns[-1] and _is_remedied(fact, near):
                 fact = _closed(fact)
-        elif had_a_problem and fact.status is Status.CLOSED and not has_subject(fact.text):
-            continue  # "That fixed it" is about this call's problem, not an earlier call's
         facts.append(fact)
     for promise in promises:
         record = _record_of(promise.fact, _near(promise.fact, notes, _NEARBY))

@@ -17,14 +17,9 @@ _HEDGE = pattern(r"""\b(?:maybe|perhaps|might|possibly|not sure|thinking (?:of|a
     whether|some ?day|(?:you|they) (?:said|told me) (?:I|we)|supposedly|kidding)\b""")
 _ASKS_A_FAVOUR = pattern(r"(?:can|could|would|will|may|why)\b")
 _OF_SOMETHING_ELSE = pattern(r"the (?:address|number|name|amount|company)\b")
-_CALLS_OFF = pattern(r"(?:please )?cancel (?:the|my|that)\b")
 _BREAKS_OFF = pattern(
     r"\b(?:an?|the|my|our|and|or|(?:allergic|intolerant) to|(?:live|work) (?:at|in))$"
 )
-_PLAINLY_A_FACT = pattern(
-    r"(?:I|we)(?: own an?| live (?:in|at)| work (?:at|as)|(?:'m| am) allergic to) "
-)
-"""A rare word, such as a brand, can throw the head. These hold whatever follows."""
 _CONSEQUENCE = pattern(r"\bso\b")
 _FOREIGN_HOME = pattern(r"""(?:yo |eu |io )?(?:vivo (?:en|em|a|in)|j'habite|(?:ich )?wohne|abito|
     moro (?:em|na|no)|ik woon) \w""")
@@ -34,7 +29,8 @@ _COUNTS_NOTHING = pattern(rf"""(?:I|we) (?!am|are|turn)\w+ (?:about )?(?:\d+|{"|
     (?: of (?:them|those)| (?:an?|per|every|in the|at) \w+)?$""")
 """As in "I get three a day"."""
 _OF_THE_CALL = pattern(r"""I (?:called|rang|phoned|e?mailed)(?: \w+){0,3}$|
-    I (?:do|have)n't (?:have|got) .{1,40} (?:on me|with me|to hand|handy)$""")
+    I (?:do|have)n't (?:have|got) .{1,40} (?:on me|with me|to hand|handy)$|
+    (?:please )?cancel (?:the|my|that)\b""")
 _CHANGING = topics(" ".join(tools.CHANGES))
 _LONGEST_JOINED = 200
 _ANSWER_REACH = 3
@@ -99,7 +95,6 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
     if (
         not is_english(text)
         or _HEDGE.search(text)
-        or _CALLS_OFF.match(text)
         or _BREAKS_OFF.search(text)
         or _COUNTS_NOTHING.match(text)
         or _OF_THE_CALL.match(text)
@@ -110,11 +105,7 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
     ):
         return Label.NONE
     label = classifier.label(text, question)
-    is_wanted = (
-        clause.noted
-        or _PLAINLY_A_FACT.match(text)
-        or profile.field_in(profile.with_email_written(text))
-    )
+    is_wanted = clause.noted or profile.field_in(profile.with_email_written(text))
     return Label.FACT if label is Label.NONE and is_wanted and len(topics(text)) > 1 else label
 
 

@@ -62,9 +62,8 @@ def tool_notes(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
         if not (deed := call.transaction_at.get(position)):
             yield from _news(position, turn, call)
         elif not deed.failed and not deed.superseded and _says_something(deed):
-            shown = _shown(deed)
             cited = (*_asked_for_in(deed, call, classifier), *deed.inherits_from, position)
-            yield from _notes(deed, shown, tuple(sorted(cited)), call)
+            yield from _notes(deed, tuple(sorted(cited)), call)
 
 
 def _heading(deed: Transaction) -> str:
@@ -85,9 +84,8 @@ def _says_something(deed: Transaction) -> bool:
     return bool(_shown(deed) or (deed.subject and deed.verb in _UNDERTAKING_VERBS | tools.CANCELS))
 
 
-def _notes(
-    deed: Transaction, shown: dict[str, str], turns: tuple[int, ...], call: CallReading
-) -> Iterator[Fact]:
+def _notes(deed: Transaction, turns: tuple[int, ...], call: CallReading) -> Iterator[Fact]:
+    shown = _shown(deed)
     note = _note(deed, f"{_heading(deed)}: {_listed(shown, deed)}".removesuffix(": "), turns)
     given, issued = _keys(deed)
     if given and (deed.verb in _CLOSING_VERBS or _has_status(deed.tool, _ENDED)):
@@ -230,13 +228,8 @@ def _listed(values: dict[str, str], deed: Transaction) -> str:
 def _labelled(label: str, value: str, deed: Transaction) -> str:
     names_the_subject = label.endswith(" name") and label[:-5] in deed.subject
     label = label.removeprefix("new ").removeprefix(f"{deed.subject} ")
-    label = (
-        ""
-        if label in ("new", *deed.subject.split()[-1:])
-        and label != "status"
-        and not is_reference(label, value)
-        else label
-    )
+    is_implied = label != "status" and label in ("new", *deed.subject.split()[-1:])
+    label = "" if is_implied and not is_reference(label, value) else label
     value = re.sub(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00)?", r"\1 \2", value)
     shown = value if names_the_subject else f"{label} {_FLAGS.get(value.lower(), value)}"
     return " ".join(shown.split())

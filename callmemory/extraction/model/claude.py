@@ -117,9 +117,7 @@ class Claude:
             raise failures.of_connection(timed_out=timed_out) from None
         except anthropic.APIStatusError as error:
             status = failures.BILLING if _is_billing(error) else error.status_code
-            raise failures.of_status(
-                status, error.response.headers.get("retry-after", "")
-            ) from None
+            raise failures.of_status(status, error.response.headers) from None
         except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
             raise failures.malformed() from None
         except self._credential_errors:

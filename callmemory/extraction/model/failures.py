@@ -1,5 +1,7 @@
 """What a provider's failures mean. Their own words may quote a call, so are never passed on."""
 
+from collections.abc import Mapping
+
 from callmemory.errors import BadReplyError, CallMemoryError, ExtractionError, UnavailableError
 
 MAX_RETRY_AFTER = 300.0
@@ -23,10 +25,10 @@ _LASTING = {
 }
 
 
-def of_status(status: int, retry_after: str) -> CallMemoryError:
+def of_status(status: int, headers: Mapping[str, str]) -> CallMemoryError:
     if status in _TRANSIENT or status >= 500:
         code, message = _TRANSIENT.get(status, _UNAVAILABLE)
-        return UnavailableError(code, f"{message}.", retry_after=_seconds(retry_after))
+        return UnavailableError(code, f"{message}.", retry_after=_retry_after(headers))
     code, message = _LASTING.get(status, ("model_bad_request", "The request was rejected"))
     return ExtractionError(code, f"{message}." if status == BILLING else f"{message} ({status}).")
 
@@ -48,9 +50,9 @@ def cut_off() -> BadReplyError:
     return BadReplyError("model_reply_cut_off", "The model's reply was cut off.")
 
 
-def _seconds(header: str) -> float | None:
+def _retry_after(headers: Mapping[str, str]) -> float | None:
     try:
-        seconds = float(header)
+        seconds = float(headers.get("retry-after", ""))
     except ValueError:
         return None
     return min(seconds, MAX_RETRY_AFTER) if seconds > 0 else None

@@ -72,9 +72,7 @@ class OpenAICompatible:
             raise failures.of_connection(timed_out=timed_out) from None
         except openai.APIStatusError as error:
             status = failures.BILLING if error.type == "insufficient_quota" else error.status_code
-            raise failures.of_status(
-                status, error.response.headers.get("retry-after", "")
-            ) from None
+            raise failures.of_status(status, error.response.headers) from None
         except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
             raise failures.malformed() from None
 

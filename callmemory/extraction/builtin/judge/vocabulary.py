@@ -3,7 +3,7 @@
 from callmemory.language.calendar import MONTHS, WEEKDAYS
 from callmemory.language.lexicon import ENGLISH
 from callmemory.language.patterns import vocabulary
-from callmemory.language.words import stem
+from callmemory.language.words import BASE_FORMS, stem
 
 _SYNONYMS = """
 like/love/enjoy/adore/fan/fond/keen want/prefer/preference/need/require/request/wish/rather
@@ -24,9 +24,6 @@ cheque/check postcode/zip neighbour/neighbor vegetarian/veggie large/big/larger/
 slow/slowly/slower loud/loudly/louder month/monthly week/weekly year/yearly/annual/annually
 day/daily salary/income/wage handle/manage taxi/cab screen/display refund/money shoe/sneaker/trainer
 """
-_BASE_FORMS = {
-    form: family.split("/")[0] for family in ENGLISH.words.irregular for form in family.split("/")
-}
 _KEY_OF_STEM = {
     stem(word): stem(family.split("/")[0])
     for family in _SYNONYMS.split()
@@ -35,7 +32,7 @@ _KEY_OF_STEM = {
 
 
 def key_of(word: str) -> str:
-    root = stem(_BASE_FORMS.get(word.casefold(), word.casefold()))
+    root = stem(BASE_FORMS.get(word.casefold(), word.casefold()))
     return _KEY_OF_STEM.get(root, root)
 
 
