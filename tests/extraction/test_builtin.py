@@ -408,3 +408,8 @@ def test_a_fragment_is_completed_or_left_out(lines, kept):
 def test_a_pronoun_in_unbroken_speech_is_given_to_its_person():
     (fact,) = extracted("i'm ringing for my neighbour she uses a wheelchair").facts
     assert (fact.text, fact.about) == ("My neighbour uses a wheelchair", "neighbour")
+
+
+def test_a_time_that_is_agreed_afresh_takes_the_place_of_the_first():
+    first, second = "A: So that's Tuesday at 3, right?", "A: So that's Friday at 4, right?"
+    assert remembered(first, "Yes.", second, "Yes.") == ["Agreed: Friday 13 March 2026 at 4"]

@@ -59,8 +59,8 @@ _LEAD_IN = pattern(r"""(?:(?:oh(?! (?:one|two|three|four|five|six|seven|eight|ni
     thanks|thank you|like|you know|I mean|by the way|btw|fyi|just so you know|for (?:the record|
     your information|future reference)|one more thing|no(?=,| i\b| my\b| we\b| wait| sorry)|wait|
     I'm afraid(?! of| to)|the (?:thing|problem|issue) is(?: that)?|(?:I'm|I am) (?:calling|
-    ringing)(?: because| to say(?: that)?|$)|it's just that|(?:I (?:just )?(?:want(?:ed)?|need|forgot|
-    would like) to|I'd like to|I should|(?:I'm )?(?:just )?calling to|
+    ringing)(?: because| to say(?: that)?|$)|it's just that|(?:I (?:just )?(?:want(?:ed)?|need|
+    forgot|would like) to|I'd like to|I should|(?:I'm )?(?:just )?calling to|
     just (?:wanted )?to) (?:mention|say|add|tell you|let you know)(?: that)?|
     you should know(?: that)?|(?P<noted>(?:(?:can|could|would) you )?(?:please |just )?(?:remember|
     note(?: down)?|make a note|(?:keep|bear) in mind|be aware|don't forget)

@@ -25,6 +25,7 @@ _CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION}|{UNSAYING})|(?P<strong>{_S
 _TRAILING_CUE = pattern(r"\b(?:instead|actually|rather than|, not)\b")
 _DENIES = pattern(r"(?:\bnot|instead of|rather than|n't) (?:on |at |in |for |the |do |make )?$")
 _ADDS = pattern(r"\b(?:also|too|as well|another|and)\b")
+_FRAME = pattern(r"\bmy (?:[\w'-]+ ){1,4}?(?:is|are)\b")
 _WORDS_OF_CORRECTING = topics("""mean meant say said change move switch correction wait rather
     mistake misspoke second thought instead oops better prefer like want need try work number time
     day date o'clock pm""")
@@ -137,8 +138,8 @@ def _retracted(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
 def _corrected(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator[Correction]:
     denied = {d for d in by.details if _DENIES.search(by.text[: d.start])}
     offered = [detail for detail in by.details if detail not in denied]
-    if strong and not by.details:
-        yield from _reworded(by, earlier)
+    if not by.details:
+        yield from _reworded(by, earlier, strong=strong)
     for kind in sorted({detail.kind for detail in by.details}):
         new = tuple(detail for detail in offered if detail.kind == kind)
         for distance, passage in enumerate(reversed(earlier)):
@@ -162,17 +163,21 @@ def _is_about(by: Passage, passage: Passage, distance: int, *, strong: bool) -> 
     return distance < _NEAR and len(fresh) <= strong
 
 
-def _reworded(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
+def _reworded(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator[Correction]:
     """A correction of a plain word, as in "I'm vegetarian. Sorry, I mean vegan"."""
     own = [passage for passage in earlier if passage.utterance.role == "caller"]
     if not own or not by.topics or _ADDS.search(by.text):
         return
+    frame = _FRAME.search(by.text)
+    restated = [p for p in own if frame and frame[0].lower() in p.text.lower()]
     cue = _CUE.match(by.text.lstrip())
     offered = tidy(by.text.lstrip()[cue.end() if cue else 0 :])
-    passage = own[-1]
-    if passage not in earlier[-2:] or not _is_parallel(offered, passage.text):
+    if restated:
+        passage, old = restated[-1], restated[-1].topics - by.topics
+    elif strong and own[-1] in earlier[-2:] and _is_parallel(offered, own[-1].text):
+        passage, old = own[-1], topics(words(own[-1].text)[-1]) - by.topics
+    else:
         return
-    old = topics(words(passage.text)[-1]) - by.topics
     start = by.text.find(offered)
     new = (
         Detail("word", topic, start, start + len(offered)) for topic in by.topics - passage.topics

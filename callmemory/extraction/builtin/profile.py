@@ -26,6 +26,7 @@ _SIGNS_ON = pattern(
     rf"(?:^|[,.] |\b(?:hi|hello|yeah) )(?={_WORD}(?: {_WORD})? (?:here|speaking)\b)"
 )
 _ONLY_A_NAME = re.compile(r"(?:^|\. )(?=[A-Z][a-z]+ (?!Lane|Road|Street)[A-Z][\w'-]+\.)")
+_AFTER_NAME = pattern(r"(?: +(?:here|speaking|calling|again)\b)?")
 _RESTART = re.compile(r", ([A-Z][\w'-]+ [A-Z][\w'-]+)")
 _TITLES = vocabulary("mr mrs ms miss mister dr doctor")
 _PARTICLES = vocabulary("de del della van von der den da di al el bin la le")
@@ -87,10 +88,11 @@ def introductions(
         end = text.index(parts[-1], name_at + len(" ".join(parts[:-1]))) + len(parts[-1])
         if (again := _RESTART.match(text, end)) and parts[0] in again[1].split():
             parts, end = again[1].split(), again.end()
+        closing = _AFTER_NAME.match(text, end)
         if len(parts) > 2 and is_titled(parts[0]):
             parts = parts[1:]
         name = " ".join(part.title() if "".join(parts).islower() else part for part in parts)
-        yield Introduction(start, end, name)
+        yield Introduction(start, closing.end() if closing else end, name)
 
 
 def is_titled(name: str) -> bool:

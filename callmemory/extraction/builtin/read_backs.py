@@ -8,6 +8,7 @@ from callmemory.extraction import tools
 from callmemory.extraction.builtin.agreement import CONFIRMING, agrees, is_question
 from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.details import details
+from callmemory.extraction.builtin.judge.closing import subjects
 from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.statements import STANDING, with_state
 from callmemory.extraction.builtin.writing import turned
@@ -104,13 +105,14 @@ def _stands(said: str, reply: Utterance, call: CallReading) -> bool:
 
 def _reopened(said: str, reply: Utterance, call: CallReading) -> bool:
     """Whether the agent goes on to put the same matter to the caller on other terms."""
-    terms, about = set(details(said, call.today)), topics(said)
+    terms = set(details(said, call.today))
     ahead = (call.utterance(reply.turns[0], offset) for offset in range(1, _NEARBY, 2))
     for later in filter(None, ahead):
         for start, end, confirming in _proposals(later):
             again = tidy(later.text[start:end])
-            same_matter = 2 * len(about & topics(again)) >= min(len(about), len(topics(again)))
-            other_terms = same_matter and terms and set(details(again, call.today)) - terms
-            if other_terms and _arranges(again, call, confirming=confirming):
+            differs = terms and set(details(again, call.today)) - terms
+            ours, theirs = subjects(said).keys(), subjects(again).keys()
+            same_matter = 2 * len(ours & theirs) >= len(theirs)
+            if differs and same_matter and _arranges(again, call, confirming=confirming):
                 return True
     return False

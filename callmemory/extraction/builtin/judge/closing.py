@@ -23,7 +23,7 @@ STATUS_NEWS = re.compile(r"(\w+ [\w-]*\d[\w-]*): status ")
 _SAME_MATTER = 0.5
 
 
-def _subjects(text: str) -> dict[str, str]:
+def subjects(text: str) -> dict[str, str]:
     """Its words that name something, by key."""
     said = (word.removesuffix("'s") for word in words(text) if word not in FUNCTION_WORDS)
     return {key_of(w): w for w in said if w.isalpha() and key_of(w) not in _NAMES_NOTHING}
@@ -31,7 +31,7 @@ def _subjects(text: str) -> dict[str, str]:
 
 def has_subject(text: str) -> bool:
     """ "Still waiting" and "that fixed it" have none."""
-    return bool(_subjects(text))
+    return bool(subjects(text))
 
 
 def references(claim: Claim) -> frozenset[str]:
@@ -56,7 +56,7 @@ def names(claim: Claim, reference: str) -> bool:
 
 def settles(news: str, problem: str, similarity: Similarity) -> bool:
     """For news that follows a problem in the same call, where "that fixed it" is enough."""
-    return not _subjects(news) or _closeness(news, problem, similarity) > 0
+    return not subjects(news) or _closeness(news, problem, similarity) > 0
 
 
 def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity) -> list[int]:
@@ -82,7 +82,7 @@ def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity)
 
 def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -> list[int]:
     """Those on its subject; none if it fits matters that have nothing to do with each other."""
-    if not _subjects(news.text):
+    if not subjects(news.text):
         problems = [p for p, claim in matters.items() if claim.kind is Kind.ISSUE]
         today = [p for p in problems if matters[p].said_on == news.said_on]
         return today[-1:] or (problems if len(problems) == 1 else [])
@@ -99,7 +99,7 @@ def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -
 
 def _closeness(news: str, matter: str, similarity: Similarity) -> float:
     """Shared subjects count first, and the embeddings' likeness breaks ties. Zero if unrelated."""
-    ours, theirs = _subjects(news), _subjects(matter)
+    ours, theirs = subjects(news), subjects(matter)
     # Whole sentences would be alike for their "never came" alone.
     likeness = similarity(" ".join(ours.values()), " ".join(theirs.values()))
     shared = len(ours.keys() & theirs.keys())
