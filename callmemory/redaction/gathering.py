@@ -77,6 +77,7 @@ class _Collector:
             self._open = self._begin()
         cues = find_cues(line.folded, self._rules)
         cues = [cue for cue in cues if not _is_health_marker(cue, line)]
+        self._card_in_call |= any(cue.label is Kind.CARD for cue in cues)
         events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
         events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
         for start, end in sentence_spans(line.text):
@@ -113,7 +114,6 @@ class _Collector:
         follows_secret = isinstance(previous, Cue) and (
             isinstance(previous.label, str) or previous.label is Topic.SOME_CODE
         )
-        self._card_in_call |= cue.label is Kind.CARD
         if follows_secret and _QUALIFIES.search(before) and cue.label in _QUALIFIERS:
             return False
         if isinstance(previous, Run) and self._names_run_before(previous, cue):

@@ -32,6 +32,7 @@ _MEDICINE_AFTER = re.compile(rf" {any_of('dose_of')} {_FILLING}")
 _TAKING = phrases("taking")
 _TAKEN = re.compile(rf"\b{any_of('taking')} (?:de la |du )?([a-z]{{4,24}})\b")
 _BARE_DOSE = re.compile(rf",? {_AMOUNT}(?<=\d)(?:\b(?! ?[a-z])| (?={any_of('how_often')}\b))")
+_REST_OF_TERM = re.compile(rf"(?:{any_of('after_a_health_term')}\b){{1,3}}")
 _BEFORE_NO_HEALTH = re.compile(rf"\b{any_of('before_no_health')} $")
 _AFTER_NO_HEALTH = re.compile(rf"[- ]{any_of('after_no_health')}")
 _TURNS_TO_A_DOSE = 3
@@ -48,6 +49,7 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
         spans += _doses(said, after_medicine=of_health)
         spans += _names_taken(line) if of_health else ()
         for start, end in spans:
+            end = rest.end() if (rest := _REST_OF_TERM.match(said, end)) else end
             dose = _BARE_DOSE.match(said, end)
             end = dose.start() + len(dose[0].rstrip()) if dose else end
             yield Finding(index, Span(start, end, Kind.HEALTH, Rule.HEALTH))

@@ -30,7 +30,8 @@ class _Digits(Value):
     joiner: str = ""
     rows: tuple[_Series, ...] = ()
     """Digits that text2num does not read, from zero to nine, with "-" for a gap."""
-    doubtful: dict[str, int] = Field(default_factory=dict)
+    doubtful: dict[str, int | str] = Field(default_factory=dict)
+    """Words that stand for a digit or a letter only among others."""
     repeats: dict[str, int] = Field(default_factory=dict)
     months: _Series = ()
     """In order, with a slash between two names of one."""
@@ -57,7 +58,7 @@ class Language:
     """The numerals that have accents, by their folded forms."""
     joiner: str
     digits: Mapping[str, int]
-    doubtful: Mapping[str, int]
+    doubtful: Mapping[str, int | str]
     repeats: Mapping[str, int]
 
 

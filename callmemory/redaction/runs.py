@@ -47,6 +47,7 @@ CORRECTIONS = words("corrections")
 FILLERS = CORRECTIONS | words("fillers")
 _RESUMING = FILLERS | {"it's"}
 _UNITS, FORMATS = words("units"), words("formats")
+_BEFORE_AN_EXAMPLE = [[word] for word in words("before_an_example")]
 _AFTER_A_PREPOSITION = vocabulary("the my your his her our their this that me you be an")
 _BEFORE_A_COUNT = vocabulary("first next last final other remaining middle")
 _AFTER_I = vocabulary("mean meant think said have had got heard am was need want will can")
@@ -247,7 +248,7 @@ class _Reader:
     def _example_length(self, at: int) -> int:
         """The words after the letter in "B as in boy" and "B for Bravo"."""
         following = self._words[at + 1 : at + 4]
-        for link in (["as", "in"], ["for"], ["like"]):
+        for link in (["as", "in"], *_BEFORE_AN_EXAMPLE):
             example = following[len(link) : len(link) + 1]
             if following[: len(link)] == link and example and example[0][:1] == self._words[at]:
                 return len(link) + 1
