@@ -1,148 +1,156 @@
-"""The English grammar of a request to forget, over lower-case words with contractions in full.
+"""The grammar of a request to forget, over lower-case words with contractions in full.
 
 A comma stands for a pause, and a full stop for the end of a sentence. Both stand between spaces.
 """
 
-from callmemory.language.patterns import pattern
+from callmemory.language.patterns import pattern, vocabulary
 
-IN_FULL = {
-    "dont": "do not", "didnt": "did not", "doesnt": "does not", "cant": "can not",
-    "cannot": "can not", "wont": "will not", "wouldnt": "would not", "shouldnt": "should not",
-    "couldnt": "could not", "neednt": "need not", "mustnt": "must not", "isnt": "is not",
-    "wasnt": "was not", "im": "i am", "ive": "i have", "id": "i would", "ill": "i will",
-    "weve": "we have", "youve": "you have", "youre": "you are", "youd": "you would",
-    "youll": "you will", "thats": "that is", "whats": "what is", "lets": "let us",
-    "its": "it is", "wanna": "want to",
+_AUXILIARIES = vocabulary("do did does could would should must need is are was were")
+IN_FULL = {f"{verb}nt": f"{verb} not" for verb in _AUXILIARIES} | {
+    "cant": "can not", "cannot": "can not", "wont": "will not", "im": "i am", "ive": "i have",
+    "id": "i would", "ill": "i will", "weve": "we have", "youve": "you have", "youre": "you are",
+    "youd": "you would", "youll": "you will", "thats": "that is", "whats": "what is",
+    "lets": "let us", "its": "it is", "wanna": "want to",
 }  # fmt: skip
 
-# The verb.
-_TAKE = r"""(?:forget(?:ting)?|(?:delet|eras|remov|wip|purg|expung|strik|unsav|tak|leav|los)
-    (?:e|ing)|(?:clear|scratch|destroy|discard|bin|unlearn|ditch|scrap)(?:ing)?|scrub(?:bing)?|
-    drop(?:ping)?|get(?:ting)?(?: rid of)?)(?: out(?! of))?"""
-_KEEP = r"""(?:(?:keep(?:ing)? (?:track|a (?:record|note|file))|mak(?:e|ing) a (?:note|record)) of|
-    (?:hold|hang)(?:ing)? on(?: to|to)|(?:remember|keep|retain|record|hold|collect|build|track|
-    add|know)(?:ing)?|(?:sav|stor|not|writ|memori[sz]|mak|tak|creat|transcrib)(?:e|ing)(?: down)?|
-    (?:log|put)(?:[gt]ing)?)"""
-VERB = pattern(rf"\b(?:(?!tak\w+ (?:any )?notes|take down){_TAKE}|(?P<keep>{_KEEP}))\b")
-NEEDS_A_PLACE = pattern(r"(?:leav|add|put|tak|get)\w*(?: out)?")
-FETCHES = pattern(r"(?:leav|tak|get)\w*")
-"""With "from" or "on", these mean the opposite: "get my address from your records"."""
+_STORE = r"""(?:your (?:memory|memories|notes?|records?|files?|database|systems?|logs?|head|mind|
+    brain|servers?)|the (?:notes|records?)|(?<=in )the system|my (?:profile|notes|file|record)|
+    memory|file|record)"""
+_PLACE = rf"(?:(?:from|out of|off(?: of)?|in|on|to(?! record)) (?:what you \w+|{_STORE}))"
 
-# Who is asked. ASKS and FORBIDS end where the verb begins.
-_SOFTENERS = r"""(?:(?:please|just|also|kindly|now|maybe|possibly|actually|ever|completely|
-    permanently|really|like|go ahead and|,) )*"""
-_I_WANT = r"(?:i|we) (?:really |just |also )?(?:want|need|would (?:really )?(?:like|prefer|love))"
-_I_DO_NOT_WANT = r"(?:i|we) (?:really |just )?(?:do not (?:really )?(?:want|like)|no longer want)"
-_RATHER = r"(?:i|we) would (?:much )?(?:rather|prefer(?: it)?(?: if| that)?)"
-ASKS = pattern(rf"""(?:\b(?P<asker>(?:can|could|would|will) you(?: mind| be able to)?|can we|
-    (?:{_I_WANT}|i am asking)(?: for)?(?: you)? to|you (?:can|could|should|must|(?:need|have) to)|
-    (?:possible|able) for you to|make sure (?:you|to)|i (?:request|demand|insist) that you) )?
-    (?<![^ ]){_SOFTENERS}$""")
-FORBIDS = pattern(rf"""\b(?:(?P<bare>do not|never|stop|quit|no more|no need to)|
-    {_I_DO_NOT_WANT}(?: you| anyone| this system| the system| it)(?: to(?: be)?)?|
-    {_RATHER} you(?: did| do)? not|(?:can|could|would|will) you {_SOFTENERS}(?:not|stop)|
-    {_I_WANT} you (?:to stop|not to|to not)|you (?:do not (?:need|have) to|(?:should|must|need) not|
-    (?:can|need to|have to) stop|are not (?:allowed )?to)|
-    (?:do not (?:consent|agree) to|object to|not (?:comfortable|happy|okay|ok) with) (?:you|your)|
-    (?:withdraw\w*|revok\w+|do not (?:give|have))(?: \w+){{0,2}} (?:permission|consent)
-    (?: for you)? to|opt(?:ing)?(?: me)? out of(?: you)?) {_SOFTENERS}$""")
+# The verb, in any form. A place can stand for one: "I want it off your records".
+_TAKE = r"""(?:(?:forget|delet|eras|remov|wip|purg|expung|strik|unsav|tak|leav|los|clear|scratch|
+    destroy|discard|bin|unlearn|ditch|scrap|scrub|drop|get|shred|dump|throw|cross|eliminat)
+    (?:e|[bdnpt]?(?:ing|ed))?|forgot(?:ten)?|taken|left|struck|gone|(?<=to )go(?= ,|$))
+    (?: rid of| away| out(?! of))?|(?:deletion|erasure|removal|destruction) of"""
+_KEEP = r"""(?:(?:keep|mak)\w* (?:track|a (?:record|note|file))|retention|storage|collection) of|
+    (?:hold|hang)(?:ing)? on ?to|(?:(?:remember|keep|retain|record|hold|collect|build|track|add|
+    know|sav|stor|not(?=[ei])|writ|memori[sz]|mak|tak|creat|transcrib|log|put|maintain|gather|
+    tap(?=e))(?:e|[gt]?(?:ing|ed))?|kept|held|written|processing)(?: down| of)?"""
+VERB = pattern(rf"""\b(?:(?<!ed |en |pt |ft )(?P<place>(?:off|out of|(?P<within>in|on)) {_STORE})|
+    (?!tak\w+ (?:any )?(?:notes|down)){_TAKE}|(?P<keep>{_KEEP}))\b""")
+PAST = pattern(r"(?!shred$)\w+(?:ed|en|ot|pt|ft|eld|ruck)\b|go|(?:off|out|in|on) ")
+NOUN = pattern(r"\w+(?:ing|ion|ure|al|age)\b")
+OF_MEMORY = pattern(r"forg|sav|stor|retain|log|not|memori|writ\w+ down|\w+ (?:track|a) ")
+NEEDS_A_PLACE = pattern(r"(?:leav|left|add|put|tak|get|throw|cross(?! ))\w*(?: out)?")
+
+# Who is asked: a wish, then any linking words up to the verb. Each negation turns it round.
+_SOFT = r"(?:please|just|also|now|maybe|ever|hereby|much|(?!family)\w+ly|go(?: ahead and)?|,)"
+_CEASES = r"(?:stop|quit|cease|discontinue|refrain)"
+_DENIES = r"(?:object|refuse|withdraw\w*|revok\w+|opt(?:ing)?(?: me)? out)"
+NEGATION = pattern(rf"\b(?:not(?! you (?!dare))|never|no|{_CEASES}|{_DENIES})\b")
+_WISH = rf"""(?:(?:i|we) (?:(?:{_SOFT}|would|do|am|are|not|no longer|be|going to) )*(?:want|need|
+    prefer|rather|wish|(?:ask|request)(?:ing)?|demand|insist|(?:was )?(?:wondering|hoping)|calling|
+    (?<!i )(?:like|love|appreciate|grateful)|(?:did not |never )?(?:consent|agree)d?|give|
+    comfortable|happy|okay)|(?:i )?{_DENIES}|(?:can|could|would|will)(?: not)? you|can we|
+    (?:can|could|may) i(?= ask| have| get)|you (?:(?:can|could)(?! not)|should|must|are(?= not)|
+    (?:do not )?(?:need|have(?= to| (?:my )?perm)))|(?:is|would) (?:it|there) (?:be )?(?:possible|
+    any \w+|a way|great)|it would be \w+|(?:how about|why do not) you|let us|make sure|see to it|
+    this is a (?:\w+ )?request)"""
+_LINK = rf"""(?:{_SOFT}|{_CEASES}|to|for|that|(?:it )?if|of|with|from|not|ask|request|like|allowed|
+    (?:my )?(?:consent|permission)|be (?:able|so \w+ as)|make sure|you (?:could|would|might|did))"""
+COMMANDS = pattern(rf"""(?<![^ ])(?P<negated>(?:do not(?: you dare)?|never|no more|
+    no need(?: for you)? to|{_CEASES}(?: from| all)?) )?(?:{_SOFT} )*$""")
+ASKS = pattern(
+    rf"\b{_WISH}(?: (?:{_LINK}|your?|mind|be|the|immediate|full|anyone|it|\w+ system))* $"
+)
+_THING = r"""(?P<thing>(?:my|our|the|th(?:at|is|em|ose)|it|all|a|any\w*|every\w*|no|what\w*|her|
+    him|your|nothing|none)\b[^,]{0,120}?(?<! you)(?<! i))"""
+_BE = rf"(?: (?:{_SOFT}|to|be|being|is|are|was|were|gets?|not|never|could|does|ends? up))* $"
+# The object comes first: "I would like it deleted", "that should not be kept".
+PASSIVES = (
+    pattern(rf"""\b(?:{_WISH}|can|could|please(?= have))(?: (?:{_LINK}|have|having|get))*
+        (?: {_THING}|(?= (?:to )?be)){_BE}"""),
+    pattern(rf"\b{_THING} (?:should|must|(?:does not )?(?:needs?|has) to|is(?: not)? to){_BE}"),
+)
+ENQUIRES = pattern(r"\b(?:wondering|asking|possible|happy)\b.*\b(?:is|are|was|were|if you) $")
+OF_THE_AGENT = pattern(r"\b(?:your?|can we|let us|anyone|system|consent|opt\w*|object|sure)\b")
 SUBJECT = pattern(r"""\b(?:i|we|you|he|she|they|people|who|to|not|never|will|would|can|could|should|
-    might|may|must|do|does|did|is|are|am|was|keeps?|always|often|sometimes|usually|even|a|an|the|my|
+    might|may|must|do|does|did|is|are|am|was|keeps?|always|often|sometimes|even|a|an|the|my|
     your|us|from|of|for|about|by|press\w*|click\w*|tap\w*|hit) $|
-    (?:^|, |so |but )(?:will|would|does|did|can|could) (?:it|that|this|(?:the|a|this) \w+) $|
+    (?:^|, |so |but )(?:will|would|does|did|can|could) (?!you )[^,]* $|
     \b(?:i|we|they|you) (?:will|might|usually|always|tried|had to|tend)\b[^,]* (?:and|then) $""")
 ONLY_MENTIONS = pattern(r"""\b(?:suppos\w+|what if|what happens|hypothetically|imagine|whether|
     (?:if|when|before|unless) (?:i|we|someone|somebody|people|a \w+|customers?)(?: ever| were to)?
     [ ](?:ask|say|said|tell|told|want|decid|request|leav|left|cancel|clos|switch|chang)\w*|
     (?:not|never) (?:ask|say|said|tell|told)\w*|(?:told|tells|asked) (?!you\b|me\b)\w+)\b|
     (?<!\bi )(?<!\bi just )\b(?:says|said|saying|reads|told me|tells me|goes)(?: , | )$|
-    \b(?:how|why|when|where|who)(?: \w+)? $""")
-NOT_NOW = pattern(r"""[^.]*\b(?:(?:if|when|once|before|after) (?:i|we|the|my)\b|later|one day|
-    some ?day|in theory|in general|automatically)\b""")
+    \b(?:(?:how|why|when|where|who)(?: \w+)?|if|unless|did|do) $""")
+NOT_NOW = pattern(r"""[^.]*\b(?:(?:if|when|once|before|after) (?:i(?! go)|we|the|my)\b|later|
+    one day|some ?day|in theory|in general|automatically)\b""")
 
 # The object.
-_YOUR_STORE = r"""(?:your (?:memory|memories|notes?|records?|files?|database|systems?|logs?|head|
-    mind|brain)|the (?:notes|records)|my (?:profile|notes|file)|memory|file|record)"""
-_PLACE = rf"""(?:(?:from|out of|off(?: of)?|in|on|to(?! record))
-    [ ](?:what you (?:remember|know)|{_YOUR_STORE}))"""
 _ENDS_OBJECT = r"""(?:[,.]|please|thanks?|but|because|cos|so|okay|ok|though|except|apart from|
-    other than|any ?more|any longer|going forward|from now on|in (?:the )?future|for me|completely|
-    entirely|permanently|right (?:now|away)|at all|anywhere|down|instead|again|(?:it|that) is|
-    i am not|(?:would|will|can|could) you|i (?:do|did|should|would|will)|make it|just forget|
-    ever(?= again| [,.])|after (?:this|the) call|for next time|between calls|
+    other than|any ?(?:more|longer|where)|going forward|from (?:now|here) on|in (?:the )?future|
+    for (?:me|good)|(?:for )?next time|\w+[tr]ely|right (?:now|away)|at all|down|instead|again|
+    (?:it|that) is|i (?:am not|do|did|should|would|will|want)|(?:would|will|can|could) you|make it|
+    just (?:forget|get rid)|ever(?= again| [,.])|after (?:this|the) call|between calls|permanently|
     and(?= (?:i|we|then|just|also|do|use|give|book|start|close|cancel|never|stop) ))(?= |$)"""
-OBJECT = pattern(rf"""(?P<thing>.*?)(?: ?\b(?P<place>{_PLACE})(?= {_ENDS_OBJECT}| i )|
+OBJECT = pattern(rf"""(?P<thing>.*?)(?: ?\b(?P<place>{_PLACE})(?= {_ENDS_OBJECT}| (?:i|and|now) )|
     (?=(?:^| ){_ENDS_OBJECT}))(?P<rest>.*)""")
-NEGATIVE_OBJECT = pattern(rf"(?:nothing|no|none)\b|[^,.]*\b(?:off|out of) {_YOUR_STORE}\b")
-ELSEWHERE = pattern(r"""\b(?:from|off|in|on) (?:the|my|this|that|your|a) (?:\w+ ){0,2}(?:phone|
-    device|laptop|computer|tablet|app|box|router|tv|browser|basket|cart|list|order|booking|form|
-    card|website|site|car|watch|drive|cloud|policy|bill|invoice|label|report|inbox|mailbox)\b""")
+NEGATIVE_OBJECT = pattern(rf"(?:nothing|no|none)\b|[^,.]*\b(?:off|out of) {_STORE}\b")
+ELSEWHERE = pattern(r"""\b(?:(?:from|off) (?:the|my|this|your|a) (?!(?:\w+ )?(?:call|convers))|
+    (?:in|on) (?:the|my|this|that|your|a) (?:\w+ ){0,2}(?:phone|device|laptop|computer|tablet|app|
+    box|tv|basket|cart|list|order|booking|form|card|\w*site|car|drive|cloud|bill|label)\b)""")
 CHANGES_THE_ORDER = pattern(r"""\b(?:instead|make (?:it|that)|let us|i meant?|
     start (?:\w+ ){0,2}(?:again|over)|i will (?:take|have|go|do|just|pay)|
-    just (?:give|send|book|cancel|the|do|tell)|and use|what (?:is|about))\b""")
+    just (?:give|send|book|cancel|the|do|tell)|and use|what (?:is|about)|is (?:better|fine))\b""")
 BUSINESS = pattern(r"""\b(?:order|booking|reservation|request|question|refund|complaint|fee|charge|
     discount|code|upgrade|delivery|callback|bill|payment|asked|offer|quote|card|account|password|
     rest|whole thing|(?:this|the) call|table|seat|room|slot|appointment|plan|number|bag|
-    luggage|place in (?:line|the queue))s?\b""")
+    luggage|place in (?:line|the queue)|point|claim|\w+(?<!birth)(?<!holi)day)s?\b""")
 
-_HOLD = r"""(?:know|remember|have|got|hold|holding|keep|keeping|kept|saved|stored|storing|noted|
-    recorded|collected|gathered|learn(?:ed|t)|written|wrote|made|taken|took)"""
-_SAY = r"""(?:said(?: to you)?|say|tell you|told you|mentioned|shared(?: with you)?|given you|
-    gave you|discussed|talked about|talk about|talked)"""
-_YOU_HOLD = rf"""(?:that )?you (?:(?:have|are|may|might|ever|just|got) )*{_HOLD}
-    (?: down| on file| on record)?"""
+_YOU_HOLD = r"""(?:that )?you (?:(?:have|are|may|might|ever|just|got|been) )*(?:know|remember|have|
+    got|hold|keep|kept|learnt|written|wrote|made|taken|took|\w+(?:ed|ing))(?: down| on file)?"""
+_SAY = r"""(?:said|say|tell|told|mentioned|shared|given|gave|discussed|talk(?:ed)?)
+    (?: (?:to |with )?you| about(?! \w))?"""
 _I_SAID = rf"(?:that )?(?:i|we) (?:(?:have|ever|just) )*{_SAY}"
 _WHEN = r"(?: (?:earlier|before|last \w+|yesterday|today|just now|the other day|a \w+ ago))?"
 _DATA = r"(?:data|information|info|details)"
-_NOTES = rf"""(?:{_DATA}|notes?|memory|memories|records?|profile|file|history|mentions?|
-    references?|trace|tabs)"""
-_THINGS = r"(?:what|whatever|everything|anything|nothing|all|things?|stuff|bit|part)"
+_NOTES = rf"(?:{_DATA}|notes?|memory|memories|records?|profile|file|history|mentions?|trace|tabs)"
+_THINGS = r"""(?:what|whatever|(?:anything and )?everything|anything|nothing|all|things?|stuff|bit|
+    part|remarks?|comments?|conversation)"""
 _WHICH = r"""(?:(?:all|any|every|each|of|the|my|your|our|a|no|none|that|this|those|whole|entire|
-    single|last|personal|private|saved|stored|past|previous|other|more) )*"""
-_ALL_OF = r"(?:(?:all|any|none|of) )*"
-_ON = r"(?:about|on|regarding|concerning|of|to|(?:to do|related|relating) (?:with|to))"
+    single|last|personal|private|saved|stored|past|previous|other|more|scrap|piece) ){0,6}"""
+_ALL_OF = r"(?:(?:all|any|none|of) ){0,3}"
+_ABOUT = r"(?:about|regarding|concerning|(?:to do|related|relating) (?:with|to))"
+_ON = rf"(?:{_ABOUT}|on|of|to)"
 _CALLS = rf"{_ALL_OF}(?:our|my|these) (?:past |previous |earlier )?(?:calls|conversations|chats)"
 ALL = pattern(rf"""(?:about )?(?:everything|anything|nothing|all of it|the (?:whole )?lot|stuff|
-    things|{_CALLS})(?: the whole lot)?""")
-ALL_INFORMATION = pattern(rf"""(?:about |all about )?(?:
-    (?:that or )?{_WHICH}(?:{_NOTES}|{_THINGS})(?: else)?(?: {_YOU_HOLD}| {_I_SAID})?
-    [ ](?:{_ON} (?:me|us|myself)|(?:of|from|about) {_CALLS})|
-    {_WHICH}(?:{_NOTES}|everything|anything|nothing|whatever|all|thing|what)
-    [ ](?!.*\b(?:just|wrote|written|noted|made)\b){_YOU_HOLD}|
-    (?:{_WHICH}{_NOTES}|everything|anything|nothing|all) (?:that )?(?:i|we) (?:have ever|ever|have)
-    [ ]{_SAY}|{_ALL_OF}(?:what|everything|anything|nothing|(?:the )?things) (?:that )?(?:i|we)
-    [ ](?:say|tell you|talk about)|
-    {_ALL_OF}my (?:personal |whole |entire )?(?:{_DATA}|memories)(?: with you)?|
-    {_ALL_OF}your (?:whole |entire )?(?:memory|memories|notes)|(?:all|any) (?:of )?my (?:notes|
-    records)|my (?:whole|entire) (?:profile|file)|(?:any|all) personal {_DATA}|
-    {_WHICH}(?:history|calls|conversations) with you|{_ALL_OF}our (?:past )?(?:calls|conversations)|
-    (?:that )?i (?:ever )?(?:exist|existed|called)|who i am)""")
-ALL_AS_ANTECEDENT = pattern(rf"""\b(?:whatever|everything|anything|all|{_NOTES}) {_YOU_HOLD}
-    [ ]{_ON} me [,. ]*$""")
+    things|{_CALLS}|{_ALL_OF}my (?:call )?(?:history|profile))(?: the whole lot)?""")
+_ALL_INFORMATION = rf"""(?:(?:that or )?{_WHICH}(?:{_NOTES}|{_THINGS})(?: else)?
+    (?: {_YOU_HOLD}| {_I_SAID})? (?:{_ON} (?:me|us|myself)|(?:of|from|about) {_CALLS})|
+    {_WHICH}(?:{_NOTES}|\w*thing|whatever|all|what) (?!.*\b(?:just|wr[io]t\w+|noted|made|said)\b)
+    {_YOU_HOLD}|{_WHICH}(?:{_NOTES}|\w+thing|all|what(?! i have)|things) (?:that )?(?:i|we)
+    [ ](?:(?:have ever|ever|have) {_SAY}|say|tell you|talk about)|
+    {_ALL_OF}my (?:personal |whole |entire )?(?:{_DATA}|memories|records|file)|
+    {_ALL_OF}your (?:whole |entire )?(?:memory|memories|notes)|my (?:whole|entire) {_NOTES}|
+    all my notes|(?:any|all) personal {_DATA}|{_WHICH}(?:{_NOTES}|calls|conversations) with you|
+    (?=.*\b(?:our|past) ){_CALLS}|(?:that )?(?:i|we) (?:ever )?(?:exist\w*|called|spoke)|
+    who i am)"""
+ALL_INFORMATION = pattern(rf"""(?:about |all about )?{_ALL_INFORMATION}(?:$| (?:now|today|ever|
+    under|by|without|within|all of|the (?:whole|lot)|i am|(?:and|or) {_WHICH}{_NOTES})\b)""")
+ALL_AS_ANTECEDENT = pattern(rf"\b{_ALL_INFORMATION}(?: (?:[,.]|so|and|just))* *$")
 THE_CALLER = pattern(r"(?:about |all about )?me")
 EXCEPTION = pattern(r" (?:, )?(?:except|apart from|other than|but (?:not|keep|leave|my|the))\b")
-NOTHING_MORE = pattern(r"(?: (?:[,.]|please|thanks?|you|okay|ok|completely|would|will|ever|))*$")
-LAST_WORDS = pattern(rf"""(?:about )?(?:{_ALL_OF}(?:what|everything|all|the thing|
-    that (?:bit|part|thing)) {_I_SAID}{_WHEN}|{_I_SAID} (?:any of )?(?:that|this|it)|
-    what you (?:have )?(?:just \w+|wrote|noted)|(?:that|this|the) last (?:bit|part|thing|detail|
-    comment|remark|sentence|note)(?: {_I_SAID})?|(?:that|this) (?:note|memory|information|info|
-    detail)|you (?:ever )?heard (?:that|this|it))""")
+NOTHING_MORE = pattern(r"(?: (?:[,.]|please|thanks?|you|okay|ok|\w+ly|would|will|ever|))*$")
+LAST_WORDS = pattern(rf"""(?:about )?(?:{_WHICH}{_THINGS} {_I_SAID}{_WHEN}|{_I_SAID} {_ALL_OF}
+    (?:that|this|it)|what you (?:have )?(?:just \w+|wrote|noted)|th\w+ last (?:{_THINGS}|sentence)|
+    th(?:at|is) (?:last )?(?:note|memory|info\w*|detail)|you (?:ever )?heard (?:that|this|it))""")
 PRONOUN = pattern(rf"(?:about )?{_ALL_OF}(?:that|this|it|them|him|her|those)(?: all| bit| part)?")
 INFORMATION_ON = pattern(rf"""(?:about )?(?:
-    {_WHICH}(?:{_NOTES}|{_THINGS}) (?:{_YOU_HOLD}|{_I_SAID}){_WHEN} {_ON}|
-    {_I_SAID}(?: anything about| about)?(?! anything)|
-    {_WHICH}(?:{_DATA}|notes?|memory|memories|{_THINGS}) (?:about|regarding|concerning|
-    (?:to do|related|relating) (?:with|to))|{_WHICH}(?:mentions?|references?|memory|memories|
-    trace|record) (?:of|to)|(?:any|all|your) (?:your )?(?:notes|records|{_DATA}) on|
-    {_WHICH}(?:note|record) (?:that says|saying|that)|the fact that) (?P<topic>.+)""")
+    {_WHICH}(?:{_NOTES}|{_THINGS}) (?:(?:{_YOU_HOLD}|{_I_SAID}){_WHEN} {_ON}|{_ABOUT})|
+    {_I_SAID}(?: anything about| about)?(?! anything)|(?:any|all|your) (?:your )?{_NOTES} on|
+    {_WHICH}(?:mentions?|references?|memory|memories|trace|record) (?:of|to)|
+    {_WHICH}(?:note|record|fact) (?:that says|saying|that)) (?P<topic>.+)""")
 OF_THE_CALLER = pattern(r"""(?:about |all about )?(?:my|our|(?:that|where|who|what) (?:i|my|we|our)|
     i (?:have|am|live|work|own|ever|was|had))\b""")
 
 # The call's own recording or transcript. Both patterns read the verb with its object.
 _THIS_CALL = r"""(?:(?:any|any part|the rest) of )?(?:this|the|our|my) (?:phone )?(?:call|
     conversation|chat)"""
-_RECORDS = r"(?:record(?:ing)?|transcrib(?:e|ing))"
-_STORES = r"(?:keep|sav|stor|retain)\w*"
+_RECORDS = r"(?:record|transcrib|tap)(?:e|ed|ing)?"
+_STORES = r"(?:keep|kept|sav|stor|retain)\w*"
 _KEEPS = rf"(?:{_STORES}|(?:mak|creat|hold|hang)\w*(?: on ?to)?)"
 _A_RECORD = r"""(?:(?:an?|any|the|this|no) )?(?:(?:call|voice|audio|written) )?(?:recording|audio|
     transcript(?:ion)?)s?"""
@@ -160,9 +168,10 @@ OPENS_A_CLAUSE = pattern(r"""(?:(?:^|, )(?:(?:and|but|so|no|yes|yeah|oh|okay|ok|
 IN_WRITING = pattern(rf"transcri|^{_STORES} {_THIS_CALL}")
 
 # What surrounds a pronoun.
-SPEAKS_OF_MEMORY = pattern(r"""\b(?:(?:will|shall i|may i|can i) (?:remember|note)|noted|a note|
-    notes|(?:saved|save|add|added) that|your profile|on file|i (?:mentioned|told you)|
-    thing about)\b""")
+SPEAKS_OF_MEMORY = pattern(r"""\b(?:(?:will|shall i|may i|can i) (?:remember|note)|noted|notes|
+    a note(?! for)|(?:saved?|add|added|kept) that|your (?:profile|business)|on file|i told you|
+    (?:i|you) mentioned|(?:thing|knowing) about|thing i said|how do you know|private|
+    (?:write|wrote) down|not have (?:said|told)|regret)\b""")
 AGENT_HOLDS_NOTES = pattern(r"\b(?:notes|remember|on file|memories)\b")
 OFFERS = pattern(r"""\b(?:would you|do you (?:want|need)|shall i|should i|i (?:can|could)|
     how about|costs?|price|fee|dollars|pounds|euros|unfortunately)\b|\d""")
@@ -179,54 +188,33 @@ TAKES_BACK = pattern(r"""(?:(?:no|oh|actually|wait|sorry|on second thoughts?|,) 
     (?:i am |i was )?(?:just |only )?(?:joking|kidding))(?: ,| after all|$)""")
 
 # Other ways to ask, each with the verb and the object that it stands for.
-_TAKEN = r"(?:deleted|erased|removed|wiped|purged|scrubbed|cleared|gone|struck|destroyed)"
-_KEPT = r"(?:kept|saved|stored|retained|logged|recorded|held)"
-_TO_BE = r"(?: to be| be| being)?"
-_X = rf"(?!you |to |{_THIS_CALL}{_TO_BE} recorded)(?P<x>[^,]{{1,120}}?){_TO_BE}"
-_NO_PLACE = r"(?! (?:from|off|in|on)\b)"
-_WANTS = rf"(?:{_I_WANT}(?: to have)?|(?:can|could) i (?:have|get)|can|could)"
-_DOES_NOT_WANT = rf"(?:{_I_DO_NOT_WANT}|{_RATHER} not have)"
-_REST = r"(?P<x>[^,]{1,120})"
-_REFUSES = rf"""(?:{_DOES_NOT_WANT}|{_RATHER} not|i (?:do not (?:consent|agree|wish)|
-    did not (?:consent|agree)|object|refuse)|i am not (?:comfortable|happy|okay|ok)|
-    i (?:want|would like) to opt out)(?: to| with| of)?"""
-_NOT_TO_BE = rf"""(?:{_REFUSES}(?: {_THIS_CALL}| this| my voice| my calls)?{_TO_BE}|
-    {_RATHER} (?:{_THIS_CALL}|this) (?:was not|were not|is not|not be))"""
+_REFUSES = rf"(?=.{{0,20}}\b(?:not|{_DENIES})\b){_WISH}(?: {_LINK}| have)*"
+_TOLD = r"(?:^|(?<=[nd] you )|(?<=can we )|(?<=please )|(?<=, ))"
 _ENDS = rf"(?=$|{_AND_NO_MORE})"
+# Spanish, French, German and Portuguese. Without its accent, "olvidé" looks like a command.
+_OPENS = r"^(?:(?:por favor|bitte)(?: ,)? |(?!(?:borr|elimin|olvid)e (?!.*favor)))"
+_MINE = r"""(?: bitte)? (?:(?:to\w+ |alle )?(?:mis datos|mes donnees|meine daten|os meus dados)|
+    (?:t[ou]do|tout|alles|nada|rien|nichts)(?: \S+){0,5} m(?:im?|oi|ich))(?= ,| por f| s'il|$)"""
 _PARAPHRASES = (
-    (rf"{_NOT_TO_BE} (?:recorded|taped){_ENDS}", "keep", "a recording of this call"),
-    (rf"{_NOT_TO_BE} transcribed{_ENDS}", "keep", "a transcript of this call"),
     (rf"{_REFUSES} (?P<x>{_A_RECORD}) of (?:{_THIS_CALL}|this|me){_ENDS}", "keep",
      r"\g<x> of this call"),
-    (r"(?:^|(?<=[nd] you )|(?<=can we )|(?<=please )|(?<=, ))(?:(?:stop|(?:turn|switch) off) "
-     r"(?:the|this) (?:call )?recording|(?:turn|switch) (?:the|this) recording off|"
-     rf"no recording(?= (?:, )?please)){_ENDS}", "keep", "a recording of this call"),
-    (rf"{_WANTS} {_X} forgotten", "forget", r"\g<x> from memory"),
-    (rf"{_WANTS} {_X} {_TAKEN}{_NO_PLACE}", "delete", r"\g<x>"),
-    (rf"{_WANTS} {_X} {_TAKEN} (?P<place>{_PLACE})", "delete", r"\g<x> \g<place>"),
-    (rf"{_I_WANT} {_X}(?: taken)? (?:off|out of) {_YOUR_STORE}", "delete", r"\g<x> from memory"),
-    (rf"{_DOES_NOT_WANT} {_X} (?:remembered|written down|noted)", "keep", r"\g<x> in memory"),
-    (rf"{_DOES_NOT_WANT} {_X}(?: {_KEPT})? {_PLACE}\b", "keep", r"\g<x> in memory"),
-    (rf"{_DOES_NOT_WANT} {_X} {_KEPT}(?P<on> (?:on|about) me|{_NO_PLACE})", "keep", r"\g<x>\g<on>"),
-    (rf"{_RATHER} {_X} (?:was|were|is) not (?:{_KEPT}|remembered|noted)", "keep", r"\g<x>"),
-    (rf"{_RATHER} you (?:left|kept|took) {_X} (?:off|out of) {_YOUR_STORE}", "keep",
-     r"\g<x> in memory"),
-    (rf"(?:{_RATHER}|appreciate it if) you forgot {_REST}", "forget", r"\g<x>"),
-    (rf"(?:{_RATHER}|appreciate it if) you {_TAKEN} {_REST}", "delete", r"\g<x>"),
-    (rf"(?:{_I_WANT}|i am requesting|i request)(?: to request)? (?:the |full )?(?:deletion|erasure|"
-     rf"removal) of {_REST}", "delete", r"\g<x>"),
-    (r"pretend (?:that )?(?:you (?:did not hear|never heard)|i (?:did not|never) (?:say|said|"
-     rf"tell you|told you|mention\w*)) (?:about )?{_REST}", "forget", r"\g<x> from memory"),
-    (r"(?:that|this|it) (?:is|was|stays)(?: all| strictly)? off the record(?! (?:right|is)\b)|"
-     rf"(?:that|this) (?:is|was) not (?:meant )?for {_YOUR_STORE}", "forget", "that from memory"),
-    (r"(?:exercis|invok)\w+ (?:my|the) right (?:to|of) (?:erasure|be forgotten)|"
-     rf"{_I_WANT} to be forgotten", "forget", "my data"),
-    (rf"(?:opt(?:ing)?(?: me)? out of|(?:{_I_DO_NOT_WANT}|{_RATHER} not)(?: to)?) "
-     r"(?:be(?:ing)? remembered|(?:the |your )?memory(?: thing| feature|(?= ,|$)))", "keep",
+    (rf"{_TOLD}(?:(?:stop|(?:turn|switch) off) (?:the|this) (?:call )?recording|(?:turn|switch) "
+     rf"(?:the|this) recording off|no recording(?= (?:, )?please)){_ENDS}", "keep",
+     "a recording of this call"),
+    (r"pretend (?:that )?(?:you|i) (?:did not|never) (?:heard?|sa\w+|t\w+ you|mention\w*) "
+     r"(?:about )?(?P<x>[^,]{1,120})", "forget", r"\g<x> from memory"),
+    (r"(?:that|this|it) (?:(?:is|was|stays)(?: all| strictly)? off the record(?! (?:right|is)\b)|"
+     rf"(?:is|was) not (?:meant )?for (?:the )?{_STORE})", "forget", "that from memory"),
+    (r"^(?:(?:oh|no|actually|,) )*(?:please do not|i would rather you did not)$", "keep", "it"),
+    (rf"(?!.{{0,12}}\bnot\b)(?:(?:exercis|invok)\w+|{_WISH}(?: to make| for)?) (?:my |the |a )?"
+     r"(?:right (?:to|of) (?:erasure|be forgotten)|data deletion request|erasure(?! of))", "forget",
      "my data"),
-    (r"(?:^|(?<=you )|(?<=please )|(?<=, ))(?:(?:(?:turn|switch) off|disable) (?:your memory|"
-     r"(?:the |your |this )?(?:memory|remembering) (?:thing|feature))|(?:turn|switch) your memory "
-     r"off|no more (?:notes|memories|records) (?:about|on) me)", "keep", "my data"),
+    (rf"(?:{_REFUSES}|{_TOLD}(?:(?:turn|switch) off|disable)) (?:the |your )?(?:data collection|"
+     rf"(?:memory|remembering)(?: thing| feature|{_ENDS}))(?<!the memory)|{_TOLD}(?:(?:turn|switch)"
+     rf" your memory off|no more {_NOTES} {_ON} me)", "keep", "my data"),
+    (rf"{_OPENS}(?:(?:borr|elimin|olvid|apagu?|esquec|supprim|effac|oubli)(?:a|ez?)|losche|vergiss|"
+     rf"(?:losch|vergess)en sie){_MINE}", "forget", "my data"),
+    (rf"{_OPENS}(?:(?:no|nao|ne) gu?arde[sz]?|speichern sie(?= nichts)){_MINE}", "keep", "my data"),
 )  # fmt: skip
 PARAPHRASES = tuple(
     (pattern(rf"\b(?:{said})\b"), verb, thing) for said, verb, thing in _PARAPHRASES

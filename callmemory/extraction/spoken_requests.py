@@ -1,4 +1,4 @@
-"""Finds requests to forget, or to stop remembering or recording, in English and with no model.
+"""Finds requests to forget, or to stop remembering or recording, with no model.
 
 A request has three parts, and a look-alike lacks one of them. The agent is asked, now, by the
 caller ("I forgot my PIN" asks nothing). The verb takes away, or is a negated verb of keeping
@@ -19,7 +19,6 @@ from callmemory.language.words import squash, words
 
 _REACH = 240
 """How many characters on each side of a verb are read."""
-_STORES = ("sav", "stor", "retain", "log", "not")
 _QUOTED = re.compile(r'["“][^"“”]{0,300}["”]')
 _PAUSE = re.compile(r"[,;:—–]|\s-\s|\.\.\.")
 
@@ -45,6 +44,10 @@ class _Ask:
     start: int
     direct: bool = False
     """Nobody but the agent can be its subject."""
+
+    @property
+    def is_of_memory(self) -> bool:
+        return bool(grammar.OF_MEMORY.match(self.verb))
 
 
 def requests_in(turns: Sequence[Turn]) -> list[SpokenRequest]:
@@ -86,7 +89,7 @@ def _read(utterance: Utterance, agent: str, previous: str) -> Iterator[SpokenReq
         sentence, before = said[at], " . ".join(said[max(at - 2, 0) : at])[-_REACH:]
         if grammar.TAKES_BACK.match(sentence):
             yield None
-        asks = list(_asks(sentence, " ".join(said[at + 1 : at + 2])))
+        asks = list(_asks(sentence, " ".join(said[at + 1 : at + 2])[:_REACH]))
         if not asks and at == 0 and grammar.ASKS_WHAT_TO_FORGET.search(agent):
             asks = [_Ask("forget", f"{sentence[:_REACH]} . ", negated=False, polite=True, start=0)]
         quote = utterance.spoken[start:end].strip()
@@ -95,7 +98,7 @@ def _read(utterance: Utterance, agent: str, previous: str) -> Iterator[SpokenReq
             meant = _meaning(ask, _Scene(earlier, agent, previous))
             refused = _record_refused(ask)
             # "Don't record this" after a confidence is about the confidence.
-            if refused and not (meant and meant[1] and ask.verb == "record"):
+            if refused and not (meant and meant[1] and ask.verb.startswith("record")):
                 meant = refused, ""
             # In "Forget my cabin. Delete it.", the pronoun only repeats the request.
             if meant and not (meant[0] is Meaning.FORGET_THAT and last_request in {at - 1, at}):
@@ -124,26 +127,44 @@ def _asks(sentence: str, following: str) -> Iterator[_Ask]:
     for verb in grammar.VERB.finditer(sentence):
         offset = max(verb.start() - _REACH, 0)
         lead = sentence[offset : verb.start()]
-        rest = f"{sentence[verb.end() : verb.end() + _REACH].strip()} . {following[:_REACH]}"
-        if frame := grammar.FORBIDS.search(lead):
-            is_bare, is_request = bool(frame["bare"]), bool(verb["keep"])
-        elif frame := grammar.ASKS.search(lead):
-            # "Keep nothing" and "keep it off your records" forbid without a "not".
-            is_bare = not frame["asker"]
-            is_request = not verb["keep"] or bool(grammar.NEGATIVE_OBJECT.match(rest))
-        else:
+        rest = f"{sentence[verb.end() : verb.end() + _REACH]} . {following}"
+        frame = _frame(lead, verb)
+        if frame is None or not _is_meant(lead := lead[: frame.start()], rest):
             continue
-        lead = lead[: frame.start()]
-        if is_request and _is_meant(lead, rest) and not (is_bare and grammar.SUBJECT.search(lead)):
-            polite = not is_bare or "please" in f"{lead[-10:]} {frame[0]} {rest}"
-            direct = "you" in frame[0] or (is_bare and bool(grammar.OPENS_A_CLAUSE.search(lead)))
-            yield _Ask(verb[0], rest, bool(verb["keep"]), polite, offset + frame.start(), direct)
+        name, asking, keeps = verb[0], frame[0], bool(verb["keep"] or verb["within"])
+        if verb["place"]:
+            name, rest = "keep" if keeps else "remove", f" {name}{rest}"
+        if frame.re in grammar.PASSIVES:
+            asking, rest = asking.replace(frame["thing"] or "", ""), (frame["thing"] or "me") + rest
+        negated = len(grammar.NEGATION.findall(asking)) % 2 == 1
+        # "Keep nothing" and "keep it off your records" forbid without a "not".
+        if keeps == (negated or (keeps and bool(grammar.NEGATIVE_OBJECT.match(rest.lstrip())))):
+            is_wish = frame.re is not grammar.COMMANDS
+            polite = is_wish or "please" in f"{lead[-10:]} {asking} {rest}"
+            direct = is_wish or bool(grammar.OPENS_A_CLAUSE.search(lead))
+            yield _Ask(name, rest.lstrip(), keeps, polite, offset + frame.start(), direct)
     for paraphrase, verb_meant, thing in grammar.PARAPHRASES:
         for said in paraphrase.finditer(sentence):
             start, end = said.span()
             if _is_meant(sentence[max(start - _REACH, 0) : start], sentence[end : end + _REACH]):
-                rest = f"{said.expand(thing)} . {following[:_REACH]}"
+                rest = f"{said.expand(thing)} . {following}"
                 yield _Ask(verb_meant, rest, verb_meant == "keep", polite=True, start=start)
+
+
+def _frame(lead: str, verb: re.Match[str]) -> re.Match[str] | None:
+    """The words before a verb that make it a command or a wish."""
+    if grammar.ENQUIRES.search(lead):
+        return None
+    if grammar.PAST.match(verb[0]) and not lead.endswith(("if you ", "rather you ", "prefer you ")):
+        return grammar.PASSIVES[0].search(lead) or grammar.PASSIVES[1].search(lead)
+    command = grammar.COMMANDS.search(lead)
+    if command and grammar.NOUN.match(verb[0]) and not command["negated"]:
+        command = None  # "Deleting it" commands nothing, but "stop saving it" does.
+    if command and not grammar.SUBJECT.search(lead, 0, command.start()):
+        return command
+    # "I want to forget my ex" asks nothing of the agent.
+    is_own = (verb["keep"] or "forg" in verb[0]) and not grammar.OF_THE_AGENT.search(lead[-60:])
+    return None if is_own else grammar.ASKS.search(lead)
 
 
 def _is_meant(lead: str, rest: str) -> bool:
@@ -152,11 +173,9 @@ def _is_meant(lead: str, rest: str) -> bool:
 
 
 def _record_refused(ask: _Ask) -> Meaning | None:
-    asked = f"{ask.verb} {ask.thing.lstrip()}"
+    asked = f"{ask.verb} {ask.thing}"
     said = grammar.RECORD_OF_THIS_CALL.match(asked)
-    if said is None and ask.direct:
-        said = grammar.SOME_RECORD.match(asked)
-    if said is None:
+    if not (said := said or (grammar.SOME_RECORD.match(asked) if ask.direct else None)):
         return None
     return Meaning.NO_TRANSCRIPT if grammar.IN_WRITING.search(said[0]) else Meaning.NO_RECORDING
 
@@ -166,22 +185,18 @@ def _meaning(ask: _Ask, scene: _Scene) -> tuple[Meaning, str] | None:
     if parts is None or not (thing := parts["thing"].strip()):
         return None
     place, rest = parts["place"] or "", parts["rest"]
-    fetches = not ask.negated and grammar.FETCHES.fullmatch(ask.verb)
-    if (fetches and not place.startswith(("off", "out"))) or (
-        not place and grammar.NEEDS_A_PLACE.fullmatch(ask.verb) and not thing.startswith("notes")
-    ):
+    # "Get my address from your records" means the opposite of "out of your records".
+    is_out = place.startswith(("off", "out")) or (place and ask.verb.endswith("out"))
+    fits = place or "notes" in thing if ask.negated else is_out
+    if grammar.NEEDS_A_PLACE.fullmatch(ask.verb) and not fits:
         return None
     # A bare "don't remember that" is as often an answer that has dropped its "I".
-    remembers = ask.verb == "remembering" or (
-        ask.verb == "remember"
-        and (ask.polite or thing == "me" or bool(grammar.SPEAKS_OF_MEMORY.search(scene.agent)))
-    )
+    is_sure = ask.polite or thing == "me" or bool(grammar.SPEAKS_OF_MEMORY.search(scene.agent))
+    remembers = ask.verb.startswith("remember") and (is_sure or ask.verb != "remember")
     # That verb, or a place such as "your notes", makes any object information.
     in_memory = bool(place) or remembers
-    if not in_memory and (
-        grammar.ELSEWHERE.search(thing)
-        or (not ask.negated and grammar.CHANGES_THE_ORDER.search(rest))
-    ):
+    changes = not ask.negated and grammar.CHANGES_THE_ORDER.search(ask.thing)
+    if not in_memory and (changes or grammar.ELSEWHERE.search(thing)):
         return None
     if _is_everything(thing, rest, ask, scene, in_memory=in_memory):
         means = Meaning.STOP if ask.negated else Meaning.FORGET_EVERYTHING
@@ -192,59 +207,51 @@ def _meaning(ask: _Ask, scene: _Scene) -> tuple[Meaning, str] | None:
     named = grammar.INFORMATION_ON.fullmatch(thing)
     if grammar.LAST_WORDS.fullmatch(thing) or (named and grammar.PRONOUN.fullmatch(named["topic"])):
         return Meaning.FORGET_THAT, _referent(scene)
-    if named:
-        return Meaning.FORGET_TOPIC, named["topic"]
-    if _is_a_topic(thing, place, ask, remembers=remembers):
-        return Meaning.FORGET_TOPIC, thing.removeprefix("about ")
+    if named or remembers or _is_a_topic(thing, place, ask):
+        return Meaning.FORGET_TOPIC, named["topic"] if named else thing.removeprefix("about ")
     return None
 
 
 def _is_everything(thing: str, rest: str, ask: _Ask, scene: _Scene, *, in_memory: bool) -> bool:
-    forgets = ask.verb.startswith("forget")
-    stores = ask.verb.startswith(_STORES)
     is_last = bool(grammar.NOTHING_MORE.match(rest))
     if grammar.PRONOUN.fullmatch(thing):
-        return bool(
-            grammar.ALL_AS_ANTECEDENT.search(scene.earlier)
-            or ("all" in thing.split() and grammar.AGENT_HOLDS_NOTES.search(scene.agent))
-        )
+        is_held = "all" in thing.split() and grammar.AGENT_HOLDS_NOTES.search(scene.agent)
+        return bool(is_held or grammar.ALL_AS_ANTECEDENT.search(scene.earlier))
     if grammar.THE_CALLER.fullmatch(thing):
-        return in_memory or "track" in ask.verb or (forgets and (ask.polite or is_last))
-    if grammar.ALL.fullmatch(thing) and (in_memory or (is_last and (forgets or stores))):
+        forgets = ask.verb.startswith(("forg", "eras"))
+        tracks = ask.negated and ("track" in ask.verb or ask.verb.endswith(" of"))
+        return in_memory or tracks or (forgets and (ask.polite or is_last))
+    if grammar.ALL.fullmatch(thing) and (in_memory or (is_last and ask.is_of_memory)):
         return True
-    return bool(grammar.ALL_INFORMATION.fullmatch(thing))
+    return bool(grammar.ALL_INFORMATION.match(thing))
 
 
 def _points_at_information(pronoun: str, rest: str, ask: _Ask, scene: _Scene) -> bool:
     """Tells "don't save that" after a confidence from "don't keep it" about an add-on."""
-    about_memory = bool(grammar.SPEAKS_OF_MEMORY.search(f"{scene.agent} . {scene.earlier}"))
+    around = f"{scene.agent} . {scene.earlier}"
+    about_memory = bool(grammar.SPEAKS_OF_MEMORY.search(around))
     declines = bool(grammar.OFFERS.search(scene.agent))
     if ask.negated:
-        if ask.verb.startswith(("remember", "know", "make")) and "note" not in ask.verb:
-            return False
-        return about_memory or not (declines or (ask.verb in {"keep", "hold"} and pronoun == "it"))
+        notes = ask.is_of_memory or ask.verb.startswith(("writ", "record"))
+        keeps = ask.verb.startswith(("ke", "hold on")) and pronoun != "it"
+        is_answer = ask.verb in {"remember", "know"}
+        return not is_answer and (about_memory or (not declines and (notes or keeps)))
     if not grammar.NOTHING_MORE.match(rest) and not ask.polite:
         return False  # "Scratch that, Saturday" is a correction.
-    if not ask.verb.startswith("forget"):
-        return about_memory
+    if not ask.verb.startswith("forg") or "it" in pronoun.split():
+        return about_memory and not grammar.BUSINESS.search(around)
     confided = grammar.CONFIDES.search(f"{scene.previous} . {scene.earlier}")
-    return "it" not in pronoun.split() and bool(
-        about_memory or (not declines and (ask.polite or confided))
-    )
+    return about_memory or (not declines and (ask.polite or bool(confided)))
 
 
-def _is_a_topic(thing: str, place: str, ask: _Ask, *, remembers: bool) -> bool:
+def _is_a_topic(thing: str, place: str, ask: _Ask) -> bool:
     """Tells "forget my birthday" from "forget the muffin", which means "never mind"."""
-    if remembers or "memor" in place or "remember" in place:
-        return True
     if grammar.BUSINESS.search(thing):
-        return False
-    if place:
-        return True
-    is_personal = bool(grammar.OF_THE_CALLER.match(thing))
-    if ask.verb.startswith("forget"):
-        return is_personal or (ask.polite and thing.startswith("about "))
-    return is_personal and ask.verb.startswith(_STORES)
+        return "memor" in place or "remember" in place
+    if grammar.OF_THE_CALLER.match(thing):
+        return bool(place) or ask.is_of_memory
+    asks_to_forget = ask.polite and ask.verb.startswith("forg") and thing.startswith("about ")
+    return asks_to_forget or bool(re.search("you|notes|profile|memory", place))
 
 
 def _referent(scene: _Scene) -> str:
