@@ -127,7 +127,7 @@ def _cleaned(
     """The forgotten facts that came up, the turns to keep, the turns to learn from, and whether
     any of those facts was taken out of the turns to keep."""
     kept = redact_turns(raw, policy)
-    heard = for_extraction(kept, policy)
+    heard = for_extraction(kept)
     traces, is_edited = [], False
     for erasure in allowance.erasures:
         if trace := erasure.trace_in(allowance.call, raw):

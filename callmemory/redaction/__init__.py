@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from callmemory.calls.conversation import Turn
-from callmemory.redaction.call import Removal, may_hold_a_number, redact_call
+from callmemory.redaction.call import Removal, redact_call
 from callmemory.redaction.lines import Line
 from callmemory.redaction.passage import Findings, Passage
 from callmemory.redaction.payloads import read_payload
@@ -30,16 +30,13 @@ def redact_turns(turns: Sequence[Turn], policy: Policy = _DEFAULT) -> tuple[Turn
     return _until_unchanged(tuple(turns), lambda call, found: redact_call(call, found)[0], policy)
 
 
-def for_extraction(redacted: Sequence[Turn], policy: Policy = _DEFAULT) -> tuple[Turn, ...]:
-    """Redacted turns without markup, a bystander's words or a number that nothing explains."""
-    turns = own_words(redacted)
-    if not may_hold_a_number(turns):
-        return turns
-    return redact_call(turns, Findings(Rules.of(policy)), for_memory=True)[0]
+def for_extraction(redacted: Sequence[Turn]) -> tuple[Turn, ...]:
+    """Redacted turns without markup or a bystander's words."""
+    return own_words(redacted)
 
 
 def removals(turns: Sequence[Turn], policy: Policy = _DEFAULT) -> list[Removal]:
-    """All that `redact_turns` and then `for_extraction` replace by a marker, turn by turn."""
+    """All that `redact_turns` replaces by a marker, turn by turn."""
     found: list[Removal] = []
 
     def redact(call: tuple[Turn, ...], findings: Findings) -> tuple[Turn, ...]:
@@ -47,8 +44,7 @@ def removals(turns: Sequence[Turn], policy: Policy = _DEFAULT) -> list[Removal]:
         found.extend(removed)
         return call
 
-    heard = own_words(_until_unchanged(tuple(turns), redact, policy))
-    found += redact_call(heard, Findings(Rules.of(policy)), for_memory=True)[1]
+    _until_unchanged(tuple(turns), redact, policy)
     return sorted(found, key=lambda removal: removal.turn)
 
 

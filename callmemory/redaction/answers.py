@@ -12,7 +12,7 @@ from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.questions import Item
-from callmemory.redaction.runs import find_runs
+from callmemory.redaction.scanning import find_runs
 from callmemory.redaction.statements import NAMES_A_PASSWORD, find_statements, without_punctuation
 
 

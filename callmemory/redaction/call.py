@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from callmemory.calls.conversation import Speech, Turn
-from callmemory.redaction.dates import NUMERAL
 from callmemory.redaction.lines import Line, with_languages
-from callmemory.redaction.markers import MARKER, Rule
+from callmemory.redaction.markers import Rule
 from callmemory.redaction.passage import Findings, Passage
 from callmemory.redaction.payloads import entries, read_payload
-
-_NUMERAL = re.compile(rf"\d|\b{NUMERAL}\b")
 
 
 class Removal(NamedTuple):
@@ -22,7 +19,7 @@ class Removal(NamedTuple):
 
 
 def redact_call(
-    turns: Sequence[Turn], findings: Findings, *, for_memory: bool = False
+    turns: Sequence[Turn], findings: Findings
 ) -> tuple[tuple[Turn, ...], list[Removal]]:
     said = list(_lines(turns, findings.rules.markers))
     line_of = {position: index for index, (position, _) in enumerate(said)}
@@ -35,7 +32,7 @@ def redact_call(
         for position, turn in enumerate(turns)
         if not isinstance(turn, Speech)
     }
-    speech.fail_closed(for_memory=for_memory)
+    speech.fail_closed()
     speech.find_repeats()
     redacted: list[Turn] = []
     removals: list[Removal] = []
@@ -48,13 +45,6 @@ def redact_call(
         removals += (Removal(position, *removed) for removed in findings.removed)
         findings.removed.clear()
     return tuple(redacted), removals
-
-
-def may_hold_a_number(turns: Sequence[Turn]) -> bool:
-    """Whether the caller may have given an unexplained number. It is far quicker than a pass."""
-    said = " ".join(line.folded for _, line in _lines(turns, MARKER) if not line.by_agent)
-    # No number of four digits is said with fewer than three digits, or eight letters of numerals.
-    return sum(3 if part.isdigit() else len(part) for part in _NUMERAL.findall(said)) >= 8
 
 
 def _lines(turns: Sequence[Turn], markers: re.Pattern[str]) -> Iterator[tuple[int, Line]]:

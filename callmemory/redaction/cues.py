@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from callmemory.redaction.languages import any_of, words
 from callmemory.redaction.rules import Rules
-from callmemory.redaction.runs import FILLERS
+from callmemory.redaction.scanning import FILLERS
 from callmemory.tenants.redaction import Kind
 
 

@@ -2,24 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from callmemory.language.sentences import sentence_spans
-from callmemory.redaction.cues import LINKING_WORDS, Cue, Topic, find_cues
+from callmemory.redaction.belonging import Belonging, is_correction
+from callmemory.redaction.cues import Cue, Topic, find_cues
 from callmemory.redaction.dictation import Dictation
-from callmemory.redaction.formats import is_phone_number, length_of
+from callmemory.redaction.formats import length_of
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import marker
 from callmemory.redaction.rules import Rules
-from callmemory.redaction.runs import CORRECTIONS, Form, Piece, Run, find_runs
+from callmemory.redaction.runs import Run
+from callmemory.redaction.scanning import find_runs
 from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
     NEARBY,
-    WORD,
     count_other_words,
-    is_a_count,
-    is_a_year,
     is_read_from_a_message,
     lines_in_passing,
     suggests_a_card,
@@ -28,10 +26,7 @@ from callmemory.tenants.redaction import Kind
 
 _MOST_IDLE_TURNS = 6
 """How many turns without a digit a question or a half-said number stays open for."""
-_SHORTEST_CARD = 12
 
-_ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
-_INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
 _QUALIFIES = re.compile(rf"\b{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?$")
 _NAMED_AFTER = re.compile(
     rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is')}) (?:{any_of('my')} )?(?:\w+ )?"
@@ -40,7 +35,6 @@ _AND = re.compile(rf"\b{any_of('and')} (?:\w+ ){{0,2}}$")
 _QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
 _THE_REST, _GOING_ON = phrases("the_rest"), phrases("going_on")
 _NEW_QUESTION, _REQUEST = phrases("new_question"), phrases("request")
-_QUANTITY = phrases("quantity")
 _OTHER_EXPIRING, _NUMBER = phrases("other_expiring"), phrases("number")
 
 
@@ -110,7 +104,8 @@ class _Collector:
 
     def _read_cue(self, cue: Cue) -> bool:
         """Returns whether the cue counts."""
-        previous, before = self._previous, self._before(cue.start)
+        previous = self._previous
+        before = self._line.folded[max(cue.start - NEARBY, 0) : cue.start]
         follows_secret = isinstance(previous, Cue) and (
             isinstance(previous.label, str) or previous.label is Topic.SOME_CODE
         )
@@ -172,7 +167,9 @@ class _Collector:
 
     def _read_however_written(self, run: Run) -> None:
         """A price, time or date that is no part of a secret stands apart, and changes nothing."""
-        parts = [(True, run)] if run.is_plain else run.split(self._dictated(run).__contains__)
+        parts = [(True, run)]
+        if not run.is_plain:
+            parts = run.split(self._belonging(run).dictated().__contains__)
         for is_dictated, part in parts:
             if is_dictated:
                 self._read_run(part)
@@ -180,51 +177,22 @@ class _Collector:
                 self.dictations.append(Dictation(runs=[part]))
             self._previous = part
 
-    def _dictated(self, run: Run) -> set[Piece]:
-        """The pieces of a run that count as bare digits, whatever the recogniser made of them."""
-        current, lead = self._open, self._lead(run)
-        continues = self._continues(run, lead) and not self._labels_a_thing(lead)
-        if continues and current.runs and self._line.by_agent != current.by_agent:
-            is_read_back = run.symbols in current.recent or current.is_unfinished
-            return {piece for piece in run.pieces if is_read_back or piece.form is Form.PLAIN}
-        is_secret = continues and current.kinds and (current.is_explicit or current.runs)
-        lengths = [length_of(kind) for kind in current.kinds if is_secret]
-        usual, most = sum(n.usual for n in lengths), sum(n.most for n in lengths)
-        may_be_a_card = not is_secret and (
-            len(run.symbols) >= _SHORTEST_CARD or not (current.kinds or count_other_words(lead))
-        )
-        said = current.said if continues and not _is_correction(lead) else 0
-        pieces = set()
-        for piece in run.pieces:
-            goes_on = self._line.folded[piece.start - 2 : piece.start - 1].isalnum()
-            is_expiry = piece.form is Form.DATE and len(piece.symbols) <= 4 and said >= 15
-            if (
-                piece.form is Form.PLAIN
-                or said < usual
-                or (is_secret and run.corrected)
-                or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
-                or (may_be_a_card and piece.form is Form.FORMATTED and said != 16)
-                or (is_expiry and run.pieces[0].form is Form.PLAIN)
-            ):
-                pieces.add(piece)
-                said += len(piece.symbols)
-        return pieces
-
     def _read_run(self, run: Run) -> None:
-        previous, lead = self._previous, self._lead(run)
+        belonging = self._belonging(run)
+        previous, lead = self._previous, belonging.lead
         other_words = count_other_words(lead)
         is_named = isinstance(previous, Cue) and not other_words and not CLAUSE_BREAK.search(lead)
-        if self._labels_a_thing(lead):
+        if belonging.labels_a_thing():
             target = self._open = self._begin(is_reference=True)
         elif not self._open.is_awaited and is_read_from_a_message(run, self._lines):
             target = self._open = self._begin(Kind.ONE_TIME_CODE)
-        elif self._continues(run, lead):
+        elif belonging.continues():
             target = self._open
-            target.corrected |= bool(target.runs) and _is_correction(lead)
+            target.corrected |= bool(target.runs) and is_correction(lead)
         else:
             target = Dictation()
             self.dictations.append(target)
-            if self._interrupts(run):
+            if belonging.interrupts():
                 self._open = target
         target.is_named |= is_named and not target.runs
         target.add(run, self._line)
@@ -232,94 +200,8 @@ class _Collector:
         if target is self._open:
             self._idle = 0
 
-    def _continues(self, run: Run, lead: str) -> bool:
-        current, said, other_words = self._open, self._line.folded, count_other_words(lead)
-        if current.runs and self._has_ended_before(run, lead):
-            return False
-        if current.runs and self._line.by_agent != current.by_agent:
-            return not other_words or (len(run.symbols) > 1 and run.symbols in current.recent)
-        if current.kinds and len(run.symbols) == 1 and said.startswith(" of ", run.end):
-            return False
-        if current.kinds and is_a_year(run, said):
-            return Kind.EXPIRY in current.kinds
-        if current.is_asked and self._line.by_agent and not current.runs:
-            return current.could_be(run) and not other_words
-        if not other_words:
-            return True
-        if not current.kinds:
-            return other_words <= 2 and (not current.runs or self._previous is None)
-        if current.could_have_ended:
-            return False
-        if current.runs:
-            return len(run.symbols) > 2 or self._ends_clause(run)
-        return self._begins_the_secret(run, lead)
-
-    def _begins_the_secret(self, run: Run, lead: str) -> bool:
-        """Whether a number among other words is the one that was announced."""
-        current = self._open
-        if current.is_explicit and self._idle <= 1 and not self._line.by_agent:
-            is_answer = current.is_asked and self._idle == 1
-            is_amount = _QUANTITY.search(lead[-12:])
-            is_bare = run.is_plain and len(run.digits) >= 4 and not is_amount
-            if current.could_be(run) and (is_answer or is_bare):
-                return True
-        if not (run.is_plain or isinstance(self._previous, Cue) or len(run.pieces) > 2):
-            return False
-        is_fresh = self._idle <= 1 or self._ends_clause(run)
-        length = sum(len(p.symbols) for p in run.pieces if p.form is not Form.DATE)
-        is_long = length >= (11 if current.kinds == (Kind.CARD,) else 9)
-        return is_long or (is_fresh and _INTRODUCED.search(lead) is not None)
-
-    def _has_ended_before(self, run: Run, lead: str) -> bool:
-        """A secret ends where it ends: it takes no ordinary number that is said after it."""
-        current = self._open
-        by_other = self._line.by_agent != current.by_agent
-        if is_a_count(run, self._line.folded) and (current.is_whole or len(run.symbols) < 3):
-            return not (by_other and len(run.symbols) == 3 and run.symbols in current.recent)
-        if by_other:
-            may_be_apart = current.could_have_ended or not current.kinds
-            return may_be_apart and not _is_echo(run.symbols, current.recent)
-        is_round = run.symbols.endswith("000") and current.is_whole and bool(WORD.search(lead))
-        if is_round or (count_other_words(lead) and _QUANTITY.search(lead[-12:])):
-            return True
-        if current.is_reference and any(word not in LINKING_WORDS for word in WORD.findall(lead)):
-            return True
-        if (current.is_whole or current.said >= 10) and is_phone_number(run.pieces):
-            return True
-        has_room = Kind.BANK_ACCOUNT in current.kinds or current.said != 16 or not current.kinds
-        is_short = len(run.symbols) < 3 and run.line != current.runs[-1].line
-        return current.is_whole and is_short and not (has_room or _is_correction(lead))
-
-    def _interrupts(self, run: Run) -> bool:
-        """Whether a number that has nothing to do with the open one takes its place."""
-        current = self._open
-        if current.runs and self._line.by_agent != current.by_agent and self._idle <= 1:
-            return len(run.symbols) >= 4 and not current.is_unfinished
-        return not current.is_unfinished or (len(run.symbols) >= 4 and self._ends_clause(run))
-
-    def _ends_clause(self, run: Run) -> bool:
-        return _ENDS_CLAUSE.match(self._line.folded, run.end) is not None
-
-    def _labels_a_thing(self, lead: str) -> bool:
-        is_thing = isinstance(self._previous, Cue) and self._previous.label is Topic.THING
-        return is_thing and not count_other_words(lead) and not CLAUSE_BREAK.search(lead)
-
-    def _lead(self, run: Run) -> str:
-        """The words between the last cue or run and this one."""
-        return self._before(run.start, since=self._previous.end if self._previous else 0)
-
-    def _before(self, position: int, since: int = 0) -> str:
-        return self._line.folded[max(position - NEARBY, since) : position]
-
-
-def _is_echo(symbols: str, heard: str) -> bool:
-    """Whether these are some of the same digits, though a few may have been misheard."""
-    match = SequenceMatcher(None, symbols[:NEARBY], heard, autojunk=False).find_longest_match()
-    return match.size >= min(len(symbols), 4) or 2 * match.size >= len(symbols) > 3
-
-
-def _is_correction(lead: str) -> bool:
-    return not CORRECTIONS.isdisjoint(WORD.findall(lead))
+    def _belonging(self, run: Run) -> Belonging:
+        return Belonging(run, self._line, self._open, self._previous, self._idle)
 
 
 def _with(kinds: tuple[str, ...], kind: str) -> tuple[str, ...]:

@@ -55,12 +55,11 @@ class Passage:
             for secret in secrets:
                 self._take(secret, dictation.runs)
 
-    def fail_closed(self, *, for_memory: bool) -> None:
-        """Once the tools' references are known. Less is taken from a transcript than a memory."""
+    def fail_closed(self) -> None:
+        """Once the tools' references are known."""
         references = self._findings.references
         for dictation, secret in find_unexplained(self._numbers, self._lines, references):
-            is_known = self._kind_of_repeat(secret.pieces, dictation) is not None
-            if not is_known and (for_memory or secret.rule is not Rule.UNEXPLAINED):
+            if self._kind_of_repeat(secret.pieces, dictation) is None:
                 self._take(secret, dictation.runs)
 
     def find_repeats(self) -> None:

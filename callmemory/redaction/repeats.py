@@ -11,7 +11,7 @@ from callmemory.redaction.languages import words as words_of
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule, Span
 from callmemory.redaction.number_words import LETTERS, NUMBER_WORDS
-from callmemory.redaction.runs import find_runs
+from callmemory.redaction.scanning import find_runs
 from callmemory.tenants.redaction import Kind
 
 _FRAGMENT = 6

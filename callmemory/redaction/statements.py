@@ -11,7 +11,7 @@ from callmemory.redaction.lines import Finding, Line
 from callmemory.redaction.markers import Rule, Span
 from callmemory.redaction.questions import VERIFYING, Item
 from callmemory.redaction.rules import Rules
-from callmemory.redaction.runs import find_runs
+from callmemory.redaction.scanning import find_runs
 
 _LONGEST_STATED = 200
 _PASSWORD, _SECURITY_ANSWER = any_of("password"), any_of("security_answer")

@@ -7,7 +7,8 @@ from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import marker
-from callmemory.redaction.runs import FORMATS, Run
+from callmemory.redaction.runs import Run
+from callmemory.redaction.scanning import FORMATS
 from callmemory.tenants.redaction import Kind
 
 NEARBY = 80

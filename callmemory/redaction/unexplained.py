@@ -17,7 +17,8 @@ from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.numbers import SecretNumber, trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
-from callmemory.redaction.runs import FORMATS, Form, Run
+from callmemory.redaction.runs import Form, Run
+from callmemory.redaction.scanning import FORMATS
 from callmemory.redaction.surroundings import NEARBY, WORD, is_a_year, word_after
 from callmemory.tenants.redaction import Kind
 

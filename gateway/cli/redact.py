@@ -56,7 +56,7 @@ def redact(
 def _description(call: PastCall, policy: "Policy") -> Iterator[str]:
     from callmemory.calls.conversation import Speech
     from callmemory.redaction import redact_turns, removals
-    from callmemory.redaction.markers import Rule, marker
+    from callmemory.redaction.markers import marker
     from gateway.api.requests import turns_in
 
     turns = turns_in(call.body["turns"])
@@ -68,5 +68,4 @@ def _description(call: PastCall, policy: "Policy") -> Iterator[str]:
             shown, turn = removal.turn, redacted[removal.turn]
             said = turn.text if isinstance(turn, Speech) else turn.name
             yield f"  Turn {shown + 1}, {turn.role}: {said}"
-        scope = " (from memories only)" if removal.rule is Rule.UNEXPLAINED else ""
-        yield f'    {marker(removal.kind)} "{removal.text}", by {removal.rule}{scope}'
+        yield f'    {marker(removal.kind)} "{removal.text}", by {removal.rule}'

@@ -81,7 +81,7 @@ class Delivery(Generic[Settings]):
 
     async def store(self, call: PlatformCall, transcript: Transcript) -> Acknowledgement:
         asker, call_id = self.admit(), self.call_id(call)
-        if turns := await asyncio.to_thread(transcript.turns):
+        if turns := await asyncio.to_thread(transcript.turns, self.actor.tenant.policy):
             await asker.service.imports.submit(self.actor, self._opening(call), turns)
             return Acknowledgement(status="stored", call_id=call_id)
         # An event without a transcript must not replace one that had it.

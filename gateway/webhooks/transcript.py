@@ -19,7 +19,6 @@ from gateway.bodies import parse_json
 TOOL_PREFIX = "callmemory_"
 """Marks our own tools, which are left out of a transcript."""
 
-_KEEP_HEALTH = Policy(keep_health_details=True)
 _BLOCK_START = "<caller_memory"
 _BLOCK = re.compile(rf"{_BLOCK_START}.*?(?:</caller_memory>|\Z)", re.DOTALL)
 _TOO_LARGE = "[too large to keep]"
@@ -75,14 +74,14 @@ class Transcript:
         outcome = {"status": status, "builtin": builtin or asked.builtin}
         self._turns[position] = tool.model_copy(update=outcome)
 
-    def turns(self) -> list[NewTurn]:
+    def turns(self, policy: Policy) -> list[NewTurn]:
         self._end_keys()
         kept = [piece for turn in self._turns if not _is_ours(turn) for piece in _fitted(turn)]
         # The end of a call corrects its beginning, so it is the beginning that may be lost.
         kept = kept[-limits.TURNS_PER_CALL :]
         if codes := [code for turn in self._turns if (code := _code_given_in(turn))]:
             # Only our tool's arguments show that these digits are a secret, and they are not kept.
-            kept = list(redact_turns([*kept, *codes], _KEEP_HEALTH)[: len(kept)])
+            kept = list(redact_turns([*kept, *codes], policy)[: len(kept)])
         return [NewTurn(turn) for turn in kept]
 
     def _add(self, turn: Turn) -> None:

@@ -17,7 +17,7 @@ async def test_it_shows_each_removal_with_its_rule(tmp_path):
     shown = await callmemory("redact", call, "--policy", policy)
     assert 'Turn 2, caller: [PIN]\n    [PIN] "12:34", by the question that it answers' in shown
     assert '[RECORD] "447122", by the words before it' in shown
-    assert '"536221234", by a number that nothing explains (from memories only)' in shown
+    assert '"536221234", by a number that nothing explains' in shown
     assert "\x1b" not in shown
 
 

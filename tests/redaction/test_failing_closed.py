@@ -1,6 +1,6 @@
 import pytest
 
-from callmemory.redaction import for_extraction, redact_turns
+from callmemory.redaction import redact_turns
 from tests.redaction.calls import check, speech
 
 
@@ -43,10 +43,8 @@ def test_a_secret_goes_though_nobody_named_it_in_the_usual_way(script):
         ),
     ],
 )
-def test_a_number_that_nothing_explains_is_not_learned_from(script, heard):
-    transcript = redact_turns(speech(script))
-    assert list(transcript) == speech(script)
-    assert for_extraction(transcript)[-1].text == heard
+def test_a_number_that_nothing_explains_goes(script, heard):
+    assert redact_turns(speech(script))[-1].text == heard
 
 
 @pytest.mark.parametrize(

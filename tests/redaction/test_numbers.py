@@ -92,7 +92,6 @@ def test_secret_numbers_go_and_their_neighbours_stay(script):
 @pytest.mark.parametrize(
     "script",
     [
-        "C: It's 1234 5678 9012 3456.",
         "C: My order number is 4532015112830366.",
         "C: The parcel is 9400 1000 0000 0000 0000 00.",
         "C: I lost my card, call me on 415 555 0132.",

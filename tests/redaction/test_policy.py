@@ -42,7 +42,7 @@ def test_a_tenants_own_secret_goes_from_payloads_and_has_a_marker():
 def test_a_tenant_keeps_a_kind_and_no_other():
     policy = Policy(redaction={"keep": ["[bank_account]"]})
     said = "A: Account number? / C: 31926819 / C: My account is 55512345, and my PIN is 4821."
-    heard = for_extraction(redact_turns(speech(said), policy), policy)
+    heard = for_extraction(redact_turns(speech(said), policy))
     assert list(heard) == speech(said.replace("4821", "[PIN]"))
     payload = {"account_number": "31926819", "note": "4111111111111111"}
     assert redact_json(payload, policy) == {"account_number": "31926819", "note": "[CARD]"}

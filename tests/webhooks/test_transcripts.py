@@ -3,6 +3,7 @@
 import pytest
 
 from callmemory import limits
+from callmemory.tenants.policy import Policy
 from gateway.webhooks.transcript import Transcript
 from tests.support.stack import EVERYTHING, agent, caller, tool
 from tests.webhooks.platforms import PhoneCall
@@ -69,14 +70,14 @@ def test_a_result_without_a_flag_has_to_show_success(result, status):
     transcript = Transcript()
     transcript.call_tool("t1", "book_table", "{}")
     transcript.answer_tool("t1", result, succeeded=None)
-    assert [new.turn.status for new in transcript.turns()] == [status]
+    assert [new.turn.status for new in transcript.turns(Policy())] == [status]
 
 
 def test_a_tool_without_a_result_has_failed_and_a_result_without_a_tool_is_dropped():
     transcript = Transcript()
     transcript.call_tool("t1", "book_table", "{not json")
     transcript.answer_tool("t2", "Booked.", succeeded=True)
-    assert [(n.turn.status, n.turn.arguments) for n in transcript.turns()] == [
+    assert [(n.turn.status, n.turn.arguments) for n in transcript.turns(Policy())] == [
         ("error", "{not json")
     ]
 
@@ -89,7 +90,7 @@ def test_a_tool_without_a_result_has_failed_and_a_result_without_a_tool_is_dropp
 def test_a_long_turn_is_split_and_loses_nothing(text):
     transcript = Transcript()
     transcript.say("caller", text)
-    pieces = [new.turn.text for new in transcript.turns()]
+    pieces = [new.turn.text for new in transcript.turns(Policy())]
     assert "".join(pieces) == text
     assert len(pieces) == 3
     assert max(map(len, pieces)) <= limits.TURN_CHARACTERS
@@ -99,5 +100,17 @@ def test_of_too_many_turns_the_last_are_kept():
     transcript = Transcript()
     for number in range(limits.TURNS_PER_CALL + 1):
         transcript.say("caller", str(number))
-    turns = transcript.turns()
+    turns = transcript.turns(Policy())
     assert (len(turns), turns[0].turn.text) == (limits.TURNS_PER_CALL, "1")
+
+
+def test_hiding_our_code_leaves_what_the_tenant_keeps():
+    transcript = Transcript()
+    transcript.say("caller", "My account number is 31926819.")
+    transcript.say("caller", "I have 482 913.")
+    transcript.call_tool("1", "callmemory_verify", {"code": "482913"})
+    turns = transcript.turns(Policy(redaction={"keep": ["BANK_ACCOUNT"]}))
+    assert [new.turn.text for new in turns] == [
+        "My account number is 31926819.",
+        "I have [ONE_TIME_CODE].",
+    ]
