@@ -72,7 +72,7 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
 def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     """All of the turn but its small talk and any request: a recogniser may write anything."""
     said, position, ends = line.folded, 0, sentence_ends(line.text)
-    while (start := _skip_lead_in(said, position)) < len(said):
+    while (start := skip_lead_in(said, position)) < len(said):
         end = min(_end_of_answer(said, start), _next_remark(said, start, item))
         if end > start:
             if not _is_something_else(line, start, end, item):
@@ -95,7 +95,7 @@ def _is_something_else(line: Line, start: int, end: int, item: Item) -> bool:
     return (not numbers or bool(is_a_count)) and _SPEAKS_OF_SELF.search(said, 0, end) is not None
 
 
-def _skip_lead_in(said: str, position: int) -> int:
+def skip_lead_in(said: str, position: int) -> int:
     lead_in = _LEAD_IN.match(said, position)
     return lead_in.end() if lead_in else position
 

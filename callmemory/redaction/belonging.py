@@ -22,6 +22,8 @@ from callmemory.redaction.surroundings import (
 from callmemory.tenants.redaction import Kind
 
 _SHORTEST_CARD = 12
+_LONGEST_PART = 5
+_STATES = re.compile(rf"{any_of('is')} $")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
 _INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
 _QUANTITY = phrases("quantity")
@@ -114,10 +116,13 @@ class Belonging:
         if is_a_count(run, self._line.folded) and (current.is_whole or len(run.symbols) < 3):
             return not (by_other and len(run.symbols) == 3 and run.symbols in current.recent)
         if by_other:
-            may_be_apart = current.could_have_ended or not current.kinds
+            is_a_remark = current.said >= _LONGEST_PART and bool(_STATES.search(lead))
+            may_be_apart = current.could_have_ended or not current.kinds or is_a_remark
             return may_be_apart and not _is_echo(run.symbols, current.recent)
         is_round = run.symbols.endswith("000") and current.is_whole and bool(WORD.search(lead))
         if is_round or (count_other_words(lead) and _QUANTITY.search(lead[-12:])):
+            return True
+        if current.is_reference and _STATES.match(lead):  # "The lock on unit 88 is 0451."
             return True
         if current.is_reference and any(word not in LINKING_WORDS for word in WORD.findall(lead)):
             return True

@@ -41,10 +41,10 @@ _IN_ORDER: tuple[Kind | Topic, ...] = (
     Topic.SOME_CODE,
     Topic.THING,
 )
-_CUE = re.compile(
+CUE = re.compile(
     r"(?P<REDACTED>\0+)|(?P<plus>(?<![\w+])\+(?=\d))|\b(?=\w)(?:"
     + "|".join(f"(?P<{label.name}>{any_of(f'cue_{label.name.lower()}')})" for label in _IN_ORDER)
-    + r")(?:\b|(?=\d{3}))(?:'(?:s|d|ll)\b)?"
+    + r")(?:\b|(?=\d{3})|s(?= [a-z]{0,2} ?\d))(?:'(?:s|d|ll)\b)?"  # "my PINs 4821"
 )
 _LABELS = {label.name: label for label in (*_IN_ORDER, Topic.REDACTED)} | {"plus": Topic.THING}
 
@@ -55,5 +55,5 @@ def find_cues(folded: str, rules: Rules) -> list[Cue]:
     """A tenant's own cue outranks any that it overlaps."""
     own = [Cue(*cue.span(), name) for name, cue in rules.extra_cues(folded)]
     taken = {position for cue in own for position in range(cue.start, cue.end)}
-    found = (Cue(*cue.span(), _LABELS[str(cue.lastgroup)]) for cue in _CUE.finditer(folded))
+    found = (Cue(*cue.span(), _LABELS[str(cue.lastgroup)]) for cue in CUE.finditer(folded))
     return own + [cue for cue in found if not taken or taken.isdisjoint(range(cue.start, cue.end))]

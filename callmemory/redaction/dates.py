@@ -22,17 +22,18 @@ _PART = (
 _BETWEEN = rf"[-/.,' ]{{1,3}}(?:{any_of('date_joiner')},? ){{0,2}}"
 DATE = re.compile(rf"\b(?!(?:um|un)\b(?! de)){_PART}(?:{_BETWEEN}{_PART}){{0,11}}")
 """A date, or any part of one."""
-_YEAR = re.compile(rf"\b(?:(?:19|20)\d\d|{any_of('year')})\b|\d[/.-]\d+[/.-]\d")
+_YEAR = re.compile(rf"\b(?:(?:19|20)\d\d|{any_of('year')})\b|\d[/.-]\d+[/.-]\d|\d[/.-]?\d{4}")
 
 _TOKEN = re.compile(r"\d+|[a-z]+")
 _BORN = re.compile(
-    rf"\b(?:{any_of('birth_date')}|(?P<born>{any_of('born')})|(?P<birthday>{any_of('birthday')}))\b"
+    rf"\b(?:{any_of('birth_date')}|(?P<born>{any_of('born')})|(?P<birthday>{any_of('birthday')}))s?\b"
 )
 _I_WAS = re.compile(rf"\b{any_of('i_was')} $")
 _CLAUSE_END = re.compile(
     rf"[\0!;]|\?(?! {any_of('it_is')})|(?<! \d)(?<! \d\d)\. (?=[a-z])"
-    r"|\b(?:and|but) (?:i|my|we|the)\b|$"
+    rf"|\b(?:and|but) (?:i|my|we|the)\b|, {any_of('cue_reference')}\b|, {any_of('thing')}\b|$"
 )
+_ANOTHERS = re.compile(rf"\b{any_of('and_anothers')} ")
 _BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")
 _LAST_CENTURY = re.compile(r"\b(?:19[2-9]\d\b|nineteen \w+ty)")
 _AFTER_A_PAUSE = re.compile(r"(?:^|[,.] )(?:the |el |le )?$")
@@ -52,6 +53,10 @@ def birth_dates(line: Line) -> Iterator[tuple[int, int]]:
             has_year = _YEAR.search(date[0]) or len(_numbers(date[0], line.languages)) >= 3
             if date.start() - cue.end() <= _FURTHEST_FROM_CUE and (is_a_day or has_year):
                 yield date.span()
+        if end and (also := _ANOTHERS.search(said, cue.end(), end.end() + _FURTHEST_FROM_CUE)):
+            another = DATE.match(said, also.end())
+            if another and len(_numbers(another[0], line.languages)) >= 3:
+                yield another.span()
         # German puts the verb last: "am 3. Mai 1980 geboren".
         earliest = max(cue.start() - _LONGEST_CLAUSE // 2, 0)
         if cue["born"] and _YEAR.search(said, earliest, cue.start()):

@@ -69,6 +69,13 @@ def length_of(kind: str) -> Length:
     return _LENGTHS.get(kind, _OF_A_TENANTS_OWN)
 
 
+def is_cut_short(kind: str, pieces: Sequence[Piece]) -> bool:
+    """Whether a few of its digits seem to be missing."""
+    symbols = "".join(piece.symbols for piece in pieces)
+    usual = 16 if kind is Kind.CARD and not symbols.startswith("3") else length_of(kind).usual
+    return kind in _LENGTHS and kind is not Kind.BANK_ACCOUNT and usual - 3 <= len(symbols) < usual
+
+
 def is_card(digits: str) -> bool:
     return _ANY_ISSUER.match(digits) is not None and luhn.is_valid(digits)
 

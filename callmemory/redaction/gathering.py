@@ -18,6 +18,8 @@ from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
     NEARBY,
     count_other_words,
+    is_a_qualifier,
+    is_an_ending,
     is_read_from_a_message,
     lines_in_passing,
     suggests_a_card,
@@ -26,12 +28,14 @@ from callmemory.tenants.redaction import Kind
 
 _MOST_IDLE_TURNS = 6
 """How many turns without a digit a question or a half-said number stays open for."""
+_LONGER_THAN_A_PHONE_NUMBER = 14
 
-_QUALIFIES = re.compile(rf"\b{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?$")
 _NAMED_AFTER = re.compile(
     rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is')}) (?:{any_of('my')} )?(?:\w+ )?"
 )
 _AND = re.compile(rf"\b{any_of('and')} (?:\w+ ){{0,2}}$")
+_SHORT_THING = phrases("short_thing")
+_ENDS_QUESTION = re.compile(r"(?:(?: \w+)? date)?\?")
 _QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
 _THE_REST, _GOING_ON = phrases("the_rest"), phrases("going_on")
 _NEW_QUESTION, _REQUEST = phrases("new_question"), phrases("request")
@@ -109,7 +113,8 @@ class _Collector:
         follows_secret = isinstance(previous, Cue) and (
             isinstance(previous.label, str) or previous.label is Topic.SOME_CODE
         )
-        if follows_secret and _QUALIFIES.search(before) and cue.label in _QUALIFIERS:
+        may_qualify = follows_secret and cue.label in _QUALIFIERS
+        if may_qualify and is_a_qualifier(self._line.folded, cue.start):
             return False
         if isinstance(previous, Run) and self._names_run_before(previous, cue):
             return True
@@ -120,9 +125,7 @@ class _Collector:
                 self._open = self._begin(is_reference=True)
         elif cue.label is Topic.SOME_CODE:
             self._expect_a_code()
-        elif cue.label is Kind.EXPIRY and (
-            not self._card_in_call or _OTHER_EXPIRING.search(before)
-        ):
+        elif cue.label is Kind.EXPIRY and not self._may_be_a_cards(cue, before):
             self._open = self._begin()
         elif isinstance(cue.label, str):
             self._expect(cue.label, besides=follows_secret)
@@ -130,6 +133,11 @@ class _Collector:
             around = self._line.folded[max(cue.start - 20, 0) : cue.end + 10]
             self._open.is_explicit |= not is_a_thing or bool(_NUMBER.search(around))
         return True
+
+    def _may_be_a_cards(self, expiry: Cue, before: str) -> bool:
+        """An agent who asks for "the expiry" and names nothing else means a card's."""
+        is_bare = self._line.by_agent and _ENDS_QUESTION.match(self._line.folded, expiry.end)
+        return bool(self._card_in_call or is_bare) and not _OTHER_EXPIRING.search(before)
 
     def _expect_a_code(self) -> None:
         if self._open.runs or not (self._open.is_reference or self._open.kinds):
@@ -182,7 +190,13 @@ class _Collector:
         previous, lead = self._previous, belonging.lead
         other_words = count_other_words(lead)
         is_named = isinstance(previous, Cue) and not other_words and not CLAUSE_BREAK.search(lead)
-        if belonging.labels_a_thing():
+        if self._is_too_long_for_its_label(run):
+            target = self._open = self._begin()
+            is_named = False
+        elif is_an_ending(run, self._line.folded) and self._awaits_no_ending():
+            target = Dictation(is_reference=True, is_named=True)
+            self.dictations.append(target)
+        elif belonging.labels_a_thing():
             target = self._open = self._begin(is_reference=True)
         elif not self._open.is_awaited and is_read_from_a_message(run, self._lines):
             target = self._open = self._begin(Kind.ONE_TIME_CODE)
@@ -199,6 +213,19 @@ class _Collector:
         self._card_in_call |= target.said >= length_of(Kind.CARD).usual
         if target is self._open:
             self._idle = 0
+
+    def _is_too_long_for_its_label(self, run: Run) -> bool:
+        """A phone number or a price cannot be a card's length, whatever it is called."""
+        label = self._previous
+        if not isinstance(label, Cue) or len(run.symbols) < _LONGER_THAN_A_PHONE_NUMBER:
+            return False
+        is_short = _SHORT_THING.match(self._line.folded, label.start)
+        return bool(is_short) and not self._open.kinds
+
+    def _awaits_no_ending(self) -> bool:
+        """The last digits of a phone or a card are no secret, but those of an id or a PIN are."""
+        kinds = self._open.kinds
+        return not kinds or (kinds == (Kind.ONE_TIME_CODE,) and not self._open.runs)
 
     def _belonging(self, run: Run) -> Belonging:
         return Belonging(run, self._line, self._open, self._previous, self._idle)

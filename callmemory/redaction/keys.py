@@ -3,7 +3,7 @@
 import re
 
 from callmemory.redaction.folding import fold
-from callmemory.redaction.languages import any_of
+from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.rules import Rules
 from callmemory.tenants.redaction import Kind
 
@@ -22,6 +22,7 @@ _PROOF_KEY = re.compile(r"\b(?:answers?|code|postcode|zip|zipcode|surname|name|l
 _REFERENCE_KEY = re.compile(
     rf"\b{any_of('key_reference')}s?(?: (?:id|number|no|code|ref|reference|cents))?$"
 )
+_SHORT_KEY = phrases("short_thing")
 _OTHER_REFERENCE_KEY = re.compile(
     rf"\b(?:ids?|ref|{any_of('cue_thing')}|{any_of('cue_reference')})\b"
 )
@@ -68,7 +69,7 @@ def is_reference(key: str) -> bool:
 def label_for(key: str) -> str:
     """The cue words that stand for this key, so that its value is read like speech."""
     if _REFERENCE_KEY.search(key):
-        return "order number: "
+        return "phone number: " if _SHORT_KEY.search(key) else "order number: "
     if key.endswith(("card", "bank account", "routing")):
         return f"{key}: "
     return ""

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from callmemory.language.lexicon import read_languages
 from callmemory.redaction.folding import without_accents
+from callmemory.redaction.sounds import sounding_like
 from callmemory.values import Value
 
 _Series = Annotated[tuple[str, ...], BeforeValidator(lambda listing: listing.split())]
@@ -122,7 +123,8 @@ def _entries(name: str, tables: Iterable[Mapping[str, str]]) -> list[str]:
 def _choices(name: str, file: _File) -> list[str]:
     source = file.phrases.get(name) or ";".join(file.words[name].split())
     choices = filter(None, map(str.strip, re.split(r"[;\n]", without_accents(source))))
-    return [_PLACEHOLDER.sub(lambda m: _either(_choices(m[1], file)), c) for c in choices]
+    patterns = (sounding_like(c[1:]) if c.startswith("~") else c for c in choices)
+    return [_PLACEHOLDER.sub(lambda m: _either(_choices(m[1], file)), p) for p in patterns]
 
 
 def _either(choices: Iterable[str]) -> str:

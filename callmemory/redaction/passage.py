@@ -8,6 +8,8 @@ from callmemory.language.markup import speaker_tags
 from callmemory.redaction.answers import find_answers
 from callmemory.redaction.dates import bare_birth_dates
 from callmemory.redaction.dictation import Dictation
+from callmemory.redaction.formats import is_cut_short
+from callmemory.redaction.garbled import find_garbled_answers, with_misheard_words
 from callmemory.redaction.gathering import find_dictations
 from callmemory.redaction.health import find_health
 from callmemory.redaction.lines import Finding, Line
@@ -61,6 +63,8 @@ class Passage:
         for dictation, secret in find_unexplained(self._numbers, self._lines, references):
             if self._kind_of_repeat(secret.pieces, dictation) is None:
                 self._take(secret, dictation.runs)
+        for index, span in find_garbled_answers(self._lines, self._findings.rules):
+            self._spans[index].append(span)
 
     def find_repeats(self) -> None:
         """Once every secret of the call is known."""
@@ -118,7 +122,9 @@ class Passage:
             self._findings.secrets.add_number(part, secret.kind)
 
     def _mark(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
-        for finding in locate(secret, runs):
+        found, is_short = list(locate(secret, runs)), is_cut_short(secret.kind, secret.pieces)
+        is_short &= secret.rule is not Rule.REPEAT
+        for finding in with_misheard_words(found, self._lines, is_short=is_short):
             self._spans[finding.line].append(finding.span)
 
     def _kind_of_repeat(self, pieces: Sequence[Piece], dictation: Dictation) -> str | None:

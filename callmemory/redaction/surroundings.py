@@ -21,6 +21,8 @@ _OF_A_CARD = phrases("cue_card", "cue_expiry", "cue_security_code", "paying")
 _MESSAGE = phrases("message")
 _READING_OUT = phrases("reading_out")
 _BEFORE_A_YEAR = re.compile(rf"\b{any_of('before_a_year')} $")
+_QUALIFIES = re.compile(rf"\b{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?$")
+_LAST_DIGITS = re.compile(rf"\b{any_of('ending_in')} $")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TURNS_ABOUT_A_MESSAGE = 3
 
@@ -47,6 +49,17 @@ def suggests_a_card(line: Line) -> bool:
 def is_a_year(run: Run, said: str) -> bool:
     is_dated = _BEFORE_A_YEAR.search(said, max(run.start - 20, 0), run.start)
     return bool(is_dated and _YEAR.fullmatch(run.symbols))
+
+
+def is_a_qualifier(said: str, start: int) -> bool:
+    """True of the "account" of "the PIN on the account"."""
+    return _QUALIFIES.search(said, max(start - NEARBY, 0), start) is not None
+
+
+def is_an_ending(run: Run, said: str) -> bool:
+    """True of "the phone ending 4410"."""
+    is_introduced = _LAST_DIGITS.search(said, max(run.start - 20, 0), run.start)
+    return bool(is_introduced) and len(run.symbols) <= 4
 
 
 def word_after(run: Run, said: str) -> str:

@@ -12,6 +12,7 @@ from functools import cached_property
 from callmemory.redaction import formats
 from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.dictation import Dictation
+from callmemory.redaction.folding import fold
 from callmemory.redaction.languages import OTHER, any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
@@ -19,7 +20,7 @@ from callmemory.redaction.numbers import SecretNumber, trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
 from callmemory.redaction.runs import Form, Run
 from callmemory.redaction.scanning import FORMATS
-from callmemory.redaction.surroundings import NEARBY, WORD, is_a_year, word_after
+from callmemory.redaction.surroundings import NEARBY, WORD, is_a_qualifier, is_a_year, word_after
 from callmemory.tenants.redaction import Kind
 
 _SHORTEST = 4
@@ -37,6 +38,7 @@ _HINT = re.compile(
 _OF_A_CODE = phrases(
     "cue_pin", "cue_one_time_code", "cue_some_code", "password", "hint_pin", "hint_one_time_code"
 )
+_A_CODE = re.compile(rf"(?:{any_of('cue_pin')}|{any_of('cue_some_code')})s?\b")
 _OPENS_SOMETHING = re.compile(rf" {any_of('towards')} (?:\w+ )?{any_of('locked')}\b")
 _QUANTITY, _NUMBER = phrases("quantity"), phrases("number")
 _REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
@@ -45,6 +47,10 @@ _SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
 _SENTENCE_END = re.compile(r"[.?!;] ")
 _YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
 _MONTH_AND_YEAR = re.compile(r"[01]?\d[.:](?:2[4-9]|3[1-9])")
+_QUANTITY_OR_RANGE = re.compile(
+    r"[1-9]\d{0,4}|[1-9]\d{0,2}(?:,\d{3})+|\d+000"
+    r"|[1-9]\d{0,3} (?:to|for|and) [1-9]\d{0,3}|\d+0-\d+0"
+)
 _AMOUNT = re.compile(r"\d{1,3}[.,]\d{3}(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
 
 Verdict = tuple[str, Rule]
@@ -78,9 +84,9 @@ def _numbers_in(
         for run in (run for run in dictation.runs if lines[run.line].by_agent == by_agent):
             last = numbers[-1][-1] if numbers else None
             since = last.end if last and last.line == run.line else max(run.start - NEARBY, 0)
-            if last and not any(
-                map(_is_content, WORD.findall(lines[run.line].folded, since, run.start))
-            ):
+            between = lines[run.line].folded[since : run.start]
+            is_apart = _QUANTITY.search(between) or any(map(_is_content, WORD.findall(between)))
+            if last and not is_apart:
                 numbers[-1].append(run)
             else:
                 numbers.append([run])
@@ -104,7 +110,7 @@ class _Number:
         is_long_enough = len(self._digits) >= _SHORTEST
         if is_long_enough and any(OTHER in self._lines[run.line].languages for run in self._runs):
             return Kind.NUMBER, Rule.OTHER_LANGUAGE
-        is_renamed = self._label and self._hint in _HINTED and not self._dictation.is_named
+        is_renamed = self._noun and self._hint in _HINTED and not self._dictation.is_named
         if self._dictation.is_reference and not is_renamed:
             return None
         if self._hint in _HINTED and self._fits(Kind(self._hint)):
@@ -171,7 +177,9 @@ class _Number:
             return Rule.UNEXPLAINED if self._is_formatted else Rule.SUSPECT
         if self._label or is_a_quantity or self._line.by_agent or self._dictation.kinds:
             return None
-        if self._is_asked_for or _QUANTITY.search(self._lead):
+        if not self._is_a_code and (self._is_asked_for or _QUANTITY.search(self._lead)):
+            return None
+        if self._is_asked_for and _NUMBER.search(self._question):
             return None
         if self._follows_talk_of_a_code() and len(self._digits) <= 8:
             return Rule.SUSPECT
@@ -189,11 +197,13 @@ class _Number:
     def _hint(self) -> str:
         """The last telling word of the sentence, or else of the question. A label outranks both."""
         hints = list(_HINT.finditer(self._lead))
+        if any(hint.lastgroup in _HINTED for hint in hints):
+            hints = [hint for hint in hints if not _has_its_number(hint)]
         if hints and not any(map(_is_content, WORD.findall(self._lead, hints[-1].end()))):
             # "The code I use is" says more than "I use".
             is_vague = hints[-1].lastgroup == Kind.NUMBER and len(hints) > 1
             return str(hints[-2 if is_vague and hints[-2].lastgroup in _HINTED else -1].lastgroup)
-        named = [hint for hint in hints if hint.lastgroup != Kind.NUMBER]
+        named = _telling([hint for hint in hints if hint.lastgroup != Kind.NUMBER])
         is_a_thing = bool(named) and str(named[-1].lastgroup).endswith("thing")
         # "I paid 1450 for the door" is a price, whatever else the sentence names.
         if _QUANTITY.search(self._lead, max(len(self._lead) - 14, 0)):
@@ -201,10 +211,17 @@ class _Number:
         if not is_a_thing and _OPENS_SOMETHING.match(self._line.folded, self._runs[0].end):
             return Kind.PIN
         # A noun before a comma labels the number only if nothing better does.
-        if self._label and not (named and self._lead.endswith(", ")):
+        is_outranked = named and (self._lead.endswith(", ") or _A_CODE.match(named[-1][0]))
+        if self._label and not (self._is_a_code or is_outranked):
             return ""
-        hints = named or list(_HINT.finditer(self._question))
+        hints = named or self._hints_of_the_question()
         return str(hints[-1].lastgroup) if hints else ""
+
+    def _hints_of_the_question(self) -> list[re.Match[str]]:
+        """The "phone" of "I pinged your phone. What do you see?" is not what is asked for."""
+        asked_at = len(self._question) - len(_SENTENCE_END.split(self._question)[-1])
+        hints = _telling(list(_HINT.finditer(self._question)))
+        return [h for h in hints if h.start() >= asked_at or h.lastgroup != "other_thing"]
 
     @cached_property
     def _lead(self) -> str:
@@ -212,7 +229,26 @@ class _Number:
         return _SENTENCE_END.split(self._line.folded[max(start - NEARBY, 0) : start])[-1]
 
     @cached_property
+    def _is_a_code(self) -> bool:
+        """Nobody says a quantity so: digit by digit, in groups, or with a zero first."""
+        pieces = trimmed(self._runs[0].pieces)
+        written = self._line.folded[pieces[0].start : pieces[-1].end]
+        if self._line.by_agent or len(self._runs[0].digits) < _SHORTEST or self._is_formatted:
+            return False
+        if not any(map(str.isdigit, written)):
+            return sum(len(piece.symbols) == 1 for piece in pieces) >= _SHORTEST
+        is_plain = len(pieces) > 3 or all(piece.form is Form.PLAIN for piece in pieces)
+        return is_plain and not _QUANTITY_OR_RANGE.fullmatch(written)
+
+    @cached_property
     def _label(self) -> str:
+        """Any noun explains a quantity. A code needs "badge 0-4-8-1" or "badge number is"."""
+        link = self._lead.rpartition(self._noun)[2] if self._noun else ""
+        is_labelled = not self._is_a_code or link == " " or _NUMBER.search(link)
+        return self._noun if is_labelled else ""
+
+    @cached_property
+    def _noun(self) -> str:
         """The "badge" of "my badge number is 4821"."""
         label = _LABEL.search(self._lead)
         return label[1] if label and _is_content(label[1]) else ""
@@ -239,7 +275,10 @@ class _Number:
     @property
     def _is_counted(self) -> bool:
         """As in "1450 Harbour Road" and "1100 kWh"."""
-        following = word_after(self._runs[-1], self._lines[self._runs[-1].line].folded)
+        following = word_after(self._runs[-1], self._lines[self._runs[-1].line].text)
+        if self._is_a_code and not following.istitle():
+            return False
+        following = fold(following)
         return _is_content(following) and following not in FORMATS
 
     @property
@@ -262,6 +301,20 @@ class _Number:
     @property
     def _is_a_phone_number(self) -> bool:
         return not self._hint.endswith(("ACCOUNT", "_ID")) and formats.is_phone_number(self.pieces)
+
+
+def _has_its_number(hint: re.Match[str]) -> bool:
+    """True of the "room" of "the safe in room 512", which explains no later number."""
+    return str(hint.lastgroup).endswith("thing") and hint.string[hint.end() + 1 :][:1].isdigit()
+
+
+def _telling(hints: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Without what only says whose secret it is: "the padlock on unit 88"."""
+    while len(hints) > 1 and hints[-2].lastgroup in _HINTED:
+        if not is_a_qualifier(hints[-1].string, hints[-1].start()):
+            break
+        hints = hints[:-1]
+    return hints
 
 
 def _is_content(word: str) -> bool:

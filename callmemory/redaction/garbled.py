@@ -1,0 +1,106 @@
+"""Finds the digits of a secret that a recogniser wrote as words: "Aid 41" for "eight four one"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from callmemory.language.sentences import sentence_spans
+from callmemory.redaction.answers import skip_lead_in
+from callmemory.redaction.cues import CUE, LINKING_WORDS, Topic, find_cues
+from callmemory.redaction.formats import length_of
+from callmemory.redaction.languages import any_of, phrases, words
+from callmemory.redaction.lines import Finding, Line
+from callmemory.redaction.markers import Rule, Span
+from callmemory.redaction.rules import Rules
+from callmemory.redaction.scanning import find_runs
+from callmemory.redaction.surroundings import NEARBY, WORD, is_a_qualifier
+from callmemory.tenants.redaction import Kind
+
+_ORDINARY = LINKING_WORDS | words("common") | words("vague") | words("units")
+_NAMES_SOMETHING = phrases(
+    "secretive", "not_a_value", "hint_pin", "hint_national_id", "hint_bank_account"
+)
+_CODES = (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE, Kind.EXPIRY)
+_YES_OR_NO = re.compile(rf"\W*{any_of('yes_or_no')}\b")
+_OTHER_EXPIRING = phrases("other_expiring")
+_CLAUSE = re.compile(r"\S.*?(?=[,.;?!](?:\s|$)|$)")
+_MOST_MISHEARD = 2
+
+_KEY_BEFORE = re.compile(rf"\b{any_of('keypad_symbol')}[,.]? $")
+_KEY_AFTER = re.compile(rf",? {any_of('keypad_symbol')}\b")
+_WORD_BEFORE = re.compile(r"(?<![\w'])([a-z]+)[ -]$")
+_WORD_AFTER = re.compile(r",?[ -]([a-z]+)(?=[,.?!]|$|[ -]\d)")
+
+
+def find_garbled_answers(lines: Sequence[Line], rules: Rules) -> Iterator[Finding]:
+    """The answer to a question for a code goes, until it is as long as such a code is."""
+    for index, (question, reply) in enumerate(pairwise(lines), 1):
+        if not question.by_agent or reply.by_agent or reply.languages:
+            continue
+        kind = _code_asked_for(question, rules)
+        if kind and kind not in rules.kept and (span := _garbled_answer(reply, kind)):
+            yield Finding(index, span)
+
+
+def with_misheard_words(
+    found: Sequence[Finding], lines: Sequence[Line], *, is_short: bool
+) -> Iterator[Finding]:
+    """Where a secret `is_short` of digits, the odd words in and beside it stand for the rest."""
+    for at, (index, span) in enumerate(found):
+        said, start, end = lines[index].folded, span.start, span.end
+        since = max(start - NEARBY, 0)
+        if span.kind is Kind.PIN and (key := _KEY_BEFORE.search(said, since, start)):
+            start = key.start()
+        if span.kind is Kind.PIN and (key := _KEY_AFTER.match(said, end)):
+            end = key.end()
+        if is_short and not lines[index].languages:
+            if (before := _WORD_BEFORE.search(said, since, start)) and _is_odd(before[1]):
+                start = before.start()
+            if (after := _WORD_AFTER.match(said, end)) and _is_odd(after[1]):
+                end = after.end()
+            for line, rest in found[at + 1 : at + 2]:
+                if line == index and len(WORD.findall(said, span.end, rest.start)) == 1:
+                    end = rest.end
+        yield Finding(index, span._replace(start=start, end=end))
+
+
+def _code_asked_for(line: Line, rules: Rules) -> Kind | None:
+    if not line.folded.endswith("?"):
+        return None
+    *_, (start, end) = sentence_spans(line.text)
+    question = line.folded[max(start, end - 2 * NEARBY) : end]
+    cues = find_cues(question, rules)
+    is_for_one = cues and all(is_a_qualifier(question, cue.start) for cue in cues[1:])
+    if not is_for_one or _YES_OR_NO.match(question) or _OTHER_EXPIRING.search(question):
+        return None
+    label = Kind.ONE_TIME_CODE if cues[0].label is Topic.SOME_CODE else cues[0].label
+    return next((kind for kind in _CODES if kind is label), None)
+
+
+def _garbled_answer(line: Line, kind: Kind) -> Span | None:
+    said = line.folded
+    start = end = skip_lead_in(said, 0)
+    digits = misheard = 0
+    for clause in _CLAUSE.finditer(said, start, start + NEARBY):
+        runs = find_runs(Line.of(line.text[clause.start() : clause.end()]), 0)
+        others = [
+            word[0]
+            for word in WORD.finditer(clause[0])
+            if not any(run.start <= word.start() < run.end for run in runs)
+        ]
+        is_talk = "\0" in clause[0] or not all(map(_is_odd, others))
+        if is_talk or digits >= length_of(kind).usual or misheard + len(others) > _MOST_MISHEARD:
+            break
+        digits += sum(len(run.symbols) for run in runs)
+        misheard += len(others)
+        end = clause.end()
+    if misheard:
+        # Only a passcode may be a word and nothing else.
+        is_a_code = (digits or kind is Kind.PIN) and digits <= length_of(kind).usual
+    else:
+        is_a_code = 1 < digits < length_of(kind).least
+    return Span(start, end, kind, Rule.ANSWER) if is_a_code else None
+
+
+def _is_odd(word: str) -> bool:
+    return not (word in _ORDINARY or _NAMES_SOMETHING.fullmatch(word) or CUE.fullmatch(word))
