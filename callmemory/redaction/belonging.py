@@ -61,6 +61,7 @@ class Belonging:
             if (
                 piece.form is Form.PLAIN
                 or said < usual
+                or (is_secret and piece.form is Form.DATE and _ends_a_year(piece, run))
                 or (is_secret and run.corrected)
                 or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
                 or (may_be_a_card and piece.form is Form.FORMATTED and said != 16)
@@ -116,7 +117,10 @@ class Belonging:
         if is_a_count(run, self._line.folded) and (current.is_whole or len(run.symbols) < 3):
             return not (by_other and len(run.symbols) == 3 and run.symbols in current.recent)
         if by_other:
-            is_a_remark = current.said >= _LONGEST_PART and bool(_STATES.search(lead))
+            is_stated = (
+                _STATES.search(lead) or is_a_count(run, self._line.folded) or not run.is_plain
+            )
+            is_a_remark = current.said >= _LONGEST_PART and bool(is_stated)
             may_be_apart = current.could_have_ended or not current.kinds or is_a_remark
             return may_be_apart and not _is_echo(run.symbols, current.recent)
         is_round = run.symbols.endswith("000") and current.is_whole and bool(WORD.search(lead))
@@ -151,6 +155,11 @@ class Belonging:
         """The words between the last cue or run and this one."""
         since = self._previous.end if self._previous else 0
         return self._line.folded[max(self._run.start - NEARBY, since) : self._run.start]
+
+
+def _ends_a_year(piece: Piece, run: Run) -> bool:
+    """True of the "27" of "September 20, 27"."""
+    return len(run.pieces) == 3 and piece is run.pieces[2] and run.pieces[1].symbols == "20"
 
 
 def _is_echo(symbols: str, heard: str) -> bool:

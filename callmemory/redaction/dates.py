@@ -35,7 +35,7 @@ _CLAUSE_END = re.compile(
 )
 _ANOTHERS = re.compile(rf"\b{any_of('and_anothers')} ")
 _BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")
-_LAST_CENTURY = re.compile(r"\b(?:19[2-9]\d\b|nineteen \w+ty)")
+_LAST_CENTURY = re.compile(r"\b(?:19[.:]?[2-9]\d\b|nineteen \w+ty)|[a-z],? (?:\d\d?,? )?[4-9]\d\b")
 _AFTER_A_PAUSE = re.compile(r"(?:^|[,.] )(?:the |el |le )?$")
 _LONGEST_CLAUSE = 200
 _FURTHEST_FROM_CUE = 30
@@ -51,7 +51,10 @@ def birth_dates(line: Line) -> Iterator[tuple[int, int]]:
         for date in DATE.finditer(said, cue.end(), end.start() if end else cue.end()):
             is_a_day = not needs_year and not date[0].isalpha() and len(date[0]) > 3
             has_year = _YEAR.search(date[0]) or len(_numbers(date[0], line.languages)) >= 3
-            if date.start() - cue.end() <= _FURTHEST_FROM_CUE and (is_a_day or has_year):
+            is_near = date.start() - cue.end() <= _FURTHEST_FROM_CUE
+            if (is_near and (is_a_day or has_year)) or (
+                not needs_year and _LAST_CENTURY.search(date[0])
+            ):
                 yield date.span()
         if end and (also := _ANOTHERS.search(said, cue.end(), end.end() + _FURTHEST_FROM_CUE)):
             another = DATE.match(said, also.end())

@@ -23,7 +23,7 @@ _NAMES_SOMETHING = phrases(
 _CODES = (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE, Kind.EXPIRY)
 _YES_OR_NO = re.compile(rf"\W*{any_of('yes_or_no')}\b")
 _OTHER_EXPIRING = phrases("other_expiring")
-_CLAUSE = re.compile(r"\S.*?(?=[,.;?!](?:\s|$)|$)")
+_CLAUSE = re.compile(r"[^\s,.;?!].*?(?=[,.;?!](?:\s|$)|$)")
 _MOST_MISHEARD = 2
 
 _KEY_BEFORE = re.compile(rf"\b{any_of('keypad_symbol')}[,.]? $")

@@ -98,7 +98,8 @@ class _Collector:
             self._open = self._begin()
 
     def _asks_something_else(self, sentence: str) -> bool:
-        is_a_question = "?" in sentence and self._previous is None and count_other_words(sentence)
+        has_no_number = not isinstance(self._previous, Run)
+        is_a_question = "?" in sentence and has_no_number and count_other_words(sentence)
         return bool(is_a_question and self._open.runs and self._open.could_have_ended)
 
     def _begin(self, *kinds: str, is_reference: bool = False) -> Dictation:

@@ -45,7 +45,7 @@ _CLAUSE_END = re.compile(
     rf"|(?<! \w) {any_of('and')} (?=(?P<after>[\w']+))|\n|&(?=\w+=)|$"
 )
 
-_MENTIONS_A_PASSWORD = phrases("password", "secretive")
+_MENTIONS_A_PASSWORD = phrases("password", "secretive", "hint_pin")
 NAMES_A_PASSWORD = phrases("password")
 _GIVES_A_PASSWORD = phrases("gives_a_password")
 _FEW_WORDS = r"(?P<value>[^\s\0,.?]+(?:,? [^\s\0,.?]+){0,7}?)"

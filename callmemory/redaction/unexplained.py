@@ -20,7 +20,15 @@ from callmemory.redaction.numbers import SecretNumber, trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
 from callmemory.redaction.runs import Form, Run
 from callmemory.redaction.scanning import FORMATS
-from callmemory.redaction.surroundings import NEARBY, WORD, is_a_qualifier, is_a_year, word_after
+from callmemory.redaction.surroundings import (
+    NEARBY,
+    WORD,
+    count_other_words,
+    is_a_count,
+    is_a_qualifier,
+    is_a_year,
+    word_after,
+)
 from callmemory.tenants.redaction import Kind
 
 _SHORTEST = 4
@@ -41,6 +49,7 @@ _OF_A_CODE = phrases(
 _A_CODE = re.compile(rf"(?:{any_of('cue_pin')}|{any_of('cue_some_code')})s?\b")
 _OPENS_SOMETHING = re.compile(rf" {any_of('towards')} (?:\w+ )?{any_of('locked')}\b")
 _QUANTITY, _NUMBER = phrases("quantity"), phrases("number")
+_FOR_A_QUANTITY = phrases("quantity", "asks_how_much")
 _REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
 _LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
 _SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
@@ -83,10 +92,7 @@ def _numbers_in(
         numbers: list[list[Run]] = []
         for run in (run for run in dictation.runs if lines[run.line].by_agent == by_agent):
             last = numbers[-1][-1] if numbers else None
-            since = last.end if last and last.line == run.line else max(run.start - NEARBY, 0)
-            between = lines[run.line].folded[since : run.start]
-            is_apart = _QUANTITY.search(between) or any(map(_is_content, WORD.findall(between)))
-            if last and not is_apart:
+            if last and _goes_on(last, run, lines[run.line].folded):
                 numbers[-1].append(run)
             else:
                 numbers.append([run])
@@ -95,6 +101,16 @@ def _numbers_in(
             digits = "".join(run.digits for run in unknown)
             if len(digits) >= 3 and digits not in references:
                 yield unknown
+
+
+def _goes_on(last: Run, run: Run, said: str) -> bool:
+    if last.line != run.line and len(last.digits) < _SHORTEST < len(run.digits):
+        return False
+    between = said[last.end if last.line == run.line else max(run.start - NEARBY, 0) : run.start]
+    is_a_remark = count_other_words(between) > 1 or is_a_count(run, said)
+    return not (
+        is_a_remark or _QUANTITY.search(between) or any(map(_is_content, WORD.findall(between)))
+    )
 
 
 class _Number:
@@ -134,6 +150,8 @@ class _Number:
             or self._is_a_phone_number
         ):
             return False
+        if kind is not Kind.BANK_ACCOUNT and self._is_a_bare_answer:
+            return True
         is_a_price = self._is_formatted and (
             kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
         )
@@ -199,7 +217,9 @@ class _Number:
         hints = list(_HINT.finditer(self._lead))
         if any(hint.lastgroup in _HINTED for hint in hints):
             hints = [hint for hint in hints if not _has_its_number(hint)]
-        if hints and not any(map(_is_content, WORD.findall(self._lead, hints[-1].end()))):
+        since = self._lead[hints[-1].end() :] if hints else ""
+        is_apart = _QUANTITY.search(since) or any(map(_is_content, WORD.findall(since)))
+        if hints and not is_apart:
             # "The code I use is" says more than "I use".
             is_vague = hints[-1].lastgroup == Kind.NUMBER and len(hints) > 1
             return str(hints[-2 if is_vague and hints[-2].lastgroup in _HINTED else -1].lastgroup)
@@ -263,6 +283,12 @@ class _Number:
         return "" if self._line.by_agent or OFFER_OF_HELP.search(said) else said
 
     @property
+    def _is_a_bare_answer(self) -> bool:
+        """To a question that is not for an amount or a time."""
+        is_bare = not (count_other_words(self._lead) or self._is_counted)
+        return is_bare and self._is_asked_for and not _FOR_A_QUANTITY.search(self._question)
+
+    @property
     def _is_asked_for(self) -> bool:
         question = _SENTENCE_END.split(self._question)[-1]
         is_a_question = "?" in question or bool(_REQUEST.search(question))
@@ -284,7 +310,9 @@ class _Number:
     @property
     def _is_dated(self) -> bool:
         is_a_date = any(piece.form is Form.DATE for piece in self.pieces)
-        return is_a_date or is_a_year(self._runs[0], self._line.folded)
+        # The "for" of "in 2022 for 799" is read as a digit.
+        _, first = self._runs[0].split(lambda piece: piece.doubtful)[0]
+        return is_a_date or is_a_year(first, self._line.folded)
 
     @property
     def _is_formatted(self) -> bool:
