@@ -5,7 +5,7 @@ from itertools import groupby
 
 _VOWEL = "[aeiouyhw]"
 _SOUNDS = {
-    r"c(?=[eiy])|[sz]|t(?=io)": "(?:[szc]|t(?=io))",
+    r"c(?=[eiy])|[sz]|t(?=io)": "(?:[sz]|c(?=[eiy])|t(?=io))",
     r"[ckqg]": "[ckqg]",
     r"ph|[fv]": "(?:ph|[fv])",
     r"[td]": "[td]",
@@ -23,7 +23,7 @@ _HEARD = list(_SOUNDS.values())
 
 
 def sounding_like(phrase: str) -> str:
-    """With any vowels, like consonants and other word breaks: "made in name" for "maiden name"."""
+    """With any vowels, like consonants and other word breaks: "sword coat" for "sort code"."""
     heard = (_HEARD[(sound.lastindex or 0) - 1] for sound in _SPELLING.finditer(phrase))
     _, *middle, last = (sound for sound, _ in groupby(heard))
     # The first letter is seldom misheard, and it tells "passcode" from "basket".

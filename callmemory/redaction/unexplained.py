@@ -245,8 +245,12 @@ class _Number:
 
     @cached_property
     def _lead(self) -> str:
-        start = self._runs[0].start
-        return _SENTENCE_END.split(self._line.folded[max(start - NEARBY, 0) : start])[-1]
+        at, start = self._runs[0].line, self._runs[0].start
+        lead = self._line.folded[max(start - NEARBY, 0) : start]
+        # A pause may have cut the sentence into two turns.
+        if at and not lead and self._lines[at - 1].by_agent == self._line.by_agent:
+            lead = f"{self._lines[at - 1].folded[-NEARBY:]} "
+        return _SENTENCE_END.split(lead)[-1]
 
     @cached_property
     def _is_a_code(self) -> bool:
