@@ -6,8 +6,8 @@ from functools import cached_property
 
 from callmemory import limits
 from callmemory.consolidation.mishearing import Mistakes
-from callmemory.consolidation.people import person_id
 from callmemory.memories.memory import Memory, Statement
+from callmemory.memories.people import person_id
 
 _Slot = tuple[str | None, ...]
 """What only one current memory may have: a key, or one person's field."""

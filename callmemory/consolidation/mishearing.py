@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from callmemory.consolidation.people import person_id
 from callmemory.memories.memory import Memory, Statement
+from callmemory.memories.people import person_id
 from callmemory.memories.wording import look_alike, particulars, terms
 
 

@@ -13,7 +13,6 @@ from callmemory.background import note_progress
 from callmemory.calls.call import Decision
 from callmemory.consolidation.checking import CallReview
 from callmemory.consolidation.known import Known
-from callmemory.consolidation.people import People
 from callmemory.consolidation.reconciliation import reconcile
 from callmemory.consolidation.rulings import Incoming
 from callmemory.errors import changed_meanwhile
@@ -21,6 +20,7 @@ from callmemory.extraction.port import Action, Claim, Extractor, Judgement, Usag
 from callmemory.memories.cache import MemoryCache, Snapshot, embedded
 from callmemory.memories.history import trimmed, without_call
 from callmemory.memories.memory import Kind, Memory, Statement
+from callmemory.memories.people import People
 from callmemory.records.database import Database, Records
 from callmemory.records.memories import StoredEntry
 from callmemory.search.embedding import Embedder

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pydantic import JsonValue
 
 from callmemory.consolidation.known import Known
-from callmemory.consolidation.people import person_id
 from callmemory.extraction.port import Action
 from callmemory.language.words import squash, words
 from callmemory.memories.memory import DATES, MATTERS, Kind, Memory, Statement, Status
+from callmemory.memories.people import person_id
 from callmemory.memories.policy import NAME_FIELD
 from callmemory.memories.wording import terms
 

@@ -44,6 +44,7 @@ class InCallForgetting:
             about=about,
             memory_ids=tuple(memory_ids),
             as_sent=as_sent,
+            passed_on_from=ref,
         )
         return await self._deletions.begin(actor, request, idempotency_key)
 

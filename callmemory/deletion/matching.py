@@ -29,7 +29,7 @@ _CLEAR_LEAD = 0.15
 _RELATED_TO_TAKEN = 0.2
 _NEAR_THE_BEST = 0.3
 _MOST_NEAR = 6
-_MOST_CANDIDATES = 20
+MOST_CANDIDATES = 20
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def match(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> Mat
     near = _near(facts, scores, taken, embedder)
     return Match(
         [entry.memory for i, entry in facts.items() if i in taken],
-        [facts[i].memory for i in dict.fromkeys([*doubtful, *near])][:_MOST_CANDIDATES],
+        [facts[i].memory for i in dict.fromkeys([*doubtful, *near])][:MOST_CANDIDATES],
     )
 
 

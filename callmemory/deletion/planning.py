@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Self
 
@@ -12,17 +12,22 @@ from pydantic import Field, model_validator
 from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.effects import Effects, Holdings, effects_of
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
-from callmemory.deletion.matching import Match, head_of, match
+from callmemory.deletion.matching import MOST_CANDIDATES, Match, head_of, match
 from callmemory.deletion.state import Spoken
 from callmemory.deletion.terms import GENERAL_NOUNS, Word, in_words, read, topic_words
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget
 from callmemory.errors import InvalidError
 from callmemory.language.sentences import sentences
+from callmemory.language.words import words
 from callmemory.memories.memory import DataClass, Kind, Memory, unknown_memory
+from callmemory.memories.people import People, Person
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
+from callmemory.records.memories import StoredEntry
 from callmemory.search.embedding import Embedder
 from callmemory.values import Value, now
+
+_FIRST_PERSON = frozenset({"i", "me", "my"})
 
 
 class DeletionRequest(Value):
@@ -42,6 +47,8 @@ class DeletionRequest(Value):
     """If given, the deletion is refused unless it takes what that preview listed."""
     spoken: Spoken | None = Field(None, exclude=True)
     """Set if it was heard in a call. It then reaches only what had been said by that time."""
+    passed_on_from: str | None = Field(None, exclude=True)
+    """The call whose agent passed it on."""
 
     @property
     def as_asked(self) -> str:
@@ -103,7 +110,8 @@ def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> P
         erasure = _of_call(erasure, request.call_ref, holdings)
     elif erasure.is_of_facts:
         about = _about(request) if request.scope is Scope.TOPIC else ""
-        found = match(about, reach.entries, embedder) if about else found
+        if about:
+            found = _meant_by(_asker(request, holdings), about, reach.entries, embedder)
         ids = frozenset([*request.memory_ids, *(memory.id for memory in found.taken)])
         if not ids <= {memory.id for memory in holdings.memories}:
             raise unknown_memory("memory_ids")
@@ -139,6 +147,38 @@ def _about(request: DeletionRequest) -> str:
             "vague_topic", "Say what is to be forgotten, such as 'the cabin'.", field="about"
         )
     return request.about
+
+
+def _asker(request: DeletionRequest, holdings: Holdings) -> Person:
+    ref = request.spoken.call_ref if request.spoken else request.passed_on_from
+    held = next((held for held in holdings.calls if held.call.ref == ref), None)
+    if held is None or held.call.details is None:
+        return None
+    turns = list(held.buffer.values())[: request.spoken.turn + 1 if request.spoken else None]
+    said = (turn.text for turn in turns if isinstance(turn, Speech) and turn.role == "caller")
+    return People(holdings.memories).on_the_line(held.call.details.speaker, said)
+
+
+def _meant_by(
+    asker: Person, about: str, entries: Sequence[StoredEntry], embedder: Embedder
+) -> Match:
+    """When someone else on the account asks, "my" means theirs, and the holder's facts stay."""
+    if asker is None:
+        return match(about, entries, embedder)
+    says_my = not _FIRST_PERSON.isdisjoint(words(about.replace("'", " ")))
+    stored = {entry.memory.id: entry.memory for entry in entries}
+    as_their_own = [
+        replace(e, memory=e.memory.model_copy(update={"about": None}))
+        if says_my and e.memory.about == asker
+        else e
+        for e in entries
+        if not e.memory.is_the_holders
+    ]
+    own = match(about, as_their_own, embedder)
+    holders = match(about, [e for e in entries if e.memory.is_the_holders], embedder)
+    return Match(
+        own.taken, [stored[m.id] for m in (*holders.taken, *own.candidates)][:MOST_CANDIDATES]
+    )
 
 
 def _of_call(erasure: Erasure, call_ref: str | None, holdings: Holdings) -> Erasure:

@@ -121,6 +121,11 @@ class Statement(Value):
     def has_started(self, at: datetime) -> bool:
         return self.starts_at is None or self.starts_at <= at
 
+    @property
+    def is_the_holders(self) -> bool:
+        """Matters and summaries belong to the whole account."""
+        return self.about is None and self.kind not in MATTERS and self.kind is not Kind.SUMMARY
+
     def is_over(self, at: datetime) -> bool:
         """Closed or passed: not for the brief, and to be marked so wherever it is served."""
         return self.status is Status.CLOSED or (self.passes_at is not None and self.passes_at <= at)

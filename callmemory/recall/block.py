@@ -32,6 +32,7 @@ class Block:
     """One for each hit."""
     tokens: int = 0
     as_of: datetime | None = None
+    to_another: bool = False
 
     @property
     def text(self) -> str:
@@ -52,14 +53,23 @@ class Block:
             )
             for m, line in zip(memories, self.lines, strict=True)
         )
-        return Outline(as_of=self.as_of.astimezone(UTC), lines=tuple(lines))
+        return Outline(
+            as_of=self.as_of.astimezone(UTC), lines=tuple(lines), to_another=self.to_another
+        )
 
 
 def framed(lines: Iterable[str]) -> str:
     return "\n".join([_OPENING, *lines]) + _CLOSING
 
 
-def render(hits: Sequence[Hit], *, limit: int, token_budget: int | None, at: datetime) -> Block:
+def render(
+    hits: Sequence[Hit],
+    *,
+    limit: int,
+    token_budget: int | None,
+    at: datetime,
+    to_another: bool = False,
+) -> Block:
     """As many of the hits as fit, in their order. A long one is cut short, or passed over.
 
     A budget that is given is never exceeded. The usual one is kept by estimate, which is fair to
@@ -74,7 +84,7 @@ def render(hits: Sequence[Hit], *, limit: int, token_budget: int | None, at: dat
     room = budget - count_tokens(framed([]))
     hits = hits[: limit + _SPARE_HITS]
     # Lazily, since the spare hits are seldom needed.
-    costed = ((line := Line.of(hit.memory, at), cost(line)) for hit in hits)
+    costed = ((line := Line.of(hit.memory, at, to_another=to_another), cost(line)) for hit in hits)
     first = list(islice(costed, limit))
     cap = max(_fair_share([tokens for _, tokens in first], room), _NEVER_CUT_BELOW)
 
@@ -90,7 +100,7 @@ def render(hits: Sequence[Hit], *, limit: int, token_budget: int | None, at: dat
             chosen.append(hit)
             lines.append(line)
             room -= tokens
-    return Block(tuple(chosen), tuple(lines), budget - room, at) if chosen else Block()
+    return Block(tuple(chosen), tuple(lines), budget - room, at, to_another) if chosen else Block()
 
 
 def _fair_share(costs: Sequence[int], room: int) -> int:

@@ -6,6 +6,7 @@ from enum import IntEnum, auto
 from itertools import chain, zip_longest
 
 from callmemory.memories.memory import MATTERS, Kind, Memory
+from callmemory.memories.people import Person
 from callmemory.memories.policy import NAME_FIELD
 from callmemory.search.port import Hit
 
@@ -39,8 +40,15 @@ def newest_first(memories: Iterable[Memory]) -> list[Memory]:
 class Brief:
     """`relevant` is what the stated intent found, best first."""
 
-    def __init__(self, memories: Iterable[Memory], relevant: Sequence[Hit], at: datetime) -> None:
+    def __init__(
+        self,
+        memories: Iterable[Memory],
+        relevant: Sequence[Hit],
+        at: datetime,
+        speaker: Person = None,
+    ) -> None:
         self._at = at
+        self._speaker = speaker
         self._scores = {hit.memory.id: hit.score for hit in relevant}
         newest = newest_first(memories)
         self._last_call_at = max(
@@ -48,8 +56,8 @@ class Brief:
         )
         self._last_summary = next((m for m in newest if m.kind is Kind.SUMMARY), None)
         self._matches = list(self._scores)[:_INTENT_MATCHES]
-        # Within a group, what the intent found goes first.
-        newest.sort(key=lambda memory: memory.id not in self._matches)
+        # Within a group, what the intent found goes first, and then the speaker's own.
+        newest.sort(key=lambda memory: (memory.id not in self._matches, memory.about != speaker))
         self._groups = {m.id: group for m in newest if (group := self._group(m))}
         self._memories = [memory for memory in newest if memory.id in self._groups]
 
@@ -58,7 +66,7 @@ class Brief:
 
         The rest has a single turn: a second preference is worth less than any need or open matter.
         """
-        rest = sorted(self._of(Group.REST), key=lambda hit: hit.memory.about is not None)
+        rest = sorted(self._of(Group.REST), key=lambda hit: hit.memory.about != self._speaker)
         turns = _in_turn(
             self._of(Group.OVERDUE, Group.OPEN),
             self._of(Group.CONSTRAINT),
@@ -96,7 +104,7 @@ class Brief:
             return Group.LAST_CALL if self._tells_of_last_call(memory) else None
         if memory.is_over(self._at) or self._has_lapsed(memory):
             return None
-        if memory.field == NAME_FIELD and memory.about is None:
+        if memory.field == NAME_FIELD and memory.about in {None, self._speaker}:
             return Group.NAME
         if memory.kind in MATTERS:
             return Group.OVERDUE if memory.is_overdue(self._at) else Group.OPEN

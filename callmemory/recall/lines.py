@@ -34,12 +34,15 @@ class Line:
     """How many characters of the text are given, if it is cut short."""
 
     @classmethod
-    def of(cls, memory: Memory, at: datetime) -> "Line":
-        """As it reads at that moment, in that moment's time zone."""
+    def of(cls, memory: Memory, at: datetime, *, to_another: bool = False) -> "Line":
+        """As it reads at that moment, in that moment's time zone.
+
+        `to_another` is for a call with someone other than the account holder.
+        """
         source = _escaped(memory.evidence[-1].source[:_MAX_SOURCE_LENGTH])
         label = f"{source} summary" if memory.kind is Kind.SUMMARY else source
         day = memory.confirmed_at.astimezone(at.tzinfo).date()
-        state = ", ".join(_state(memory, at))
+        state = ", ".join(_state(memory, at, to_another))
         return cls(f"{day} {label}: ", _escaped(memory.text), f" ({state})" if state else "")
 
     def __str__(self) -> str:
@@ -57,9 +60,11 @@ class Line:
         return max(clause_end, gap) or None
 
 
-def _state(memory: Memory, at: datetime) -> Iterator[str]:
+def _state(memory: Memory, at: datetime, to_another: bool) -> Iterator[str]:
     if memory.about:
         yield f"about {_escaped(memory.about[:_MAX_NAME_LENGTH])}"
+    elif to_another and memory.is_the_holders:
+        yield "about the account holder"
     if memory.is_over(at):
         yield "closed" if memory.status is Status.CLOSED else "past"
     elif memory.due_at and memory.is_open(at):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
+from functools import partial
 
 from callmemory.deletion.erasure import Erasure, Scope
 from callmemory.memories.memory import Evidence, Memory, Statement
@@ -32,8 +33,9 @@ class PastContext:
         if (outline := self.serving.outline) is None:
             return None
         at = outline.as_of.astimezone(zone)
+        line_of = partial(Line.of, at=at, to_another=outline.to_another)
         return framed(
-            str(replace(Line.of(given.wording, at), kept=line.kept)) if given else _GONE
+            str(replace(line_of(given.wording), kept=line.kept)) if given else _GONE
             for given, line in zip(self.items, outline.lines, strict=True)
         )
 

@@ -9,6 +9,7 @@ from callmemory.calls.call import Budget, Call, CallDetails
 from callmemory.errors import UnavailableError
 from callmemory.memories.cache import MemoryCache, Snapshot
 from callmemory.memories.memory import Kind
+from callmemory.memories.people import People, Person
 from callmemory.recall.block import Block, render
 from callmemory.recall.brief import BRIEF_ITEMS, Brief, newest_first
 from callmemory.recall.read_audit import ReadAudit
@@ -97,7 +98,9 @@ class Recall:
             current = {memory.id: memory for memory in snapshot.memories}
             hits = [Hit(current[memory_id]) for memory_id in ids if memory_id in current]
             at = call.started_at.astimezone(call.details.zone)
-            return _rendered(Found(hits), call.details.budget, BRIEF_ITEMS, at)
+            return _rendered(
+                Found(hits), call.details.budget, BRIEF_ITEMS, at, _speaker(call, snapshot)
+            )
 
         return await _by(deadline, load())
 
@@ -170,9 +173,10 @@ class Recall:
             return Context()
         found = await self._for_intent(snapshot, call.details, deadline)
         at = call.started_at.astimezone(call.details.zone)
-        chosen = Brief(snapshot.memories, found.hits, at)
+        speaker = _speaker(call, snapshot)
+        chosen = Brief(snapshot.memories, found.hits, at, speaker)
         found = Found(chosen.by_importance(), found.degraded)
-        context = _rendered(found, call.details.budget, BRIEF_ITEMS, at)
+        context = _rendered(found, call.details.budget, BRIEF_ITEMS, at, speaker)
         return Context(context.block.sorted_by(chosen.place), context.degraded)
 
     async def _for_intent(self, snapshot: Snapshot, details: CallDetails, deadline: float) -> Found:
@@ -216,10 +220,11 @@ class Recall:
         else:
             newest = newest_first(filter(request.where.admits, snapshot.memories))
             found = Found([Hit(memory) for memory in newest])
+        speaker = _speaker(call, snapshot)
         if not request.essentials:
-            return _rendered(found, request.budget, USUAL_ITEMS, at)
-        hits = Brief(snapshot.memories, [], at).around(found.hits)
-        return _rendered(Found(hits, found.degraded), request.budget, BRIEF_ITEMS, at)
+            return _rendered(found, request.budget, USUAL_ITEMS, at, speaker)
+        hits = Brief(snapshot.memories, [], at, speaker).around(found.hits)
+        return _rendered(Found(hits, found.degraded), request.budget, BRIEF_ITEMS, at, speaker)
 
     async def _query(self, request: RecallRequest, call: Call | None, at: datetime) -> Query | None:
         if request.query and request.query.strip():
@@ -237,6 +242,11 @@ def _refuses_memory(call: Call) -> bool:
     return call.details is None or call.details.answers.memory is False
 
 
+def _speaker(call: Call | None, snapshot: Snapshot) -> Person:
+    named = call.details.speaker if call and call.details else None
+    return named and People(snapshot.memories).on_the_line(named)
+
+
 async def _by(deadline: float, work: Awaitable[Context]) -> Context:
     try:
         async with asyncio.timeout_at(deadline):
@@ -245,7 +255,11 @@ async def _by(deadline: float, work: Awaitable[Context]) -> Context:
         return Context(degraded=True)
 
 
-def _rendered(found: Found, budget: Budget, usual_limit: int, at: datetime) -> Context:
+def _rendered(
+    found: Found, budget: Budget, usual_limit: int, at: datetime, speaker: Person
+) -> Context:
     limit = usual_limit if budget.limit is None else budget.limit
-    block = render(found.hits, limit=limit, token_budget=budget.tokens, at=at)
+    block = render(
+        found.hits, limit=limit, token_budget=budget.tokens, at=at, to_another=bool(speaker)
+    )
     return Context(block, found.degraded)

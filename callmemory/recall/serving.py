@@ -28,6 +28,8 @@ class Outline(Value):
 
     as_of: datetime
     lines: tuple[LineOutline, ...]
+    to_another: bool = False
+    """The call was with someone other than the account holder."""
 
 
 @dataclass(frozen=True)

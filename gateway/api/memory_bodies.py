@@ -24,6 +24,12 @@ class _Written(fields.Body):
     expires_at: fields.Moment | None = Field(None, description="When it is to be destroyed.")
     metadata: fields.Metadata | None = Field(None, description="Merged into what is there.")
 
+    @model_validator(mode="after")
+    def _starts_before_it_passes(self) -> Self:
+        if self.starts_at and self.passes_at and self.passes_at < self.starts_at:
+            raise ValueError("passes_at is before starts_at")
+        return self
+
     def note(self) -> Note:
         return Note(**self.model_dump(exclude_none=True))
 

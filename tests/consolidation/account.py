@@ -3,12 +3,12 @@
 from datetime import UTC, datetime, timedelta
 
 from callmemory.consolidation.known import Known
-from callmemory.consolidation.people import People
 from callmemory.consolidation.reconciliation import reconcile
 from callmemory.consolidation.rulings import Incoming
 from callmemory.extraction.port import Action, Verdict
 from callmemory.memories.history import revised
 from callmemory.memories.memory import Evidence, Kind, Statement
+from callmemory.memories.people import People
 from callmemory.memories.summaries import outdated_summaries
 
 START = datetime(2026, 9, 1, tzinfo=UTC)

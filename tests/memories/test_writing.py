@@ -133,6 +133,13 @@ async def test_what_another_speaker_says_is_theirs_and_can_be_forgotten(quick_ap
     assert [word in export for word in ("Austin", "Priya", "Denver")] == [True, False, False]
 
 
+async def test_a_memory_that_would_pass_before_it_starts_is_refused(quick_api):
+    away = {"text": "Is on holiday", "starts_at": in_days(9), "passes_at": in_days(2)}
+    answer = await quick_api.http.post(MEMORIES, json={"memories": [away]})
+    assert answer.status_code == 422
+    assert "passes_at is before starts_at" in answer.json()["detail"]
+
+
 async def test_a_hold_keeps_every_earlier_value(quick_api):
     (memory,) = await quick_api.add("ana", OUTAGE | {"text": "Value 0"})
     await quick_api.request("PUT", "/v1/users/ana/hold")

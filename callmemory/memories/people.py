@@ -16,6 +16,8 @@ Person = str | None
 # A name that was stored with no field, as release 1.0.0 stored them all.
 _NAME_IN_TEXT = pattern(r"""^(?:my |the caller's |caller's )?(?:full |first )?name(?: is|'s|:)[ ]
     (?P<name>[\w'-]+(?: [\w'-]+){0,2})(?:[,.;]|$| and )""")
+_INTRODUCTION = pattern(r"""\b(?:my name(?: is|'s)|this is|it's|I'm|I am)[ ]
+    (?P<name>[\w-]+)(?![\w'’-])""")
 _RENAMING = pattern(r"""^(?:please |just |you can )*call me\b|^I go by\b|\b(?:changed my name|
     name (?:is now|has changed|wrong)|new name)\b""")
 _RESPELLING = pattern(r"\b(?:not|spell(?:ed|t))\b|\b\w[ -]\w[ -]\w\b")
@@ -51,8 +53,26 @@ class People:
                 self._names[memory.about] += filter(None, names)
 
     def in_write(self, said: Statement) -> Statement:
-        """A backend's word is taken as it is, apart from letter case."""
-        return _about(said, said.about and self._labelled(said.about))
+        """A backend's word is taken as it is spelt. It may call the holder by their name."""
+        if not said.about:
+            self._names[None] += filter(None, [_name_in(said)])
+            return said
+        is_new = person_id(said.about) not in self._by_label and said.field != NAME_FIELD
+        if is_new and any(words(said.about) in (words(n), words(n)[:1]) for n in self._names[None]):
+            return _about(said, None)
+        return _about(said, self._labelled(said.about))
+
+    def on_the_line(self, speaker: str | None, said: Iterable[str] = ()) -> Person:
+        """Whom the backend named, or the last known person to introduce themselves.
+
+        Until the holder has a name, anyone may be the holder.
+        """
+        if not self._names[None]:
+            return None
+        speaking = speaker and self._named(speaker)
+        for introduction in (found for text in said for found in _INTRODUCTION.finditer(text)):
+            speaking = next(iter(self._answering_to(introduction["name"])), speaking)
+        return speaking
 
     def in_call(self, facts: Sequence[Statement], speaker: str | None) -> list[Statement]:
         """Each fact with its person. The phone may be handed over, so each name begins a part."""

@@ -1,0 +1,79 @@
+"""An account on which someone other than the holder rings."""
+
+import pytest
+
+from callmemory.memories.memory import Evidence, Memory
+from callmemory.memories.people import People
+from callmemory.values import now
+
+HERS, HIS = "My email is olga@example.org", "My email is max@example.org"
+FAMILY = (
+    {"text": "My name is Olga Petrov", "field": "name", "value": "Olga Petrov"},
+    {"text": HERS, "field": "email", "value": "olga@example.org"},
+    {"text": "The boiler leaks", "kind": "issue"},
+    {"text": "My name is Max", "field": "name", "value": "Max", "about": "Max"},
+    {"text": HIS, "field": "email", "value": "max@example.org", "about": "Max"},
+)
+
+
+async def emails(api):
+    return [text for text in await api.texts("ana") if "@" in text]
+
+
+def lines(context):
+    return [line.partition(": ")[2] for line in context["text"].splitlines()[2:-1]]
+
+
+async def test_a_request_that_is_passed_on_takes_only_the_speakers_own(quick_api):
+    await quick_api.add("ana", *FAMILY)
+    call_id = (await quick_api.start("ana", speaker="max"))["call_id"]
+    answer = await quick_api.post(f"/v1/calls/{call_id}/forget", {"about": "my email"})
+    assert await emails(quick_api) == [HERS]
+    assert answer["candidates"][0]["text"] == HERS
+
+
+async def test_a_spoken_request_takes_only_the_speakers_own(quick_api):
+    await quick_api.add("ana", *FAMILY)
+    await quick_api.call("ana", "Hello, this is Max.", "Please forget my email.")
+    assert await emails(quick_api) == [HERS]
+
+
+async def test_a_greeting_leads_with_the_speaker_and_marks_what_is_the_holders(quick_api):
+    await quick_api.add("ana", *FAMILY)
+    his = await quick_api.start("ana", speaker="Max")
+    assert lines(his["context"]) == [
+        "My name is Max (about Max)",
+        "My name is Olga Petrov (about the account holder)",
+        "The boiler leaks (open)",
+        f"{HIS} (about Max)",
+        f"{HERS} (about the account holder)",
+    ]
+    recalled = await quick_api.post(f"/v1/calls/{his['call_id']}/recall", {"query": "email"})
+    assert f"{HERS} (about the account holder)" in lines(recalled)
+    hers = await quick_api.start("ana", speaker="Olga")
+    assert lines(hers["context"])[0] == "My name is Olga Petrov"
+
+
+async def test_a_backend_may_call_the_holder_by_name(quick_api):
+    said = {"Takes the bus": "olga", "Keeps bees": "Olga Petrov", "Plays chess": "Olga Ivanova"}
+    written = await quick_api.add(
+        "ana", FAMILY[0], *({"text": text, "about": about} for text, about in said.items())
+    )
+    assert [memory["about"] for memory in written] == [None, None, None, "Olga Ivanova"]
+
+
+@pytest.mark.parametrize(
+    ("speaker", "said", "person"),
+    [
+        (None, ["hi it's max"], "Max"),
+        (None, ["This is Max's wife.", "I'm tired."], None),
+        ("Max", ["Hang on.", "Hello, this is Olga."], None),
+        ("Sam", [], "Sam"),
+    ],
+)
+def test_who_is_on_the_line(speaker, said, person):
+    evidence = (Evidence(said_at=now(), source="api", confirmed_by="system", quote=""),)
+    known = [
+        Memory(id="m", stored_at=now(), evidence=evidence, **{"kind": "fact"} | m) for m in FAMILY
+    ]
+    assert People(known).on_the_line(speaker, said) == person
