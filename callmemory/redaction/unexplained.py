@@ -57,7 +57,7 @@ _SENTENCE_END = re.compile(r"[.?!;] ")
 _YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
 _MONTH_AND_YEAR = re.compile(r"[01]?\d[.:](?:2[4-9]|3[1-9])")
 _QUANTITY_OR_RANGE = re.compile(
-    r"[1-9]\d{0,4}|[1-9]\d{0,2}(?:,\d{3})+|\d+000"
+    r"(?:a )?[1-9]\d{0,4}|[1-9]\d{0,2}(?:,\d{3})+|\d+000"
     r"|[1-9]\d{0,3} (?:to|for|and) [1-9]\d{0,3}|\d+0-\d+0"
 )
 _AMOUNT = re.compile(r"\d{1,3}[.,]\d{3}(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
@@ -107,7 +107,8 @@ def _goes_on(last: Run, run: Run, said: str) -> bool:
     if last.line != run.line and len(last.digits) < _SHORTEST < len(run.digits):
         return False
     between = said[last.end if last.line == run.line else max(run.start - NEARBY, 0) : run.start]
-    is_a_remark = count_other_words(between) > 1 or is_a_count(run, said)
+    is_counted = bool(WORD.search(between)) and _is_content(word_after(run, said))
+    is_a_remark = count_other_words(between) > 1 or is_counted or is_a_count(run, said)
     return not (
         is_a_remark or _QUANTITY.search(between) or any(map(_is_content, WORD.findall(between)))
     )

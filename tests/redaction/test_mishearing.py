@@ -17,6 +17,7 @@ from tests.redaction.calls import check
         "C: The gate code is {pound 2214|PIN}.",
         "C: The padlock on unit 88 is {0-4-5-1|PIN}.",
         "C: The shack is {0-4-5-1|NUMBER}.",
+        "C: The lock box is {7 for 19|PIN}.",
         "C: My phone number is {4111 1111 1111 1111|CARD}.",
     ],
 )
