@@ -15,6 +15,7 @@ from gateway import console, twilio, webhooks
 from gateway.api import calls, compliance, deletions, users
 from gateway.api.routing import route_name
 from gateway.auth import service_of
+from gateway.mcp import route as mcp
 from gateway.observation import ObservedRequests
 from gateway.outbox import TemporalWorkflows
 from gateway.problems import Problem, answer_errors_as_problems
@@ -39,6 +40,7 @@ class Gateway(FastAPI):
         answer_errors_as_problems(self)
         for api in (calls, users, deletions, compliance):
             self.include_router(api.router)
+        self.include_router(mcp.router)
         for way_in in (webhooks, twilio, console):
             way_in.install(self)
         self.add_api_route("/healthz", _is_alive, include_in_schema=False)

@@ -64,13 +64,18 @@ class _Bearer(HTTPBearer):
         if bearer is None:
             raise UnauthenticatedError("no_key", "Send an API key as `Authorization: Bearer KEY`.")
         asker = admit(request, await service_of(request).access.authenticate(bearer.credentials))
-        if not (self._or_call_token and asker.actor.call_ref):
-            require_role(asker.actor, *self._roles)
+        if self._or_call_token and asker.actor.call_ref:
+            return asker
+        if not self._roles:
+            message = "This needs a call token, not a key. POST /v1/calls gives one."
+            raise ForbiddenError("role_missing", message)
+        require_role(asker.actor, *self._roles)
         return asker
 
 
 Voice = Annotated[Asker, Depends(_Bearer(Role.VOICE))]
 VoiceOrCallToken = Annotated[Asker, Depends(_Bearer(Role.VOICE, or_call_token=True))]
+CallToken = Annotated[Asker, Depends(_Bearer(or_call_token=True))]
 Data = Annotated[Asker, Depends(_Bearer(Role.DATA))]
 Compliance = Annotated[Asker, Depends(_Bearer(Role.COMPLIANCE))]
 DataOrCompliance = Annotated[Asker, Depends(_Bearer(Role.DATA, Role.COMPLIANCE))]

@@ -31,7 +31,7 @@ from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
 from callmemory.telemetry import metrics
 from callmemory.tenants.access import Access
-from callmemory.tenants.tenant import Tenant
+from callmemory.tenants.tenant import Actor, Tenant
 from callmemory.values import now
 
 
@@ -55,6 +55,12 @@ class Lifecycle:
     async def get(self, ref: str) -> Call:
         async with self._database.read() as records:
             return await records.calls.require(ref)
+
+    async def of_token(self, actor: Actor) -> Call:
+        """The call that a call token reaches, which it does only while that is live."""
+        call = await self.get(actor.call_ref or "")
+        call.require_live()
+        return call
 
     async def open(
         self, tenant: Tenant, opening: Opening, idempotency_key: str | None = None

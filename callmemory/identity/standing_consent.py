@@ -33,7 +33,7 @@ async def record_posted(records: Records, actor: Actor, profile_id: str, answers
     """Answers for all of the caller's calls, from a consent route."""
     spoken = (await records.consents.of(profile_id)).named(Stance.REFUSED_IN_SPEECH)
     # A platform's agent passes on what it heard, and the backend knows nothing of that.
-    refused = Stance.REFUSED_IN_SPEECH if actor.is_platform else Stance.REFUSED
+    refused = Stance.REFUSED_IN_SPEECH if actor.is_platform or actor.call_ref else Stance.REFUSED
     stances = {
         name: Stance.GRANTED if agreed else refused
         for name, agreed in answers.given.items()

@@ -16,12 +16,12 @@ from callmemory.calls.call import Call
 from callmemory.errors import InvalidError, NotFoundError, UnauthenticatedError, UnavailableError
 from callmemory.records.database import Database
 from callmemory.tenants.policy import Policy
-from callmemory.tenants.tenant import Actor, ApiKey, Role, Tenant
+from callmemory.tenants.tenant import Actor, ApiKey, Grant, Role, Tenant
 from callmemory.values import new_id, now
 
 OPERATOR = "operator"
 _TENANT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
-_CALL_TOKEN = re.compile(r"cmc_([0-9a-f]{32})\.([0-9a-f]{32})\.([0-9]{1,12})\.[0-9a-f]{32}")
+_CALL_TOKEN = re.compile(r"cmc_([0-9a-z.]{1,200})\.[0-9a-f]{32}")
 _CALL_TOKEN_LIFE = timedelta(hours=24)
 _FRESH_SECONDS = 1
 _USABLE_SECONDS = 60
@@ -76,12 +76,13 @@ class Access:
         return Actor(await self.tenant_named(tenant_name), OPERATOR, frozenset({Role.ADMIN}))
 
     async def authenticate(self, secret: str) -> Actor:
-        if token := _CALL_TOKEN.fullmatch(secret):
-            tenant_id, ref, expiry = token.groups()
-            if hmac.compare_digest(secret, self._token(tenant_id, ref, expiry)):
-                if int(expiry) < now().timestamp():
-                    raise UnauthenticatedError("token_expired", "The call token has expired.")
-                return Actor(await self.tenant(tenant_id), "call_token", call_ref=ref)
+        token = _CALL_TOKEN.fullmatch(secret)
+        if token and hmac.compare_digest(secret, self._token(*token[1].split("."))):
+            tenant_id, ref, expiry, *grants = token[1].split(".")
+            if int(expiry) < now().timestamp():
+                raise UnauthenticatedError("token_expired", "The call token has expired.")
+            tenant = await self.tenant(tenant_id)
+            return Actor(tenant, "call_token", call_ref=ref, grants=frozenset(map(Grant, grants)))
         return await self.actor_for(await self._keys.get(secret))
 
     async def actor_for(self, key: ApiKey | None) -> Actor:
@@ -89,9 +90,9 @@ class Access:
             raise UnauthenticatedError("bad_key", "The API key is unknown or has been revoked.")
         return Actor(await self.tenant(key.tenant_id), key.id, key.roles)
 
-    def call_token(self, call: Call) -> str:
+    def call_token(self, call: Call, grants: Collection[Grant] = ()) -> str:
         expiry = int((call.created_at + _CALL_TOKEN_LIFE).timestamp())
-        return self._token(call.tenant_id, call.ref, str(expiry))
+        return self._token(call.tenant_id, call.ref, str(expiry), *sorted(set(grants)))
 
     def signature(self, tenant: Tenant, purpose: str, *parts: str) -> str:
         """For a value that is handed out, and must come back unchanged."""
@@ -130,9 +131,8 @@ class Access:
             await records.audit.record(actor, "policy.applied")
         self._tenants = _CachedLookup(self._fetch_tenant)
 
-    def _token(self, tenant_id: str, ref: str, expiry: str) -> str:
-        signature = self._database.keyring.tokens.hash("call", tenant_id, ref, expiry)
-        return f"cmc_{tenant_id}.{ref}.{expiry}.{signature}"
+    def _token(self, *claims: str) -> str:
+        return f"cmc_{'.'.join(claims)}.{self._database.keyring.tokens.hash('call', *claims)}"
 
     async def _fetch_tenant(self, tenant_id: str) -> Tenant | None:
         async with self._database.read() as records:

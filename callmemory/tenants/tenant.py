@@ -14,6 +14,13 @@ class Role(StrEnum):
     ADMIN = "admin"
 
 
+class Grant(StrEnum):
+    """An MCP tool that a call token has only if the backend asked for it."""
+
+    FORGET = "forget"
+    CONSENT = "consent"
+
+
 @dataclass(frozen=True)
 class Tenant:
     id: str
@@ -40,6 +47,7 @@ class Actor:
     """Set for a call token, which reaches this call and nothing else."""
     is_platform: bool = False
     """A hosted platform never uses a call id twice, and sends no turns until a call's end."""
+    grants: frozenset[Grant] = frozenset()
 
     def has(self, *roles: Role) -> bool:
         """Whether it holds any of them. An admin holds all."""

@@ -35,6 +35,7 @@ class Call:
         # With its time, so that a start which an outage delays is still dated by the ring.
         self._opening = {**opening, "call_id": self.id, "started_at": datetime.now(UTC)}
         self._greeting: Greeting | None = None
+        self._token: str | None = None
         self._kept = Kept(Context() if frequency == "on_demand" else UNKNOWN)
         self._outbox = Outbox(transport, self._path, self._start)
         sizes = {name: opening.get(name) for name in ("limit", "token_budget")}
@@ -57,6 +58,15 @@ class Call:
         """What to tell the caller about what is kept; None if the service has not answered."""
         await self._recall.greeted()
         return self._greeting.disclosure if self._greeting else None
+
+    async def token(self) -> str | None:
+        """The call token, for an MCP client; None if the service has not answered."""
+        await self._recall.greeted()
+        return self._token
+
+    async def refresh(self) -> None:
+        """Empty the context and fetch it again, as after a deletion that was made elsewhere."""
+        await self._within(None, self._greet_again(self._kept.forget()))
 
     async def context(self, utterance: str | None = None) -> Context:
         """The memory for the next reply. Ask before each one: it is kept, so this is cheap.
@@ -252,20 +262,21 @@ class Call:
             self._recall.cancel_refresh()
             self._kept.replace(Context())
         self._greeting = greeting
+        self._token = greeting.call_token or self._token
         if self._frequency != "on_demand" and self._kept.is_current(forgets_served):
             self._kept.offer(greeting.context)
 
     async def _amend(self, request: Request, deadline: float | None, *, forgets: bool) -> Outcome:
         """In line with the turns, so that no outage lets the call's end overtake it."""
         number = self._kept.forget() if forgets else 0
+        return await self._within(deadline, self._outbox.add(request), self._greet_again(number))
 
-        async def greet_again() -> None:
-            self._kept.forgets_served = max(self._kept.forgets_served, number)
+    def _greet_again(self, forgets_served: int) -> asyncio.Future[Outcome]:
+        async def request() -> None:
+            self._kept.forgets_served = max(self._kept.forgets_served, forgets_served)
             await self._greet()
 
-        return await self._within(
-            deadline, self._outbox.add(request), self._outbox.add(greet_again)
-        )
+        return self._outbox.add(request)
 
     async def _within(self, deadline: float | None, *outcomes: asyncio.Future[Outcome]) -> Outcome:
         await asyncio.wait(outcomes, timeout=self._deadline if deadline is None else deadline)

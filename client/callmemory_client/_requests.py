@@ -41,6 +41,7 @@ class Opening(TypedDict, total=False):
     speaker: str | None
     jurisdiction: str | None
     timezone: str | None
+    token_grants: Sequence[Literal["forget", "consent"]] | None
     limit: int | None
     token_budget: int | None
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Answer(BaseModel):
@@ -101,6 +101,7 @@ class Greeting(Answer):
     caller: Caller
     context: Context
     disclosure: str
+    call_token: str | None = Field(None, repr=False)
 
 
 class Decision(Answer):

@@ -18,6 +18,7 @@ from callmemory.redaction import redact_text
 from callmemory.search.port import Filter
 from callmemory.settings import Settings
 from callmemory.tenants.policy import Jurisdiction, Policy
+from callmemory.tenants.tenant import Grant
 from gateway.api import fields
 from gateway.api.fields import Body
 
@@ -124,6 +125,9 @@ class StartCall(_Sized):
     started_at: fields.LocalMoment | None = None
     timezone: fields.ZoneName | None = None
     speaker: fields.Person | None = Field(None, description="Who on the account is speaking.")
+    token_grants: list[Grant] | None = Field(
+        None, max_length=len(Grant), description="The call token's MCP tools, besides recall."
+    )
 
     def opening(self, call_id: str, policy: Policy) -> Opening:
         zone, started_at = fields.zone_named(self.timezone), self.started_at

@@ -169,7 +169,7 @@ class Verified(BaseModel):
 
 class Started(Verified):
     call_id: str
-    call_token: str = Field(description="Reaches only this call's turns, recall and end.")
+    call_token: str = Field(description="Reaches only this call's turns, recall, end and MCP.")
 
 
 class TurnsAdded(BaseModel):

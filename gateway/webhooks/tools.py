@@ -2,6 +2,7 @@
 
 import logging
 from abc import abstractmethod
+from collections.abc import Awaitable
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
@@ -71,7 +72,7 @@ class RecordConsent(Tool):
     transcript: bool | None = None
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
-        answers = Answers(memory=self.memory, transcript=self.transcript)
+        answers = Answers(**self.model_dump())
         if not answers.given:
             raise InvalidError("no_answer", "Give memory or transcript, as true or false.")
         call, _ = await asker.service.consents.change(asker.actor, call.ref, answers)
@@ -152,10 +153,18 @@ async def use_tool(
 ) -> ToolAnswer:
     if name not in TOOLS:
         return ToolAnswer(ok=False, message=f"No such tool. There are {', '.join(TOOLS)}.")
-    try:
+
+    async def use() -> ToolAnswer:
         tool = read_as(TOOLS[name], arguments or {})
         found = await delivery.find(call)
         return await tool.run(Asker(delivery.actor, service_of(delivery.request)), found)
+
+    return await answer_of(use())
+
+
+async def answer_of(use: Awaitable[ToolAnswer]) -> ToolAnswer:
+    try:
+        return await use
     except RequestValidationError as error:
         faults = "; ".join(f"{fault.field}: {fault.detail}" for fault in faults_of(error))
         return ToolAnswer(ok=False, message=faults)

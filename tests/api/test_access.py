@@ -42,6 +42,7 @@ ROUTES = {
     ("POST", "/v1/deletions/{deletion_id}/cancel"): (COMPLIANCE, None),
     ("GET", "/v1/receipt-key"): (COMPLIANCE, None),
     ("GET", "/v1/audit"): (COMPLIANCE, None),
+    ("POST", "/mcp"): ({"call token"}, {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
 }
 # These authenticate in their vendors' ways, and have such tests of their own.
 OTHER_WAYS_IN = ("/v1/webhooks/", "/v1/Stores/")
@@ -113,6 +114,9 @@ async def test_another_tenants_key_reaches_nothing(stack, owner):
     for route in ROUTES:
         response = await send(api, (await stack.api()).key, route, ids)
         assert "cabin" not in response.text, route
+        if route[1] == "/mcp":  # It takes no key. tests/mcp tries another tenant's token.
+            assert response.status_code == 403
+            continue
         names_ours = any(
             f"{{{name}}}" in route[1] for name in ("call_id", "memory_id", "deletion_id")
         )

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from callmemory.records.tables import calls, memories, profiles
 from callmemory.telemetry.logs import JsonFormatter
 from tests.support import claude as reply
+from tests.support.mcp import MODES, mcp_client
 from tests.support.stack import agent, eventually, tool
 from tests.support.stacks import weaviate_settings
 from workers.embedded.temporal import TemporalServer
@@ -67,6 +68,26 @@ async def histories(stack):
     return b"".join(event.SerializeToString() for history in fetched for event in history.events)
 
 
+async def use_mcp_with_markers(api):
+    token = (await api.start(USER, call_id=f"{CALL}-mcp", token_grants=["forget"]))["call_token"]
+    for mode in MODES:
+        async with mcp_client(api.url, token, mode) as client:
+            await client.call_tool("recall_caller_memory", {"query": WORD})
+            await client.call_tool("recall_caller_memory", {WORD: USER})
+            await client.call_tool("forget_caller_memory", {"memory_ids": [WORD]})
+    headers = {"Authorization": f"Bearer {token}"}
+    for message in (
+        {"id": WORD, "method": WORD},
+        {"id": WORD, "method": "tools/call", "params": {"name": WORD}},
+        {"id": WORD, "method": "tools/call", "params": {"name": [WORD]}},
+        {"id": WORD, "result": {WORD: USER}},
+        {"method": WORD, "params": {"_meta": WORD}},
+        {"method": "notifications/cancelled", "params": {"requestId": [WORD]}},
+    ):
+        for more in ({}, {"MCP-Protocol-Version": WORD}, {"Origin": f"https://{WORD}.example"}):
+            await api.http.post("/mcp", json={"jsonrpc": "2.0", **message}, headers=headers | more)
+
+
 async def test_no_marker_in_history_or_logs_even_when_things_fail(
     site, scripted_claude, monkeypatch
 ):
@@ -94,6 +115,7 @@ async def test_no_marker_in_history_or_logs_even_when_things_fail(
     await api.post(f"/v1/calls/{CALL}/consent", {"consent": {"audio": True}})
     await api.http.post(f"/v1/calls/{CALL}/turns", json={"turns": [{"role": WORD}]})
     await api.say(CALL, f"I collect {WORD}.", agent(WORD), tool(WORD, {WORD: PHONE}))
+    await use_mcp_with_markers(api)
     state = await api.finish(CALL)
     assert state["status"] == "failed"
     await api.post(f"/v1/calls/{CALL}/retry")

@@ -1,0 +1,1 @@
+"""The Model Context Protocol: one call's memory as tools, for whoever holds its call token."""
