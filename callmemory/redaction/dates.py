@@ -30,8 +30,9 @@ _BORN = re.compile(
 )
 _I_WAS = re.compile(rf"\b{any_of('i_was')} $")
 _CLAUSE_END = re.compile(
-    rf"[\0!;]|\?(?! {any_of('it_is')})|(?<! \d)(?<! \d\d)\. (?=[a-z])"
-    rf"|\b(?:and|but) (?:i|my|we|the)\b|, {any_of('cue_reference')}\b|, {any_of('thing')}\b|$"
+    rf"[\0!;]|\?(?! (?:{any_of('it_is')}|(?:\w{{2,3}} )?\d))|(?<! \d)(?<! \d\d)\. (?=[a-z])"
+    rf"|, (?:\w+ ){{0,2}}(?:{any_of('thing')}|{any_of('cue_reference')})\b"
+    r"|\b(?:and|but) (?:i|my|we|the)\b|$"
 )
 _ANOTHERS = re.compile(rf"\b{any_of('and_anothers')} ")
 _BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")

@@ -119,15 +119,16 @@ class _Collector:
             return False
         if isinstance(previous, Run) and self._names_run_before(previous, cue):
             return True
+        is_asked_too = follows_secret and self._line.by_agent and _AND.search(before)
         if cue.label is Topic.REDACTED:
             self._open = self._begin()
         elif cue.label is Topic.REFERENCE:
-            if not (follows_secret and self._line.by_agent and _AND.search(before)):
+            if not is_asked_too:
                 self._open = self._begin(is_reference=True)
         elif cue.label is Topic.SOME_CODE:
             self._expect_a_code()
         elif cue.label is Kind.EXPIRY and not self._may_be_a_cards(cue, before):
-            self._open = self._begin()
+            self._open = self._open if is_asked_too else self._begin()
         elif isinstance(cue.label, str):
             self._expect(cue.label, besides=follows_secret)
             is_a_thing = cue.label in (Kind.CARD, Kind.BANK_ACCOUNT)
@@ -168,6 +169,9 @@ class _Collector:
         if current.kinds or not current.runs or current.runs[-1] is not run or current.is_named:
             return False
         if not _NAMED_AFTER.fullmatch(self._line.folded, run.end, cue.start):
+            return False
+        # Only its accent tells the Portuguese "is" from "and".
+        if _AND.fullmatch(self._line.text, run.end + 1, cue.start):
             return False
         if isinstance(cue.label, str):
             current.kinds = (cue.label,)

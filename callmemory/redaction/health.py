@@ -69,6 +69,8 @@ def _mentions(line: Line) -> Iterator[tuple[int, int]]:
     terms = {word for word in distinct if _is_term(word)}
     if line.languages:
         terms.update(word for word in distinct if word.rstrip(_VOWEL_ENDINGS) in _STEMS)
+    if any(language.compounds for language in line.languages):
+        terms.update(filter(_is_compound_of_a_term, distinct))
     if terms:
         yield from (word.span() for word in _WORD.finditer(said) if word[0] in terms)
     if any(word.startswith(_CLUES) for word in distinct - _COMMON) or "als" in distinct:
@@ -88,6 +90,11 @@ def _is_term(word: str) -> bool:
         return True
     is_long = len(word) >= 7 and word not in _LOOKALIKES
     return is_long and _TERM_BY_ENDING.fullmatch(word) is not None
+
+
+def _is_compound_of_a_term(word: str) -> bool:
+    """As in "Dialysepatient". A shorter part may be chance: "dementsprechend"."""
+    return any(word[:length] in _TERMS or word[-length:] in _TERMS for length in range(7, 20))
 
 
 def _doses(said: str, *, after_medicine: bool) -> Iterator[tuple[int, int]]:

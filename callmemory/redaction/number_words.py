@@ -13,6 +13,7 @@ from callmemory.redaction import languages
 from callmemory.redaction.languages import Language
 
 _REPEATS = ENGLISH.numbers.repeats
+_LINKING = languages.words("linking")
 # Nobody dictates a secret in millions or grands.
 _DICTATED = frozenset({*CARDINALS, *ENGLISH.numbers.variants, *ENGLISH.numbers.scales}) - {
     "million",
@@ -54,8 +55,10 @@ def read_digits_in(language: Language, words: Sequence[str]) -> tuple[str, int]:
     if words[0] in language.digits:
         return str(language.digits[words[0]]), 1
     if words[0] in language.repeats and len(words) > 1:
-        digits = words[1] if words[1].isdigit() else read_digits_in(language, words[1:2])[0]
-        return (digits * language.repeats[words[0]], 2) if digits else ("", 0)
+        # German gives the digit an article: "zweimal die Sieben".
+        at = 2 if words[1] in _LINKING and len(words) > 2 else 1
+        digits = words[at] if words[at].isdigit() else read_digits_in(language, [words[at]])[0]
+        return (digits * language.repeats[words[0]], at + 1) if digits else ("", 0)
     digits, taken = "", 0
     said: list[str] = []
     for word in words:

@@ -40,7 +40,8 @@ _STATES = re.compile(_IS)
 _NOT_A_VALUE = re.compile(rf"{any_of('not_a_value')}(?:\s|[.,!?]*$|[.,!?] )")
 _VALUE_START = re.compile(r"\b(?!(?:u+[mh]+|er+m?|euh|ahm?)\b)\w|[\0?#$@*!]|$")
 _CLAUSE_END = re.compile(
-    rf"[.!?;](?=\s|$)(?! \d{{1,4}}(?:[.!]|$))|, (?={any_of('cue_thing')} \d)"
+    rf"[.!?;](?=\s|$)(?! \d{{1,4}}(?:[.!]|$))"
+    rf"|, (?={any_of('cue_thing')}{any_of('is')}? (?:\w+ ){{0,2}}\d)"
     r"|, (?=(?P<next>[a-z']+) [a-z']{2,})"
     rf"|(?<! \w) {any_of('and')} (?=(?P<after>[\w']+))|\n|&(?=\w+=)|$"
 )
