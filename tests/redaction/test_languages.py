@@ -33,6 +33,8 @@ from tests.redaction.calls import check, speech
         "A: Votre code secret? / C: {4821|PIN}. / A: Et le montant? / C: 1250.",
         "C: Ma date de naissance? {1er avril 58|VERIFICATION}.",
         "A: ¿Su DNI? / C: {Doce, treinta y cuatro, cincuenta y seis, once, zeta|NATIONAL_ID}.",
+        "C: Der Handyschaden erhöht die Jahresprämie auf 1250.",
+        "C: Le numéro de suivi pour ma commande est 55231.",
         "C: I rang once, um, about my son's order 55231.",
     ],
 )
