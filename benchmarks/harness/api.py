@@ -44,16 +44,19 @@ class Api:
 
     async def submit(self, user: str, turns: Sequence[Json], **fields: Any) -> Json:
         """Import a whole call, and give its state once it is done or has failed."""
-        accepted = await self.post("/v1/imports", **_verified(user), turns=turns, **fields)
-        return await self.settled(accepted["call_id"])
+        return await self.settled(await self.begin_import(user, turns, **fields))
 
-    async def settled(self, call_id: str) -> Json:
+    async def begin_import(self, user: str, turns: Sequence[Json], **fields: Any) -> str:
+        accepted = await self.post("/v1/imports", **_verified(user), turns=turns, **fields)
+        return str(accepted["call_id"])
+
+    async def settled(self, call_id: str, every: float = _POLL_SECONDS) -> Json:
         async with asyncio.timeout(_SETTLE_SECONDS):
             while True:
                 state = await self.get(f"/v1/calls/{call_id}")
                 if state["status"] in {"done", "failed"}:
                     return state
-                await asyncio.sleep(_POLL_SECONDS)
+                await asyncio.sleep(every)
 
     async def store(self, user: str, memories: Sequence[Json]) -> None:
         """Without reconciling."""

@@ -21,6 +21,7 @@ from callmemory.tenants.access import Access
 from callmemory.tenants.policy import Policy
 from callmemory.tenants.tenant import Role
 from gateway.server import reserve
+from tests.support.postgres import PostgresServer
 from workers.embedded.ports import LOOPBACK
 from workers.embedded.process import ChildProcess
 from workers.embedded.server import fetch
@@ -50,13 +51,15 @@ def isolate_environment() -> None:
 
 @dataclass(frozen=True)
 class Store:
-    """A data folder."""
+    """A data folder, which holds the records too unless they have a URL."""
 
     folder: Path
+    database_url: str | None = None
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[Database]:
-        async with open_database(Settings.load(self.folder)) as database:
+        settings = Settings.load(self.folder, database_url=self.database_url)
+        async with open_database(settings, create=True) as database:
             yield database
 
     async def new_key(self, name: str, policy: Policy | None = None) -> str:
@@ -87,6 +90,11 @@ class Lab:
         return Store(self.folder / f"data{next(self._numbers)}")
 
     @asynccontextmanager
+    async def postgres_store(self) -> AsyncIterator[Store]:
+        async with PostgresServer(self.folder / f"postgres{next(self._numbers)}") as server:
+            yield Store(self.store().folder, await server.create_database())
+
+    @asynccontextmanager
     async def deploy(
         self,
         store: Store,
@@ -102,6 +110,7 @@ class Lab:
         async with AsyncExitStack() as stack:
             given = {
                 "data": store.folder,
+                "database_url": store.database_url or "",
                 "temporal_address": self.temporal_address,
                 "task_queue": name,
                 "requests_per_second": _NO_RATE_LIMIT,

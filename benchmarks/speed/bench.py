@@ -1,12 +1,10 @@
 """What a measure of speed is given, and the requests that several of them time."""
 
-import asyncio
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
 
-from benchmarks.datasets.call import Json
 from benchmarks.harness.api import Api
 from benchmarks.harness.lab import Deployment, Index, Lab, Store
 from benchmarks.speed.seeding import Seeder
@@ -14,7 +12,6 @@ from benchmarks.speed.timing import Timings, timed
 from benchmarks.speed.workload import Workload
 
 USUAL_MEMORIES = 20
-_FINISH_SECONDS = 120
 
 
 class Bench:
@@ -45,30 +42,6 @@ class Bench:
         """One for each user in turn, each with a new query."""
         return [await timed(recall(api, user, self.workload.query())) for user in users]
 
-    async def hold_call(self, api: Api, user: str, batches: Iterable[Sequence[Json]]) -> bool:
-        """A whole call, with one request for each batch of turns. Whether all of it went well."""
-        started = await api.start(user)
-        for turns in batches:
-            await api.say(started["call_id"], turns)
-        if started["context"]["degraded"]:
-            await api.end(started["call_id"])
-            await api.settled(started["call_id"])
-            return False
-        return await self.finish(api, started["call_id"])
-
-    async def finish(self, api: Api, call_id: str) -> bool:
-        """Waits on the call's workflow, as the floor does: polling would load the gateway."""
-        workflow_id = (await api.get(f"/v1/calls/{call_id}"))["workflow_id"]
-        await api.end(call_id)
-        await asyncio.wait_for(
-            self.lab.temporal.get_workflow_handle(workflow_id).result(), _FINISH_SECONDS
-        )
-        return bool((await api.get(f"/v1/calls/{call_id}"))["status"] == "done")
-
 
 async def recall(api: Api, user: str, query: str) -> bool:
     return not (await api.recall(user, query))["degraded"]
-
-
-def one_by_one(turns: Sequence[Json]) -> list[list[Json]]:
-    return [[turn] for turn in turns]

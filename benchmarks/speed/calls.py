@@ -1,61 +1,105 @@
-"""Prepare and whole calls, against bare Temporal."""
+"""Prepare and whole calls against bare Temporal, and the greeting while calls keep arriving."""
 
+import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from random import Random
 
-from benchmarks.harness.api import Api, at_once
-from benchmarks.harness.lab import INDEX_NAMES, INDEXES
+import psutil
+
+from benchmarks.harness.api import at_once
 from benchmarks.results import Row
-from benchmarks.speed.bench import Bench, one_by_one
+from benchmarks.speed.backend import SHAPES, Backend, open_backend
+from benchmarks.speed.bench import Bench
 from benchmarks.speed.floor import Floor, Handle, open_floor
 from benchmarks.speed.seeding import callers
-from benchmarks.speed.timing import SPOILED, Timings, alternate, ratio, spoiled, timed
+from benchmarks.speed.timing import SPOILED, Timings, alternate, percentile, ratio, spoiled, timed
 
 CALLS_AT_ONCE = 8
+_LOAD = 0.7
+"""Of the rate that the installation sustains."""
 
 
 async def prepare(bench: Bench) -> list[Row]:
     rounds, each_round = bench.size(6, quick=1), bench.size(10, quick=4)
     users, rows = callers((rounds + 1) * each_round), []
     async with open_floor(bench.lab) as floor:
-        for index in INDEXES:
-            async with bench.deploy(await bench.seeded(users), index) as deployment:
+        for shape in SHAPES:
+            async with open_backend(bench, shape, users) as backend:
                 ours, bare = await alternate(
                     rounds,
-                    partial(_prepares, bench, deployment.api, iter(users), each_round),
-                    partial(_bare_prepares, floor, each_round),
+                    partial(_greetings, backend, iter(users), each_round),
+                    partial(_bare_greetings, floor, each_round),
                 )
-            name = f"Prepare p50 against the floor, {INDEX_NAMES[index]}"
-            rows.append(ratio(name, ours, bare, 50, at_most=1.6))
+            rows.append(ratio(f"Prepare p50 against the floor, {shape}", ours, bare, 50, 1.6))
     return rows
 
 
 async def whole_calls(bench: Bench) -> list[Row]:
     rounds, each_round = bench.size(3, quick=1), bench.size(32, quick=8)
-    users, rows = callers(2 * each_round * (rounds + 1)), []
+    users, rows = callers(each_round * (rounds + 1)), []
     async with open_floor(bench.lab) as floor:
-        for index in INDEXES:
-            async with bench.deploy(await bench.seeded(users), index) as deployment:
-                api = deployment.api
-                ours = _Throughput(partial(_call, bench, api), users[::2], each_round)
-                batched = _Throughput(partial(_batched_call, bench, api), users[1::2], each_round)
+        for shape in SHAPES:
+            async with open_backend(bench, shape, users) as backend:
+                ours = _Throughput(backend.whole_call, users, each_round)
                 bare = _Throughput(partial(_bare_call, floor), users, each_round)
-                our_calls, bare_calls, batched_calls = await alternate(
-                    rounds, ours.round, bare.round, batched.round
+                our_calls, bare_calls = await alternate(rounds, ours.round, bare.round)
+            rate, bare_rate = ours.rate(our_calls), bare.rate(bare_calls)
+            rows.append(
+                Row(
+                    name=f"Whole calls a second against the floor, {shape}",
+                    figure=rate / bare_rate,
+                    unit="ratio",
+                    at_least=0.5 if shape == "production" else None,
+                    detail=f"{rate:.1f} against {bare_rate:.1f}; {spoiled(our_calls)}",
                 )
-            bare_rate, on = bare.rate(bare_calls), INDEX_NAMES[index]
-            name = f"Whole calls a second against the floor, {on}"
-            rows.append(ours.row(name, our_calls, bare_rate, at_least=0.5))
-            name = f"The same, with a call's turns in one request, {on}"
-            rows.append(batched.row(name, batched_calls, bare_rate))
+            )
     return rows
+
+
+async def under_load(bench: Bench) -> list[Row]:
+    each_round, arriving = bench.size(32, quick=8), bench.size(300, quick=20)
+    users = callers(4 * each_round + arriving)
+    async with open_backend(bench, "production", users) as backend:
+        unseen = iter(users)
+        flat_out = _Throughput(backend.whole_call, unseen, each_round)
+        (calls,) = await alternate(2, flat_out.round)
+        idle = await _greetings(backend, unseen, each_round)
+        rate = _LOAD * flat_out.rate(calls)
+        loaded = await _arrivals(backend, unseen, rate)
+        resident = {
+            name: psutil.Process(process.pid).memory_info().rss / 1e6
+            for name, process in backend.deployment.processes.items()
+        }
+    usual, slowest = percentile(idle, 50), percentile(loaded, 99)
+    return [
+        Row(
+            name=f"Greeting p99 at {_LOAD:.0%} of the sustained rate, against the idle p50",
+            figure=slowest / usual,
+            unit="ratio",
+            at_most=4,
+            detail=f"{1000 * slowest:,.0f} ms against {1000 * usual:,.0f} ms, at {rate:.1f} calls "
+            f"a second; the p50 was {1000 * percentile(loaded, 50):,.0f} ms",
+        ),
+        Row(
+            name="Greetings degraded meanwhile",
+            figure=loaded.count(SPOILED),
+            unit="count",
+            at_most=0,
+            detail=f"of {len(loaded):,}",
+        ),
+        *(
+            Row(name=f"Resident memory of the {name} afterwards", figure=mb, unit="MB", at_most=600)
+            for name, mb in resident.items()
+        ),
+    ]
 
 
 class _Throughput:
     def __init__(
-        self, call: Callable[[str], Awaitable[bool]], users: Sequence[str], each_round: int
+        self, call: Callable[[str], Awaitable[bool]], users: Iterable[str], each_round: int
     ) -> None:
         self._call = call
         self._users = iter(users)
@@ -72,18 +116,22 @@ class _Throughput:
         """Good calls a second, after the round that warmed up."""
         return (len(timings) - timings.count(SPOILED)) / sum(self._round_seconds[1:])
 
-    def row(self, name: str, timings: Timings, floor: float, at_least: float | None = None) -> Row:
-        rate = self.rate(timings)
-        detail = f"{rate:.1f} against {floor:.1f}; {spoiled(timings)}"
-        return Row(name=name, figure=rate / floor, unit="ratio", at_least=at_least, detail=detail)
 
+async def _arrivals(backend: Backend, users: Iterable[str], rate: float) -> Timings:
+    """The greetings of whole calls that ring at random moments, however slow the last one was."""
+    greetings, random, due = Timings(), Random(0), time.perf_counter()
 
-async def _call(bench: Bench, api: Api, user: str) -> bool:
-    return await bench.hold_call(api, user, one_by_one(bench.workload.call()))
+    async def hold_call(user: str) -> None:
+        call = backend.ring(user)
+        greetings.append(await timed(backend.is_greeted(call)))
+        await backend.converse(call)
 
-
-async def _batched_call(bench: Bench, api: Api, user: str) -> bool:
-    return await bench.hold_call(api, user, [bench.workload.call()])
+    async with asyncio.TaskGroup() as calls:
+        for user in users:
+            due += random.expovariate(rate)
+            await asyncio.sleep(due - time.perf_counter())
+            calls.create_task(hold_call(user))
+    return greetings
 
 
 async def _bare_call(floor: Floor, _: str) -> bool:
@@ -91,23 +139,17 @@ async def _bare_call(floor: Floor, _: str) -> bool:
     return True
 
 
-async def _prepares(bench: Bench, api: Api, users: Iterator[str], count: int) -> Timings:
+async def _greetings(backend: Backend, users: Iterator[str], count: int) -> Timings:
     """The calls are ended afterwards, so that no consolidation runs beside a timing."""
-    call_ids = []
-
-    async def greet(user: str) -> bool:
-        started = await api.start(user)
-        if started["context"]["degraded"]:
-            return False
-        call_ids.append(started["call_id"])
-        return bool(started["context"]["memories"])
-
-    timings = [await timed(greet(user)) for user in islice(users, count)]
-    await at_once(CALLS_AT_ONCE, partial(bench.finish, api), call_ids)
+    calls, timings = [], []
+    for user in islice(users, count):
+        calls.append(backend.ring(user))
+        timings.append(await timed(backend.is_greeted(calls[-1])))
+    await at_once(CALLS_AT_ONCE, backend.finish, calls)
     return timings
 
 
-async def _bare_prepares(floor: Floor, count: int) -> Timings:
+async def _bare_greetings(floor: Floor, count: int) -> Timings:
     calls: list[Handle] = []
 
     async def greet() -> bool:

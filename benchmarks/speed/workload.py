@@ -82,6 +82,8 @@ _EXCHANGES = (
     ("Would you like to hear about the {hotel}?", "Not today, thanks."),
 )
 _BOOKING_EVERY = 20
+INVITATION = "Is there anything else that I should know?"
+"""What the caller says after this is worth keeping."""
 
 
 class Workload:
@@ -107,7 +109,7 @@ class Workload:
     def _stretch(self) -> Iterator[Json]:
         for place in range(9):
             if place in {1, 5}:
-                agent = "Is there anything else that I should know?"
+                agent = INVITATION
                 (caller,) = self._filled(self._random.choice(_TOPICS)[1])
             else:
                 agent, caller = self._filled(*self._random.choice(_EXCHANGES))

@@ -4,8 +4,10 @@ import os
 import secrets
 import shutil
 import signal
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 import psycopg
@@ -34,13 +36,13 @@ AS_NOBODY = [
 class PostgresServer(EmbeddedServer):
     name = "postgres"
 
-    async def create_database(self):
+    async def create_database(self) -> str:
         """Return the URL of a new, empty database."""
         database = f"test_{secrets.token_hex(6)}"
         await query(self._url("postgres"), f"CREATE DATABASE {database}")
         return self._url(database)
 
-    async def kill(self):
+    async def kill(self) -> None:
         """Also kill the backends: each has its own session, and would finish its query."""
         family = []
         if self._process and self._process.running:
@@ -53,19 +55,19 @@ class PostgresServer(EmbeddedServer):
                 backend.kill()
         await super().kill()
 
-    def _url(self, database):
+    def _url(self, database: str) -> str:
         return (
             f"postgresql://{USER}:{self._secret('password')}@{LOOPBACK}:{self._port(0)}/{database}"
         )
 
-    async def _prepare(self):
+    async def _prepare(self) -> ChildProcess:
         programs = await find_programs()
         data = self.folder / "data"
         if not data.exists():
             await self._create_cluster(programs, data)
         # No postmaster is alive here, but one that nobody has reaped yet would look so.
         (data / "postmaster.pid").unlink(missing_ok=True)
-        command = [
+        command: list[str | Path] = [
             programs / "postgres",
             *("-D", data),
             f"--listen_addresses={LOOPBACK}",
@@ -76,7 +78,7 @@ class PostgresServer(EmbeddedServer):
         # SIGTERM would wait for every client to leave.
         return self._child(self.name, command, stop_signal=signal.SIGINT)
 
-    async def _create_cluster(self, programs, data):
+    async def _create_cluster(self, programs: Path, data: Path) -> None:
         draft, password_file = self.folder / "data.draft", self.folder / "password"
         shutil.rmtree(draft, ignore_errors=True)
         password_file.touch(mode=0o600)
@@ -98,16 +100,16 @@ class PostgresServer(EmbeddedServer):
         password_file.unlink()
         draft.rename(data)
 
-    def _child(self, name, command, **options):
+    def _child(self, name: str, command: Sequence[str | Path], **options: Any) -> ChildProcess:
         return ChildProcess(
             name,
-            [*AS_NOBODY, *command] if os.geteuid() == 0 else command,
+            [*(AS_NOBODY if os.geteuid() == 0 else ()), *map(str, command)],
             folder=self.folder,
             environment={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
             **options,
         )
 
-    async def _is_ready(self):
+    async def _is_ready(self) -> bool:
         try:
             await query(self._url("postgres"), "SELECT 1")
         except psycopg.OperationalError:
@@ -115,20 +117,20 @@ class PostgresServer(EmbeddedServer):
         return True
 
 
-async def query(url, statement):
+async def query(url: str, statement: str) -> list[tuple[Any, ...]]:
     """Its rows, on a connection of its own."""
     async with await psycopg.AsyncConnection.connect(url, autocommit=True) as connection:
         cursor = await connection.execute(statement)
         return await cursor.fetchall() if cursor.description else []
 
 
-async def find_programs():
+async def find_programs() -> Path:
     """The folder that holds `postgres` and `initdb`. Debian keeps its own off PATH."""
     on_path = shutil.which("postgres")
     found = Path(on_path) if on_path else newest_from_debian()
     return (found or await conda_program("postgresql", "postgres")).resolve().parent
 
 
-def newest_from_debian():
+def newest_from_debian() -> Path | None:
     installed = Path("/usr/lib/postgresql").glob("*/bin/postgres")
     return max(installed, key=lambda path: float(path.parts[-3]), default=None)
