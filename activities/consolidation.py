@@ -4,13 +4,20 @@ from collections import Counter
 
 from temporalio import activity
 
-from activities.messages import CallRef, Extracted, Failure, Reconciled
+from activities.messages import CallRef, Extracted, Failure, Reconciled, WriteRef
 from callmemory.service import Service
 
 
 class ConsolidationActivities:
     def __init__(self, service: Service) -> None:
         self._service = service
+
+    @activity.defn
+    async def consolidate_call(self, call: CallRef) -> Reconciled | None:
+        """Both of the next steps in one. None for a long call, which is left as it is."""
+        if (await self._service.calls.get(call.call_ref)).is_long:
+            return None
+        return await self.reconcile_facts(call)
 
     @activity.defn
     async def extract_facts(self, call: CallRef) -> Extracted:
@@ -21,6 +28,10 @@ class ConsolidationActivities:
     async def reconcile_facts(self, call: CallRef) -> Reconciled:
         report = await self._service.consolidation.commit(call.call_ref)
         return Reconciled(dict(Counter(decision.action.value for decision in report.decisions)))
+
+    @activity.defn
+    async def write_memories(self, write: WriteRef) -> None:
+        await self._service.writes.carry_out(write.write_id)
 
     @activity.defn
     async def record_failure(self, failure: Failure) -> None:

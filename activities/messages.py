@@ -41,6 +41,11 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class WriteRef:
+    write_id: str
+
+
+@dataclass(frozen=True)
 class DeletionInput:
     """The gateway gives `deletion_id`. An operator gives a `scope`, and whose it is by id."""
 

@@ -31,6 +31,7 @@ from callmemory.identity.codes import Codes
 from callmemory.identity.verifier import Verifier
 from callmemory.memories.cache import MemoryCache
 from callmemory.memories.editing import Editor
+from callmemory.memories.large_writes import Writes
 from callmemory.objects.audio import AudioStore
 from callmemory.objects.store import Objects
 from callmemory.profiles.directory import Directory
@@ -111,6 +112,7 @@ class Service:
             SpokenDeletions(database, deletions),
         )
         self.editor = Editor(database, cache, reconciler, embedder)
+        self.writes = Writes(database, access, self.editor, workflows)
 
         self.calls = calls = Lifecycle(database, access, outbox, read_log)
         self.consents = ConsentChanges(

@@ -3,12 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Awaitable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from temporalio.client import (
     Client,
     WithStartWorkflowOperation,
+    WorkflowFailureError,
+    WorkflowQueryFailedError,
     WorkflowUpdateFailedError,
     WorkflowUpdateRPCTimeoutOrCancelledError,
 )
@@ -20,23 +23,27 @@ from temporalio.common import (
 )
 from temporalio.service import RPCError
 
-from activities.messages import DeletionInput
+from activities.messages import DeletionInput, WriteRef
 from callmemory.background import Background
 from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
 from callmemory.calls.outbox import SEND_TIMEOUT
 from callmemory.deletion.state import Deletion
+from callmemory.memories.large_writes import LONGEST_WAIT
 from callmemory.recall.serving import Selection
 from callmemory.settings import Settings
 from callmemory.tenants.tenant import Tenant
 from workers.connection import setup_fault
+from workers.namespace import pollers
 from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
 from workflows.deletion import DeletionWorkflow
 from workflows.names import PHASE, TENANT, Queues, call_workflow_id, deletion_workflow_id
+from workflows.write import WriteWorkflow
 
 logger = logging.getLogger(__name__)
 
 _LIVE_PRIORITY, _IMPORT_PRIORITY = 2, 4
+_CHECK_WORKER_SECONDS = 5
 # The client raises RuntimeError when its first connection fails.
 _UNREACHED = (RPCError, RuntimeError, TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError)
 
@@ -99,19 +106,39 @@ class TemporalWorkflows:
             )
         )
 
+    async def carry_out_write(self, tenant: Tenant, write_id: str) -> None:
+        with suppress(*_UNREACHED, WorkflowFailureError, WorkflowQueryFailedError):
+            async with asyncio.timeout(SEND_TIMEOUT.total_seconds()):
+                if not await pollers(self._client, self._queues.long):
+                    return None
+                handle = await self._client.start_workflow(
+                    WriteWorkflow.run,
+                    WriteRef(write_id),
+                    id=f"write-{write_id}",
+                    task_queue=self._queues.long,
+                    execution_timeout=LONGEST_WAIT,
+                    static_summary="Large write",
+                    **_common_options(tenant, Phase.CONSOLIDATE, _LIVE_PRIORITY),
+                )
+            while True:
+                with suppress(TimeoutError):
+                    return await asyncio.wait_for(handle.result(), _CHECK_WORKER_SECONDS)
+                await asyncio.wait_for(
+                    handle.query(WriteWorkflow.has_worker), _CHECK_WORKER_SECONDS
+                )
+
     def _input(self, tenant: Tenant, call: Call, seconds: float) -> CallInput:
         # The rest of the time is for the way there and back.
         retrieval = min(0.6 * seconds, self._settings.recall_deadline_ms / 1000)
         return CallInput(call.ref, self._queues.model, tenant.policy.idle_minutes * 60, retrieval)
 
     def _call_options(self, tenant: Tenant, call: Call) -> dict[str, Any]:
+        phase = Phase.CONVERSE if call.status is CallStatus.LIVE else Phase.CONSOLIDATE
         return {
             "id": call_workflow_id(call.ref),
             "task_queue": self._queues.model if call.imported else self._queues.calls,
             "static_summary": "Imported call" if call.imported else "Call",
-            **_common_options(
-                tenant, Phase.PREPARE, _IMPORT_PRIORITY if call.imported else _LIVE_PRIORITY
-            ),
+            **_common_options(tenant, phase, _IMPORT_PRIORITY if call.imported else _LIVE_PRIORITY),
         }
 
     async def _reached(self, request: Awaitable[object]) -> bool:

@@ -1,4 +1,4 @@
-"""The worker: three task queues, served from one process."""
+"""The worker: its task queues, served from one process."""
 
 import logging
 from collections.abc import AsyncIterator, Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 from temporalio.client import Client
 from temporalio.service import RPCError
-from temporalio.worker import Worker
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from activities.consolidation import ConsolidationActivities
@@ -24,6 +24,7 @@ from workflows.call import CallWorkflow
 from workflows.deletion import DeletionWorkflow
 from workflows.names import Queues
 from workflows.retention import RetentionWorkflow
+from workflows.write import WriteWorkflow
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,8 @@ _FINISH_WITHIN = timedelta(seconds=10)
 _STICKY_WAIT = timedelta(seconds=1)
 # Built-in consolidation is all processor time, so more at once would only stall the loop longer.
 _CONSOLIDATIONS_AT_ONCE = {"claude": 32, "openai": 8, "builtin": 2}
+_LONG_STEPS_AT_ONCE = {"claude": 32, "openai": 4, "builtin": 1}
+_REQUESTS_PER_CALL = 2
 _DELETION_STEPS_AT_ONCE = 16
 
 
@@ -61,7 +64,7 @@ async def connect_when_up(settings: Settings) -> Client:
 async def serving_queues(service: Service, client: Client) -> AsyncIterator[None]:
     """On the way out, running activities get a few seconds to finish."""
     async with AsyncExitStack() as stack:
-        for queue in (_calls_queue, _model_queue, _deletions_queue):
+        for queue in (_calls_queue, _model_queue, _long_queue, _deletions_queue):
             await stack.enter_async_context(_worker(client, **queue(service)))
         yield
 
@@ -70,6 +73,8 @@ def _worker(client: Client, **queue: Any) -> Worker:
     return Worker(
         client,
         interceptors=[Heartbeats()],
+        # The sandbox would import the workflow's module afresh for every call. The tests use it.
+        workflow_runner=UnsandboxedWorkflowRunner(),
         graceful_shutdown_timeout=_FINISH_WITHIN,
         sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,
         **queue,
@@ -88,14 +93,30 @@ def _calls_queue(service: Service) -> dict[str, Any]:
 def _model_queue(service: Service) -> dict[str, Any]:
     settings, steps = service.settings, ConsolidationActivities(service)
     extractor = settings.chosen_extractor
-    per_second = settings.claude_requests_per_minute / 60 if extractor == "claude" else None
+    calls_per_second = settings.claude_requests_per_minute / 60 / _REQUESTS_PER_CALL
     return {
         "task_queue": Queues(settings.task_queue).model,
         "workflows": [CallWorkflow],  # for calls that arrive whole
-        "activities": [*_local_steps(service), steps.extract_facts, steps.reconcile_facts],
+        "activities": [
+            *_local_steps(service),
+            steps.consolidate_call,
+            steps.extract_facts,
+            steps.reconcile_facts,
+        ],
         "max_concurrent_activities": _CONSOLIDATIONS_AT_ONCE[extractor],
-        "max_task_queue_activities_per_second": per_second,
+        "max_task_queue_activities_per_second": calls_per_second if extractor == "claude" else None,
         "disable_eager_activity_execution": True,  # which would slip past the rate limit
+    }
+
+
+def _long_queue(service: Service) -> dict[str, Any]:
+    steps = ConsolidationActivities(service)
+    return {
+        "task_queue": Queues(service.settings.task_queue).long,
+        "workflows": [WriteWorkflow],
+        "activities": [steps.extract_facts, steps.reconcile_facts, steps.write_memories],
+        "max_concurrent_activities": _LONG_STEPS_AT_ONCE[service.settings.chosen_extractor],
+        "disable_eager_activity_execution": True,  # which would go before a waiting tenant
     }
 
 

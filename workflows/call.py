@@ -19,12 +19,14 @@ with workflow.unsafe.imports_passed_through():
     from callmemory.calls import waiting
     from callmemory.recall.serving import Selection
     from workflows import timing
-    from workflows.names import show_phase
+    from workflows.names import long_queue, show_phase
 
 # About a minute and a half of trying. After that the failure is shown, and tried again by timer.
 _MODEL_RETRIES = RetryPolicy(maximum_interval=timedelta(seconds=30), maximum_attempts=8)
 # Search builds a missing shard by itself, so indexing is worth little insistence.
 _INDEX_RETRIES = RetryPolicy(maximum_attempts=3)
+_FEWER_STEPS = "fewer-steps"
+"""Release 1.0.0 began in a phase of its own, and gave every call two model steps."""
 
 Owner = TypeVar("Owner")
 Given = TypeVar("Given")
@@ -32,7 +34,6 @@ Result = TypeVar("Result")
 
 
 class Phase(StrEnum):
-    PREPARE = "prepare"
     CONVERSE = "converse"
     CONSOLIDATE = "consolidate"
     WAITING = "waiting"
@@ -118,7 +119,7 @@ class CallWorkflow:
     async def _converse(self) -> None:
         """Turns go straight to the records, so only they can say whether the call is idle."""
         seconds_left = self._input.idle_seconds
-        if not self._ended:
+        if not self._ended and not workflow.patched(_FEWER_STEPS):
             show_phase(Phase.CONVERSE)
         while seconds_left > 0 and not self._ended:
             try:
@@ -152,23 +153,30 @@ class CallWorkflow:
         if self._retry_asked:
             self._retry_asked = False
             await _quick_step(ConsolidationActivities.reopen_call, self._call, "Try again")
+        steps, queue = ConsolidationActivities, self._input.model_queue
+        if workflow.patched(_FEWER_STEPS):
+            summary = "Redact, extract facts, reconcile and commit"
+            if outcome := await self._model_step(steps.consolidate_call, summary, queue):
+                return outcome
+            queue = long_queue(queue)
         await self._model_step(
-            ConsolidationActivities.extract_facts, "Redact, extract facts and check their evidence"
+            steps.extract_facts, "Redact, extract facts and check their evidence", queue
         )
         return await self._model_step(
-            ConsolidationActivities.reconcile_facts, "Reconcile with what is known, and commit"
+            steps.reconcile_facts, "Reconcile with what is known, and commit", queue
         )
 
     async def _model_step(
         self,
         activity: Callable[[ConsolidationActivities, CallRef], Awaitable[Result]],
         summary: str,
+        queue: str,
     ) -> Result:
         return await workflow.execute_activity_method(
             activity,
             self._call,
             summary=summary,
-            task_queue=self._input.model_queue,
+            task_queue=queue,
             start_to_close_timeout=timing.SLOW_STEP,
             heartbeat_timeout=timing.HEARTBEAT,
             retry_policy=_MODEL_RETRIES,

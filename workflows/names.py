@@ -25,12 +25,21 @@ class Queues:
         return f"{self.prefix}-model"
 
     @property
+    def long(self) -> str:
+        return long_queue(self.model)
+
+    @property
     def deletions(self) -> str:
         return f"{self.prefix}-deletions"
 
     @property
     def retention_schedule(self) -> str:
         return f"{self.prefix}-retention"
+
+
+def long_queue(model_queue: str) -> str:
+    """For long calls and large writes, so that they take no slot from an ordinary call."""
+    return f"{model_queue}-long"
 
 
 def call_workflow_id(call_ref: str) -> str:

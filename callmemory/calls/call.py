@@ -15,6 +15,7 @@ from callmemory.values import Value
 
 TURNS_EXPIRED = "turns_expired"
 LEGAL_HOLD = "legal_hold"
+_ORDINARY_TURNS, _ORDINARY_BYTES = 200, 64 * 1024
 
 
 def call_ended() -> ConflictError:
@@ -156,6 +157,11 @@ class Call:
     def began_at(self) -> datetime:
         """A start in the future cannot carry a call past a deletion."""
         return min(self.started_at, self.created_at)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its consolidation would hold other calls up."""
+        return self.turn_count > _ORDINARY_TURNS or self.byte_count > _ORDINARY_BYTES
 
     @property
     def waiting_until(self) -> datetime | None:

@@ -13,6 +13,7 @@ from callmemory.background import Background
 from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
 from callmemory.deletion.state import Deletion
+from callmemory.memories.large_writes import WriteWorkflows
 from callmemory.recall.serving import Selection
 from callmemory.records.database import Database
 from callmemory.tenants.access import Access
@@ -30,7 +31,7 @@ _POLL_SECONDS = 1
 _RESENT_AT_ONCE = 50
 
 
-class Workflows(Protocol):
+class Workflows(WriteWorkflows, Protocol):
     """Each `send` says whether the engine took the message within `SEND_TIMEOUT`."""
 
     async def prepare(

@@ -23,7 +23,7 @@ from callmemory.memories.memory import Kind, Memory, Statement
 from callmemory.memories.people import People
 from callmemory.records.database import Database, Records
 from callmemory.records.memories import StoredEntry
-from callmemory.search.embedding import Embedder
+from callmemory.search.embedding import Embedder, embedding_each_text_once
 from callmemory.telemetry import metrics
 from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
@@ -86,7 +86,8 @@ class Reconciler:
                 snapshot = await self._cache.get(tenant, profile_id)
                 if snapshot is None:
                     break
-                changes = await self._work_out(snapshot, proposal)
+                with embedding_each_text_once():
+                    changes = await self._work_out(snapshot, proposal)
                 async with self._database.write(lock=profile_id) as records:
                     if await records.profiles.advance(
                         profile_id, only_from=snapshot.profile.version

@@ -50,6 +50,8 @@ class Destroyer:
             case Step.SUMMARIES:
                 await self._change_memories(target, DataClass.SUMMARY)
             case Step.MEMORIES:
+                async with self._database.write() as records:
+                    await records.writes.remove_all(target.profile_id)
                 await self._change_memories(target, DataClass.MEMORY)
                 await self._change_calls(target, _report)
             case Step.EMBEDDINGS:

@@ -50,6 +50,7 @@ class Retention:
         at, removed = now(), 0
         async with self._database.write() as records:
             await records.overdue.remove_spent_codes_and_requests(at, at - _REQUESTS_KEPT)
+            await records.writes.remove_expired(at)
             tenants = await records.tenants.all()
         outage = None
         sweeps = (

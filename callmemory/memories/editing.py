@@ -57,9 +57,10 @@ class Editor:
         *,
         reconcile: bool,
         idempotency_key: str | None = None,
+        began: datetime | None = None,
     ) -> tuple[list[Memory], list[Decision]]:
         """The memories that now hold the notes, and what became of each note."""
-        began, policy = now(), actor.tenant.policy
+        began, policy = began or now(), actor.tenant.policy
         _require_declared_fields(notes, policy)
         notes = [await self._linked(actor, profile_id, note) for note in notes]
         fingerprint = self._database.keyring.fingerprint

@@ -24,6 +24,10 @@ _GROW = _CHANGE.values(
     turn_count=calls.c.turn_count + bindparam("more_turns"),
     byte_count=calls.c.byte_count + bindparam("more_bytes"),
 ).returning(calls)
+_REMOVE_UNFINISHED = (
+    delete(turns).filter_by(call_ref=bindparam("ref")),
+    delete(call_parts).filter_by(call_ref=bindparam("ref"), part=PART_NAMES[Draft]),
+)
 
 
 def unknown_call() -> NotFoundError:
@@ -73,8 +77,8 @@ class Calls(Outbox):
 
     async def finish(self, call: Call) -> None:
         """Save a call that needs no more work, without its unredacted turns, intent or draft."""
-        await self._run(delete(turns).filter_by(call_ref=call.ref))
-        await self._run(delete(call_parts).filter_by(call_ref=call.ref, part=PART_NAMES[Draft]))
+        for removal in _REMOVE_UNFINISHED:
+            await self._run(removal, [{"ref": call.ref}])
         await self.save(call.with_details(intent=None), send_at=None)
 
     async def has_content(self, ref: str) -> bool:

@@ -12,7 +12,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import sqlalchemy
-from sqlalchemy import Executable, Row
+from sqlalchemy import CursorResult, Executable, Row
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from callmemory.errors import StatementError
@@ -33,6 +34,7 @@ class Connection:
         self.dialect = pool.dialect.name
         self._sql = pool.connect()
         self._one_at_a_time = asyncio.Lock()
+        self._is_unused = True
 
     async def open(self) -> None:
         try:
@@ -41,14 +43,15 @@ class Connection:
             raise failure_to_connect(error) from None
 
     async def rows(self, statement: Executable, values: Values = None) -> Sequence[AnyRow]:
-        return (await self._send(lambda: self._sql.execute(statement, values))).all()
+        return (await self._send(lambda: self._execute(statement, values))).all()
 
     async def run(self, statement: Executable, values: Values = None) -> int:
         """How many rows it touched."""
-        return (await self._send(lambda: self._sql.execute(statement, values))).rowcount
+        return (await self._send(lambda: self._execute(statement, values))).rowcount
 
     async def run_sync(self, work: Callable[[sqlalchemy.Connection], Result]) -> Result:
         """For Alembic, which is not asynchronous, and may take any time."""
+        self._is_unused = False
         return await self._send(lambda: self._sql.run_sync(work), seconds=None)
 
     async def commit(self) -> None:
@@ -61,6 +64,24 @@ class Connection:
                 with suppress(*FAILURES):
                     async with asyncio.timeout(_STEP_SECONDS):
                         await self._sql.close()
+
+    async def _execute(
+        self, statement: Executable, values: Values
+    ) -> CursorResult[*tuple[Any, ...]]:
+        """The server may have closed an idle connection. Its first statement finds that out, and
+        can be sent again, since a lost transaction commits nothing."""
+        is_first, self._is_unused = self._is_unused, False
+        try:
+            return await self._sql.execute(statement, values)
+        except DBAPIError as error:
+            if not (is_first and error.connection_invalidated):
+                raise
+        await self._sql.rollback()
+        try:
+            await self._sql.get_raw_connection()
+        except FAILURES as error:
+            raise failure_to_connect(error) from None
+        return await self._sql.execute(statement, values)
 
     async def _send(
         self, work: Callable[[], Awaitable[Result]], seconds: float | None = _STEP_SECONDS

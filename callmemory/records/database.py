@@ -34,6 +34,7 @@ from callmemory.records.servings import Servings
 from callmemory.records.shards import Shards
 from callmemory.records.tables import root_keys
 from callmemory.records.tenants import ApiKeys, Tenants
+from callmemory.records.writes import WaitingWrites
 from callmemory.settings import Settings
 
 _ROOT = "root"
@@ -63,6 +64,7 @@ class Records:
         self.shards = Shards(*shared)
         self.tenants = Tenants(*shared)
         self.turns = Turns(*shared)
+        self.writes = WaitingWrites(*shared)
 
 
 class Database:

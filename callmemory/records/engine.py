@@ -107,7 +107,6 @@ def _pool(address: Address, size: int, **options: Any) -> AsyncEngine:
             # Behind PgBouncer, the next statement may reach a session that prepared nothing.
             "prepare_threshold": None,
         },
-        pool_pre_ping=True,  # The server may have closed an idle connection.
         use_native_hstore=False,
         **options,
     )

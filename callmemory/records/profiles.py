@@ -15,6 +15,8 @@ _BY_ID = select(profiles).where(profiles.c.id == bindparam("id"))
 _ADVANCE = update(profiles).where(profiles.c.id == bindparam("profile_id"))
 _ADVANCE_FROM = _ADVANCE.where(profiles.c.version == bindparam("only_from"))
 
+_HELD_SINCE = select(holds.c.created_at).where(holds.c.profile_id == bindparam("profile_id"))
+
 
 class Profiles(Store):
     """Write to a profile only in a transaction that holds its id as the lock."""
@@ -117,8 +119,7 @@ class Identifiers(Store):
 
 class Holds(Store):
     async def since(self, profile_id: str) -> datetime | None:
-        placed = select(holds.c.created_at).where(holds.c.profile_id == profile_id)
-        return next(iter(await self._column(placed)), None)
+        return next(iter(await self._column(_HELD_SINCE, profile_id=profile_id)), None)
 
     async def place(self, tenant_id: str, profile_id: str, at: datetime) -> bool:
         hold = self._insert(holds).values(profile_id=profile_id, tenant_id=tenant_id, created_at=at)

@@ -185,6 +185,15 @@ requests = Table(
     _required("created_at", Moment, index=True),
 )
 
+writes = Table(
+    "writes",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("profile_id", String),
+    _required("sealed", LargeBinary),
+    _required("expires_at", Moment),
+)
+
 shards = Table(
     "shards",
     metadata,

@@ -1,7 +1,9 @@
 """Sentence vectors from an ONNX model, in process."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -23,6 +25,20 @@ WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx
 MAX_TOKENS = 256
 _MAX_PIECES = 1
 _MAX_CHARACTERS = 8 * MAX_TOKENS
+
+_vectors: ContextVar[dict[tuple["Embedder", str], Vector]] = ContextVar("vectors")
+
+
+@contextmanager
+def embedding_each_text_once() -> Iterator[None]:
+    """Within one piece of work. A longer-lived cache would hold words after their deletion."""
+    known: dict[tuple[Embedder, str], Vector] = {}
+    token = _vectors.set(known)
+    try:
+        yield
+    finally:
+        _vectors.reset(token)
+        known.clear()  # A task that began meanwhile still refers to it.
 
 
 class Embedder:
@@ -69,6 +85,12 @@ class Embedder:
         return len(pieces) <= _MAX_PIECES and not any(map(str.isdigit, letters))
 
     def _embed_one(self, text: str) -> Vector:
+        known = _vectors.get({})
+        if (vector := known.get((self, text))) is None:
+            vector = known[self, text] = self._run_model(text)
+        return vector
+
+    def _run_model(self, text: str) -> Vector:
         # JSON can carry half of a surrogate pair, which the tokenizer refuses.
         encoding = self._tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
         columns = {

@@ -5,6 +5,7 @@ import json
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 
 from tenacity import AsyncRetrying, RetryCallState, wait_random_exponential
@@ -18,6 +19,8 @@ Turn = dict[str, object]
 Request = Callable[[], Awaitable[object]]
 
 _BATCH = 100
+_HOLD_SECONDS = 2
+"""How long a turn waits for others to go with it, unless something needs it sooner."""
 _GIVE_UP_SECONDS = 600
 """After the end of a call. While it lasts, delivery is never given up."""
 _BLAMES_THE_BODY = {
@@ -40,7 +43,8 @@ class Outbox:
         self._transport = transport
         self._path = path
         self._waiting: deque[Turn | _Errand] = deque()
-        self._stirred = asyncio.Event()
+        self._due = asyncio.Event()
+        self._holding: asyncio.TimerHandle | None = None
         self._closed: Outcome | None = None
         self.started: asyncio.Future[Outcome] = asyncio.Future()
         self.courier = asyncio.create_task(self._deliver_all(start), name="callmemory")
@@ -57,13 +61,25 @@ class Outbox:
         if self.is_open:
             written = json.dumps(turn, ensure_ascii=False, default=str)
             self._waiting.append(json.loads(whole_characters(written)))
-            self._stirred.set()
+            if self._holding is None:
+                self._holding = self.courier.get_loop().call_later(_HOLD_SECONDS, self.flush)
+
+    def flush(self) -> None:
+        """Hold no longer what is waiting."""
+        if self._holding:
+            self._holding.cancel()
+        self._holding = None
+        self._due.set()
+
+    def sent(self) -> asyncio.Future[Outcome]:
+        """Done once all that is waiting now has been delivered."""
+        return self.add(partial(asyncio.sleep, 0))
 
     def add(self, request: Request) -> asyncio.Future[Outcome]:
         outcome: asyncio.Future[Outcome] = asyncio.Future()
         if self._closed is None:
             self._waiting.append(_Errand(request, outcome))
-            self._stirred.set()
+            self.flush()
         else:
             outcome.set_result(self._closed)
         return outcome
@@ -82,17 +98,17 @@ class Outbox:
                 # Nothing more may be sent: the id could be that of someone else's call.
                 self._abandon(self.started.result())
             while self._waiting or self.is_open:
-                await self._deliver_next()
+                await self._due.wait()
+                while self._waiting:
+                    await self._deliver_next()
+                self._due.clear()
         except asyncio.CancelledError:
             logger.warning("Gave up on a call that the service has not received in full")
             self._abandon(Outcome("unavailable"))
             raise
 
     async def _deliver_next(self) -> None:
-        if not self._waiting:
-            self._stirred.clear()
-            await self._stirred.wait()
-        elif isinstance(errand := self._waiting[0], _Errand):
+        if isinstance(errand := self._waiting[0], _Errand):
             errand.outcome.set_result(await _delivered(errand.request))
             self._waiting.popleft()
         else:

@@ -84,6 +84,10 @@ class Recall:
             return Context()
         if not await asyncio.shield(self._outbox.started):
             return UNKNOWN
+        if query:
+            self._outbox.flush()
+        else:
+            await asyncio.shield(self._outbox.sent())  # The last turns are the query.
         forgets_served = self._kept.forgets_served
         query = query and whole_characters(query[-_QUERY_CHARACTERS:])
         body = {**self._defaults, **options, "query": query}

@@ -69,7 +69,7 @@ async def add_memories(
     asker: Data, user_id: IdInPath, body: AddMemories, key: IdempotencyKey = None
 ) -> responses.MemoriesAdded:
     """Write memories directly. They are redacted, and can be recalled as soon as this returns."""
-    memories, decisions = await asker.service.editor.add(
+    memories, decisions = await asker.service.writes.add(
         asker.actor,
         await asker.service.editor.ensure_user(asker.actor, user_id),
         [memory.note() for memory in body.memories],

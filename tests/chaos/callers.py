@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -11,12 +12,21 @@ from tests.support.stack import EVERYTHING, agent, caller, eventually
 
 MARKER = re.compile(r"zq[a-z]{8}x")
 PATIENCE_SECONDS = 600
+LATE_SECONDS = 1
 
 
 @dataclass
 class Tally:
     counts: Counter = field(default_factory=Counter)
     violations: list = field(default_factory=list)
+    down: set = field(default_factory=set)
+    """The processes that have been killed, and are not ready again."""
+    degraded: Counter = field(default_factory=Counter)
+    """Greetings, by what was down as they began."""
+
+    @property
+    def undegraded_share(self):
+        return 1 - self.degraded.total() / self.counts["calls"]
 
 
 @dataclass
@@ -31,8 +41,10 @@ class Rung:
 class Caller:
     """Says one unique word in each call. Sends every request again until it is acknowledged."""
 
-    def __init__(self, http, user, random, tally):
+    def __init__(self, http, user, random, tally, pause):
+        """It waits `pause` seconds on average before each request of a call."""
         self._http, self._user, self._random, self._tally = http, user, random, tally
+        self._pause = pause
         self._calls, self._deletions = [], []
 
     async def ring(self):
@@ -47,21 +59,34 @@ class Caller:
         identity = {"user_id": self._user, "method": "login"}
         path = f"/v1/calls/{call.id}"
 
+        await self._talk()
+        down, began = " and ".join(sorted(self._tally.down)), time.monotonic()
         started = await self._send(
             "POST", "/v1/calls", {"call_id": call.id, "identity": identity, "consent": EVERYTHING}
         )
-        self._tally.counts["degraded greetings"] += started.json()["context"]["degraded"]
+        if started.json()["context"]["degraded"]:
+            self._tally.degraded[down or "nothing"] += 1
+        is_late = time.monotonic() - began > LATE_SECONDS
+        self._tally.counts[f"greetings that took over {LATE_SECONDS} s, repeats included"] += (
+            is_late
+        )
         self._calls.append(call)
         turns = [turn | {"id": str(number)} for number, turn in enumerate(said)]
-        await self._send("POST", f"{path}/turns", {"turns": turns[:2]})
-        await self._send(
-            "POST", f"{path}/recall", {"query": self._random.choice(self._calls).marker}
-        )
-        await self._send("PUT", f"{path}/audio", "audio")
-        await self._send("POST", f"{path}/end", {"turns": turns[2:]})
+        for request in (
+            ("POST", f"{path}/turns", {"turns": turns[:2]}),
+            ("POST", f"{path}/recall", {"query": self._random.choice(self._calls).marker}),
+            ("PUT", f"{path}/audio", "audio"),
+            ("POST", f"{path}/end", {"turns": turns[2:]}),
+        ):
+            await self._talk()
+            await self._send(*request)
         self._tally.counts["calls"] += 1
         if self._random.random() < 0.12:
             await self._delete()
+
+    async def _talk(self):
+        if self._pause:
+            await asyncio.sleep(self._random.uniform(0, 2 * self._pause))
 
     async def _delete(self):
         call = self._random.choice([call for call in self._calls if not call.erased])

@@ -1,6 +1,7 @@
 """Calls and deletions, while every kind of process is killed at seeded moments."""
 
 import asyncio
+import time
 from contextlib import AsyncExitStack
 from random import Random
 
@@ -15,7 +16,7 @@ CALLERS_AT_ONCE = 8
 
 
 async def run(
-    folder, *, calls, faults, seed, entry_point="gateway.cli.main", report=lambda _: None
+    folder, *, calls, faults, seed, pause=0, entry_point="gateway.cli.main", report=lambda _: None
 ):
     tally, random = Tally(), Random(seed)
     async with open_cluster(folder, TENANTS, entry_point) as cluster, AsyncExitStack() as exits:
@@ -37,6 +38,7 @@ async def run(
                 f"user{n // len(clients)}",
                 Random(random.random()),
                 tally,
+                pause,
             )
             for n in range(-(-calls // CALLS_PER_CALLER))
         ]
@@ -83,6 +85,7 @@ class Faults:
                     await asyncio.sleep(0.02)
                 await self._up[name].acquire()
                 await asyncio.sleep(chance / 10)
+                self._tally.down.add(name)
                 await self._members[name].kill()
                 del self._due[0]
                 self._tally.counts[f"kills of {name.partition('-')[0]}"] += 1
@@ -90,6 +93,9 @@ class Faults:
                 restarts.create_task(self._restart(name, chance))
 
     async def _restart(self, name, seconds):
+        began = time.monotonic()
         await asyncio.sleep(seconds)
         await self._members[name].start()
+        self._tally.down.remove(name)
+        self._report(f"{name} is back after {time.monotonic() - began:.1f} s")
         self._up[name].release()

@@ -296,3 +296,17 @@ async def test_logs_hold_no_content(memory, line, caplog):
     await memory.list_memories("marker-user")
     assert "refused 1 turn" in caplog.text
     assert "marker" not in caplog.text
+
+
+async def test_turns_are_held_and_go_together_before_a_recall_that_reads_them(
+    memory, line, monkeypatch
+):
+    monkeypatch.setattr("callmemory_client._outbox._HOLD_SECONDS", 3600)
+    await memory.add_memories("maria", SEAT, CABIN)
+    async with call_from(memory, limit=1) as call:
+        call.agent_said("How can I help?")
+        await call.context()
+        await memory.get_call(call.id)
+        call.caller_said("A window seat on my flight")
+        assert [m.text for m in (await call.recall()).memories] == [SEAT]
+        assert [len(body["turns"]) for body in line.bodies("turns")] == [2]

@@ -1,4 +1,4 @@
-"""What the three task queues are for."""
+"""What the task queues are for."""
 
 import asyncio
 
@@ -8,16 +8,16 @@ from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 
 from tests.support.claude import API_KEY, facts, held
-from tests.support.stack import EVERYTHING, caller, eventually, unique
+from tests.support.stack import EVERYTHING, agent, caller, eventually, unique
 from workflows.names import Queues
 
 
-async def import_calls(api, count):
+async def import_calls(api, count, more=()):
     bodies = (
         {
             "identity": {"user_id": unique("user"), "method": "login"},
             "consent": EVERYTHING,
-            "turns": [caller("I prefer a window seat.")],
+            "turns": [caller("I prefer a window seat."), *more],
         }
         for _ in range(count)
     )
@@ -36,7 +36,7 @@ async def test_temporal_holds_the_model_queue_to_claudes_limit(claude_stack):
         return (await claude_stack.temporal.workflow_service.describe_task_queue(request)).pollers
 
     (poller,) = await eventually(pollers)
-    assert 60 * poller.rate_per_second == pytest.approx(
+    assert 2 * 60 * poller.rate_per_second == pytest.approx(
         claude_stack.settings.claude_requests_per_minute
     )
 
@@ -64,3 +64,23 @@ async def test_imports_stalled_on_the_model_delay_no_greeting_and_no_deletion(
         assert len(scripted_claude.extract.requests) == slots
         answer.set()
         assert {(await api.settled(call))["status"] for call in imports} == {"done"}
+
+
+async def test_long_calls_take_no_slot_from_another_tenants_call(
+    embedded_stack, quick_api, monkeypatch
+):
+    go_on, extract = asyncio.Event(), embedded_stack.worker.extractor.extract
+
+    async def stalling_on_long_calls(conversation):
+        if len(conversation.turns) > 1:
+            await go_on.wait()
+        return await extract(conversation)
+
+    monkeypatch.setattr(embedded_stack.worker.extractor, "extract", stalling_on_long_calls)
+    importer = await embedded_stack.api()
+    imports = await import_calls(importer, 3, [agent("One moment.")] * 200)
+    try:
+        assert (await quick_api.call("ana", "I have a cat."))["added"]
+    finally:
+        go_on.set()
+    assert all([(await importer.settled(call))["added"] for call in imports])

@@ -97,9 +97,9 @@ async def test_spans_and_metrics_follow_a_call_and_hold_nothing_personal(
         history = await stack.temporal.get_workflow_handle(f"call-{ref}").fetch_history()
         await collector.span("CompleteWorkflow:DeletionWorkflow")
 
-    for name in ("POST /v1/calls", "RunActivity:retrieve_context", "RunActivity:reconcile_facts"):
+    for name in ("POST /v1/calls", "RunActivity:retrieve_context", "RunActivity:verify_identity"):
         assert (await collector.span(name)).trace_id.hex() == TRACE_ID
-    for name in ("POST /v1/users/{user_id}/recall", "RunActivity:extract_facts"):
+    for name in ("POST /v1/users/{user_id}/recall", "RunActivity:consolidate_call"):
         attributes = (await collector.span(name, failed=True)).attributes
         assert ("error.type", "ValueError") in [(a.key, a.value.string_value) for a in attributes]
     recall = {"method": "POST", "route": "/v1/users/{user_id}/recall"}

@@ -7,12 +7,15 @@ from datetime import timedelta
 
 import pytest
 from temporalio.client import WorkflowFailureError, WorkflowUpdateFailedError
+from temporalio.worker import Replayer
 
 from callmemory.background import note_progress
 from callmemory.errors import ExtractionError, UnavailableError
 from tests.support.stack import eventually
 from workers import heartbeats
+from workers.connection import DATA_CONVERTER
 from workflows import timing
+from workflows.call import CallWorkflow
 
 SOON = timedelta(milliseconds=100)
 
@@ -148,3 +151,20 @@ async def test_the_outbox_outlives_an_unexpected_failure(
     assert (await quick_api.call("ana", "I have a cat."))["status"] == "done"
     logged = [r.exc_info[0] for r in caplog.records if r.levelno == logging.ERROR and r.exc_info]
     assert logged.count(KeyError) == 2
+
+
+@pytest.mark.parametrize(
+    ("turns", "steps"),
+    [(1, ["consolidate_call"]), (201, ["consolidate_call", "extract_facts", "reconcile_facts"])],
+)
+async def test_only_a_long_call_takes_several_steps_and_both_replay_in_the_sandbox(
+    embedded_stack, quick_api, turns, steps
+):
+    state = await quick_api.call("ana", *["Okay."] * turns)
+    workflow = await workflow_of(embedded_stack, quick_api, state["call_id"])
+    await workflow.result()
+    history = await workflow.fetch_history()
+
+    scheduled = (event.activity_task_scheduled_event_attributes for event in history.events)
+    assert [each.activity_type.name for each in scheduled if each.activity_id] == steps
+    await Replayer(workflows=[CallWorkflow], data_converter=DATA_CONVERTER).replay_workflow(history)

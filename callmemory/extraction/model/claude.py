@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Literal
 
 import anthropic
@@ -21,6 +22,8 @@ _Client = (
     anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
 )
 _SPENT = re.compile(r"reached your specified (?:\w+ )?API usage limits|credit balance is too low")
+
+_schema_of = cache(anthropic.transform_schema)
 
 
 class _Block(Value):
@@ -82,7 +85,7 @@ class Claude:
     async def complete(
         self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
     ) -> Completion:
-        schema = anthropic.transform_schema(reply_type)
+        schema = _schema_of(reply_type)
         with self._naming_failures():
             # Not `parse`, which validates before the stop reason can be seen.
             response = await self._client.messages.create(
