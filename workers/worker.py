@@ -1,5 +1,6 @@
 """The worker: its task queues, served from one process."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -64,9 +65,14 @@ async def connect_when_up(settings: Settings) -> Client:
 async def serving_queues(service: Service, client: Client) -> AsyncIterator[None]:
     """On the way out, running activities get a few seconds to finish."""
     async with AsyncExitStack() as stack:
-        for queue in (_calls_queue, _model_queue, _long_queue, _deletions_queue):
+        workers = [
             await stack.enter_async_context(_worker(client, **queue(service)))
-        yield
+            for queue in (_calls_queue, _model_queue, _long_queue, _deletions_queue)
+        ]
+        try:
+            yield
+        finally:
+            await asyncio.gather(*(worker.shutdown() for worker in workers))
 
 
 def _worker(client: Client, **queue: Any) -> Worker:
