@@ -19,6 +19,9 @@ _NONCE_BYTES = 12
 _KEY_ID_BYTES = 4
 SEALING_BYTES = _NONCE_BYTES + 16
 """What sealing adds: the nonce and the tag."""
+_SEARCHED_CHARACTERS = 64
+_BYTES_PER_CHARACTER = 4
+AFTER_ANY_SEARCH_KEY = b"\xff" * (_SEARCHED_CHARACTERS * _BYTES_PER_CHARACTER + 1)
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,14 @@ class Keyring:
 
     def call_ref(self, tenant_id: str, call_id: str) -> str:
         return self._lookup.hash("call", tenant_id, call_id)
+
+    def search_key(self, tenant_id: str, user_id: str) -> bytes:
+        """A short keyed hash of each start of the id. So a start's key is a start of the id's."""
+        folded = user_id.casefold()[:_SEARCHED_CHARACTERS]
+        hashes = (
+            self._lookup.hash("start", tenant_id, folded[: n + 1]) for n in range(len(folded))
+        )
+        return b"".join(bytes.fromhex(one)[:_BYTES_PER_CHARACTER] for one in hashes)
 
     def fingerprint(self, purpose: str, *parts: str) -> str:
         """For recognising a value again without keeping it."""

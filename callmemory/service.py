@@ -37,6 +37,7 @@ from callmemory.objects.store import Objects
 from callmemory.profiles.directory import Directory
 from callmemory.profiles.export import CallerData
 from callmemory.profiles.finding import Finder
+from callmemory.profiles.lists import Lists
 from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
 from callmemory.recall.retrieval import Recall
@@ -89,6 +90,7 @@ class Service:
         self.finder = Finder(database, verifier)
         self.directory = Directory(database, audit)
         self.caller_data = CallerData(database, cache, read_log, audit)
+        self.lists = Lists(database, audit)
 
         self.destroyer = destroyer = Destroyer(database, audio, searcher, embedder)
         self.deletions = deletions = DeletionRequests(

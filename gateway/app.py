@@ -12,7 +12,7 @@ from callmemory.service import Service, open_service
 from callmemory.settings import Settings
 from callmemory.telemetry.tracing import tracer
 from gateway import console, twilio, webhooks
-from gateway.api import calls, compliance, deletions, users
+from gateway.api import calls, compliance, deletions, lists, users
 from gateway.api.routing import route_name
 from gateway.auth import service_of
 from gateway.mcp import route as mcp
@@ -38,7 +38,7 @@ class Gateway(FastAPI):
             telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         )
         answer_errors_as_problems(self)
-        for api in (calls, users, deletions, compliance):
+        for api in (calls, users, deletions, lists, compliance):
             self.include_router(api.router)
         self.include_router(mcp.router)
         for way_in in (webhooks, twilio, console):

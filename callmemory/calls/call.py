@@ -5,6 +5,8 @@ from datetime import datetime, tzinfo
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
+from pydantic import Field, JsonValue
+
 from callmemory.calls.consent import Answers, Consent
 from callmemory.calls.conversation import Turn
 from callmemory.calls.waiting import LONGEST_WAIT, PROVIDER_FAULTS
@@ -83,6 +85,7 @@ class Opening(Value):
     timezone: ZoneInfo | None = None
     budget: Budget = Budget()
     speaker: str | None = None
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class CallDetails(Value):
@@ -210,6 +213,12 @@ class Decision(Value):
 
 class Transcript(Value):
     turns: tuple[Turn, ...]
+
+
+class Metadata(Value):
+    """What the backend attached to the call, redacted. It is of the class `memory`."""
+
+    entries: dict[str, JsonValue]
 
 
 class Report(Value):

@@ -1,5 +1,6 @@
 """The life of a call in the records: opened, spoken in, ended, and perhaps imported again."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -14,6 +15,7 @@ from callmemory.calls.call import (
     CallerStatus,
     CallStatus,
     Credential,
+    Metadata,
     Opening,
     PrivatePart,
     call_ended,
@@ -29,6 +31,7 @@ from callmemory.errors import ConflictError
 from callmemory.recall.read_log import ReadLog
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
+from callmemory.redaction import redact_json
 from callmemory.telemetry import metrics
 from callmemory.tenants.access import Access
 from callmemory.tenants.tenant import Actor, Tenant
@@ -66,12 +69,14 @@ class Lifecycle:
         self, tenant: Tenant, opening: Opening, idempotency_key: str | None = None
     ) -> tuple[Call, bool]:
         """The call of that id, whoever's it is, and whether it is new."""
-        call = self._new_call(tenant, opening)
+        call, metadata = self._new_call(tenant, opening), await _redacted_metadata(tenant, opening)
         key = idempotency_key and self._keyring.fingerprint("start", tenant.id, idempotency_key)
         async with self._database.write(lock=key) as records:
             if key and await records.requests.result(key, call.ref) is None:
                 await records.requests.add(key, call.ref, [])
             if await records.calls.add(call, send_at=now() + RESEND_AFTER):
+                if metadata:
+                    await records.parts.put(call, metadata)
                 return call, True
             return await records.calls.require(call.ref), False
 
@@ -158,6 +163,7 @@ class Lifecycle:
         fresh = replace(self._new_call(tenant, opening), imported=True)
         batch = await self._batch(fresh.ref, turns)
         closing = self._closing_fingerprint(batch, opening)
+        metadata = await _redacted_metadata(tenant, opening)
         async with self._database.write() as records:
             await records.calls.add(fresh, send_at=now())
             call = await records.calls.lock(fresh.ref)
@@ -172,6 +178,8 @@ class Lifecycle:
             await records.turns.clear(call.ref)
             call = _amended(replace(call, turn_count=0, byte_count=0), opening)
             await records.calls.save(call.with_details(closing_fingerprint=closing))
+            if metadata:
+                await records.parts.put(call, metadata)
             call, _ = await batch.append(records)
             return await _close(records, call, resolved), True
 
@@ -240,9 +248,16 @@ class Lifecycle:
             raise call_id_in_use()
 
     def _closing_fingerprint(self, batch: Batch, opening: Opening | None = None) -> str:
-        about = {"started_at", "timezone", "answers", "channel", "agent_id", "speaker"}
+        about = {"started_at", "timezone", "answers", "channel", "agent_id", "speaker", "metadata"}
         told = opening.model_dump_json(include=about, exclude_defaults=True) if opening else ""
         return self._keyring.fingerprint("closing", told, *map(bytes.decode, batch.as_sent))
+
+
+async def _redacted_metadata(tenant: Tenant, opening: Opening) -> Metadata | None:
+    if not opening.metadata:
+        return None
+    entries = await asyncio.to_thread(redact_json, opening.metadata, tenant.policy)
+    return Metadata.model_validate({"entries": entries})
 
 
 async def _close(records: Records, call: Call, resolved: bool | None = None) -> Call:

@@ -8,6 +8,7 @@ from callmemory.calls.call import (
     CallDetails,
     CallStatus,
     Draft,
+    Metadata,
     Recording,
     Report,
     Transcript,
@@ -18,6 +19,7 @@ from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
 from callmemory.consolidation.statements import CallStatements
 from callmemory.consolidation.waiting import redacted_if_left_waiting
+from callmemory.deletion.erasure import metadata_left
 from callmemory.deletion.spoken import SpokenDeletions
 from callmemory.errors import ConflictError, changed_meanwhile
 from callmemory.extraction.port import Extractor, Reviewer
@@ -94,7 +96,9 @@ class Consolidation:
         await self._drop_barred_audio(call, draft)
         if draft is None or call.details is None or call.profile_id is None:
             async with self._database.write(lock=call.profile_id) as records:
-                await _finish(records, await _lock_unchanged(records, allowance))
+                call = await _lock_unchanged(records, allowance)
+                await _trim_metadata(records, allowance)
+                await _finish(records, call)
             return Report()
 
         async def keep(records: Records, changes: Changes) -> None:
@@ -169,6 +173,7 @@ async def _keep(records: Records, allowance: Allowance, draft: Draft, changes: C
         await records.parts.remove(call.ref, Transcript)
     if DataClass.MEMORY in allowance.allowed:
         await records.parts.put(call, _report(draft, changes))
+    await _trim_metadata(records, allowance)
     if draft.mentions_forgotten:
         # Audio cannot be edited, so a call that spoke of a forgotten fact keeps none.
         await records.parts.remove(call.ref, Recording)
@@ -177,6 +182,18 @@ async def _keep(records: Records, allowance: Allowance, draft: Draft, changes: C
     await records.servings.save_measures(call.ref, measures)
     await _finish(records, call)
     count_measures(measures)
+
+
+async def _trim_metadata(records: Records, allowance: Allowance) -> None:
+    """It came before anyone knew whose call it was, or what they would agree to."""
+    call = allowance.call
+    if (stored := await records.parts.get(call, Metadata)) is None:
+        return
+    left = metadata_left(call, stored, allowance.erasures)
+    if left is None or DataClass.MEMORY not in allowance.allowed:
+        await records.parts.remove(call.ref, Metadata)
+    elif left != stored:
+        await records.parts.rewrite(call, left)
 
 
 async def _finish(records: Records, call: Call) -> None:

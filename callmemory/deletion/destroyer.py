@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from callmemory.calls.call import Call, Draft, Recording, Report, Transcript
+from callmemory.calls.call import Call, Draft, Metadata, Recording, Report, Transcript
 from callmemory.deletion.erasure import ALL_CLASSES, Alteration, Erasure, alterations
 from callmemory.deletion.state import Counts, Step
 from callmemory.memories.cache import embedded
 from callmemory.memories.memory import DataClass
 from callmemory.objects.audio import AudioStore
 from callmemory.profiles.profile import Profile
+from callmemory.records.call_content import Part
 from callmemory.records.database import Database, Records
 from callmemory.search.embedding import Embedder
 from callmemory.search.searcher import Searcher
@@ -212,11 +213,21 @@ async def _draft(records: Records, call: Call, erasure: Erasure) -> list[Change]
 
 
 async def _report(records: Records, call: Call, erasure: Erasure) -> list[Change]:
-    report = await records.parts.get(call, Report)
-    if report is None or (left := erasure.report(call, report)) == report:
+    """What became of its facts, and its metadata."""
+    return [
+        *await _part(records, call, Report, erasure.report),
+        *await _part(records, call, Metadata, erasure.metadata),
+    ]
+
+
+async def _part(
+    records: Records, call: Call, kind: type[Part], left_of: Callable[[Call, Part], Part | None]
+) -> list[Change]:
+    stored = await records.parts.get(call, kind)
+    if stored is None or (left := left_of(call, stored)) == stored:
         return []
     if left is None:
-        return [partial(records.parts.remove, call.ref, Report)]
+        return [partial(records.parts.remove, call.ref, kind)]
     return [partial(records.parts.rewrite, call, left)]
 
 

@@ -10,9 +10,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from callmemory.calls.call import Call, Report
+from callmemory.calls.call import Call, Metadata, Report
 from callmemory.calls.conversation import Turn
 from callmemory.deletion.trace import Trace, blank
 from callmemory.memories.history import without_call
@@ -125,6 +125,13 @@ class Erasure(Value):
         )
         return report.model_copy(update={"decisions": kept})
 
+    def metadata(self, call: Call, metadata: Metadata) -> Metadata | None:
+        if DataClass.MEMORY in self.takes_from(call):
+            return None
+        if not self.is_of_facts or call.began_at > self.cutoff:
+            return metadata
+        return Metadata(entries=self._unmentioned(metadata.entries))
+
     def memory(self, memory: Memory) -> Memory | None:
         """A memory or a summary."""
         if memory.data_class not in self.classes:
@@ -151,13 +158,12 @@ class Erasure(Value):
             update={
                 "revisions": tuple(map(self._unquoted, revisions)),
                 "retired_by": memory.retired_by and self._unquoted_evidence(memory.retired_by),
-                "metadata": {
-                    name: value
-                    for name, value in memory.metadata.items()
-                    if not self._speaks_of_it(f"{name} {value}")
-                },
+                "metadata": self._unmentioned(memory.metadata),
             }
         )
+
+    def _unmentioned(self, entries: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+        return {n: value for n, value in entries.items() if not self._speaks_of_it(f"{n} {value}")}
 
     def _unquoted(self, statement: AnyStatement) -> AnyStatement:
         left: dict[str, object] = {
@@ -192,6 +198,14 @@ def remaining(memory: Memory, erasures: Sequence[Erasure]) -> Memory | None:
             return None
         memory = left
     return memory
+
+
+def metadata_left(
+    call: Call, metadata: Metadata | None, erasures: Sequence[Erasure]
+) -> Metadata | None:
+    for erasure in erasures:
+        metadata = metadata and erasure.metadata(call, metadata)
+    return metadata
 
 
 def alterations(erasure: Erasure, memories: Iterable[Memory]) -> list[Alteration]:

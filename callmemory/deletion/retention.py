@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import product
 
-from callmemory.calls.call import TURNS_EXPIRED, CallStatus, Recording, Report, Transcript
+from callmemory.calls.call import TURNS_EXPIRED, CallStatus, Metadata, Recording, Report, Transcript
 from callmemory.deletion.destroyer import Destroyer, Target
 from callmemory.deletion.erasure import Erasure, Scope
 from callmemory.deletion.ledger import Ledger
@@ -24,6 +24,7 @@ _FAILED_TURNS_KEPT = timedelta(days=8)
 _PART_CLASSES: dict[type, DataClass] = {
     Transcript: DataClass.TRANSCRIPT,
     Report: DataClass.MEMORY,
+    Metadata: DataClass.MEMORY,
     Recording: DataClass.AUDIO,
 }
 
@@ -69,6 +70,8 @@ class Retention:
                 outage = error  # One store being down must not keep the others from being swept.
         if removed:
             await self._database.engine.flush_log()
+        for tenant in tenants:  # So that no search has to wait for it.
+            await self._database.fill_search_keys(tenant.id)
         if outage:
             raise outage
         return removed
@@ -87,6 +90,8 @@ class Retention:
                     closing_fingerprint=None
                 )
                 await records.calls.finish(expired)
+                if not call.consent.memory:
+                    await records.parts.remove(ref, Metadata)
 
     async def _guests(self, tenant: Tenant, at: datetime) -> int:
         async with self._database.read() as records:

@@ -4,10 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from callmemory.calls.call import Call, CallStatus, Decision, Recording, Report, Transcript
+from callmemory.calls.call import (
+    Call,
+    CallStatus,
+    Decision,
+    Metadata,
+    Recording,
+    Report,
+    Transcript,
+)
 from callmemory.calls.consent import StandingConsent
 from callmemory.calls.conversation import Turn
-from callmemory.deletion.erasure import ALL_CLASSES, Erasure, taken_from
+from callmemory.deletion.erasure import ALL_CLASSES, Erasure, metadata_left, taken_from
 from callmemory.deletion.state import Deletion
 from callmemory.extraction.port import Usage
 from callmemory.memories.cache import MemoryCache, Snapshot
@@ -34,6 +42,7 @@ class CallView:
     usage: Usage = Usage()  # noqa: RUF009 - immutable
     transcript: Sequence[Turn] | None = None
     recording: Recording | None = None
+    metadata: Metadata | None = None
 
 
 @dataclass(frozen=True)
@@ -208,6 +217,7 @@ async def _view(
         turns = None if turns is None else fence.transcript(call, turns)
         report = report and fence.report(call, report)
     recording = await records.parts.get(call, Recording, since(DataClass.AUDIO))
+    metadata = await records.parts.get(call, Metadata, since(DataClass.MEMORY))
     report = report or Report()
     return CallView(
         call=call,
@@ -215,6 +225,7 @@ async def _view(
         usage=report.usage,
         transcript=turns,
         recording=None if DataClass.AUDIO in taken else recording,
+        metadata=metadata_left(call, metadata, fences),
     )
 
 

@@ -8,18 +8,19 @@ from pydantic import TypeAdapter
 from sqlalchemy import bindparam, delete, select, update
 
 from callmemory.background import in_thread_if
-from callmemory.calls.call import Call, Draft, Recording, Report, Transcript
+from callmemory.calls.call import Call, Draft, Metadata, Recording, Report, Transcript
 from callmemory.calls.conversation import MANY_TURNS, Turn
 from callmemory.records.store import Store
 from callmemory.records.tables import call_parts, turns
 from callmemory.values import now
 
-Part = TypeVar("Part", Draft, Transcript, Report, Recording)
+Part = TypeVar("Part", Draft, Transcript, Report, Recording, Metadata)
 PART_NAMES: dict[type, str] = {
     Draft: "draft",
     Transcript: "transcript",
     Report: "report",
     Recording: "recording",
+    Metadata: "metadata",
 }
 _TURN: TypeAdapter[Turn] = TypeAdapter(Turn)
 _TURNS_BACKWARDS = (
@@ -99,6 +100,19 @@ class Parts(Store):
         if row is None or call.private is None or (since and row.stored_at < since):
             return None
         return kind.model_validate_json(call.private.key.open(row.sealed, name))
+
+    async def of_each(
+        self, calls: Sequence[Call], kind: type[Part], since: datetime
+    ) -> dict[str, Part]:
+        """As `get`, by the ref of each call that has one."""
+        name = PART_NAMES[kind]
+        keys = {call.ref: call.private.key for call in calls if call.private}
+        named = select(call_parts).filter_by(part=name)
+        return {
+            row.call_ref: kind.model_validate_json(keys[row.call_ref].open(row.sealed, name))
+            for row in await self._rows_among(named, call_parts.c.call_ref, keys)
+            if row.stored_at >= since
+        }
 
     async def put(self, call: Call, part: Part) -> None:
         if sealed := _seal(call, part):

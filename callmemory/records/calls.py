@@ -1,6 +1,6 @@
 """The row of each call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any
@@ -50,6 +50,9 @@ class Calls(Outbox):
         """Lock it and count new turns, in one statement."""
         growth = {"more_turns": turn_count, "more_bytes": byte_count}
         return self._known(await self._row(_GROW, ref=ref, at=now(), **growth))
+
+    async def among(self, refs: Iterable[str]) -> list[Call]:
+        return [self._call(row) for row in await self._rows_among(select(calls), calls.c.id, refs)]
 
     async def of_profile(self, profile_id: str) -> list[Call]:
         return await self._newest(calls.c.profile_id == profile_id)

@@ -24,6 +24,7 @@ from callmemory.records.deletions import Deletions
 from callmemory.records.engine import Engine
 from callmemory.records.inspection import existing_address, revision_of
 from callmemory.records.ledger_queue import LedgerQueue
+from callmemory.records.listing import Listing
 from callmemory.records.master_keys import load_master_keys
 from callmemory.records.memories import Memories
 from callmemory.records.overdue import Overdue
@@ -38,6 +39,7 @@ from callmemory.records.writes import WaitingWrites
 from callmemory.settings import Settings
 
 _ROOT = "root"
+_FILLED_AT_ONCE = 100
 
 
 class Records:
@@ -54,6 +56,7 @@ class Records:
         self.holds = Holds(*shared)
         self.identifiers = Identifiers(*shared)
         self.ledger_queue = LedgerQueue(*shared)
+        self.listing = Listing(*shared)
         self.memories = Memories(*shared)
         self.overdue = Overdue(*shared)
         self.overview = Overview(*shared)
@@ -84,6 +87,16 @@ class Database:
         async with self.engine.writing(lock) as connection:
             yield Records(connection, self.keyring)
         note_progress()
+
+    async def fill_search_keys(self, tenant_id: str) -> None:
+        """Release 1.0.0 made profiles without one, and goes on doing so while it is replaced."""
+        while True:
+            async with self.read() as records:
+                lacking = await records.profiles.without_search_key(tenant_id, _FILLED_AT_ONCE)
+            if not lacking:
+                return
+            async with self.write() as records:
+                await records.profiles.add_search_keys(lacking)
 
 
 @asynccontextmanager

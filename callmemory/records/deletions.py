@@ -1,6 +1,6 @@
 """Deletions. Their rows outlive what they destroy, so that it cannot come back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from sqlalchemy import bindparam, or_, select, update
@@ -16,15 +16,18 @@ _OF_PROFILE = (
     .where(deletions.c.profile_id == bindparam("profile_id"))
     .order_by(deletions.c.created_at)
 )
-_OPEN_OF_PROFILE = _OF_PROFILE.where(
-    or_(*(deletions.c.status == status for status in OPEN_STATUSES))
-)
+_IS_OPEN = or_(*(deletions.c.status == status for status in OPEN_STATUSES))
+_OPEN_OF_PROFILE = _OF_PROFILE.where(_IS_OPEN)
 
 
 class Deletions(Outbox):
     async def get(self, deletion_id: str) -> Deletion | None:
         row = await self._row(select(deletions).where(deletions.c.id == deletion_id))
         return self._deletion(row) if row else None
+
+    async def among(self, deletion_ids: Iterable[str]) -> list[Deletion]:
+        rows = await self._rows_among(select(deletions), deletions.c.id, deletion_ids)
+        return [self._deletion(row) for row in rows]
 
     async def of_profile(self, profile_id: str) -> list[Deletion]:
         return [self._deletion(r) for r in await self._rows(_OF_PROFILE, profile_id=profile_id)]
@@ -38,6 +41,13 @@ class Deletions(Outbox):
         """What must be hidden because it may not have been destroyed yet."""
         rows = await self._rows(_OPEN_OF_PROFILE, profile_id=profile_id)
         return [self._deletion(row).plan.erasure for row in rows]
+
+    async def fences_of(self, profile_ids: Iterable[str]) -> dict[str, list[Erasure]]:
+        fences: dict[str, list[Erasure]] = {profile_id: [] for profile_id in profile_ids}
+        still_open = select(deletions).where(_IS_OPEN).order_by(deletions.c.created_at)
+        for row in await self._rows_among(still_open, deletions.c.profile_id, fences):
+            fences[row.profile_id].append(self._deletion(row).plan.erasure)
+        return fences
 
     async def in_force(self, profile_id: str | None) -> list[Erasure]:
         """What a write has to respect: the finished deletions as well as the open ones."""

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 import numpy as np
 from sqlalchemy import bindparam, delete, func, select
 
 from callmemory.background import in_thread_if
-from callmemory.memories.memory import Memory
+from callmemory.memories.memory import DataClass, Memory
 from callmemory.profiles.profile import Profile
 from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
@@ -21,6 +22,11 @@ _OF_PROFILE = (
     .join(profiles, profiles.c.id == memories.c.profile_id)
     .where(memories.c.profile_id == bindparam("profile_id"))
     .order_by(memories.c.id)
+)
+_SUMMARIES = (
+    select(memories.c.id, memories.c.profile_id, memories.c.sealed, profiles.c.wrapped_key)
+    .join(profiles, profiles.c.id == memories.c.profile_id)
+    .where(memories.c.data_class == DataClass.SUMMARY)
 )
 _OPENED_INLINE = 50
 
@@ -38,6 +44,17 @@ class Memories(Store):
         if not rows:
             return []
         return await in_thread_if(len(rows) > _OPENED_INLINE, lambda: self._open(rows))
+
+    async def summaries_of(self, profile_ids: Iterable[str]) -> list[tuple[str, Memory]]:
+        """Each with its profile's id, whether or not it is fenced or past due."""
+        rows = await self._rows_among(_SUMMARIES, memories.c.profile_id, profile_ids)
+        unwrap = cache(self._keyring.master.unwrap)
+
+        def summary(row: AnyRow) -> tuple[str, Memory]:
+            plain = unwrap(row.wrapped_key, row.profile_id).open(row.sealed, row.id)
+            return row.profile_id, Memory.model_validate_json(plain)
+
+        return await in_thread_if(len(rows) > _OPENED_INLINE, lambda: list(map(summary, rows)))
 
     def _open(self, rows: Sequence[AnyRow]) -> list[StoredEntry]:
         key = self._keyring.master.unwrap(rows[0].wrapped_key, rows[0].profile_id)

@@ -7,13 +7,14 @@ from sqlalchemy import bindparam, delete, select, update
 
 from callmemory.crypto import Key
 from callmemory.profiles.profile import Profile, ProfileDetails
+from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
 from callmemory.records.tables import holds, identifiers, profiles
 from callmemory.values import new_id, now
 
 _BY_ID = select(profiles).where(profiles.c.id == bindparam("id"))
-_ADVANCE = update(profiles).where(profiles.c.id == bindparam("profile_id"))
-_ADVANCE_FROM = _ADVANCE.where(profiles.c.version == bindparam("only_from"))
+_CHANGE = update(profiles).where(profiles.c.id == bindparam("profile_id"))
+_CHANGE_FROM = _CHANGE.where(profiles.c.version == bindparam("only_from"))
 
 _HELD_SINCE = select(holds.c.created_at).where(holds.c.profile_id == bindparam("profile_id"))
 
@@ -23,13 +24,21 @@ class Profiles(Store):
 
     async def get(self, profile_id: str) -> Profile | None:
         row = await self._row(_BY_ID, id=profile_id)
-        if row is None:
-            return None
-        key = self._keyring.master.unwrap(row.wrapped_key, row.id)
-        details = ProfileDetails.model_validate_json(key.open(row.sealed, row.id))
-        return Profile(
-            row.id, row.tenant_id, row.version, key, details, row.created_at, row.expires_at
-        )
+        return self._profile(row) if row else None
+
+    async def among(self, profile_ids: Iterable[str]) -> list[Profile]:
+        rows = await self._rows_among(select(profiles), profiles.c.id, profile_ids)
+        return [self._profile(row) for row in rows]
+
+    async def without_search_key(self, tenant_id: str, limit: int) -> list[Profile]:
+        lacking = select(profiles).filter_by(tenant_id=tenant_id, search_key=None).limit(limit)
+        return [self._profile(row) for row in await self._rows(lacking)]
+
+    async def add_search_keys(self, lacking: Iterable[Profile]) -> None:
+        """A profile's user id never changes, so this needs no lock."""
+        in_order = sorted(lacking, key=lambda profile: profile.id)
+        keys = [{"profile_id": one.id, "search_key": self._search_key(one)} for one in in_order]
+        await self._run(_CHANGE, keys)
 
     async def versions(self, profile_ids: Iterable[str]) -> dict[str, str]:
         named = select(profiles.c.id, profiles.c.version).where(
@@ -56,6 +65,7 @@ class Profiles(Store):
                 "sealed": _seal(profile, details),
                 "created_at": profile.created_at,
                 "expires_at": expires_at,
+                "search_key": self._search_key(profile),
             },
         )
         return profile
@@ -68,11 +78,23 @@ class Profiles(Store):
         """Give it a new version, which outdates every cache and every commit in the making."""
         values = {"profile_id": profile_id, "version": new_id()}
         if only_from is None:
-            return bool(await self._run(_ADVANCE, [values]))
-        return bool(await self._run(_ADVANCE_FROM, [{**values, "only_from": only_from}]))
+            return bool(await self._run(_CHANGE, [values]))
+        return bool(await self._run(_CHANGE_FROM, [{**values, "only_from": only_from}]))
 
     async def remove(self, profile_id: str) -> None:
         await self._run(delete(profiles).where(profiles.c.id == profile_id))
+
+    def _search_key(self, profile: Profile) -> bytes:
+        """Empty for a guest, whom no search finds."""
+        user_id = None if profile.expires_at else profile.details.user_id
+        return self._keyring.search_key(profile.tenant_id, user_id or "")
+
+    def _profile(self, row: AnyRow) -> Profile:
+        key = self._keyring.master.unwrap(row.wrapped_key, row.id)
+        details = ProfileDetails.model_validate_json(key.open(row.sealed, row.id))
+        return Profile(
+            row.id, row.tenant_id, row.version, key, details, row.created_at, row.expires_at
+        )
 
 
 def _seal(profile: Profile, details: ProfileDetails) -> bytes:

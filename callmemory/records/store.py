@@ -3,11 +3,11 @@
 Building a statement costs more than running it, so those on a call's path are built once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Executable, Table
+from sqlalchemy import ColumnElement, Executable, Select, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 from callmemory.crypto import Keyring
@@ -31,6 +31,12 @@ class Store:
 
     async def _rows(self, statement: Executable, **values: Any) -> Sequence[AnyRow]:
         return await self._connection.rows(statement, values)
+
+    async def _rows_among(
+        self, rows: Select[*tuple[Any, ...]], column: ColumnElement[str], wanted: Iterable[str]
+    ) -> Sequence[AnyRow]:
+        values = list(wanted)
+        return await self._rows(rows.where(column.in_(values))) if values else []
 
     async def _row(self, statement: Executable, **values: Any) -> AnyRow | None:
         return next(iter(await self._connection.rows(statement, values)), None)

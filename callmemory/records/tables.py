@@ -16,6 +16,7 @@ from sqlalchemy import (
     String,
     Table,
     TypeDecorator,
+    text,
 )
 
 
@@ -76,6 +77,14 @@ profiles = Table(
     _required("sealed", LargeBinary),
     _required("created_at", Moment),
     Column("expires_at", Moment, index=True),
+    Column("search_key", LargeBinary),
+    Index("ix_profiles_search", "tenant_id", "search_key", "id"),
+    Index(
+        "ix_profiles_users",
+        *("tenant_id", "created_at", "id"),
+        sqlite_where=text("expires_at IS NULL"),
+        postgresql_where=text("expires_at IS NULL"),
+    ),
 )
 
 identifiers = Table(
@@ -105,7 +114,7 @@ calls = Table(
     metadata,
     Column("id", String, primary_key=True),
     _required("tenant_id", String),
-    Column("profile_id", String, index=True),
+    Column("profile_id", String),
     _required("caller", String),
     _required("status", String),
     Column("wrapped_key", LargeBinary),
@@ -122,7 +131,9 @@ calls = Table(
     Column("resolved", Boolean),
     Column("nudge_at", Moment, key="send_at", index=True),
     Index("ix_calls_age", "tenant_id", "created_at"),
-    Index("ix_calls_status", "tenant_id", "status"),
+    Index("ix_calls_time", "tenant_id", "started_at", "id"),
+    Index("ix_calls_status", "tenant_id", "status", "started_at", "id"),
+    Index("ix_calls_profile", "profile_id", "started_at", "id"),
 )
 
 turns = Table(
@@ -238,14 +249,16 @@ deletions = Table(
     metadata,
     Column("id", String, primary_key=True),
     _required("tenant_id", String),
-    _required("profile_id", String, index=True),
+    _required("profile_id", String),
     _required("status", String),
     _required("step", String),
     _required("sealed", LargeBinary),
     Column("receipt", JSON(none_as_null=True)),
     _required("created_at", Moment),
     Column("nudge_at", Moment, key="send_at", index=True),
-    Index("ix_deletions_age", "tenant_id", "created_at"),
+    Index("ix_deletions_time", "tenant_id", "created_at", "id"),
+    Index("ix_deletions_status", "tenant_id", "status", "created_at", "id"),
+    Index("ix_deletions_profile", "profile_id", "created_at", "id"),
 )
 
 audit_entries = Table(

@@ -12,6 +12,7 @@ from callmemory_client._responses import (
     DeletionPreview,
     EarlierValue,
     Evidence,
+    ListedCall,
     MemoriesAdded,
     Memory,
     Outcome,
@@ -19,6 +20,7 @@ from callmemory_client._responses import (
     Profile,
     StandingConsent,
     StoredMemory,
+    User,
 )
 from callmemory_client._tool import CONSENT_TOOL, FORGET_TOOL, RECALL_TOOL
 from callmemory_client._transport import CallMemoryError
@@ -40,6 +42,7 @@ __all__ = [
     "EarlierValue",
     "Evidence",
     "Identity",
+    "ListedCall",
     "MemoriesAdded",
     "Memory",
     "NewMemory",
@@ -48,4 +51,5 @@ __all__ = [
     "Profile",
     "StandingConsent",
     "StoredMemory",
+    "User",
 ]

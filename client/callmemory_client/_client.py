@@ -2,12 +2,13 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from http import HTTPStatus
 from typing import Any, Self, TypeVar, Unpack, get_args
 from uuid import uuid4
 
 import httpx
+from pydantic_core import to_jsonable_python
 from tenacity import AsyncRetrying, stop_after_attempt, wait_exponential, wait_random
 
 from callmemory_client._call import Call
@@ -20,6 +21,7 @@ from callmemory_client._requests import (
     Opening,
     Scope,
     Search,
+    Selection,
 )
 from callmemory_client._responses import (
     Answer,
@@ -27,11 +29,14 @@ from callmemory_client._responses import (
     Context,
     Deletion,
     DeletionPreview,
+    ListedCall,
     MemoriesAdded,
     MemoryPage,
+    Page,
     Profile,
     StandingConsent,
     StoredMemory,
+    User,
 )
 from callmemory_client._transport import (
     IF_RETRYABLE,
@@ -45,6 +50,7 @@ T = TypeVar("T")
 State = TypeVar("State", CallState, Deletion)
 
 _ATTEMPTS = 4
+_PAGE = 100
 
 
 class CallMemory:
@@ -111,6 +117,18 @@ class CallMemory:
         self._undelivered[call._outbox.courier] = call
         call._outbox.courier.add_done_callback(self._undelivered.pop)
         return call
+
+    def list_users(self, starting_with: str | None = None) -> AsyncIterator[User]:
+        """For `async for`: the newest first, or those whose id starts so, in any letter case."""
+        return self._each(Page[User], "/users", {"q": starting_with})
+
+    def list_calls(self, **only: Unpack[Selection]) -> AsyncIterator[ListedCall]:
+        """For `async for`: the latest start first. Pages are fetched as they are needed."""
+        return self._each(Page[ListedCall], "/calls", only)
+
+    def list_deletions(self, **only: Unpack[Selection]) -> AsyncIterator[Deletion]:
+        """For `async for`: the latest request first."""
+        return self._each(Page[Deletion], "/deletions", only)
 
     async def get_call(self, call_id: str) -> CallState:
         return await self._ask(CallState, "GET", f"/calls/{segment(call_id)}")
@@ -213,6 +231,19 @@ class CallMemory:
 
     async def release_hold(self, user_id: str) -> None:
         await self._ask(Answer, "DELETE", f"{_user(user_id)}/hold")
+
+    async def _each(
+        self, shape: type[Page[T]], path: str, filters: Mapping[str, object]
+    ) -> AsyncIterator[T]:
+        # None is sent as an empty value: the service refuses that for a user, and ignores the rest.
+        query = httpx.QueryParams({**to_jsonable_python(filters), "limit": _PAGE})
+        while True:
+            page = await self._ask(shape, "GET", f"{path}?{query}")
+            for item in page.items:
+                yield item
+            if page.next is None:
+                return
+            query = query.set("cursor", page.next)
 
     async def _ask(
         self,

@@ -39,6 +39,7 @@ class Opening(TypedDict, total=False):
     agent_id: str | None
     intent: str | None
     speaker: str | None
+    metadata: Mapping[str, object] | None
     jurisdiction: str | None
     timezone: str | None
     token_grants: Sequence[Literal["forget", "consent"]] | None
@@ -54,6 +55,15 @@ class Search(TypedDict, total=False):
     metadata: Mapping[str, object] | None
     limit: int | None
     token_budget: int | None
+
+
+class Selection(TypedDict, total=False):
+    """Which calls or deletions: from `since`, and before `until`. A date is its start in UTC."""
+
+    user_id: str
+    status: str | None
+    since: date | None
+    until: date | None
 
 
 class MemoryChange(TypedDict, total=False):

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+
+Item = TypeVar("Item")
 
 
 class Answer(BaseModel):
@@ -111,12 +113,36 @@ class Decision(Answer):
     memory_id: str | None
 
 
-class CallState(Answer):
+class _Call(Answer):
     call_id: str
     status: str
     """`live`, `consolidating`, `done` or `failed`."""
-    caller: Caller
     failure: str | None
+    user_id: str | None = None
+    """Like `summary`, only for a key with the role data or compliance."""
+    summary: str | None = None
+    resolved: bool | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class ListedCall(_Call):
+    caller: str
+    """`verified`, `guest` or `anonymous`."""
+    channel: str
+    agent_id: str | None
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class User(Answer):
+    user_id: str
+    profile_id: str
+    """Their pseudonym in receipts and the audit log."""
+    on_record_since: datetime
+
+
+class CallState(_Call):
+    caller: Caller
     waiting_until: datetime | None = None
     """Set if it failed for want of the model. Until then it waits, and goes on by itself."""
     added: tuple[Decision, ...]
@@ -128,6 +154,11 @@ class CallState(Answer):
 class MemoryPage(Answer):
     memories: tuple[StoredMemory, ...]
     next: str | None = None
+
+
+class Page(Answer, Generic[Item]):
+    items: tuple[Item, ...] = Field(validation_alias=AliasChoices("users", "calls", "deletions"))
+    next: str | None
 
 
 class MemoriesAdded(Answer):

@@ -11,7 +11,7 @@ from gateway.api import requests, responses
 from gateway.api.deletion_bodies import DeletionStarted, Forget
 from gateway.api.fields import IdempotencyKey, IdInPath
 from gateway.api.routing import api_router
-from gateway.auth import Compliance, Voice, VoiceOrCallToken
+from gateway.auth import AnyRole, Compliance, Voice, VoiceOrCallToken
 from gateway.bodies import declared_size
 from workflows.names import call_workflow_id
 
@@ -75,11 +75,12 @@ async def end_call(
 
 
 @router.get("/calls/{call_id}")
-async def get_call(asker: Voice, call_id: IdInPath) -> responses.CallState:
+async def get_call(asker: AnyRole, call_id: IdInPath) -> responses.CallState:
     """The call's status, and what became of each fact in it."""
     ref = asker.call_ref(call_id)
     view = await asker.service.caller_data.call(asker.actor, ref, audited_as=None)
-    return responses.CallState.of(call_id, view, call_workflow_id(ref))
+    entry = await asker.service.lists.entry(asker.actor, view.call)
+    return responses.CallState.of(call_id, view, entry, call_workflow_id(ref))
 
 
 @router.post("/calls/{call_id}/verify")

@@ -52,6 +52,7 @@ class ExportedCall(BaseModel):
     identity_refusal: str | None
     imported: bool
     resolved: bool | None
+    metadata: dict[str, JsonValue]
     failure: str | None
     usage: Usage
     workflow_id: str
@@ -123,6 +124,7 @@ def _call(export: CallerExport, view: CallView, details: CallDetails) -> Exporte
         identity_refusal=details.refusal,
         imported=call.imported,
         resolved=call.resolved,
+        metadata=view.metadata.entries if view.metadata else {},
         failure=call.failure if call.status is CallStatus.FAILED else None,
         usage=view.usage,
         workflow_id=call_workflow_id(call.ref),

@@ -96,6 +96,7 @@ FieldValue = Annotated[MemoryText, BeforeValidator(_digits_as_text), AfterValida
 TurnText = Annotated[str, Field(max_length=limits.TURN_CHARACTERS)]
 ToolPayload = Annotated[JsonValue, _at_most(limits.TOOL_PAYLOAD_BYTES)]
 Metadata = Annotated[dict[str, JsonValue], _at_most(limits.METADATA_BYTES)]
+Cursor = Annotated[str, Field(max_length=1_024)]
 Limit = Annotated[int, Field(ge=0, le=limits.RECALL_ITEMS)]
 TokenBudget = Annotated[int, Field(ge=0, le=limits.RECALL_TOKENS)]
 DeadlineMs = Annotated[int, Field(ge=1, le=30_000)]

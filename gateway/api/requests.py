@@ -128,6 +128,9 @@ class StartCall(_Sized):
     token_grants: list[Grant] | None = Field(
         None, max_length=len(Grant), description="The call token's MCP tools, besides recall."
     )
+    metadata: fields.Metadata | None = Field(
+        None, description="Your own entries. They are redacted, and kept as memory is."
+    )
 
     def opening(self, call_id: str, policy: Policy) -> Opening:
         zone, started_at = fields.zone_named(self.timezone), self.started_at
@@ -149,6 +152,7 @@ class StartCall(_Sized):
             timezone=zone,
             budget=self.budget(),
             speaker=self.speaker and redact_text(self.speaker),
+            metadata=self.metadata or {},
         )
 
 

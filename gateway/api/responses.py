@@ -12,6 +12,7 @@ from callmemory.extraction.port import Action, Usage
 from callmemory.memories.cache import due_at
 from callmemory.memories.memory import MATTERS, Evidence, Kind, Memory, Statement, Status
 from callmemory.profiles.export import CallView
+from callmemory.profiles.lists import CallEntry
 from callmemory.profiles.situation import FieldValue, Situation
 from callmemory.recall import retrieval as recall
 from callmemory.search.port import Hit
@@ -212,7 +213,23 @@ def outcomes(decisions: Sequence[Decision], *actions: Action) -> list[Outcome]:
     ]
 
 
-class CallState(Accepted):
+class CallOutline(BaseModel):
+    user_id: str | None = Field(description="Only for the roles data and compliance.")
+    summary: str | None = Field(description="Only for the roles data and compliance.")
+    resolved: bool | None = Field(description="As the backend said when it ended the call.")
+    metadata: Mapping[str, JsonValue]
+
+    @staticmethod
+    def of_entry(entry: CallEntry) -> "CallOutline":
+        return CallOutline(
+            user_id=entry.user_id,
+            summary=entry.summary,
+            resolved=entry.call.resolved,
+            metadata=entry.metadata,
+        )
+
+
+class CallState(CallOutline, Accepted):
     caller: Caller
     consent: Consent
     started_at: datetime
@@ -231,9 +248,10 @@ class CallState(Accepted):
     workflow_id: str
 
     @classmethod
-    def of(cls, call_id: str, view: CallView, workflow_id: str) -> Self:
+    def of(cls, call_id: str, view: CallView, entry: CallEntry, workflow_id: str) -> Self:
         call = view.call
         return cls(
+            **dict(CallOutline.of_entry(entry)),
             call_id=call_id,
             status=call.status,
             caller=Caller.of(call),

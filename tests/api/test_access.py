@@ -12,7 +12,10 @@ VOICE, TOKEN, DATA, COMPLIANCE = {"voice"}, {"voice", "call token"}, {"data"}, {
 ROUTES = {
     ("POST", "/v1/calls"): (VOICE, {"call_id": "c1", **IDENTITY}),
     ("POST", "/v1/imports"): (VOICE, {"call_id": "c2", "turns": [], **IDENTITY}),
-    ("GET", "/v1/calls/{call_id}"): (VOICE, None),
+    ("GET", "/v1/users"): (DATA | COMPLIANCE, None),
+    ("GET", "/v1/calls"): (DATA | COMPLIANCE, None),
+    ("GET", "/v1/deletions"): (COMPLIANCE, None),
+    ("GET", "/v1/calls/{call_id}"): (VOICE | DATA | COMPLIANCE, None),
     ("POST", "/v1/calls/{call_id}/turns"): (TOKEN, {"turns": []}),
     ("POST", "/v1/calls/{call_id}/recall"): (TOKEN, {}),
     ("POST", "/v1/calls/{call_id}/end"): (TOKEN, {}),
@@ -52,7 +55,7 @@ OTHER_WAYS_IN = ("/v1/webhooks/", "/v1/Stores/")
 async def owner(api):
     """A tenant with one of everything, and the ids that name them."""
     (memory,) = await api.add("ana", "Owns a cabin")
-    token = (await api.start("ana", call_id="c1"))["call_token"]
+    token = (await api.start("ana", call_id="c1", metadata={"topic": "cabin"}))["call_token"]
     await api.request("PUT", "/v1/calls/c1/audio", content=b"cabin")
     await api.request("PUT", "/v1/users/ben/hold")
     deletion = await api.post("/v1/deletions", ERASE | {"user_id": "ben"})

@@ -22,6 +22,7 @@ def configuration(key, known):
             *(f'[dictionaries.{name}]\nvalues = ["{value}"]' for name, value in known.items()),
             "[parameters]",
             *(f'"path.{name}" = {{ dictionary = "{name}", probability = 0.8 }}' for name in known),
+            '"query.user_id" = { dictionary = "user_id", probability = 0.5 }',
         ]
     )
 

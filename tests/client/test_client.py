@@ -17,6 +17,24 @@ async def test_any_user_id_reaches_its_own_memories(memory, quick_api, user):
     assert (await memory.export(user))["user_id"] == user
 
 
+async def test_lists_fetch_their_pages_as_they_are_needed(memory, monkeypatch):
+    monkeypatch.setattr("callmemory_client._client._PAGE", 1)
+    for user in ("ana+1", "ana+2", "ben"):
+        identity = {"user_id": user, "method": "login"}
+        opening = {"identity": identity, "consent": {"memory": True}, "metadata": {"crm": user}}
+        async with memory.call(call_id=user, deadline=30, **opening):
+            pass
+        await memory.wait_for_call(user)
+    assert {user.user_id async for user in memory.list_users("ANA+")} == {"ana+1", "ana+2"}
+    calls = memory.list_calls(since=date(2020, 1, 1), until=None, status="done")
+    assert [call.metadata["crm"] async for call in calls] == ["ben", "ana+2", "ana+1"]
+    deletion = await memory.delete("user", user_id="ben")
+    assert [d.deletion_id async for d in memory.list_deletions()] == [deletion.deletion_id]
+    assert [user.user_id async for user in memory.list_users()] == ["ana+2", "ana+1"]
+    with pytest.raises(CallMemoryError, match="user_id"):
+        await anext(memory.list_calls(user_id=None))
+
+
 async def test_memories_are_added_searched_and_corrected(memory, line):
     line.answers_to_lose = ["memories"]
     old = {"text": CABIN, "occurred_at": date.today(), "metadata": {"crm": 7}}  # noqa: DTZ011

@@ -62,6 +62,11 @@ async def test_its_records_open_whole_and_its_unfinished_work_finishes(
             for user, export in expected["exports"].items():
                 del export["exported_at"]
                 assert only_as_in(await api.export(user), export) == export
+            for start, found in {"AN": ["ana"], "l": ["live"], "held": [], "erased": []}.items():
+                users = (await api.get("/v1/users", q=start))["users"]
+                assert [user["user_id"] for user in users] == found
+            calls = (await api.get("/v1/calls", user_id="ana"))["calls"]
+            assert "first" in {call["call_id"] for call in calls}
             assert (await api.http.get("/v1/calls/first/audio")).content == b"a recording"
             assert (await api.recall("ana", "where does she live?"))["memories"][0][
                 "text"

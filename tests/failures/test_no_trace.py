@@ -109,7 +109,7 @@ async def test_no_marker_in_history_or_logs_even_when_things_fail(
         reply.message(f'{{"facts": "{WORD}"}}'), reply.error(400, text=WORD), found
     )
 
-    await api.start(phone=PHONE, call_id=CALL, intent=WORD, agent_id=WORD)
+    await api.start(phone=PHONE, call_id=CALL, intent=WORD, agent_id=WORD, metadata={WORD: USER})
     await api.http.post(f"/v1/calls/{CALL}/verify", json={"identity": {"token": USER}})
     await api.post(f"/v1/calls/{CALL}/verify", {"identity": {"user_id": USER, "method": "login"}})
     await api.post(f"/v1/calls/{CALL}/consent", {"consent": {"audio": True}})
@@ -120,6 +120,9 @@ async def test_no_marker_in_history_or_logs_even_when_things_fail(
     assert state["status"] == "failed"
     await api.post(f"/v1/calls/{CALL}/retry")
     assert (await api.settled(CALL))["added"]
+    assert (await api.get("/v1/users", q="quokka"))["users"]
+    assert (await api.get("/v1/calls", user_id=USER))["calls"][0]["metadata"] == {WORD: USER}
+    await api.http.get("/v1/deletions", params={"user_id": USER, "cursor": WORD})
     await api.delete(USER, "topic", about=WORD)
 
     async def history_with_the_deletion():
@@ -143,7 +146,12 @@ async def test_no_byte_of_what_was_forgotten_is_on_disk(site, scripted_claude):
         )
     )
     state = await api.call(
-        USER, f"I collect {WORD}.", f"I collect {OTHER_WORD}.", call_id=CALL, phone=PHONE
+        USER,
+        f"I collect {WORD}.",
+        f"I collect {OTHER_WORD}.",
+        call_id=CALL,
+        phone=PHONE,
+        metadata={WORD: USER},
     )
     await api.request("PUT", f"/v1/calls/{CALL}/audio", content=WORD.encode() * 100)
     assert not (await api.recall(USER, WORD))["degraded"]
@@ -151,7 +159,8 @@ async def test_no_byte_of_what_was_forgotten_is_on_disk(site, scripted_claude):
     call = await stack.gateway.calls.get(state["workflow_id"].removeprefix("call-"))
     async with stack.gateway.database.engine.reading() as connection:
         rows = await connection.rows(select(memories).filter_by(profile_id=call.profile_id))
-        keys = [
+        (profile,) = await connection.rows(select(profiles).filter_by(id=call.profile_id))
+        keys = [profile.search_key] + [
             (await connection.rows(select(table).filter_by(id=owner)))[0].wrapped_key
             for table, owner in ((calls, call.ref), (profiles, call.profile_id))
         ]
