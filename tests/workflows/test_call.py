@@ -141,7 +141,7 @@ async def test_the_outbox_outlives_an_unexpected_failure(
     send, faults = workflows.send_call, [KeyError("resend"), KeyError("first send")]
 
     async def faulty(tenant, call):
-        if faults:
+        if faults and tenant.name == quick_api.tenant:
             raise faults.pop()
         return await send(tenant, call)
 
