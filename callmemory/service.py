@@ -31,6 +31,7 @@ from callmemory.identity.codes import Codes
 from callmemory.identity.verifier import Verifier
 from callmemory.memories.cache import MemoryCache
 from callmemory.memories.editing import Editor
+from callmemory.memories.importing import MemoryImports
 from callmemory.memories.large_writes import Writes
 from callmemory.objects.audio import AudioStore
 from callmemory.objects.store import Objects
@@ -115,6 +116,7 @@ class Service:
         )
         self.editor = Editor(database, cache, reconciler, embedder)
         self.writes = Writes(database, access, self.editor, workflows)
+        self.memory_imports = MemoryImports(database, cache, self.editor, embedder)
 
         self.calls = calls = Lifecycle(database, access, outbox, read_log)
         self.consents = ConsentChanges(

@@ -14,6 +14,7 @@ from callmemory.telemetry.tracing import tracer
 from gateway import console, twilio, webhooks
 from gateway.api import calls, compliance, deletions, lists, users
 from gateway.api.routing import route_name
+from gateway.api.user_imports import router as user_imports
 from gateway.auth import service_of
 from gateway.mcp import route as mcp
 from gateway.observation import ObservedRequests
@@ -40,6 +41,7 @@ class Gateway(FastAPI):
         answer_errors_as_problems(self)
         for api in (calls, users, deletions, lists, compliance):
             self.include_router(api.router)
+        self.include_router(user_imports)
         self.include_router(mcp.router)
         for way_in in (webhooks, twilio, console):
             way_in.install(self)

@@ -1,7 +1,9 @@
 """Consent that is given or withdrawn: in a call that has begun, or for all of a caller's calls."""
 
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+
 from callmemory.calls.call import Call, CallerStatus
-from callmemory.calls.consent import Answers, Stance, StandingConsent
+from callmemory.calls.consent import Answers, Stance, StandingAnswer, StandingConsent
 from callmemory.calls.lifecycle import Lifecycle
 from callmemory.calls.outbox import Outbox
 from callmemory.deletion.erasure import Scope
@@ -12,6 +14,7 @@ from callmemory.deletion.state import Deletion, DeletionStatus
 from callmemory.errors import InvalidError, changed_meanwhile
 from callmemory.identity import standing_consent
 from callmemory.identity.verifier import Verifier
+from callmemory.memories.import_plan import Outcome, Result
 from callmemory.memories.memory import DataClass
 from callmemory.recall.read_audit import ReadAudit
 from callmemory.records.database import Database, Records
@@ -48,15 +51,51 @@ class ConsentChanges:
         """A refusal starts the deletion of that class, unless it only repeats one that did."""
         if not answers.given:
             raise InvalidError("no_answer", "Give a yes or a no for memory, transcript or audio.")
-        async with self._database.read() as records:
-            withdrawn = answers.refused - await _refused_and_deleted(records, profile_id)
-        consent, deletion = StandingConsent({}), None
+        consent = StandingConsent({})
 
         async def record(records: Records) -> None:
             nonlocal consent
             await standing_consent.record_posted(records, actor, profile_id, answers)
             consent = await records.consents.of(profile_id)
 
+        deletion = await self._make_stand(actor, profile_id, answers, record)
+        return consent, deletion
+
+    async def import_refusals(
+        self,
+        actor: Actor,
+        profile_id: str,
+        refusals: Mapping[str, StandingAnswer],
+        *,
+        dry_run: bool,
+    ) -> dict[str, Outcome]:
+        """Each is as good as one made here, unless the user has answered here since."""
+        if not refusals:
+            return {}
+        async with self._database.read() as records:
+            standing = await records.consents.of(profile_id)
+            calls = await records.calls.of_profile(profile_id)
+        outcomes = {n: _imported(n, refusal, standing, calls) for n, refusal in refusals.items()}
+        new = {n: r for n, r in refusals.items() if outcomes[n].result is Result.IMPORTED}
+        if new and not dry_run:
+            await self._make_stand(
+                actor,
+                profile_id,
+                Answers(**dict.fromkeys(new, False)),
+                lambda records: standing_consent.record_imported(records, actor, profile_id, new),
+            )
+        return outcomes
+
+    async def _make_stand(
+        self,
+        actor: Actor,
+        profile_id: str,
+        answers: Answers,
+        record: Callable[[Records], Awaitable[None]],
+    ) -> Deletion | None:
+        async with self._database.read() as records:
+            withdrawn = answers.refused - await _refused_and_deleted(records, profile_id)
+        deletion = None
         if withdrawn:
             request = DeletionRequest(profile_id=profile_id, scope=Scope.USER, classes=withdrawn)
             deletion = await self._deletions.begin(actor, request, alongside=record)
@@ -64,7 +103,7 @@ class ConsentChanges:
             async with self._database.write(lock=profile_id) as records:
                 await record(records)
         await self._ledger.catch_up(profile_id)
-        return consent, deletion
+        return deletion
 
     async def withdraw(self, actor: Actor, call: Call, answers: Answers) -> Call:
         """Honour the refusals of a start or an import that is sent again. A yes changes nothing."""
@@ -106,6 +145,21 @@ class ConsentChanges:
         if call.profile_id:
             await self._ledger.catch_up(call.profile_id)
         return call, deletion
+
+
+def _imported(
+    name: str, refusal: StandingAnswer, standing: StandingConsent, calls: Sequence[Call]
+) -> Outcome:
+    own = standing.by_name.get(name)
+    is_answered_since = own is not None and own.since >= refusal.since
+    if own and own.stance.answer is False:
+        adds_nothing = is_answered_since or own.stance in {refusal.stance, Stance.REFUSED_IN_SPEECH}
+        return Outcome(Result.UNCHANGED if adds_nothing else Result.IMPORTED)
+    later = (call.details for call in calls if call.details and call.began_at > refusal.since)
+    is_lifted = refusal.stance is Stance.REFUSED and any(d.answers.given.get(name) for d in later)
+    if is_answered_since or is_lifted:
+        return Outcome(Result.SKIPPED, "The user has agreed here since.")
+    return Outcome(Result.IMPORTED, "Whatever is kept here of that class is deleted.")
 
 
 async def _refused_and_deleted(records: Records, profile_id: str) -> frozenset[DataClass]:

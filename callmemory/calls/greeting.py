@@ -28,6 +28,7 @@ _WRITE_SECONDS = 5
 class Greeting:
     call: Call
     context: Context
+    earns_token: bool = True
 
 
 class Greetings:
@@ -123,7 +124,7 @@ class Greetings:
 
 def _for_nobody(call: Call) -> Greeting:
     nobodys = replace(call, caller=CallerStatus.ANONYMOUS, profile_id=None, private=None)
-    return Greeting(nobodys, Context())
+    return Greeting(nobodys, Context(), earns_token=False)
 
 
 def _newly_refused(call: Call, opening: Opening) -> Answers:

@@ -5,6 +5,7 @@ Whatever changes it runs in a transaction that holds the profile's lock.
 """
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 
 from callmemory.calls.call import Call, CallStatus, Recording
 from callmemory.calls.consent import Answers, Consent, Stance, StandingAnswer
@@ -60,6 +61,14 @@ async def record_spoken_refusal(
     await _set(records, actor, call.profile_id, dict.fromkeys(names, Stance.REFUSED_IN_SPEECH))
 
 
+async def record_imported(
+    records: Records, actor: Actor, profile_id: str, refusals: Mapping[str, StandingAnswer]
+) -> None:
+    """Refusals from another installation keep their dates, and how they were made."""
+    for name, refusal in refusals.items():
+        await _set(records, actor, profile_id, {name: refusal.stance}, min(refusal.since, now()))
+
+
 async def lift(records: Records, actor: Actor, profile_id: str, names: Iterable[str]) -> None:
     """End these refusals, however they were made. Each call then decides for itself again."""
     refused = set((await records.consents.of(profile_id)).named(*_REFUSALS))
@@ -92,7 +101,11 @@ async def inherit(records: Records, tenant_id: str, profile_id: str, keys: Itera
 
 
 async def _set(
-    records: Records, actor: Actor, profile_id: str, stances: Mapping[str, Stance]
+    records: Records,
+    actor: Actor,
+    profile_id: str,
+    stances: Mapping[str, Stance],
+    at: datetime | None = None,
 ) -> None:
     before = await records.consents.of(profile_id)
     # A repeated refusal is dated anew, so that no yes from before it can lift it.
@@ -103,7 +116,7 @@ async def _set(
     # A guest's profile id does not come again, so their answers are kept under their number too.
     is_guest = profile is not None and profile.expires_at is not None
     numbers = await records.identifiers.fingerprints_of(profile_id) if is_guest else []
-    at = now()
+    at = at or now()
     for name, stance in sorted(changed.items()):
         for key in (profile_id, *numbers):
             await _save(records, actor.tenant.id, key, name, StandingAnswer(stance, at))

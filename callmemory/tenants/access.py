@@ -90,8 +90,8 @@ class Access:
             raise UnauthenticatedError("bad_key", "The API key is unknown or has been revoked.")
         return Actor(await self.tenant(key.tenant_id), key.id, key.roles)
 
-    def call_token(self, call: Call, grants: Collection[Grant] = ()) -> str:
-        expiry = int((call.created_at + _CALL_TOKEN_LIFE).timestamp())
+    def call_token(self, call: Call, grants: Collection[Grant], *, expired: bool) -> str:
+        expiry = 0 if expired else int((call.created_at + _CALL_TOKEN_LIFE).timestamp())
         return self._token(call.tenant_id, call.ref, str(expiry), *sorted(set(grants)))
 
     def signature(self, tenant: Tenant, purpose: str, *parts: str) -> str:

@@ -33,7 +33,9 @@ async def start_call(
     greeting = await asker.service.greetings.start(
         asker.actor, body.opening(call_id, policy), body.deadline_ms, key
     )
-    token = asker.service.access.call_token(greeting.call, body.token_grants or ())
+    token = asker.service.access.call_token(
+        greeting.call, body.token_grants or (), expired=not greeting.earns_token
+    )
     return responses.Started.of(
         greeting.call, greeting.context, policy, call_id=call_id, call_token=token
     )

@@ -149,6 +149,10 @@ def _from_vendor(place: Place) -> Transcript:
 
 def _reader_of(document: JsonValue, place: Place) -> Callable[[JsonValue, Place], Transcript]:
     match document:
+        case {"results": [{"memory": _}, *_]} | [{"memory": _} | {"results": list()}, *_]:
+            raise InputError(place, "This is from Mem0. Give --format mem0.")
+        case {"exported_at": _, "memories": _}:
+            raise InputError(place, "This is a user's export. Give --format callmemory.")
         case {"Transcript": _}:
             return amazon.read
         case {"results": {"transcripts": _} | {"items": _} | {"channel_labels": _}}:

@@ -92,7 +92,7 @@ class Sender:
                 try:
                     outcome = await self._import(call)
                 except errors.CallMemoryError as error:
-                    if _stops_everything(error):
+                    if stops_everything(error):
                         raise
                     outcome = Outcome(Result.FAILED, str(error))
                 self._listener.finished(call, outcome)
@@ -108,7 +108,7 @@ class Sender:
             response = await self._remote.request("POST", "/v1/imports", call.body)
         except errors.NotFoundError:
             raise _wrong_service() from None
-        changed = _parsed(_Imported, response).changed
+        changed = parsed(_Imported, response).changed
         return _outcome(before, await self._final_state(call), changed=changed)
 
     def _why_another_call(self, call: PastCall, before: _State) -> str | None:
@@ -154,7 +154,7 @@ class Sender:
         return errors.UnavailableError("no_worker", f"The calls sent are {late} {_WORKER_HINT}")
 
     async def _state(self, call: PastCall) -> _State:
-        return _parsed(
+        return parsed(
             _State, await self._remote.request("GET", f"/v1/calls/{path_segment(call.id)}")
         )
 
@@ -183,7 +183,7 @@ def _outcome(before: _State | None, after: _State, *, changed: bool) -> Outcome:
     return Outcome(Result.IMPORTED)
 
 
-def _stops_everything(error: errors.CallMemoryError) -> bool:
+def stops_everything(error: errors.CallMemoryError) -> bool:
     if isinstance(error, errors.ForbiddenError):
         return error.code == "role_missing"
     return isinstance(
@@ -191,7 +191,7 @@ def _stops_everything(error: errors.CallMemoryError) -> bool:
     )
 
 
-def _parsed(shape: type[Answer], response: httpx.Response) -> Answer:
+def parsed(shape: type[Answer], response: httpx.Response) -> Answer:
     try:
         return shape.model_validate_json(response.content)
     except ValidationError:

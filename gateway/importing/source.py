@@ -16,9 +16,12 @@ _LONGEST_QUOTE = 60
 class Place:
     path: Path
     line: int | None = None
+    item: str | None = None
+    """Which part of a JSON document."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else str(self.path)
+        place = f"{self.path}:{self.line}" if self.line else str(self.path)
+        return f"{place}, {self.item}" if self.item else place
 
 
 class InputError(Exception):

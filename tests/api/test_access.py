@@ -34,6 +34,7 @@ ROUTES = {
         DATA | COMPLIANCE,
         {"text": "Has a cat"},
     ),
+    ("POST", "/v1/users/{user_id}/import"): (DATA, {}),
     ("GET", "/v1/users/{user_id}/export"): (COMPLIANCE, None),
     ("GET", "/v1/users/{user_id}/consent"): (VOICE | DATA | COMPLIANCE, None),
     ("PUT", "/v1/users/{user_id}/consent"): (VOICE | COMPLIANCE, {"memory": False}),

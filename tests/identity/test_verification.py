@@ -143,6 +143,18 @@ def token(key=ISSUER_KEY, algorithm="ES256", **changes):
     )
 
 
+async def test_a_jwt_that_no_longer_verifies_earns_no_working_call_token(embedded_stack):
+    issuer = {"issuer": "https://id.example", "audience": "calls", "public_keys": [ISSUER_PEM]}
+    api = await embedded_stack.api(policy={"identity": {"jwt": issuer}})
+    start = {"identity": {"token": token()}, "call_id": "c1"}
+    first = await api.start(**start)
+    await embedded_stack.apply_policy(api, {"identity": {"jwt": issuer | {"audience": "other"}}})
+    again = await api.start(**start)
+    for started, status in (first, 200), (again, 401):
+        headers = {"Authorization": f"Bearer {started['call_token']}"}
+        assert (await api.http.post("/v1/calls/c1/recall", headers=headers)).status_code == status
+
+
 async def test_only_a_sound_jwt_verifies(embedded_stack):
     issuer = {"issuer": "https://id.example", "audience": "calls", "public_keys": [ISSUER_PEM]}
     api = await embedded_stack.api(policy={"identity": {"jwt": issuer}})

@@ -1,36 +1,13 @@
-import asyncio
 import json
 import shutil
 import socket
 from pathlib import Path
 
-import pytest
-import typer
-from typer.testing import CliRunner
-
 from callmemory.errors import CallMemoryError
-from gateway.cli import importing
-from tests.cli.commands import as_client
 from tests.support.stack import caller, eventually
 
 SAMPLES = Path(__file__).parent / "samples"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "import"
-
-
-@pytest.fixture
-def run(monkeypatch):
-    """In a thread, which can handle no signals, since the stack needs this one."""
-    monkeypatch.setattr(importing, "run", asyncio.run)
-    app = typer.Typer()
-    app.command("import")(importing.import_calls)
-
-    async def run(api, *arguments, **environment):
-        env = as_client(api) if api else {}
-        return await asyncio.to_thread(
-            CliRunner().invoke, app, list(map(str, arguments)), env=env | environment
-        )
-
-    return run
 
 
 def call(call_id, text, user="ana", day=10, **fields):
