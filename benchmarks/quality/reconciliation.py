@@ -35,7 +35,7 @@ async def _scored(trial: Trial, half: str) -> list[Row]:
     return score([Action(pair["action"]) for pair in pairs], taken)
 
 
-def score(labels: Sequence[Action], taken: Sequence[Action]) -> list[Row]:
+def score(labels: Sequence[Action], taken: Sequence[Action | None]) -> list[Row]:
     both = list(zip(labels, taken, strict=True))
     right = [label is action for label, action in both]
     lost = [action in _ENDINGS for label, action in both if label not in _ENDINGS]
@@ -46,7 +46,9 @@ def score(labels: Sequence[Action], taken: Sequence[Action]) -> list[Row]:
     for label in Action:
         if counts := Counter(action for each, action in both if each is label):
             row = Row.fraction(f"Pairs labelled {label}", counts[label], counts.total())
-            row.detail = ", ".join(f"{action} {count}" for action, count in counts.most_common())
+            row.detail = ", ".join(
+                f"{action or 'not stored'} {count}" for action, count in counts.most_common()
+            )
             rows.append(row)
     return rows
 
@@ -65,8 +67,11 @@ def action_taken(known_id: str, answer: Json) -> Action:
     return Action.UPDATE if memory["revisions"][-1]["reason"] == "updated" else Action.REPLACE
 
 
-async def _meet(api: Api, number: int, pair: Json) -> Action:
+async def _meet(api: Api, number: int, pair: Json) -> Action | None:
+    """None, which counts as wrong, if redaction left nothing of the known fact to store."""
     path = f"/v1/users/pair-{number}/memories"
     first = await api.post(path, memories=[{"text": pair["known"]}], reconcile=False)
+    if first["discarded"]:
+        return None
     second = await api.post(path, memories=[{"text": pair["incoming"]}])
     return action_taken(first["memories"][0]["id"], second)
