@@ -69,6 +69,11 @@ class DeletionRef:
 
 
 @dataclass(frozen=True)
+class TenantRef:
+    tenant_id: str
+
+
+@dataclass(frozen=True)
 class Destruction:
     deletion_id: str
     store: str

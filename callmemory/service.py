@@ -24,6 +24,9 @@ from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.retention import Retention
 from callmemory.deletion.saga import Saga
 from callmemory.deletion.spoken import SpokenDeletions
+from callmemory.events.delivery import Delivery
+from callmemory.events.log import EventLog
+from callmemory.events.sender import Sender
 from callmemory.extraction.builtin import BuiltinExtractor
 from callmemory.extraction.model.extractor import ModelExtractor
 from callmemory.extraction.port import Extractor
@@ -88,6 +91,10 @@ class Service:
             database, access, cache, searcher, embedder, settings.shard_idle
         )
 
+        self._sender = Sender(settings.event_networks or ())
+        self.delivery = Delivery(database, access, cache, self._sender)
+        self.events = EventLog(database, cache, audit)
+
         self.finder = Finder(database, verifier)
         self.directory = Directory(database, audit)
         self.caller_data = CallerData(database, cache, read_log, audit)
@@ -143,6 +150,7 @@ class Service:
         await self.searcher.close()
         await self.extractor.close()
         await self._http.aclose()
+        self._sender.close()
 
 
 @asynccontextmanager

@@ -2,10 +2,17 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from callmemory.errors import SetupError
 
@@ -64,6 +71,8 @@ class Settings(BaseSettings):
     recall_deadline_ms: int = Field(500, ge=1)
     requests_per_second: int = Field(1000, ge=1)
     sweep_minutes: float = Field(15, gt=0)
+    event_networks: Annotated[tuple[IPvAnyNetwork, ...] | None, NoDecode] = None
+    """Where events may be posted besides public addresses."""
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(None, ge=1, le=65_535)
@@ -76,6 +85,11 @@ class Settings(BaseSettings):
         if not isinstance(choice, str):
             return choice
         return choice.strip().upper() if field.field_name == "log_level" else choice.strip().lower()
+
+    @field_validator("event_networks", mode="before")
+    @classmethod
+    def _as_a_list(cls, given: object) -> object:
+        return given.replace(",", " ").split() if isinstance(given, str) else given
 
     @classmethod
     def load(cls, data: Path | None = None, **given: Any) -> Self:

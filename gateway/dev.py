@@ -32,6 +32,7 @@ from workflows.names import SEARCH_ATTRIBUTES, Queues
 logger = logging.getLogger(__name__)
 
 _RESTART_SECONDS = 2
+_RECEIVERS_ON_LOOPBACK = {"CALLMEMORY_EVENT_NETWORKS": "127.0.0.0/8,::1"}
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,8 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
             "--data",
             str(settings.data),
         ]
-        worker = ChildProcess(
-            "worker", command, folder=data, environment={**os.environ, **passed_on}
-        )
+        environment = {**_RECEIVERS_ON_LOOPBACK, **os.environ, **passed_on}
+        worker = ChildProcess("worker", command, folder=data, environment=environment)
         stack.push_async_callback(worker.stop)
         await worker.start()
         client = await connect(settings, lazy=True)

@@ -23,7 +23,7 @@ from temporalio.common import (
 )
 from temporalio.service import RPCError
 
-from activities.messages import DeletionInput, WriteRef
+from activities.messages import DeletionInput, TenantRef, WriteRef
 from callmemory.background import Background
 from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
@@ -37,7 +37,15 @@ from workers.connection import setup_fault
 from workers.namespace import pollers
 from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
 from workflows.deletion import DeletionWorkflow
-from workflows.names import PHASE, TENANT, Queues, call_workflow_id, deletion_workflow_id
+from workflows.events import EventsWorkflow
+from workflows.names import (
+    PHASE,
+    TENANT,
+    Queues,
+    call_workflow_id,
+    deletion_workflow_id,
+    events_workflow_id,
+)
 from workflows.write import WriteWorkflow
 
 logger = logging.getLogger(__name__)
@@ -126,6 +134,18 @@ class TemporalWorkflows:
                 await asyncio.wait_for(
                     handle.query(WriteWorkflow.has_worker), _CHECK_WORKER_SECONDS
                 )
+
+    async def send_events(self, tenant: Tenant) -> bool:
+        return await self._reached(
+            self._client.start_workflow(
+                EventsWorkflow.run,
+                TenantRef(tenant.id),
+                id=events_workflow_id(tenant.id),
+                task_queue=self._queues.events,
+                static_summary="Events",
+                **_common_options(tenant, "deliver", _LIVE_PRIORITY),
+            )
+        )
 
     def _input(self, tenant: Tenant, call: Call, seconds: float) -> CallInput:
         # The rest of the time is for the way there and back.

@@ -19,8 +19,8 @@ from gateway.small_file import read_small
 from gateway.yaml_document import Document, Place, Unquoted, read_yaml
 
 _MASK = "********"
-_DRY_RUN_SECRET = "*" * 64
-"""Replaces a masked secret when there is no stored one. It meets every minimum length."""
+_DRY_RUN_SECRET = "whsec_" + "A" * 64
+"""Replaces a masked secret when there is no stored one. It is valid in every field."""
 _MOST_KIB = 256
 _MOST_FAULTS = 20
 _SECRET_ENDINGS = ("secret", "api_key")

@@ -14,8 +14,10 @@ from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from activities.consolidation import ConsolidationActivities
 from activities.deletion import DeletionActivities
+from activities.events import EventActivities
 from activities.identity import IdentityActivities
 from activities.retrieval import RetrievalActivities
+from callmemory.events.sender import TENANTS_AT_ONCE
 from callmemory.service import Service
 from callmemory.settings import Settings
 from workers.connection import connect, setup_fault
@@ -23,6 +25,7 @@ from workers.heartbeats import Heartbeats
 from workers.namespace import ensure_retention_schedule, ensure_search_attributes
 from workflows.call import CallWorkflow
 from workflows.deletion import DeletionWorkflow
+from workflows.events import EventsWorkflow
 from workflows.names import Queues
 from workflows.retention import RetentionWorkflow
 from workflows.write import WriteWorkflow
@@ -67,7 +70,7 @@ async def serving_queues(service: Service, client: Client) -> AsyncIterator[None
     async with AsyncExitStack() as stack:
         workers = [
             await stack.enter_async_context(_worker(client, **queue(service)))
-            for queue in (_calls_queue, _model_queue, _long_queue, _deletions_queue)
+            for queue in (_calls_queue, _model_queue, _long_queue, _deletions_queue, _events_queue)
         ]
         try:
             yield
@@ -135,6 +138,15 @@ def _deletions_queue(service: Service) -> dict[str, Any]:
         "workflows": [DeletionWorkflow, RetentionWorkflow],
         "activities": [*saga, *destruction, steps.sweep_records, steps.sweep_shards],
         "max_concurrent_activities": _DELETION_STEPS_AT_ONCE,
+    }
+
+
+def _events_queue(service: Service) -> dict[str, Any]:
+    return {
+        "task_queue": Queues(service.settings.task_queue).events,
+        "workflows": [EventsWorkflow],
+        "activities": [EventActivities(service).deliver_events],
+        "max_concurrent_activities": TENANTS_AT_ONCE,
     }
 
 

@@ -33,6 +33,10 @@ class Queues:
         return f"{self.prefix}-deletions"
 
     @property
+    def events(self) -> str:
+        return f"{self.prefix}-events"
+
+    @property
     def retention_schedule(self) -> str:
         return f"{self.prefix}-retention"
 
@@ -48,6 +52,10 @@ def call_workflow_id(call_ref: str) -> str:
 
 def deletion_workflow_id(deletion_id: str) -> str:
     return f"deletion-{deletion_id}"
+
+
+def events_workflow_id(tenant_id: str) -> str:
+    return f"events-{tenant_id}"
 
 
 def show_phase(phase: str, details: str = "") -> None:

@@ -12,6 +12,7 @@ from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.state import Deletion, DeletionStatus
 from callmemory.errors import InvalidError, changed_meanwhile
+from callmemory.events.event import EventType
 from callmemory.identity import standing_consent
 from callmemory.identity.verifier import Verifier
 from callmemory.memories.import_plan import Outcome, Result
@@ -129,6 +130,7 @@ class ConsentChanges:
             if withdrawn and call.profile_id != before.profile_id:
                 raise changed_meanwhile()
             call = await _carry_to_caller(records, actor, call, answers, scope)
+            await records.events.add_call(actor.tenant, EventType.CONSENT_CHANGED, call)
             await records.audit.record(actor, "consent.changed", call.profile_id, ref)
 
         if withdrawn and before.profile_id:

@@ -45,6 +45,8 @@ class Workflows(WriteWorkflows, Protocol):
 
     async def send_deletion(self, tenant: Tenant, deletion: Deletion) -> bool: ...
 
+    async def send_events(self, tenant: Tenant) -> bool: ...
+
 
 class Outbox:
     """A process without `workflows`, such as a worker, leaves its changes for a gateway to send."""
@@ -75,8 +77,15 @@ class Outbox:
     async def _keep_resending(self, workflows: Workflows) -> None:
         while True:
             # A task for each round, so that whatever ends one is logged and the next still comes.
-            await asyncio.wait([self._background.start(self._resend_all_due(workflows))])
+            rounds = (self._resend_all_due(workflows), self._send_events(workflows))
+            await asyncio.wait([self._background.start(one) for one in rounds])
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _send_events(self, workflows: Workflows) -> None:
+        async with self._database.read() as records:
+            due = await records.events.tenants_due()
+        tenants = [await self._access.tenant(tenant_id) for tenant_id in due]
+        await asyncio.gather(*map(workflows.send_events, tenants))
 
     async def _resend_all_due(self, workflows: Workflows) -> None:
         while await self._resend_some(workflows):

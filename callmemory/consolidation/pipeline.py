@@ -22,6 +22,7 @@ from callmemory.consolidation.waiting import redacted_if_left_waiting
 from callmemory.deletion.erasure import metadata_left
 from callmemory.deletion.spoken import SpokenDeletions
 from callmemory.errors import ConflictError, changed_meanwhile
+from callmemory.events.event import EventType
 from callmemory.extraction.port import Extractor, Reviewer
 from callmemory.identity.verifier import Verifier
 from callmemory.memories.memory import DataClass
@@ -94,17 +95,19 @@ class Consolidation:
         if call.status is not CallStatus.CONSOLIDATING:
             return Report()
         await self._drop_barred_audio(call, draft)
+        tenant = await self._access.tenant(call.tenant_id)
         if draft is None or call.details is None or call.profile_id is None:
             async with self._database.write(lock=call.profile_id) as records:
                 call = await _lock_unchanged(records, allowance)
                 await _trim_metadata(records, allowance)
                 await _finish(records, call)
+                await records.events.add_call(tenant, EventType.CALL_CONSOLIDATED, call)
             return Report()
 
         async def keep(records: Records, changes: Changes) -> None:
             await _keep(records, allowance, draft, changes)
+            await records.events.add_call(tenant, EventType.CALL_CONSOLIDATED, call)
 
-        tenant = await self._access.tenant(call.tenant_id)
         proposal = self._proposal(allowance, call.details, draft, tenant.policy)
         async with redacted_if_left_waiting(self._database, call, tenant.policy):
             changes = await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
@@ -129,6 +132,8 @@ class Consolidation:
                     # Should it go on to fail otherwise, retention counts from here.
                     failed = replace(failed, active_at=now())
                 await records.calls.save(failed, send_at=None)
+                tenant = await self._access.tenant(call.tenant_id)
+                await records.events.add_call(tenant, EventType.CALL_FAILED, call, cause=code)
                 metrics.calls_finished.labels(CallStatus.FAILED).inc()
 
     def _proposal(

@@ -1,7 +1,7 @@
 """Reconciling facts with a profile and committing them, against the version that was read."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
@@ -61,6 +61,11 @@ class Changes:
     """For the facts, and then for the additions."""
     usage: Usage = field(default_factory=Usage)
 
+    def altered_ids(self) -> Iterator[str]:
+        before, after = self.before.entries, self.entries
+        yield from before.keys() - after.keys()
+        yield from (i for i, e in after.items() if i not in before or e.memory != before[i].memory)
+
 
 class Reconciler:
     def __init__(
@@ -93,6 +98,7 @@ class Reconciler:
                         profile_id, only_from=snapshot.profile.version
                     ):
                         await _save(records, changes)
+                        await records.events.add_memories(tenant, profile_id, changes.altered_ids())
                         await finish(records, changes)
                         return changes
         raise changed_meanwhile()

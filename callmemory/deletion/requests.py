@@ -16,6 +16,7 @@ from callmemory.deletion.receipt import public_key_pem
 from callmemory.deletion.spoken_refusal import undo_refusal
 from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import ConflictError, NotFoundError, changed_meanwhile
+from callmemory.events.event import EventType
 from callmemory.memories.cache import MemoryCache
 from callmemory.memories.memory import Memory
 from callmemory.records.database import Database, Records
@@ -83,6 +84,10 @@ async def _open(
     await set_probe(records, deletion, planned.probe)
     deletion = await raise_fence(records, deletion)
     await records.ledger_queue.add_deletion(deletion)
+    if stored.spoken:
+        await records.events.add(
+            actor.tenant, EventType.DELETION_SPOKEN, planned.profile_id, deletion_id=deletion_id
+        )
     await records.audit.record(actor, "deletion.requested", planned.profile_id, deletion_id)
     return deletion
 

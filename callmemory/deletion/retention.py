@@ -10,6 +10,7 @@ from callmemory.deletion.erasure import Erasure, Scope
 from callmemory.deletion.ledger import Ledger
 from callmemory.deletion.state import DESTROY_STEPS, Step
 from callmemory.errors import UnavailableError
+from callmemory.events.event import KEPT_FOR as EVENTS_KEPT
 from callmemory.memories.cache import due_at
 from callmemory.memories.memory import DataClass
 from callmemory.objects.audio import AudioStore
@@ -61,6 +62,7 @@ class Retention:
             self._failed_turns,
             self._calls,
             self._profiles,
+            self._events,
         )
         for tenant, sweep in product(tenants, sweeps):
             try:
@@ -161,6 +163,11 @@ class Retention:
             for ref in refs:
                 await records.calls.remove(ref)
         return len(refs)
+
+    async def _events(self, tenant: Tenant, at: datetime) -> int:
+        kept = min(EVENTS_KEPT, tenant.policy.retention_days.longest)
+        async with self._database.write() as records:
+            return await records.events.remove_some(tenant.id, at - kept)
 
     async def _profiles(self, tenant: Tenant, at: datetime) -> int:
         async def empty(records: Records, only: str | None = None) -> list[str]:

@@ -11,6 +11,7 @@ from callmemory.deletion.ledger import Ledger
 from callmemory.deletion.requests import DeletionRequests, set_probe
 from callmemory.deletion.state import Counts, Deletion, DeletionStatus, Step
 from callmemory.errors import ConflictError, UnavailableError
+from callmemory.events.event import EventType
 from callmemory.memories.cache import MemoryCache
 from callmemory.recall.brief import Brief
 from callmemory.recall.retrieval import deadline_in
@@ -108,6 +109,9 @@ class Saga:
             deletion = await records.deletions.get(deletion_id) or deletion
             if not deletion.is_open:
                 return
+            await records.events.add(
+                tenant, EventType.DELETION_FINISHED, deletion.profile_id, deletion_id=deletion_id
+            )
             entry = await records.audit.record(
                 Actor(tenant, SAGA), "deletion.completed", deletion.profile_id, deletion_id
             )

@@ -10,6 +10,7 @@ from datetime import datetime
 from callmemory.calls.call import Call, CallStatus, Recording
 from callmemory.calls.consent import Answers, Consent, Stance, StandingAnswer
 from callmemory.errors import ForbiddenError
+from callmemory.events.event import EventType
 from callmemory.records.database import Records
 from callmemory.records.ledger_queue import StandingChange
 from callmemory.tenants.tenant import Actor
@@ -123,6 +124,8 @@ async def _set(
     await records.profiles.advance(profile_id)
     if refused := {name: False for name, stance in changed.items() if stance in _REFUSALS}:
         await _tell_live_calls(records, profile_id, Answers(**refused))
+    if any(name not in before.named(stance) for name, stance in changed.items()):
+        await records.events.add(actor.tenant, EventType.CONSENT_CHANGED, profile_id)
     for name, stance in sorted(changed.items()):
         await records.audit.record(actor, f"consent.{stance}", profile_id, name)
 

@@ -133,6 +133,7 @@ class Editor:
                 if await records.profiles.advance(profile_id, only_from=snapshot.profile.version):
                     await standing_consent.require_memory(records, profile_id)
                     await records.memories.save(snapshot.profile, entries)
+                    await records.events.add_memories(actor.tenant, profile_id, [memory_id])
                     await records.audit.record(actor, "memory.corrected", profile_id, memory_id)
                     return memory
 

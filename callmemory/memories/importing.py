@@ -86,5 +86,6 @@ class MemoryImports:
             if not await records.profiles.advance(profile.id, only_from=profile.version):
                 return False
             await records.memories.save(profile, entries)
+            await records.events.add_memories(actor.tenant, profile.id, (m.id for m in changed))
             await records.audit.record(actor, "memories.imported", profile.id)
         return True

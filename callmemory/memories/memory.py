@@ -177,6 +177,12 @@ class Memory(Statement):
         return min(statement.said_at for statement in (self, *self.revisions))
 
     @property
+    def falls_due_at(self) -> datetime | None:
+        """When it becomes overdue, if nothing changes it before then."""
+        is_owed = self.due_at and self.is_open(self.due_at) and not self.retired_by
+        return self.due_at if is_owed else None
+
+    @property
     def is_current_fact(self) -> bool:
         return self.kind is not Kind.SUMMARY and self.retired_by is None
 

@@ -22,6 +22,7 @@ from callmemory.records.connection import Connection
 from callmemory.records.consents import Consents
 from callmemory.records.deletions import Deletions
 from callmemory.records.engine import Engine
+from callmemory.records.events import Events, Reminders
 from callmemory.records.inspection import existing_address, revision_of
 from callmemory.records.ledger_queue import LedgerQueue
 from callmemory.records.listing import Listing
@@ -53,6 +54,7 @@ class Records:
         self.challenges = Challenges(*shared)
         self.consents = Consents(*shared)
         self.deletions = Deletions(*shared)
+        self.events = Events(*shared)
         self.holds = Holds(*shared)
         self.identifiers = Identifiers(*shared)
         self.ledger_queue = LedgerQueue(*shared)
@@ -62,6 +64,7 @@ class Records:
         self.overview = Overview(*shared)
         self.parts = Parts(*shared)
         self.profiles = Profiles(*shared)
+        self.reminders = Reminders(*shared)
         self.requests = Requests(*shared)
         self.servings = Servings(*shared)
         self.shards = Shards(*shared)

@@ -83,6 +83,7 @@ class Memories(Store):
                 "model": entry.model,
                 "stored_at": entry.memory.stored_at,
                 "expires_at": entry.memory.expires_at,
+                "remind_at": entry.memory.falls_due_at,
             }
             for entry in entries
         )

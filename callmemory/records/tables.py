@@ -54,6 +54,7 @@ tenants = Table(
     Column("id", String, primary_key=True),
     Column("name", String, nullable=False, unique=True),
     _required("sealed", LargeBinary),
+    Column("has_events", Boolean),
 )
 
 api_keys = Table(
@@ -106,7 +107,15 @@ memories = Table(
     _required("model", String),
     _required("stored_at", Moment),
     Column("expires_at", Moment, index=True),
+    Column("remind_at", Moment),
     Index("ix_memories_age", "tenant_id", "data_class", "stored_at"),
+    Index(
+        "ix_memories_reminder",
+        "tenant_id",
+        "remind_at",
+        postgresql_where=text("remind_at IS NOT NULL"),
+        sqlite_where=text("remind_at IS NOT NULL"),
+    ),
 )
 
 calls = Table(
@@ -259,6 +268,26 @@ deletions = Table(
     Index("ix_deletions_time", "tenant_id", "created_at", "id"),
     Index("ix_deletions_status", "tenant_id", "status", "created_at", "id"),
     Index("ix_deletions_profile", "profile_id", "created_at", "id"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    _required("type", String),
+    _required("created_at", Moment),
+    Column("send_at", Moment),
+    Column("profile_id", String),
+    Column("call_ref", String),
+    Column("memory_id", String),
+    Column("deletion_id", String),
+    _required("status", String),
+    _required("attempts", Integer),
+    Column("failure", String),
+    Index("ix_events_age", "tenant_id", "created_at"),
+    Index("ix_events_due", "tenant_id", "send_at"),
+    Index("ix_events_status", "tenant_id", "status", "created_at"),
 )
 
 audit_entries = Table(

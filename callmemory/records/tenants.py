@@ -30,7 +30,8 @@ class Tenants(Store):
 
     async def save(self, tenant: Tenant) -> None:
         sealed = self._keyring.records.seal(tenant.policy.model_dump_json().encode(), tenant.id)
-        await self._upsert(tenants, {"id": tenant.id, "name": tenant.name, "sealed": sealed})
+        row = {"id": tenant.id, "name": tenant.name, "sealed": sealed}
+        await self._upsert(tenants, {**row, "has_events": tenant.policy.events is not None})
 
     def _tenant(self, row: AnyRow) -> Tenant:
         policy = self._keyring.records.open(row.sealed, row.id)

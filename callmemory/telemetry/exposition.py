@@ -17,6 +17,7 @@ from prometheus_client.registry import Collector
 
 from callmemory.calls.call import CallStatus
 from callmemory.errors import SetupError, UnavailableError
+from callmemory.events.event import UNDELIVERED, EventStatus
 from callmemory.extraction.evidence import Rejection
 from callmemory.extraction.port import Action
 from callmemory.records.backlog import backlog
@@ -62,6 +63,7 @@ def _start_at_zero() -> None:
         (metrics.contexts, ("prepare", "recall"), _BOOLEANS),
         (metrics.calls_finished, (CallStatus.DONE, CallStatus.FAILED)),
         (metrics.calls_reported, _BOOLEANS),
+        (metrics.event_attempts, (EventStatus.DELIVERED, *UNDELIVERED)),
         (metrics.facts, Action),
         (metrics.facts_rejected, Rejection),
         (metrics.model_tokens, ("input", "output")),

@@ -31,5 +31,6 @@ deletion_seconds = Histogram(
     "callmemory_deletion_seconds", "From a deletion's request to its receipt", buckets=_SLOW_BUCKETS
 )
 deletion_rechecks = Counter("callmemory_deletion_rechecks", "Verifications that found something")
+event_attempts = Counter("callmemory_event_attempts", "Attempts to deliver an event", ["status"])
 read_log_dropped = Counter("callmemory_journal_dropped", "Notes of contexts lost to an outage")
 foreign_hits = Counter("callmemory_foreign_hits", "Search hits dropped for a wrong owner")

@@ -28,6 +28,7 @@ class Health:
     slow: Backlog
     deletions: Backlog
     unswept: dict[str, int]
+    undelivered: int
     counted_up_to: int = BATCH
 
 
@@ -47,6 +48,7 @@ class TenantOverview:
                 failed=await records.overview.failed_calls(tenant.id, _LISTED),
                 slow=await records.overview.slow_calls(tenant.id, at - _SLOW, _LISTED),
                 deletions=await records.overview.open_deletions(tenant.id, _LISTED),
+                undelivered=await records.events.count_undelivered(tenant.id),
                 unswept=await _unswept(records, tenant, at - _SWEEPS_MISSED * self._sweep_interval),
             )
 

@@ -1,5 +1,6 @@
 """A tenant's policy. Stored with the tenant, so fields are only ever added."""
 
+import re
 from datetime import timedelta
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from pydantic import AfterValidator, ConfigDict, Field, HttpUrl, field_validator, model_validator
 
 from callmemory.calls.consent import Consent
+from callmemory.events.event import EventType
 from callmemory.memories.memory import DataClass
 from callmemory.memories.policy import MemoryPolicy
 from callmemory.tenants.redaction import RedactionPolicy
@@ -117,6 +119,30 @@ class DeletionPolicy(Section):
     """How long a deletion that was heard in speech can be cancelled before it destroys."""
 
 
+class EventsPolicy(Section):
+    url: HttpUrl
+    secret: str = Field(repr=False)
+    types: tuple[EventType, ...] | None = None
+    """None stands for all, those of later releases too."""
+
+    @field_validator("url")
+    @classmethod
+    def _holds_no_password(cls, url: HttpUrl) -> HttpUrl:
+        if url.username or url.password:
+            raise ValueError("must hold no user name or password; the signature shows who sent it")
+        return url
+
+    @field_validator("secret")
+    @classmethod
+    def _is_standard(cls, secret: str) -> str:
+        if not re.fullmatch(r"whsec_([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?", secret):
+            raise ValueError(
+                "must be whsec_ and then at least 24 bytes in base64. "
+                "Make one with `echo whsec_$(openssl rand -base64 32)`"
+            )
+        return secret
+
+
 class PlatformPolicy(Section):
     """How a hosted voice platform's webhooks are authenticated and answered."""
 
@@ -165,6 +191,10 @@ class Policy(Section):
     phone_region: Annotated[str, AfterValidator(str.upper)] = "US"
     """The country of phone numbers that come without a country code."""
     platforms: Platforms = Platforms()
+    events: EventsPolicy | None = None
+
+    def wants(self, kind: EventType) -> bool:
+        return self.events is not None and (self.events.types is None or kind in self.events.types)
 
     @field_validator("phone_region")
     @classmethod

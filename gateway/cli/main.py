@@ -10,6 +10,7 @@ from gateway.cli import (
     consent,
     deletions,
     demo,
+    events,
     importing,
     keys,
     master_key,
@@ -42,6 +43,7 @@ app.add_typer(keys.app, name="keys")
 app.add_typer(policy.app, name="policy")
 app.add_typer(deletions.app, name="deletions")
 app.add_typer(consent.app, name="consent")
+app.add_typer(events.app, name="events")
 app.add_typer(users.holds, name="holds")
 app.add_typer(receipt.app, name="receipt")
 app.add_typer(audit.app, name="audit")

@@ -34,7 +34,7 @@ async def workers(settings: Settings) -> str:
     async with _client(settings) as client:
         polling = {
             queue: len(set(await pollers(client, queue)))
-            for queue in (queues.calls, queues.model, queues.long, queues.deletions)
+            for queue in (queues.calls, queues.model, queues.long, queues.deletions, queues.events)
         }
     if idle := [queue for queue, count in polling.items() if not count]:
         raise SetupError(

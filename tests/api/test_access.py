@@ -4,6 +4,7 @@ import pytest
 
 from callmemory.tenants.tenant import Role
 from gateway.app import Gateway
+from tests.support.receiver import subscribed
 from tests.support.stack import eventually
 
 IDENTITY = {"identity": {"user_id": "ana", "method": "login"}}
@@ -47,15 +48,20 @@ ROUTES = {
     ("GET", "/v1/receipt-key"): (COMPLIANCE, None),
     ("GET", "/v1/audit"): (COMPLIANCE, None),
     ("POST", "/mcp"): ({"call token"}, {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
+    ("GET", "/v1/events"): (DATA | COMPLIANCE, None),
+    ("GET", "/v1/events/{event_id}"): (DATA | COMPLIANCE, None),
+    ("POST", "/v1/events/resend"): (DATA | COMPLIANCE, None),
+    ("POST", "/v1/events/{event_id}/resend"): (DATA | COMPLIANCE, None),
 }
 # These authenticate in their vendors' ways, and have such tests of their own.
 OTHER_WAYS_IN = ("/v1/webhooks/", "/v1/Stores/")
 
 
 @pytest.fixture
-async def owner(api):
+async def owner(stack, api):
     """A tenant with one of everything, and the ids that name them."""
-    (memory,) = await api.add("ana", "Owns a cabin")
+    async with subscribed(stack, api):
+        (memory,) = await api.add("ana", "Owns a cabin")
     token = (await api.start("ana", call_id="c1", metadata={"topic": "cabin"}))["call_token"]
     await api.request("PUT", "/v1/calls/c1/audio", content=b"cabin")
     await api.request("PUT", "/v1/users/ben/hold")
@@ -64,6 +70,7 @@ async def owner(api):
         "call_id": "c1",
         "user_id": "ana",
         "memory_id": memory["id"],
+        "event_id": (await api.get("/v1/events"))["events"][0]["event_id"],
         "deletion_id": deletion["deletion_id"],
     }
     return api, ids, token
@@ -121,8 +128,10 @@ async def test_another_tenants_key_reaches_nothing(stack, owner):
         if route[1] == "/mcp":  # It takes no key. tests/mcp tries another tenant's token.
             assert response.status_code == 403
             continue
+        assert ids["event_id"] not in response.text, route
         names_ours = any(
-            f"{{{name}}}" in route[1] for name in ("call_id", "memory_id", "deletion_id")
+            f"{{{name}}}" in route[1]
+            for name in ("call_id", "memory_id", "deletion_id", "event_id")
         )
         assert response.status_code == 404 if names_ours else response.is_success, route
     assert await holdings(api, ids) == before

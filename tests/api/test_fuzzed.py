@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from gateway.twilio import ids
+from tests.support.receiver import subscribed
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "6")
 # The body of an audio upload is opaque, and Schemathesis cannot make one.
@@ -29,7 +30,8 @@ def configuration(key, known):
 
 async def test_no_request_gives_a_server_error(production_stack, tmp_path):
     api = await production_stack.api()
-    (memory,) = await api.add("ana", "Has a cat")
+    async with subscribed(production_stack, api):
+        (memory,) = await api.add("ana", "Has a cat")
     await api.start("ana", call_id="c1")
     await api.say("c1", "I own a van.")
     # The hold keeps her there, whatever deletions are asked for.
@@ -39,6 +41,7 @@ async def test_no_request_gives_a_server_error(production_stack, tmp_path):
         "call_id": "c1",
         "user_id": "ana",
         "memory_id": memory["id"],
+        "event_id": (await api.get("/v1/events"))["events"][0]["event_id"],
         "profileId": ids.outer_id(ids.PROFILE, profile_id),
     }
     (tmp_path / "schemathesis.toml").write_text(configuration(api.key, known))

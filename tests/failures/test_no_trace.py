@@ -11,6 +11,7 @@ from callmemory.records.tables import calls, memories, profiles
 from callmemory.telemetry.logs import JsonFormatter
 from tests.support import claude as reply
 from tests.support.mcp import MODES, mcp_client
+from tests.support.receiver import subscribed
 from tests.support.stack import agent, eventually, tool
 from tests.support.stacks import weaviate_settings
 from workers.embedded.temporal import TemporalServer
@@ -88,11 +89,18 @@ async def use_mcp_with_markers(api):
             await api.http.post("/mcp", json={"jsonrpc": "2.0", **message}, headers=headers | more)
 
 
-async def test_no_marker_in_history_or_logs_even_when_things_fail(
-    site, scripted_claude, monkeypatch
+@pytest.fixture
+async def listening(site):
+    """A tenant, and its receiver of events."""
+    api = await site[0].api()
+    async with subscribed(site[0], api) as receiver:
+        yield api, receiver
+
+
+async def test_no_marker_in_history_logs_or_events_even_when_things_fail(
+    site, listening, scripted_claude, monkeypatch
 ):
-    stack, folder, _ = site
-    api = await stack.api()
+    (stack, folder, _), (api, receiver) = site, listening
     embed_statements, failures = (
         stack.worker.embedder.embed_statements,
         [ValueError(f"bad text {WORD}")],
@@ -128,6 +136,7 @@ async def test_no_marker_in_history_or_logs_even_when_things_fail(
     assert (await api.get("/v1/calls", user_id=USER))["calls"][0]["metadata"] == {WORD: USER}
     await api.http.get("/v1/deletions", params={"user_id": USER, "cursor": WORD})
     await api.delete(USER, "topic", about=WORD)
+    await receiver.got("deletion.finished")
 
     async def history_with_the_deletion():
         return b"issue_receipt" in (history := await histories(stack)) and history
@@ -135,7 +144,9 @@ async def test_no_marker_in_history_or_logs_even_when_things_fail(
     history, log = await eventually(history_with_the_deletion), (folder / "service.log").read_text()
     assert b"model_bad_request" in history
     assert "ValueError" in log
-    assert [marker for marker in MARKERS if marker.encode() in history or marker in log] == []
+    assert b"deliver_events" in history
+    told = log + "".join(receiver.wire)
+    assert [m for m in (*MARKERS, receiver.secret) if m.encode() in history or m in told] == []
 
 
 async def test_no_byte_of_what_was_forgotten_is_on_disk(site, scripted_claude):

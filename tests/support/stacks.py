@@ -56,6 +56,7 @@ def new_stack(temporal_server, embedder, tmp_path_factory):
         defaults = {
             "temporal_address": temporal_server.address,
             "task_queue": unique("queue"),
+            "event_networks": "127.0.0.0/8",
             **PATIENT,
         }
         defaults["data"] = tmp_path_factory.mktemp("stack")

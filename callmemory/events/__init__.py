@@ -1,0 +1,1 @@
+"""Signed events, which tell a tenant's own systems what has happened."""
