@@ -55,6 +55,7 @@ class Cluster:
     url: str
     keys: dict
     members: dict
+    settings: Settings
 
 
 @asynccontextmanager
@@ -73,6 +74,7 @@ async def open_cluster(folder, tenants, entry_point):
             "ledger_url": str(folder / "ledger"),
             "temporal_address": servers["temporal"].address,
             "extractor": "builtin",
+            "event_networks": "127.0.0.1",
             **weaviate_settings(servers["weaviate"]),
         }
         async with open_database(Settings(**given), create=True) as database:
@@ -97,4 +99,6 @@ async def open_cluster(folder, tenants, entry_point):
         for program in programs.values():
             exits.push_async_callback(program.kill)
         await asyncio.gather(*(program.start() for program in programs.values()))
-        yield Cluster(f"http://127.0.0.1:{ports.ports[0]}", keys, servers | programs)
+        yield Cluster(
+            f"http://127.0.0.1:{ports.ports[0]}", keys, servers | programs, Settings(**given)
+        )

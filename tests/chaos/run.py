@@ -9,6 +9,7 @@ import httpx
 
 from tests.chaos.callers import Caller, Tally
 from tests.chaos.cluster import open_cluster
+from tests.chaos.events import checking_events
 
 TENANTS = ("north", "south")
 CALLS_PER_CALLER = 10
@@ -20,6 +21,7 @@ async def run(
 ):
     tally, random = Tally(), Random(seed)
     async with open_cluster(folder, TENANTS, entry_point) as cluster, AsyncExitStack() as exits:
+        await exits.enter_async_context(checking_events(cluster, tally))
         clients = [
             await exits.enter_async_context(
                 httpx.AsyncClient(
