@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CLIENT_WITH_EXTRAS := ./client[pipecat,livekit]
+# With conda-forge's Node, if the machine has none.
+NPM := $(BIN)/python -m tests.client_ts.node npm --prefix client-ts --loglevel error
 
 # uv is many times quicker than pip, but does not read pip's settings. So whoever has pointed pip
 # at an index or a proxy gets pip.
@@ -14,7 +16,7 @@ define install
 	fi
 endef
 
-.PHONY: demo test test-quick lint bench eval heads chaos constraints
+.PHONY: demo test test-quick lint client-ts bench eval heads chaos constraints
 
 demo: .venv/service.stamp
 	@$(BIN)/callmemory demo
@@ -25,11 +27,20 @@ test: .venv/dev.stamp
 test-quick: .venv/dev.stamp
 	$(BIN)/pytest --quick --numprocesses 2 --dist loadfile
 
-lint: .venv/dev.stamp
+lint: .venv/dev.stamp client-ts
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run lint
+
+# The TypeScript client, as a package in dist/. Its types are generated anew from the service's API.
+client-ts: .venv/service.stamp client-ts/node_modules/.package-lock.json
+	$(BIN)/python -c 'import json, gateway.app as app; print(json.dumps(app.Gateway().openapi()))' \
+		> client-ts/openapi.json
+	$(NPM) run build
+	@mkdir -p dist
+	$(NPM) pack ./client-ts --pack-destination dist
 
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.speed
@@ -66,3 +77,7 @@ $(BIN)/uv:
 	@echo "Installing callmemory, its client and the development tools into .venv"
 	$(call install,--editable . --group dev --editable '$(CLIENT_WITH_EXTRAS)')
 	@touch $@ .venv/service.stamp
+
+client-ts/node_modules/.package-lock.json: client-ts/package-lock.json | .venv/service.stamp
+	$(NPM) ci --ignore-scripts
+	@touch $@
