@@ -124,14 +124,14 @@ async def test_no_marker_in_history_logs_or_events_even_when_things_fail(
     await api.http.post(f"/v1/calls/{CALL}/turns", json={"turns": [{"role": WORD}]})
     await api.say(CALL, f"I collect {WORD}.", agent(WORD), tool(WORD, {WORD: PHONE}))
     await use_mcp_with_markers(api)
-    evidence = [{"said_at": "2026-03-10T10:00:00Z", "source": "mem0", "quote": WORD}]
-    foreign = {"id": OTHER_WORD, "text": f"Breeds {OTHER_WORD}", "evidence": evidence}
-    refusals = {"audio": {"since": "2026-03-10T10:00:00Z"}}
-    await api.post(f"/v1/users/{USER}-2/import", {"memories": [foreign], "refusals": refusals})
     state = await api.finish(CALL)
     assert state["status"] == "failed"
     await api.post(f"/v1/calls/{CALL}/retry")
     assert (await api.settled(CALL))["added"]
+    evidence = [{"said_at": "2026-03-10T10:00:00Z", "source": "mem0", "quote": WORD}]
+    foreign = {"id": OTHER_WORD, "text": f"Breeds {OTHER_WORD}", "evidence": evidence}
+    refusals = {"audio": {"since": "2026-03-10T10:00:00Z"}}
+    await api.post(f"/v1/users/{USER}-2/import", {"memories": [foreign], "refusals": refusals})
     assert (await api.get("/v1/users", q="quokka"))["users"]
     assert (await api.get("/v1/calls", user_id=USER))["calls"][0]["metadata"] == {WORD: USER}
     await api.http.get("/v1/deletions", params={"user_id": USER, "cursor": WORD})

@@ -12,6 +12,7 @@ from gateway.importing.memories.batch import Batch
 from gateway.importing.source import Place
 
 _FAILED = "failed"
+_STORED = (Result.IMPORTED, Result.UPDATED)
 
 
 class Report:
@@ -61,7 +62,7 @@ class Report:
     ) -> None:
         """Only a dry run prints what a memory says."""
         self._count(outcome.result)
-        self._redacted += bool(outcome.redacted) and outcome.result is not Result.UNCHANGED
+        self._redacted += bool(outcome.redacted) and outcome.result in _STORED
         if outcome.reason or self._dry_run:
             out.print(escaped(f"{place}: {outcome.result}. {outcome.reason}".rstrip()))
         if given and self._dry_run:
