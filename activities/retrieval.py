@@ -17,8 +17,7 @@ class RetrievalActivities:
         deadline = deadline_in(request.seconds)
         call = await self._service.calls.get(request.call_ref)
         tenant = await self._service.access.tenant(call.tenant_id)
-        context = await self._service.recall.for_greeting(tenant, call, deadline)
-        return Selection(context.memory_ids, context.degraded)
+        return await self._service.recall.select(tenant, call, deadline)
 
     @activity.defn
     async def index_memories(self, request: CallRef) -> None:

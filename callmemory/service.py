@@ -42,9 +42,11 @@ from callmemory.profiles.directory import Directory
 from callmemory.profiles.export import CallerData
 from callmemory.profiles.finding import Finder
 from callmemory.profiles.lists import Lists
+from callmemory.recall.excerpts import Excerpts
 from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
 from callmemory.recall.retrieval import Recall
+from callmemory.recall.shards import CallerShards
 from callmemory.records.database import Database, open_database
 from callmemory.records.shard_registry import SqlShardRegistry
 from callmemory.search.embedding import Embedder
@@ -86,9 +88,11 @@ class Service:
         self.cache = cache = MemoryCache(database, embedder)
         self.read_log = read_log = ReadLog(database)
         self.read_audit = audit = ReadAudit(database)
-        self.recall = Recall(database, cache, searcher, read_log, audit)
+        excerpts = Excerpts(database, embedder)
+        self.shards = shards = CallerShards(database, cache, excerpts, searcher, embedder.name)
+        self.recall = Recall(database, cache, excerpts, shards, searcher, read_log, audit)
         self.reindexing = Reindexing(
-            database, access, cache, searcher, embedder, settings.shard_idle
+            database, access, shards, searcher, embedder, settings.shard_idle
         )
 
         self._sender = Sender(settings.event_networks or ())
@@ -141,11 +145,11 @@ class Service:
             await records.profiles.get("")
 
     async def aclose(self) -> None:
-        await self.greetings.aclose()
         await self.outbox.aclose()
         await self.ledger_writer.aclose()
         await self.read_log.aclose()
         await self.read_audit.aclose()
+        await self.shards.aclose()
         await self.cache.aclose()
         await self.searcher.close()
         await self.extractor.close()

@@ -95,7 +95,7 @@ def _calls_queue(service: Service) -> dict[str, Any]:
         "task_queue": Queues(service.settings.task_queue).calls,
         "workflows": [CallWorkflow],
         "activities": _local_steps(service),
-        "no_remote_activities": True,
+        "no_remote_activities": service.settings.index == "local",
     }
 
 

@@ -1,5 +1,6 @@
 """One call: prepare, converse, consolidate."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -110,11 +111,25 @@ class CallWorkflow:
 
     async def _identify_and_retrieve(self) -> Selection:
         await _quick_step(IdentityActivities.verify_identity, self._call, "Verify who is calling")
-        return await _quick_step(
+        selection = await _quick_step(
             RetrievalActivities.retrieve_context,
             Retrieval(self._call.call_ref, self._input.retrieval_seconds),
             "Retrieve a small context",
         )
+        if selection.needs_shard and workflow.patched("check-shard"):
+            self._shard_check = asyncio.create_task(self._check_shard())
+        return selection
+
+    async def _check_shard(self) -> None:
+        """Not a local activity, which would hold back the greeting. Nothing waits for it."""
+        with suppress(ActivityError):
+            await workflow.execute_activity_method(
+                RetrievalActivities.index_memories,
+                self._call,
+                summary="Build or check the caller's shard",
+                schedule_to_close_timeout=timing.QUICK_STEP,
+                retry_policy=_INDEX_RETRIES,
+            )
 
     async def _converse(self) -> None:
         """Turns go straight to the records, so only they can say whether the call is idle."""

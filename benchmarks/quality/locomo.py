@@ -6,14 +6,15 @@ from dataclasses import replace
 from benchmarks.datasets.call import Json
 from benchmarks.datasets.locomo import BLAND, CHATTY, Caller, Filler, Question, read_callers
 from benchmarks.harness.api import Api
-from benchmarks.harness.lab import INDEX_NAMES, INDEXES
+from benchmarks.harness.lab import INDEX_NAMES, INDEXES, Index
 from benchmarks.harness.peer import open_peer
+from benchmarks.harness.shards import build_shards
 from benchmarks.quality.trial import Trial
 from benchmarks.results import Row
 from callmemory import limits
 from callmemory.errors import SetupError
 
-_TARGET = 0.73
+_TARGET = 0.76
 _MOST_LOST_BY_INFERRING = 0.05
 _TOP_SIX = {"limit": 6, "token_budget": limits.RECALL_TOKENS}
 
@@ -22,7 +23,7 @@ async def locomo(trial: Trial) -> list[Row]:
     callers, rows = _callers(trial), []
     for index in INDEXES:
         async with trial.api(index) as api:
-            await _store(api, callers)
+            await _store(trial, index, api, callers)
             name = f"LoCoMo hit@6, {INDEX_NAMES[index]}"
             rows.append(_score(name, await _ask(api, callers, _TOP_SIX), at_least=_TARGET))
             rows.append(_score(f"{name}, in 300 tokens", await _ask(api, callers, {})))
@@ -44,15 +45,19 @@ async def mem0(trial: Trial) -> list[Row]:
 
 
 async def inferred(trial: Trial) -> list[Row]:
+    return [row for index in INDEXES for row in await _inferred(trial, index)]
+
+
+async def _inferred(trial: Trial, index: Index) -> list[Row]:
     callers, rows = _callers(trial), []
-    async with trial.api() as api:
-        await _store(api, callers)
+    async with trial.api(index) as api:
+        await _store(trial, index, api, callers)
         explicit = _share(await _ask(api, callers, _TOP_SIX))
         for among, filler in (("courtesies", BLAND), ("small talk", CHATTY)):
             hits = _share([hit for c in callers for hit in await _mention(api, c, filler)])
             rows.append(
                 Row(
-                    name=f"Inferred query among {among}: hit@6 lost",
+                    name=f"Inferred query among {among}, {INDEX_NAMES[index]}: hit@6 lost",
                     figure=explicit - hits,
                     unit="score",
                     at_most=_MOST_LOST_BY_INFERRING,
@@ -67,9 +72,11 @@ def _callers(trial: Trial) -> list[Caller]:
     return [replace(caller, questions=list(trial.some(caller.questions))) for caller in callers]
 
 
-async def _store(api: Api, callers: Sequence[Caller]) -> None:
+async def _store(trial: Trial, index: Index, api: Api, callers: Sequence[Caller]) -> None:
     for caller in callers:
         await api.store(caller.id, caller.memories)
+    if index == "weaviate":
+        await build_shards(api, trial.store(index), [caller.id for caller in callers])
 
 
 async def _ask(api: Api, callers: Sequence[Caller], budget: Json) -> list[bool]:

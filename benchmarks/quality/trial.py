@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from benchmarks.datasets.call import Call, Json
 from benchmarks.harness.api import Api
-from benchmarks.harness.lab import PATIENT, Deployment, Index, Lab
+from benchmarks.harness.lab import PATIENT, Deployment, Index, Lab, Store
 from callmemory.tenants.policy import Policy
 from callmemory.values import new_id
 
@@ -46,6 +46,9 @@ class Trial:
         key = await deployment.store.new_key(new_id(), policy)
         async with aclosing(Api(deployment.url, key)) as api:
             yield api
+
+    def store(self, index: Index) -> Store:
+        return self._deployments[index].store
 
     async def aclose(self) -> None:
         await self._running.aclose()

@@ -7,12 +7,12 @@ from benchmarks.harness.lab import isolate_environment, open_lab
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.calls import prepare, under_load, whole_calls
 from benchmarks.speed.neighbour import neighbour
-from benchmarks.speed.recall import first_recall, many_callers, recall
+from benchmarks.speed.recall import bounded_recall, first_recall, many_callers, recall
 
 MEASURES = {
     measure.__name__: measure
     for measure in (
-        *(recall, first_recall, many_callers),
+        *(recall, first_recall, bounded_recall, many_callers),
         *(prepare, whole_calls, under_load, neighbour),
     )
 }

@@ -1,20 +1,29 @@
 """Recall: against Mem0, for a caller who is not in any cache, and among many callers."""
 
-from collections.abc import Iterator
+import tracemalloc
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from itertools import islice
+from statistics import median
 
 from benchmarks.harness.api import Api
-from benchmarks.harness.lab import INDEX_NAMES, INDEXES
+from benchmarks.harness.lab import INDEX_NAMES, INDEXES, PATIENT, TENANT
 from benchmarks.harness.peer import open_peer
+from benchmarks.harness.shards import build_shards
 from benchmarks.results import Row
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.seeding import callers
 from benchmarks.speed.timing import Timings, alternate, percentile, ratio, spoiled, timed
+from callmemory.recall.retrieval import RecallRequest, deadline_in
+from callmemory.service import open_service
+from callmemory.settings import Settings
+from workers.embedded.weaviate import WeaviateServer
 
-_AGAINST_MEM0 = {"local": 0.5, "weaviate": 0.8}
+_AGAINST_MEM0 = {"local": 0.4, "weaviate": 0.6}
+_AGAINST_MEM0_AT_WORST = {"local": 0.5, "weaviate": 0.8}
 _ACTIVE_CALLERS = 100
+_FEW_MEMORIES = 100
 
 
 async def recall(bench: Bench) -> list[Row]:
@@ -25,9 +34,12 @@ async def recall(bench: Bench) -> list[Row]:
         await peer.load(memories)
         apis = []
         for index in INDEXES:
-            deployment = bench.deploy(bench.lab.store(), index, worker=False)
+            store = bench.lab.store()
+            deployment = bench.deploy(store, index, worker=False)
             apis.append((await stack.enter_async_context(deployment)).api)
             await apis[-1].store("caller", memories)
+            if index == "weaviate":
+                await build_shards(apis[-1], store, ["caller"])
 
         async def search() -> Timings:
             queries = [bench.workload.query() for _ in range(each_round)]
@@ -45,7 +57,7 @@ async def recall(bench: Bench) -> list[Row]:
             timings,
             theirs,
             rank,
-            at_most=_AGAINST_MEM0[index],
+            at_most=_AGAINST_MEM0[index] if rank == 50 else _AGAINST_MEM0_AT_WORST[index],
         )
         for index, timings in zip(INDEXES, ours, strict=True)
         for rank in (50, 95)
@@ -69,6 +81,39 @@ async def first_recall(bench: Bench) -> list[Row]:
     return rows
 
 
+async def bounded_recall(bench: Bench) -> list[Row]:
+    rounds, many = bench.size(16, quick=2), bench.size(2_000, quick=200)
+    large, small = callers(rounds + 1, "large"), callers(rounds + 1, "small")
+    store = await bench.seeded(large, many)
+    await bench.seeder.seed(store, small, _FEW_MEMORIES)
+    program = Settings.load().weaviate_program
+    async with WeaviateServer(bench.lab.store().folder, program=program) as server:
+        shared = {
+            "index": "weaviate",
+            "weaviate_url": server.url,
+            "weaviate_grpc_address": server.grpc_address,
+            "weaviate_api_key": server.api_key,
+            **PATIENT,
+        }
+        deploy = partial(bench.deploy, store, "local", worker=False, settings=shared)
+        async with deploy() as builder:
+            await build_shards(builder.api, store, [*large, *small])
+        async with deploy() as gateway:
+            sides = (
+                partial(_next_callers, bench, gateway.api, iter(users), 1)
+                for users in (large, small)
+            )
+            of_large, of_small = await alternate(rounds, *sides)
+        peaks = await _peak_bytes(bench, Settings.load(store.folder, **shared), [*large, *small])
+    over, under = median(peaks[1 : len(large)]), median(peaks[len(large) :])
+    name = f"First recall through a shard, {many:,} memories against {_FEW_MEMORIES}"
+    detail = f"{over / 1000:,.0f} KB against {under / 1000:,.0f} KB"
+    return [
+        ratio(f"{name}, p50", of_large, of_small, 50, at_most=2),
+        Row(name=f"{name}, memory", figure=over / under, unit="ratio", at_most=2, detail=detail),
+    ]
+
+
 async def many_callers(bench: Bench) -> list[Row]:
     many, rows = callers(bench.size(10_000, quick=300)), []
     active = many[:: len(many) // bench.size(_ACTIVE_CALLERS, quick=10)]
@@ -78,6 +123,9 @@ async def many_callers(bench: Bench) -> list[Row]:
             bench.deploy(large, index, worker=False) as among_many,
             bench.deploy(small, index, worker=False) as among_few,
         ):
+            if index == "weaviate":
+                await build_shards(among_many.api, large, active)
+                await build_shards(among_few.api, small, active)
             with_many, with_few = await alternate(
                 bench.size(6, quick=2),
                 partial(bench.recalls, among_many.api, active),
@@ -86,6 +134,21 @@ async def many_callers(bench: Bench) -> list[Row]:
         name = f"Recall p95, {len(many):,} callers against {len(active)}, {INDEX_NAMES[index]}"
         rows.append(ratio(name, with_many, with_few, 95, at_most=1.25))
     return rows
+
+
+async def _peak_bytes(bench: Bench, settings: Settings, users: Sequence[str]) -> list[int]:
+    """The most that each first recall allocates. A process's size is too coarse to show it."""
+    peaks = []
+    async with open_service(settings) as service:
+        actor = await service.access.operator(TENANT)
+        for user in users:
+            profile_id = service.database.keyring.user_profile(actor.tenant.id, user)
+            request = RecallRequest(deadline_in(30), bench.workload.query())
+            tracemalloc.start()
+            await service.recall.for_user(actor, profile_id, request)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+    return peaks
 
 
 async def _next_callers(bench: Bench, api: Api, unseen: Iterator[str], count: int) -> Timings:

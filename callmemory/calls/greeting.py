@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from callmemory.background import Background, promptly
+from callmemory.background import promptly
 from callmemory.calls.call import Call, CallerStatus, CallStatus, Credential, Opening
 from callmemory.calls.consent import Answers
 from callmemory.calls.consent_changes import ConsentChanges
@@ -49,10 +49,6 @@ class Greetings:
         self._recall = recall
         self._searcher = searcher
         self._workflows = workflows
-        self._background = Background()
-
-    async def aclose(self) -> None:
-        await self._background.close()
 
     async def start(
         self,
@@ -112,11 +108,9 @@ class Greetings:
             call = await self._verifier.settle(call.ref)
         deadline = max(deadline, deadline_in(_LEAST_SECONDS))
         if selection:
-            context = await self._recall.of_ids(tenant, call, selection.memory_ids, deadline)
+            context = await self._recall.of_selection(tenant, call, selection, deadline)
         else:
             context = await self._recall.for_greeting(tenant, call, deadline)
-        if self._settings.index == "weaviate":
-            self._background.start(self._recall.index(tenant, call))  # For the first recall.
         degraded = context.degraded or selection is None or selection.degraded or not has_index
         context = replace(context, degraded=degraded)
         return Greeting(call, self._recall.served(context, "prepare", call.ref))

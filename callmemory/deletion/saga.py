@@ -78,7 +78,6 @@ class Saga:
         deletion = await self._enter(deletion_id, Step.VERIFY)
         await self._searcher.check()
         stored = await self._destroyer.recount(_target(deletion), deletion.plan.shards)
-        # Retrieval would copy leftovers into a new shard, so it waits for a clean count.
         leftovers = Leftovers(stored, 0 if stored.total else await self._retrievable(deletion))
         if leftovers.total:
             metrics.deletion_rechecks.inc()

@@ -1,7 +1,7 @@
 """One caller's memories that may be served now: those stored, less the fenced and the expired."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass
@@ -45,7 +45,8 @@ class Snapshot:
     """Summaries that a memory contradicts. They are kept, but are not in the corpus."""
     consent: StandingConsent
     retention: RetentionPolicy
-    good_until: datetime
+    first_due: datetime | None
+    """When the first of its entries expires."""
 
     @property
     def memories(self) -> list[Memory]:
@@ -67,6 +68,26 @@ async def embedded(embedder: Embedder, memories: Sequence[Memory]) -> list[Store
     ]
 
 
+async def servable(
+    embedder: Embedder,
+    stored: Sequence[StoredEntry],
+    fences: Sequence[Erasure],
+    retention: RetentionPolicy,
+) -> tuple[dict[str, StoredEntry], Collection[str]]:
+    """What is neither fenced nor expired, by id; and the ids of those that a fence alters."""
+    at = now()
+    entries = {e.memory.id: e for e in stored if due_at(e.memory, retention) > at}
+    altered = await asyncio.to_thread(_apply_fences, fences, entries) if fences else {}
+    of_old_model = {i: e.memory for i, e in entries.items() if e.model != embedder.name}
+    for entry in await embedded(embedder, list((of_old_model | altered).values())):
+        entries[entry.memory.id] = entry
+    return entries, altered.keys()
+
+
+def keyword_key(profile: Profile) -> bytes:
+    return profile.key.derive("keywords").secret
+
+
 class MemoryCache:
     """A bounded cache. Every use first reads the profile's version, so nothing stale is served."""
 
@@ -74,7 +95,7 @@ class MemoryCache:
         self._database = database
         self._embedder = embedder
         self._cached: TLRUCache[str, Snapshot, datetime] = TLRUCache(
-            _MOST_ENTRIES, ttu=lambda _id, new, _now: new.good_until, timer=now, getsizeof=_size
+            _MOST_ENTRIES, ttu=_good_until, timer=now, getsizeof=_size
         )
         self._loading: dict[str, asyncio.Task[Snapshot]] = {}
         self._background = Background()
@@ -106,30 +127,23 @@ class MemoryCache:
             stored = await records.memories.of(profile.id)
             consent = await records.consents.of(profile.id)
             is_held = bool(await records.holds.since(profile.id))
-        retention, at = tenant.policy.retention_days, now()
-        unexpired = [entry for entry in stored if due_at(entry.memory, retention) > at]
-        entries = {entry.memory.id: entry for entry in unexpired}
-        altered = await asyncio.to_thread(_apply_fences, fences, entries) if fences else {}
-        of_old_model = {i: e.memory for i, e in entries.items() if e.model != self._embedder.name}
-        for entry in await embedded(self._embedder, list((of_old_model | altered).values())):
-            entries[entry.memory.id] = entry
-
+        retention = tenant.policy.retention_days
+        entries, altered = await servable(self._embedder, stored, fences, retention)
         memories = [entry.memory for entry in entries.values()]
         outdated = await in_thread_if(
             len(memories) > _COMPARED_INLINE, lambda: outdated_summaries(memories)
         )
         current = [e for i, e in entries.items() if not e.memory.retired_by and i not in outdated]
-        keyword_key = profile.key.derive("keywords").secret
         return Snapshot(
             profile=profile,
             entries=entries,
-            corpus=Corpus(profile.id, profile.version, keyword_key, current),
+            corpus=Corpus(profile.id, profile.version, keyword_key(profile), current),
             fenced=frozenset(altered if is_held else ()),
             is_held=is_held,
             outdated=outdated,
             consent=consent,
             retention=retention,
-            good_until=min([at + _KEPT_FOR, *(due_at(e.memory, retention) for e in unexpired)]),
+            first_due=min((due_at(m, retention) for m in memories), default=None),
         )
 
     async def aclose(self) -> None:
@@ -163,6 +177,10 @@ class MemoryCache:
             current = await records.profiles.versions(cached)
         for profile_id, _ in cached.items() - current.items():
             self._cached.pop(profile_id, None)
+
+
+def _good_until(_profile_id: str, snapshot: Snapshot, at: datetime) -> datetime:
+    return min(at + _KEPT_FOR, snapshot.first_due or at + _KEPT_FOR)
 
 
 def _size(snapshot: Snapshot) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from callmemory.language.patterns import pattern
 from callmemory.language.words import words
@@ -120,6 +120,15 @@ class People:
             for person in dict.fromkeys([None, *self._by_label.values()])
             if any(_is_same_name(name, known) for known in [*self._names[person], person or ""])
         ]
+
+
+def naming(memories: Iterable[Memory]) -> Iterator[Memory]:
+    """The few from which `People` learns as much as from all of them."""
+    seen: set[Person] = {None}
+    for memory in memories:
+        if memory.about not in seen or _name_in(memory):
+            seen.add(memory.about)
+            yield memory
 
 
 def _name_in(statement: Statement) -> str | None:

@@ -20,7 +20,8 @@ _OPENING = (
 _CLOSING = "\n</caller_memory>"
 _NEVER_CUT_BELOW = 80
 """A line of this many tokens or fewer is given whole or not at all."""
-_SPARE_HITS = 20
+SPARE_HITS = 20
+"""Tried in the place of hits that do not fit."""
 
 Cost = Callable[[Line], int]
 
@@ -82,7 +83,7 @@ def render(
         return count(f"\n{line}")
 
     room = budget - count_tokens(framed([]))
-    hits = hits[: limit + _SPARE_HITS]
+    hits = hits[: limit + SPARE_HITS]
     # Lazily, since the spare hits are seldom needed.
     costed = ((line := Line.of(hit.memory, at, to_another=to_another), cost(line)) for hit in hits)
     first = list(islice(costed, limit))

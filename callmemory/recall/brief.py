@@ -37,6 +37,11 @@ def newest_first(memories: Iterable[Memory]) -> list[Memory]:
     return sorted(as_said, key=lambda memory: memory.confirmed_at, reverse=True)
 
 
+def may_be_essential(memory: Memory) -> bool:
+    """Whether `Brief.around` might keep it in view, at some time and for some speaker."""
+    return memory.pinned or memory.field == NAME_FIELD or memory.kind is Kind.CONSTRAINT
+
+
 class Brief:
     """`relevant` is what the stated intent found, best first."""
 

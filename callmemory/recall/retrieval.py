@@ -8,13 +8,16 @@ from datetime import datetime
 from callmemory.calls.call import Budget, Call, CallDetails
 from callmemory.errors import UnavailableError
 from callmemory.memories.cache import MemoryCache, Snapshot
-from callmemory.memories.memory import Kind
+from callmemory.memories.memory import Kind, Memory
 from callmemory.memories.people import People, Person
 from callmemory.recall.block import Block, render
-from callmemory.recall.brief import BRIEF_ITEMS, Brief, newest_first
+from callmemory.recall.brief import BRIEF_ITEMS, Brief
+from callmemory.recall.excerpts import Excerpts
+from callmemory.recall.finding import MemoryFinder, Wanted
 from callmemory.recall.read_audit import ReadAudit
 from callmemory.recall.read_log import ReadLog
-from callmemory.recall.serving import Serving
+from callmemory.recall.serving import Selection, Serving
+from callmemory.recall.shards import CallerShards
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database
 from callmemory.search.port import Filter, Found, Hit, Vector
@@ -44,6 +47,8 @@ class RecallRequest:
 class Context:
     block: Block = Block()  # noqa: RUF009 - immutable
     degraded: bool = False
+    version: str | None = None
+    """For a greeting, the version of the profile that it was chosen from."""
 
     @property
     def memories(self) -> list[Hit]:
@@ -67,40 +72,54 @@ class Recall:
         self,
         database: Database,
         cache: MemoryCache,
+        excerpts: Excerpts,
+        shards: CallerShards,
         searcher: Searcher,
         read_log: ReadLog,
         audit: ReadAudit,
     ) -> None:
         self._database = database
         self._cache = cache
+        self._excerpts = excerpts
+        self._shards = shards
         self._searcher = searcher
+        self._finder = MemoryFinder(cache, excerpts, shards, searcher)
         self._read_log = read_log
         self._audit = audit
 
     async def index(self, tenant: Tenant, call: Call) -> None:
         """Check the caller's shard against the records, and build it if need be."""
-        if snapshot := await self._snapshot_for(tenant, call):
-            await self._searcher.sync(snapshot.corpus)
+        if self._searcher.has_shards and (profile_id := _remembered(call)):
+            await self._shards.check(tenant, profile_id)
+
+    async def select(self, tenant: Tenant, call: Call, deadline: float) -> Selection:
+        """A greeting as ids, for a workflow to carry."""
+        context = await self.for_greeting(tenant, call, deadline)
+        may_have_memories = bool(context.version) or context.degraded
+        return Selection(
+            context.memory_ids,
+            context.degraded,
+            context.version,
+            context.block.to_another,
+            needs_shard=self._searcher.has_shards and may_have_memories,
+        )
 
     async def for_greeting(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         """What a call opens with."""
         return await _by(deadline, self._greet(tenant, call, deadline - _RENDER_SECONDS))
 
-    async def of_ids(
-        self, tenant: Tenant, call: Call, ids: Sequence[str], deadline: float
+    async def of_selection(
+        self, tenant: Tenant, call: Call, selection: Selection, deadline: float
     ) -> Context:
         """What a worker chose, checked against the records again."""
 
         async def load() -> Context:
-            snapshot = await self._snapshot_for(tenant, call)
-            if snapshot is None or call.details is None:
+            if call.details is None:
                 return Context()
-            current = {memory.id: memory for memory in snapshot.memories}
-            hits = [Hit(current[memory_id]) for memory_id in ids if memory_id in current]
+            current, to_another = await self._selected(tenant, call, selection)
+            hits = [Hit(current[one]) for one in selection.memory_ids if one in current]
             at = call.started_at.astimezone(call.details.zone)
-            return _rendered(
-                Found(hits), call.details.budget, BRIEF_ITEMS, at, _speaker(call, snapshot)
-            )
+            return _rendered(Found(hits), call.details.budget, BRIEF_ITEMS, at, to_another)
 
         return await _by(deadline, load())
 
@@ -110,8 +129,7 @@ class Recall:
             async with self._database.read() as records:
                 call = await records.calls.require(ref)
             call.require_live(or_idle=actor.is_platform)
-            snapshot = await self._snapshot_for(actor.tenant, call)
-            return await self._answer(actor.tenant, snapshot, request, call, vector)
+            return await self._answer(actor.tenant, _remembered(call), request, call, vector)
 
         return self.served(await _by(request.deadline, recall()), "recall", ref)
 
@@ -141,8 +159,7 @@ class Recall:
                 call = named if named and named.profile_id == profile_id else None
                 if call is None and must_know_call:
                     raise unknown_call()
-            snapshot = await self._snapshot(actor.tenant, profile_id)
-            return await self._answer(actor.tenant, snapshot, request, call, vector)
+            return await self._answer(actor.tenant, profile_id, request, call, vector)
 
         async def audited() -> Context:
             entry = self._audit.record(actor, "memories.recalled", profile_id)
@@ -160,24 +177,35 @@ class Recall:
             self._read_log.served(Serving(ref, context.memory_ids, context.degraded, outline))
         return context
 
-    async def _snapshot(self, tenant: Tenant, profile_id: str | None) -> Snapshot | None:
-        snapshot = await self._cache.get(tenant, profile_id)
+    async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
+        snapshot = await self._cache.get(tenant, _remembered(call))
         return None if snapshot is None or snapshot.consent.refuses_memory else snapshot
 
-    async def _snapshot_for(self, tenant: Tenant, call: Call) -> Snapshot | None:
-        return None if _refuses_memory(call) else await self._snapshot(tenant, call.profile_id)
+    async def _selected(
+        self, tenant: Tenant, call: Call, selection: Selection
+    ) -> tuple[dict[str, Memory], bool]:
+        """Memories by id, and whether someone other than the account holder is speaking."""
+        profile_id, ids = _remembered(call), selection.memory_ids
+        # With the local index, the call's recalls will need the snapshot anyway.
+        if self._searcher.has_shards and profile_id and selection.version:
+            entries = await self._excerpts.read_at(tenant, profile_id, selection.version, ids)
+            if entries is not None:
+                return {i: entry.memory for i, entry in entries.items()}, selection.to_another
+        snapshot = await self._snapshot_for(tenant, call)
+        memories = snapshot.memories if snapshot else []
+        return {memory.id: memory for memory in memories}, bool(_speaker(call, memories))
 
     async def _greet(self, tenant: Tenant, call: Call, deadline: float) -> Context:
         snapshot = await self._snapshot_for(tenant, call)
-        if snapshot is None or call.details is None:
+        if snapshot is None or call.details is None or not snapshot.corpus.entries:
             return Context()
         found = await self._for_intent(snapshot, call.details, deadline)
         at = call.started_at.astimezone(call.details.zone)
-        speaker = _speaker(call, snapshot)
+        speaker = _speaker(call, snapshot.memories)
         chosen = Brief(snapshot.memories, found.hits, at, speaker)
         found = Found(chosen.by_importance(), found.degraded)
-        context = _rendered(found, call.details.budget, BRIEF_ITEMS, at, speaker)
-        return Context(context.block.sorted_by(chosen.place), context.degraded)
+        block = _rendered(found, call.details.budget, BRIEF_ITEMS, at, bool(speaker)).block
+        return Context(block.sorted_by(chosen.place), found.degraded, snapshot.profile.version)
 
     async def _for_intent(self, snapshot: Snapshot, details: CallDetails, deadline: float) -> Found:
         if not details.intent:
@@ -198,33 +226,31 @@ class Recall:
     async def _answer(
         self,
         tenant: Tenant,
-        snapshot: Snapshot | None,
+        profile_id: str | None,
         request: RecallRequest,
         call: Call | None,
         vector: asyncio.Future[Vector] | None,
     ) -> Context:
-        if snapshot is None:
+        if profile_id is None:
             return Context()
-        zone = call.details.zone if call and call.details else tenant.policy.timezone
-        at, limit = now().astimezone(zone), request.budget.limit
-        if query := await self._query(request, call, at):
-            deadline = request.deadline - _RENDER_SECONDS
-            found = await self._searcher.search(
-                snapshot.corpus,
-                query,
-                request.where,
-                USUAL_ITEMS if limit is None else limit,
-                deadline=deadline,
-                expected=vector,
-            )
-        else:
-            newest = newest_first(filter(request.where.admits, snapshot.memories))
-            found = Found([Hit(memory) for memory in newest])
-        speaker = _speaker(call, snapshot)
+        details, budget = call.details if call else None, request.budget
+        at = now().astimezone(details.zone if details else tenant.policy.timezone)
+        wanted = Wanted(
+            tenant,
+            profile_id,
+            await self._query(request, call, at),
+            request.where,
+            limit=USUAL_ITEMS if budget.limit is None else budget.limit,
+            needs_essentials=request.essentials or bool(details and details.speaker),
+            deadline=request.deadline - _RENDER_SECONDS,
+            vectors=vector,
+        )
+        findings = await self._finder.find(wanted)
+        found, speaker = findings.found, _speaker(call, findings.essentials)
         if not request.essentials:
-            return _rendered(found, request.budget, USUAL_ITEMS, at, speaker)
-        hits = Brief(snapshot.memories, [], at, speaker).around(found.hits)
-        return _rendered(Found(hits, found.degraded), request.budget, BRIEF_ITEMS, at, speaker)
+            return _rendered(found, budget, USUAL_ITEMS, at, bool(speaker))
+        hits = Brief(findings.essentials, [], at, speaker).around(found.hits)
+        return _rendered(Found(hits, found.degraded), budget, BRIEF_ITEMS, at, bool(speaker))
 
     async def _query(self, request: RecallRequest, call: Call | None, at: datetime) -> Query | None:
         if request.query and request.query.strip():
@@ -242,9 +268,14 @@ def _refuses_memory(call: Call) -> bool:
     return call.details is None or call.details.answers.memory is False
 
 
-def _speaker(call: Call | None, snapshot: Snapshot) -> Person:
+def _remembered(call: Call) -> str | None:
+    """The profile that the call may be told of."""
+    return None if _refuses_memory(call) else call.profile_id
+
+
+def _speaker(call: Call | None, memories: Sequence[Memory]) -> Person:
     named = call.details.speaker if call and call.details else None
-    return named and People(snapshot.memories).on_the_line(named)
+    return named and People(memories).on_the_line(named)
 
 
 async def _by(deadline: float, work: Awaitable[Context]) -> Context:
@@ -256,10 +287,10 @@ async def _by(deadline: float, work: Awaitable[Context]) -> Context:
 
 
 def _rendered(
-    found: Found, budget: Budget, usual_limit: int, at: datetime, speaker: Person
+    found: Found, budget: Budget, usual_limit: int, at: datetime, to_another: bool
 ) -> Context:
     limit = usual_limit if budget.limit is None else budget.limit
     block = render(
-        found.hits, limit=limit, token_budget=budget.tokens, at=at, to_another=bool(speaker)
+        found.hits, limit=limit, token_budget=budget.tokens, at=at, to_another=to_another
     )
     return Context(block, found.degraded)

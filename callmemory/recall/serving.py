@@ -13,6 +13,10 @@ class Selection:
 
     memory_ids: list[str] = field(default_factory=list)
     degraded: bool = False
+    version: str | None = None
+    """That of the profile, if it has anything to recall."""
+    to_another: bool = False
+    needs_shard: bool = False
 
 
 class LineOutline(Value):

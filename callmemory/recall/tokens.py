@@ -47,7 +47,11 @@ def cost_of(text: str) -> int:
 
 
 def _likely_word_cost(word: str) -> int:
-    by_letters = sum(_TOKENS_PER_LETTER[bisect(_SCRIPT_STARTS, c)] for c in word.lstrip())
+    letters = word.lstrip()
+    if letters.isascii():
+        by_letters = _TOKENS_PER_LETTER[0] * len(letters)
+    else:
+        by_letters = sum(_TOKENS_PER_LETTER[bisect(_SCRIPT_STARTS, c)] for c in letters)
     return min(max(1, round(by_letters)), _bytes(word) - _savings().get(word, 0))
 
 

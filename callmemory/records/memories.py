@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import cache
 
 import numpy as np
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import ARRAY, JSON, Executable, String, any_, bindparam, delete, func, select
 
 from callmemory.background import in_thread_if
+from callmemory.crypto import Key
 from callmemory.memories.memory import DataClass, Memory
 from callmemory.profiles.profile import Profile
 from callmemory.records.connection import AnyRow
@@ -43,7 +44,8 @@ class Memories(Store):
         rows = await self._rows(_OF_PROFILE, profile_id=profile_id)
         if not rows:
             return []
-        return await in_thread_if(len(rows) > _OPENED_INLINE, lambda: self._open(rows))
+        key = self._keyring.master.unwrap(rows[0].wrapped_key, profile_id)
+        return await in_thread_if(len(rows) > _OPENED_INLINE, lambda: self._open(key, rows))
 
     async def summaries_of(self, profile_ids: Iterable[str]) -> list[tuple[str, Memory]]:
         """Each with its profile's id, whether or not it is fenced or past due."""
@@ -56,8 +58,20 @@ class Memories(Store):
 
         return await in_thread_if(len(rows) > _OPENED_INLINE, lambda: list(map(summary, rows)))
 
-    def _open(self, rows: Sequence[AnyRow]) -> list[StoredEntry]:
-        key = self._keyring.master.unwrap(rows[0].wrapped_key, rows[0].profile_id)
+    async def among(self, profile: Profile, ids: Sequence[str]) -> list[StoredEntry] | None:
+        """Those of the ids that are this caller's, or None if the profile has changed."""
+        rows = await self._rows(
+            _at_version(self._connection.dialect),
+            profile_id=profile.id,
+            version=profile.version,
+            ids=list(ids),
+        )
+        if not rows:
+            return None
+        own = [row for row in rows if row.profile_id == profile.id]
+        return await in_thread_if(len(own) > _OPENED_INLINE, lambda: self._open(profile.key, own))
+
+    def _open(self, key: Key, rows: Sequence[AnyRow]) -> list[StoredEntry]:
         return [
             StoredEntry(
                 Memory.model_validate_json(key.open(row.sealed, row.id)),
@@ -97,3 +111,20 @@ class Memories(Store):
     async def remove(self, memory_ids: Iterable[str]) -> None:
         gone = delete(memories).where(memories.c.id == bindparam("memory_id"))
         await self._run(gone, [{"memory_id": memory_id} for memory_id in memory_ids])
+
+
+@cache
+def _at_version(dialect: str) -> Executable:
+    """The ids are one parameter, so that the statement is compiled only once."""
+    if dialect == "sqlite":
+        listed = func.json_each(bindparam("ids", type_=JSON)).table_valued("value")
+        is_named = memories.c.id.in_(select(listed))
+    else:
+        is_named = memories.c.id.bool_op("=")(any_(bindparam("ids", type_=ARRAY(String))))
+    return (
+        select(*memories.c["id", "profile_id", "sealed", "sealed_vector", "model"])
+        .select_from(profiles)
+        # By id alone, so that no planner prefers to go through all of the profile's rows.
+        .outerjoin(memories, is_named)
+        .where(profiles.c.id == bindparam("profile_id"), profiles.c.version == bindparam("version"))
+    )

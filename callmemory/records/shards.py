@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, bindparam, delete, insert, select, update
 
+from callmemory.profiles.profile import Profile
 from callmemory.records.store import Store
 from callmemory.records.tables import profiles, shards
 from callmemory.values import new_id, now
@@ -17,6 +18,12 @@ _LIVE_OF_PROFILE = (
     .where(shards.c.live, shards.c.model == bindparam("model"))
 )
 _LIVE_BY_NAME = select(shards.c.name).where(shards.c.name == bindparam("name"), shards.c.live)
+_DIGEST = select(shards.c.name, shards.c.sealed, shards.c.used_at).where(
+    shards.c.profile_id == bindparam("profile_id"),
+    shards.c.version == bindparam("version"),
+    shards.c.model == bindparam("model"),
+    shards.c.live,
+)
 
 
 class Shards(Store):
@@ -30,6 +37,17 @@ class Shards(Store):
         row = {"name": name, "profile_id": profile_id, "model": model}
         await self._run(_ADD, [{**row, "live": True, "used_at": now()}])
         return name
+
+    async def digest(self, profile: Profile, model: str) -> tuple[bytes, datetime] | None:
+        """That of a shard which holds the profile as it is, and when the shard was last used."""
+        row = await self._row(_DIGEST, profile_id=profile.id, version=profile.version, model=model)
+        return (profile.key.open(row.sealed, row.name), row.used_at) if row else None
+
+    async def save_digest(self, profile: Profile, name: str, digest: bytes) -> None:
+        """Unless the shard has been retired, or the profile has changed."""
+        is_current = select(profiles).filter_by(id=profile.id, version=profile.version).exists()
+        live = update(shards).filter_by(name=name, live=True).where(is_current)
+        await self._run(live.values(version=profile.version, sealed=profile.key.seal(digest, name)))
 
     async def touch(self, name: str) -> None:
         await self._run(update(shards).filter_by(name=name).values(used_at=now()))
@@ -59,7 +77,7 @@ class Shards(Store):
         return set(await self._names())
 
     async def _retire(self, which: ColumnElement[bool]) -> None:
-        await self._run(update(shards).where(which).values(live=False))
+        await self._run(update(shards).where(which).values(live=False, sealed=None))
 
     async def _names(self, *where: ColumnElement[bool]) -> list[str]:
         return await self._column(select(shards.c.name).where(*where))

@@ -222,6 +222,8 @@ shards = Table(
     _required("model", String),
     _required("live", Boolean),
     _required("used_at", Moment),
+    Column("version", String),
+    Column("sealed", LargeBinary),
 )
 
 holds = Table(

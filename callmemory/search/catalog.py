@@ -1,10 +1,9 @@
-"""A corpus laid out for search: a row for each memory, in every array."""
+"""Memories laid out for ranking: a row for each, in every array."""
 
-import logging
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Self
 
-import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,67 +11,78 @@ from callmemory.background import in_thread_if
 from callmemory.language.words import content_stems
 from callmemory.memories.memory import Kind, Memory
 from callmemory.search.dates import day_keyword, month_keyword, tells_when
-from callmemory.search.keywords import latest_quote, with_prefixes
-from callmemory.search.port import Corpus, Filter, Vector
+from callmemory.search.keywords import Postings, hashed, latest_quote, with_prefixes
+from callmemory.search.port import Corpus, Entry, Filter, Statistics, Vector
 
 Mask = NDArray[np.bool_]
 
 _MAX_CHARACTERS = 8000
-# A low b: a long memory holds more facts, not more padding, so length is barely penalised.
-BM25_K1, BM25_B = 0.9, 0.3
 # With fewer memories than this, their mean says little, so it counts for less than half.
 _FEW_MEMORIES = 30
 # A catalog up to this size takes a few milliseconds, and is made on the event loop.
 _INLINE_MEMORIES, _INLINE_CHARACTERS = 40, 8000
 
-# The library turns its own debug messages on.
-logging.getLogger("bm25s").setLevel(logging.WARNING)
-
 
 class Catalog:
-    """Slow to make, so it is made once. It does not keep its corpus alive."""
+    """A whole corpus, or a few of its entries with the `statistics` of the whole.
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.profile_id = corpus.profile_id
-        self.version = corpus.version
-        self.keyword_key = corpus.keyword_key
+    `keywords` are hashed, and by memory id. It does not keep its corpus alive.
+    """
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        keywords: Mapping[str, str],
+        keyword_key: bytes,
+        statistics: Statistics | None = None,
+    ) -> None:
         # Newest first, which is how ties are broken.
-        entries = sorted(corpus.entries, key=lambda entry: entry.memory.confirmed_at, reverse=True)
+        entries = sorted(entries, key=lambda entry: entry.memory.confirmed_at, reverse=True)
         self.memories = [entry.memory for entry in entries]
-        self.vectors = np.stack([entry.vector for entry in entries])
+        self.keyword_key = keyword_key
+        self.keywords = [keywords[memory.id] for memory in self.memories]
+        self._postings = Postings(self.keywords, statistics.vocabulary if statistics else None)
 
-        centre = self.vectors.mean(axis=0)
-        weight = len(self) / (len(self) + _FEW_MEMORIES) / (float(np.linalg.norm(centre)) or 1)
-        self.centre: Vector = centre * weight
-        """The direction of the mean vector."""
-        self.generality = np.vecdot(self.vectors, self.centre)
+        self.vectors = np.array([entry.vector for entry in entries])
+        self._centre = statistics.centre_vector if statistics else _centre(self.vectors)
+        self.generality = np.vecdot(self.vectors, self._centre)
         """Similarity to the centre. A memory that has much of it resembles every query."""
 
         self.is_constraint = np.array([m.kind is Kind.CONSTRAINT for m in self.memories])
         self.is_summary = np.array([m.kind is Kind.SUMMARY for m in self.memories])
-        self.times = np.array(
-            [(m.said_at.timestamp(), m.confirmed_at.timestamp()) for m in self.memories]
+        first_rows: dict[object, int] = {}
+        self.call_numbers = np.array(
+            [first_rows.setdefault(_call_of(m), row) for row, m in enumerate(self.memories)]
         )
-        wordings = [_wording(memory) for memory in self.memories]
-        self.tells_when = np.array([tells_when(wording) for wording in wordings])
-        calls = [_call_of(memory) for memory in self.memories]
-        self.call_numbers = np.unique(calls, return_inverse=True)[1]
 
-        self.keywords: list[str] = []
-        """What a remote index is to match on, with spaces between."""
-        documents = []
-        for memory, wording in zip(self.memories, wordings, strict=True):
-            stems = content_stems(wording)
-            dates = day_keyword(memory.said_at), month_keyword(memory.said_at)
-            self.keywords.append(" ".join([*stems, *dates]))
-            documents.append([*with_prefixes(stems), *dates])
-        self.frequency = Counter(keyword for document in documents for keyword in set(document))
-        """How many memories have each keyword."""
-        self._bm25 = bm25s.BM25(k1=BM25_K1, b=BM25_B)
-        self._bm25.index(documents, show_progress=False)
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        key = corpus.keyword_key
+        keywords = {e.memory.id: hashed(_keywords(e.memory), key) for e in corpus.entries}
+        catalog = cls(corpus.entries, keywords, key)
+        _ = catalog.times, catalog.tells_when  # Now, while this may be off the event loop.
+        return catalog
 
     def __len__(self) -> int:
         return len(self.memories)
+
+    @cached_property
+    def times(self) -> NDArray[np.float64]:
+        return np.array(
+            [(m.said_at.timestamp(), m.confirmed_at.timestamp()) for m in self.memories]
+        )
+
+    @cached_property
+    def tells_when(self) -> Mask:
+        return np.array([tells_when(_wording(memory)) for memory in self.memories])
+
+    def statistics(self) -> Statistics:
+        return Statistics(
+            centre=self._centre.astype("<f4").tobytes(),
+            vocabulary=self._postings.vocabulary(),
+            oldest=self.memories[-1].confirmed_at,
+            newest=self.memories[0].confirmed_at,
+        )
 
     def admitted(self, where: Filter) -> Mask:
         if where == Filter():
@@ -80,8 +90,7 @@ class Catalog:
         return np.array([where.admits(memory) for memory in self.memories])
 
     def keyword_scores(self, keywords: Sequence[str]) -> Vector:
-        known = [keyword for keyword in keywords if keyword in self.frequency]
-        return self._bm25.get_scores(known) if known else np.zeros(len(self), dtype=np.float32)
+        return self._postings.scores(hashed(keywords, self.keyword_key))
 
 
 async def catalog_of(corpus: Corpus) -> Catalog:
@@ -89,12 +98,24 @@ async def catalog_of(corpus: Corpus) -> Catalog:
         len(corpus.entries) > _INLINE_MEMORIES
         or sum(len(_wording(entry.memory)) for entry in corpus.entries) > _INLINE_CHARACTERS
     )
-    return await in_thread_if(is_large, lambda: Catalog(corpus))
+    return await in_thread_if(is_large, lambda: Catalog.of(corpus))
+
+
+def _centre(vectors: Vector) -> Vector:
+    """The direction of the mean vector."""
+    mean: Vector = vectors.mean(axis=0)
+    weight = len(vectors) / (len(vectors) + _FEW_MEMORIES)
+    return mean * (weight / (float(np.linalg.norm(mean)) or 1))
+
+
+def _keywords(memory: Memory) -> list[str]:
+    stems = content_stems(_wording(memory))
+    return [*with_prefixes(stems), day_keyword(memory.said_at), month_keyword(memory.said_at)]
 
 
 def _wording(memory: Memory) -> str:
     return f"{memory.text[:_MAX_CHARACTERS]} {latest_quote(memory)[:_MAX_CHARACTERS]}"
 
 
-def _call_of(memory: Memory) -> str:
-    return memory.evidence[-1].call_ref or str(memory.confirmed_at.timestamp())
+def _call_of(memory: Memory) -> object:
+    return memory.evidence[-1].call_ref or memory.confirmed_at

@@ -7,9 +7,10 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import JsonValue
+from pydantic import ConfigDict, JsonValue
 
 from callmemory.memories.memory import Kind, Memory
+from callmemory.values import Value
 
 Vector = NDArray[np.float32]
 
@@ -66,6 +67,41 @@ class Hit:
 class Found:
     hits: Sequence[Hit]
     degraded: bool = False
+
+
+class Vocabulary(Value):
+    documents: int
+    mean_length: float
+    common: dict[str, int]
+    """How many memories have each of the commonest keywords, which are hashed."""
+
+
+class Statistics(Value):
+    """What a search needs to know of a whole corpus. Its size has a fixed limit."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    centre: bytes
+    vocabulary: Vocabulary
+    oldest: datetime
+    newest: datetime
+
+    @property
+    def centre_vector(self) -> Vector:
+        return np.frombuffer(self.centre, dtype="<f4")
+
+
+class Shard(Value):
+    """A shard that was seen to hold a whole corpus."""
+
+    name: str
+    stale: int
+    """How many more objects it has, of memories as they once were."""
+    statistics: Statistics
+
+    @property
+    def size(self) -> int:
+        return self.statistics.vocabulary.documents + self.stale
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,10 @@ class Need:
 class Query:
     needs: tuple[Need, ...]
 
+    @property
+    def texts(self) -> list[str]:
+        return [need.text for need in self.needs]
+
     @classmethod
     def from_text(cls, text: str, at: datetime) -> Self:
         """`at` is now in the caller's zone, which gives "yesterday" its meaning."""

@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from callmemory.memories.cache import MemoryCache, embedded
+from callmemory.memories.cache import embedded
+from callmemory.recall.shards import CallerShards
 from callmemory.records.database import Database
 from callmemory.records.embeddings import profiles_with_other_models, profiles_with_shards
 from callmemory.search.embedding import Embedder
@@ -16,14 +17,14 @@ class Reindexing:
         self,
         database: Database,
         access: Access,
-        cache: MemoryCache,
+        shards: CallerShards,
         searcher: Searcher,
         embedder: Embedder,
         shard_idle: timedelta,
     ) -> None:
         self._database = database
         self._access = access
-        self._cache = cache
+        self._shards = shards
         self._searcher = searcher
         self._embedder = embedder
         self._shard_idle = shard_idle
@@ -60,8 +61,5 @@ class Reindexing:
         await self._searcher.drop(profile_id)
         async with self._database.read() as records:
             profile = await records.profiles.get(profile_id)
-        if profile is None:
-            return
-        tenant = await self._access.tenant(profile.tenant_id)
-        if snapshot := await self._cache.get(tenant, profile_id):
-            await self._searcher.sync(snapshot.corpus)
+        if profile:
+            await self._shards.check(await self._access.tenant(profile.tenant_id), profile_id)

@@ -10,30 +10,29 @@ from weakref import WeakKeyDictionary
 
 from callmemory.background import Background
 from callmemory.errors import UnavailableError
-from callmemory.search.catalog import Catalog
+from callmemory.search.catalog import Catalog, catalog_of
 from callmemory.search.embedding import Embedder
-from callmemory.search.index import Index, LocalIndex
-from callmemory.search.port import Corpus, Filter, Found, Vector
+from callmemory.search.port import Corpus, Filter, Found, Shard, Vector
 from callmemory.search.query import Query
-from callmemory.search.ranking import KeywordScores, Ranking
+from callmemory.search.ranking import best_hits
+from callmemory.search.shortlist import Candidate, ShardSearch
 
 if TYPE_CHECKING:
     from callmemory.search.weaviate_index import WeaviateIndex
-
-_FALLBACK_SECONDS = 0.02
-"""Kept back from a deadline, for the local index to answer in."""
 
 
 class Searcher:
     def __init__(self, embedder: Embedder, remote: "WeaviateIndex | None") -> None:
         self._embedder = embedder
         self._remote = remote
-        self._local = LocalIndex()
-        self._index: Index = remote or self._local
         self._catalogs: WeakKeyDictionary[Corpus, asyncio.Task[Catalog]] = WeakKeyDictionary()
         self._background = Background()
         # Threads of its own, so that a query never queues behind bulk work.
         self._query_threads = ThreadPoolExecutor(4, thread_name_prefix="query")
+
+    @property
+    def has_shards(self) -> bool:
+        return self._remote is not None
 
     def embed(self, texts: Sequence[str]) -> asyncio.Future[Vector]:
         loop = asyncio.get_running_loop()
@@ -49,36 +48,41 @@ class Searcher:
         deadline: float,
         expected: asyncio.Future[Vector] | None = None,
     ) -> Found:
-        """The best hits first, by `deadline` on the loop's clock. An outage only degrades it."""
+        """The local index: the best of the whole corpus, by `deadline` on the loop's clock."""
         if not corpus.entries or limit < 1:
             return Found([])
-        embedding = expected or self.embed([need.text for need in query.needs])
+        embedding = expected or self.embed(query.texts)
         try:
             async with asyncio.timeout_at(deadline):
                 catalog = await self._catalog(corpus)
                 admitted = catalog.admitted(where)
                 if not admitted.any():
                     return Found([])
-                by_keywords = [KeywordScores.of(catalog, need, admitted) for need in query.needs]
                 vectors = await embedding
         except TimeoutError:
             return Found([], degraded=True)
         finally:
             embedding.cancel()
+        return Found(best_hits(catalog, query, vectors, admitted, limit))
 
-        ranking = Ranking(catalog, by_keywords, vectors, admitted)
-        probe = ranking.probe(limit)
-        try:
-            async with asyncio.timeout_at(deadline - _FALLBACK_SECONDS):
-                return Found(ranking.best(await self._index.candidates(catalog, probe), limit))
-        except (TimeoutError, UnavailableError):
-            candidates = await self._local.candidates(catalog, probe)
-            return Found(ranking.best(candidates, limit), degraded=True)
+    async def candidates(self, profile_id: str, search: ShardSearch) -> list[Candidate] | None:
+        """One hybrid query. None if the shard is gone or damaged. Raises `UnavailableError`."""
+        if self._remote is None:
+            return None
+        return await self._remote.candidates(profile_id, search.shard, search.probe())
 
-    async def sync(self, corpus: Corpus) -> None:
-        """Make the caller's shard match the corpus. Raises `UnavailableError`."""
+    async def sync(self, corpus: Corpus) -> Shard | None:
+        """Make the caller's shard match the corpus, unless that is empty or outdated.
+
+        Raises `UnavailableError`.
+        """
         if self._remote and corpus.entries:
-            await self._remote.sync(await self._catalog(corpus))
+            return await self._remote.sync(corpus, await self._catalog(corpus))
+        return None
+
+    async def is_whole(self, profile_id: str, version: str, shard: Shard) -> bool:
+        """Whether it still has every vector. Marks it as used. Raises `UnavailableError`."""
+        return self._remote is not None and await self._remote.is_whole(profile_id, version, shard)
 
     async def is_answering(self, seconds: float) -> bool:
         if self._remote:
@@ -116,6 +120,6 @@ class Searcher:
         task = self._catalogs.get(corpus)
         if task is None:
             # The task is kept, and would keep alive the context of the request that began it.
-            task = Context().run(self._background.start, self._index.lay_out(corpus))
+            task = Context().run(self._background.start, catalog_of(corpus))
             self._catalogs[corpus] = task
         return await asyncio.shield(task)

@@ -5,49 +5,24 @@ the content, and whoever finds it damaged retires its name and builds another.
 """
 
 import asyncio
-import hashlib
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from uuid import UUID
-from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from callmemory.background import Background
 from callmemory.errors import UnavailableError
-from callmemory.search.catalog import Catalog, Mask, catalog_of
-from callmemory.search.index import Probe
-from callmemory.search.port import Claimed, Corpus, ShardRegistry
+from callmemory.search.catalog import Catalog
+from callmemory.search.keywords import hashed
+from callmemory.search.port import Claimed, Corpus, Shard, ShardRegistry
+from callmemory.search.shortlist import STALE_ALLOWANCE, Candidate, Probe, object_id
+from callmemory.search.tags import tags_of
 from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateStore
 from callmemory.telemetry import metrics
 
-_CANDIDATES = 32
-_RECHECK_SECONDS = 60
 _SYNC_ATTEMPTS = 4
 _SETTLE_SECONDS = 0.05
-_STALE_ALLOWANCE = 16
+_QUEUE_POLL_SECONDS, _QUEUE_POLLS = 0.25, 80
 # The client encodes and decodes on the event loop, so a request is kept to a few milliseconds.
 _BATCH = 64
-# With BlockMax WAND on, Weaviate can drop a rare word's fresh matches once 100 objects match.
-_KEYWORD_MATCHES = 100 - _STALE_ALLOWANCE
-
-
-@dataclass
-class _Shard:
-    """What this process knows of the shard for one catalog."""
-
-    ids: Sequence[UUID] = ()
-    rows: dict[UUID, int] = field(default_factory=dict)
-    stale: int = 0
-    """How many of its objects are not in the catalog."""
-    name: str | None = None
-    """Set while the shard is believed to hold the whole catalog."""
-    recheck_at: float = 0
-    opening: asyncio.Task[Claimed | None] | None = None
-    """Begun ahead, for the first sync."""
-    syncing: asyncio.Task[str | None] | None = None
 
 
 class WeaviateIndex:
@@ -66,25 +41,45 @@ class WeaviateIndex:
         )
         self._registry = registry
         self._model = model
-        self._shards: WeakKeyDictionary[Catalog, _Shard] = WeakKeyDictionary()
-        self._background = Background()
 
-    async def lay_out(self, corpus: Corpus) -> Catalog:
-        # Naming and making a shard needs no catalog, and takes about as long.
-        opening = self._background.start(self._open(corpus.profile_id, corpus.version))
-        catalog = await catalog_of(corpus)
-        self._shard(catalog).opening = opening
-        self._start_sync(catalog)
-        return catalog
-
-    async def candidates(self, catalog: Catalog, probe: Probe) -> Mask:
+    async def candidates(
+        self, profile_id: str, shard: Shard, probe: Probe
+    ) -> list[Candidate] | None:
+        if not all(probe.tags):
+            return []
         try:
-            return await self._candidates(catalog, probe)
+            found = await self._store.search(shard.name, probe)
         except ShardMissingError:
-            return await self._candidates(catalog, probe)
+            return None
+        if not probe.tags and len(found) < min(probe.limit, shard.size - shard.stale):
+            return None  # It has lost vectors since it was checked
+        metrics.foreign_hits.inc(sum(owner != profile_id for owner, _ in found))
+        return [candidate for owner, candidate in found if owner == profile_id]
 
-    async def sync(self, catalog: Catalog) -> None:
-        await asyncio.shield(self._start_sync(catalog))
+    async def is_whole(self, profile_id: str, version: str, shard: Shard) -> bool:
+        if await self._open(profile_id, version) != Claimed(shard.name):
+            return False
+        try:
+            return await self._store.has_vectors(shard.name, shard.size, shard.statistics)
+        except ShardMissingError:
+            return False
+
+    async def sync(self, corpus: Corpus, catalog: Catalog) -> Shard | None:
+        """A shard in which a search finds the whole corpus, or None if the corpus is outdated."""
+        items = await asyncio.to_thread(_items, corpus.profile_id, catalog)
+        for _ in range(_SYNC_ATTEMPTS):
+            try:
+                claimed = await self._open(corpus.profile_id, corpus.version)
+                if claimed is None:
+                    return None
+                stale = await self._complete(claimed, items)
+            except ShardMissingError:
+                continue  # dropped under us
+            if stale is not None:
+                return Shard(name=claimed.name, stale=stale, statistics=catalog.statistics())
+            await self._registry.retire(claimed.name)
+            await self._destroy([claimed.name])
+        raise UnavailableError("index_unavailable", "The caller's shard could not be built.")
 
     async def drop(self, profile_id: str) -> list[str]:
         names = await self._registry.retire_all(profile_id)
@@ -110,92 +105,7 @@ class WeaviateIndex:
         await self._store.ping()
 
     async def close(self) -> None:
-        await self._background.close()
         await self._store.close()
-
-    def _shard(self, catalog: Catalog) -> _Shard:
-        return self._shards.setdefault(catalog, _Shard())
-
-    async def _candidates(self, catalog: Catalog, probe: Probe) -> Mask:
-        shard = self._shard(catalog)
-        if time.monotonic() >= shard.recheck_at:
-            self._start_sync(catalog)
-        name = shard.name or await asyncio.shield(self._start_sync(catalog))
-        if name is None:
-            return probe.admitted  # the records moved on a moment ago, and no shard is this one's
-        admitted = np.flatnonzero(probe.admitted).tolist()
-        wanted = min(max(_CANDIDATES, 2 * probe.limit), len(admitted))
-        among = None if len(admitted) == len(catalog) else [shard.ids[row] for row in admitted]
-        keywords = _hashed(_rarest(probe.keywords, catalog), catalog.keyword_key)
-        try:
-            owners = await self._store.search(
-                name, probe.vector, keywords, among, wanted + shard.stale
-            )
-            if len(owners) < wanted:
-                raise ShardMissingError  # or as good as: it has lost vectors since it was checked
-        except UnavailableError:
-            shard.name = None
-            raise
-        except asyncio.CancelledError:
-            shard.recheck_at = 0  # too late, perhaps because Weaviate has crashed
-            raise
-        found = np.zeros(len(catalog), dtype=np.bool_)
-        for object_id, owner in owners.items():
-            if owner != catalog.profile_id:
-                metrics.foreign_hits.inc()
-            elif object_id in shard.rows:
-                found[shard.rows[object_id]] = True
-        return found & probe.admitted
-
-    def _start_sync(self, catalog: Catalog) -> asyncio.Task[str | None]:
-        shard = self._shard(catalog)
-        if shard.syncing is None:
-            shard.syncing = self._background.start(self._sync(catalog, shard))
-        return shard.syncing
-
-    async def _sync(self, catalog: Catalog, shard: _Shard) -> str | None:
-        """The name of a shard that holds the whole catalog, or None if the catalog is outdated."""
-        try:
-            if not shard.ids:
-                shard.ids = await asyncio.to_thread(_object_ids, catalog)
-                shard.rows = {object_id: row for row, object_id in enumerate(shard.ids)}
-            shard.name = await self._converge(catalog, shard)
-        except UnavailableError:
-            shard.name = None
-            raise
-        finally:
-            # A failed task's traceback holds the catalog, which could then never be freed.
-            shard.syncing = None
-        shard.recheck_at = time.monotonic() + _RECHECK_SECONDS
-        return shard.name
-
-    async def _converge(self, catalog: Catalog, shard: _Shard) -> str | None:
-        for _ in range(_SYNC_ATTEMPTS):
-            try:
-                claimed = await self._claim(catalog, shard)
-                if claimed is None:
-                    return None
-                name, make_whole = (
-                    claimed.name,
-                    self._fill_new if claimed.is_new else self._complete,
-                )
-                if await make_whole(name, catalog, shard):
-                    return name
-            except ShardMissingError:
-                continue  # dropped under us
-            await self._registry.retire(name)
-            await self._destroy([name])
-        raise UnavailableError("index_unavailable", "The caller's shard could not be built.")
-
-    async def _claim(self, catalog: Catalog, shard: _Shard) -> Claimed | None:
-        try:
-            ahead = await shard.opening if shard.opening else None
-        finally:
-            shard.opening = None
-        # An older shard may have been dropped, or have moved on, while the catalog was made.
-        if ahead and ahead.is_new:
-            return ahead
-        return await self._open(catalog.profile_id, catalog.version)
 
     async def _open(self, profile_id: str, version: str) -> Claimed | None:
         """Claim the caller's shard, and make it if it is new."""
@@ -205,44 +115,56 @@ class WeaviateIndex:
             await self._store.create(claimed.name)
         return claimed
 
-    async def _fill_new(self, name: str, catalog: Catalog, shard: _Shard) -> bool:
-        shard.stale = 0
-        return await self._fill(name, catalog, shard, range(len(catalog)))
+    async def _complete(self, claimed: Claimed, items: Sequence[Item]) -> int | None:
+        """Add what the shard lacks, and count its stale objects. None if it must be replaced."""
+        name = claimed.name
+        size = 0 if claimed.is_new else await self._size(name)
+        missing = await self._missing(name, items) if size else items
+        stale = max(0, size - (len(items) - len(missing)))
+        if stale > STALE_ALLOWANCE or not await self._fill(name, missing):
+            return None
+        # Writing an object again does not restore a vector that a crash lost. But a vector that
+        # another process is writing just now will be there in a moment.
+        if size and (missing := await self._missing(name, missing)):
+            await asyncio.sleep(_SETTLE_SECONDS)
+            await self._until_indexed(name)
+            if await self._missing(name, missing):
+                return None
+        return max(0, await self._store.size(name) - len(items)) if stale else 0
 
-    async def _complete(self, name: str, catalog: Catalog, shard: _Shard) -> bool:
-        """Add what the shard lacks. False if it has to be replaced."""
+    async def _size(self, name: str) -> int:
+        """Once what has been written to it can be found."""
         try:
             size = await self._store.size(name)
         except ShardMissingError:
             await self._store.create(name)
-            return await self._fill_new(name, catalog, shard)
-        missing = await self._missing(name, catalog, shard, range(len(catalog)))
-        shard.stale = max(0, size - (len(catalog) - len(missing)))
-        if shard.stale > _STALE_ALLOWANCE:
-            return False
-        if missing and not await self._fill(name, catalog, shard, missing):
-            return False
-        # Writing an object again does not restore a vector that a crash lost. But a vector that
-        # another process is writing just now will be there in a moment.
-        if missing := await self._missing(name, catalog, shard, missing):
-            await asyncio.sleep(_SETTLE_SECONDS)
-        return not await self._missing(name, catalog, shard, missing)
+            return 0
+        await self._until_indexed(name)
+        return size
 
-    async def _missing(
-        self, name: str, catalog: Catalog, shard: _Shard, rows: Sequence[int]
-    ) -> list[int]:
+    async def _until_indexed(self, name: str) -> None:
+        """With `ASYNC_INDEXING`, vectors wait in a queue. That is no damage, however long it is."""
+        for _ in range(_QUEUE_POLLS):
+            if not await self._store.is_indexing(name):
+                return
+            await asyncio.sleep(_QUEUE_POLL_SECONDS)
+        raise UnavailableError("index_unavailable", "Weaviate is behind with its indexing.")
+
+    async def _missing(self, name: str, items: Sequence[Item]) -> Sequence[Item]:
         present: set[UUID] = set()
-        for batch in _batches(rows):
-            ids = [shard.ids[row] for row in batch]
-            present |= await self._store.with_vectors(name, ids, catalog.vectors[0])
-        return [row for row in rows if shard.ids[row] not in present]
+        for batch in _batches(items):
+            present |= await self._store.with_vectors(name, batch)
+        return [item for item in items if item.id not in present]
 
-    async def _fill(self, name: str, catalog: Catalog, shard: _Shard, rows: Sequence[int]) -> bool:
+    async def _fill(self, name: str, items: Sequence[Item]) -> bool:
+        if not items:
+            return True
         # The shard exists by now. So either a deletion shows here, or it is yet to drop the shard.
         if not await self._registry.is_live(name):
             return False
-        for batch in _batches(rows):
-            await self._store.add(name, _items(catalog, shard.ids, batch))
+        for batch in _batches(items):
+            await self._store.add(name, batch)
+        await self._until_indexed(name)
         return True
 
     async def _destroy(self, names: Sequence[str]) -> None:
@@ -251,45 +173,17 @@ class WeaviateIndex:
             await self._registry.remove(names)
 
 
-def _object_ids(catalog: Catalog) -> list[UUID]:
-    """A memory whose wording changes is a new object, and the old one is left as stale."""
-    key = catalog.keyword_key
-    return [
-        UUID(bytes=_digest(f"{memory.id} {memory.text} {words}".encode(errors="replace"), key, 16))
-        for memory, words in zip(catalog.memories, catalog.keywords, strict=True)
-    ]
-
-
-def _items(catalog: Catalog, ids: Sequence[UUID], rows: Sequence[int]) -> list[Item]:
-    return [
-        Item(
-            id=ids[row],
-            owner=catalog.profile_id,
-            keywords=_hashed(catalog.keywords[row].split(), catalog.keyword_key),
-            vector=catalog.vectors[row],
+def _items(profile_id: str, catalog: Catalog) -> list[Item]:
+    items, key = [], catalog.keyword_key
+    for memory, words, vector in zip(
+        catalog.memories, catalog.keywords, catalog.vectors, strict=True
+    ):
+        keywords = f"{words}\n{hashed(tags_of(memory), key)}"
+        items.append(
+            Item(object_id(memory, keywords, key), memory.id, keywords, profile_id, vector)
         )
-        for row in rows
-    ]
+    return items
 
 
-def _rarest(keywords: Sequence[str], catalog: Catalog) -> Iterator[str]:
-    """The most telling keywords, as many as match few enough. The ranking counts the rest."""
-    matches = 0
-    for frequency, keyword in sorted((catalog.frequency[k], k) for k in keywords):
-        if matches and matches + frequency > _KEYWORD_MATCHES:
-            return
-        if frequency:
-            matches += frequency
-            yield keyword
-
-
-def _hashed(keywords: Iterable[str], key: bytes) -> str:
-    return " ".join(_digest(keyword.encode(), key, 6).hex() for keyword in keywords)
-
-
-def _digest(data: bytes, key: bytes, size: int) -> bytes:
-    return hashlib.blake2b(data, key=key, digest_size=size).digest()
-
-
-def _batches(rows: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))

@@ -16,15 +16,16 @@ from weaviate import WeaviateAsyncClient
 from weaviate.classes.config import Configure, DataType, Property, StopwordsPreset, Tokenization
 from weaviate.classes.data import DataObject
 from weaviate.classes.init import AdditionalConfig, Auth, GrpcConfig
-from weaviate.classes.query import Filter, HybridFusion
+from weaviate.classes.query import Filter, HybridFusion, HybridVector, NearVector, TargetVectors
 from weaviate.collections import CollectionAsync
 from weaviate.connect import ConnectionParams, ProtocolParams
 from weaviate.exceptions import UnexpectedStatusCodeError, WeaviateBaseError
 
 from callmemory.background import Background
 from callmemory.errors import SetupError, UnavailableError
-from callmemory.search.catalog import BM25_B, BM25_K1
-from callmemory.search.port import Vector
+from callmemory.search.keywords import BM25_B, BM25_K1
+from callmemory.search.port import Statistics, Vector
+from callmemory.search.shortlist import Candidate, Probe
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,8 @@ logger = logging.getLogger(__name__)
 _REQUEST_SECONDS = 5
 _RECONNECT_SECONDS = 0.25
 _VECTOR_SHARE = 0.5
+_VECTOR = "default"
+_MOST_RESULTS = 10_000
 _DROP_BATCH = 100
 _DEFAULT_GRPC_PORT = 50051
 _CLOUD = ".weaviate.cloud"
@@ -46,10 +49,8 @@ class ShardMissingError(UnavailableError):
 
 
 @dataclass(frozen=True)
-class Item:
-    id: UUID
+class Item(Candidate):
     owner: str
-    keywords: str
     vector: Vector
 
 
@@ -117,7 +118,11 @@ class WeaviateStore:
 
     async def add(self, shard: str, items: Sequence[Item]) -> None:
         objects = [
-            DataObject({"owner": i.owner, "keywords": i.keywords}, i.id, i.vector.tolist())
+            DataObject(
+                {"owner": i.owner, "memory": i.memory_id, "keywords": i.keywords},
+                i.id,
+                i.vector.tolist(),
+            )
             for i in items
         ]
         async with self._collection(shard) as collection:
@@ -130,33 +135,54 @@ class WeaviateStore:
             totals = await collection.aggregate.over_all(total_count=True)
         return totals.total_count or 0
 
-    async def with_vectors(self, shard: str, ids: Sequence[UUID], any_vector: Vector) -> set[UUID]:
+    async def is_indexing(self, shard: str) -> bool:
+        async with self._collection(shard) as collection:
+            states = await collection.config.get_shards()
+        # Their `vector_queue_size` is always 0 on Weaviate 1.35.
+        return any(state.status == "INDEXING" for state in states)
+
+    async def with_vectors(self, shard: str, items: Sequence[Item]) -> set[UUID]:
         """Those that a vector search finds. After a crash, an object can be there without one."""
         async with self._collection(shard) as collection:
             reply = await collection.query.near_vector(
-                any_vector.tolist(),
-                filters=Filter.by_id().contains_any(ids),
-                limit=len(ids),
+                items[0].vector.tolist(),
+                filters=Filter.by_id().contains_any([item.id for item in items]),
+                limit=len(items),
                 return_properties=False,
             )
         return {found.uuid for found in reply.objects}
 
-    async def search(
-        self, shard: str, vector: Vector, keywords: str, among: Sequence[UUID] | None, limit: int
-    ) -> dict[UUID, object]:
-        """The stored owner of each hit of a hybrid search."""
+    async def has_vectors(self, shard: str, count: int, statistics: Statistics) -> bool:
+        """Whether a vector search finds that many. Only their number is sent back."""
+        count = min(count, _MOST_RESULTS)
+        async with self._collection(shard) as collection:
+            totals = await collection.aggregate.near_vector(
+                statistics.centre_vector.tolist(), object_limit=count, total_count=True
+            )
+        return totals.total_count == count
+
+    async def search(self, shard: str, probe: Probe) -> list[tuple[object, Candidate]]:
+        """Each hit of a hybrid search, after its stored owner."""
+        first, *others = probe.vectors.tolist()
+        several = {_VECTOR: NearVector.list_of_vectors(first, *others)}
+        tagged = [Filter.by_property("keywords").contains_any(list(tags)) for tags in probe.tags]
         async with self._collection(shard) as collection:
             reply = await collection.query.hybrid(
-                keywords,
-                vector=vector.tolist(),
+                probe.keywords,
+                vector=HybridVector.near_vector(several) if others else first,
+                target_vector=TargetVectors.minimum([_VECTOR]) if others else None,
                 alpha=_VECTOR_SHARE,
                 fusion_type=HybridFusion.RELATIVE_SCORE,
                 query_properties=["keywords"],
-                filters=Filter.by_id().contains_any(among) if among else None,
-                limit=limit,
-                return_properties=["owner"],
+                filters=Filter.all_of(tagged) if tagged else None,
+                limit=probe.limit,
+                return_properties=["owner", "memory", "keywords"],
             )
-        return {found.uuid: found.properties.get("owner") for found in reply.objects}
+        hits = ((found.uuid, found.properties) for found in reply.objects)
+        return [
+            (hit["owner"], Candidate(uuid, str(hit.get("memory")), str(hit["keywords"])))
+            for uuid, hit in hits
+        ]
 
     @asynccontextmanager
     async def _collection(self, shard: str | None = None) -> AsyncIterator[CollectionAsync]:
@@ -193,8 +219,7 @@ class WeaviateStore:
                 exists = await self._client.collections.exists(self._name)
                 if not await self._client.is_ready():
                     raise UnavailableError("index_unavailable", "Weaviate is not ready.")
-                if not exists:
-                    await self._create_collection()
+                await (self._upgrade_collection() if exists else self._create_collection())
         except _FAILURES as error:
             raise _unavailable(error) from None
         self._healthy = True
@@ -205,6 +230,7 @@ class WeaviateStore:
                 self._name,
                 properties=[
                     _text_property("owner", searchable=False),
+                    _text_property("memory", searchable=False),
                     _text_property("keywords", searchable=True),
                 ],
                 vector_config=Configure.Vectors.self_provided(
@@ -220,6 +246,20 @@ class WeaviateStore:
             # Another process may have got there first.
             if not await self._client.collections.exists(self._name):
                 raise
+
+    async def _upgrade_collection(self) -> None:
+        """One that release 1.0.0 made lacks a property."""
+        if await self._has_memory_ids():
+            return
+        try:
+            await self._handle.config.add_property(_text_property("memory", searchable=False))
+        except WeaviateBaseError:
+            if not await self._has_memory_ids():
+                raise
+
+    async def _has_memory_ids(self) -> bool:
+        config = await self._handle.config.get(simple=True)
+        return any(one.name == "memory" for one in config.properties)
 
 
 def connection_params(url: str, grpc_address: str | None) -> ConnectionParams:

@@ -10,6 +10,7 @@ from callmemory.search.embedding import Embedder
 from callmemory.search.port import Corpus, Entry, Filter
 from callmemory.search.query import Query
 from callmemory.search.searcher import Searcher
+from callmemory.search.shortlist import ShardSearch
 from callmemory.search.weaviate_index import WeaviateIndex
 from callmemory.values import new_id
 
@@ -66,14 +67,24 @@ def searcher_on(server, registry, collection=COLLECTION, **overrides):
     return Searcher(embedder(), index)
 
 
-async def search(searcher, corpus, query, *, limit=6, seconds=20, **where):
+async def search(searcher, corpus, query, *, limit=6, shard=None, **where):
+    """The hits. With Weaviate they come through the `shard`, which is first built if not given."""
     query = Query.from_text(query, NOW) if isinstance(query, str) else query
-    deadline = asyncio.get_running_loop().time() + seconds
-    return await searcher.search(corpus, query, Filter(**where), limit, deadline=deadline)
+    if not (shard := shard or await searcher.sync(corpus)):
+        deadline = asyncio.get_running_loop().time() + 20
+        found = await searcher.search(corpus, query, Filter(**where), limit, deadline=deadline)
+        assert not found.degraded
+        return found.hits
+    vectors = await searcher.embed(query.texts)
+    asked = ShardSearch(shard, corpus.keyword_key, query, vectors, Filter(**where), limit)
+    candidates = await searcher.candidates(corpus.profile_id, asked)
+    by_id = {entry.memory.id: entry for entry in corpus.entries}
+    return None if candidates is None else asked.best(candidates, by_id)
 
 
 async def texts(searcher, corpus, query, **options):
-    """Of an answer that is not degraded."""
-    found = await search(searcher, corpus, query, **options)
-    assert not found.degraded
-    return [hit.memory.text for hit in found.hits]
+    return [hit.memory.text for hit in await search(searcher, corpus, query, **options)]
+
+
+async def is_whole(searcher, corpus, shard):
+    return await searcher.is_whole(corpus.profile_id, corpus.version, shard)

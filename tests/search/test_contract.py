@@ -10,6 +10,7 @@ import pytest
 
 from callmemory.calls.conversation import Speech
 from callmemory.memories.memory import Kind
+from callmemory.search.port import Filter
 from callmemory.search.query import Query
 from callmemory.search.searcher import Searcher
 from tests.search.corpora import (
@@ -27,12 +28,15 @@ from tests.search.corpora import (
 from tests.support.shards import InMemoryShards
 
 
-@pytest.fixture(scope="module", params=["local", "weaviate"])
-async def searcher(request, weaviate_server):
-    if request.param == "local":
-        searcher = Searcher(embedder(), None)
-    else:
-        searcher = searcher_on(weaviate_server, InMemoryShards())
+@pytest.fixture(scope="module")
+def servers(weaviate_server, queueing_weaviate_server):
+    return {"weaviate": weaviate_server, "async_indexing": queueing_weaviate_server}
+
+
+@pytest.fixture(scope="module", params=["local", "weaviate", "async_indexing"])
+async def searcher(request, servers):
+    server = servers.get(request.param)
+    searcher = searcher_on(server, InMemoryShards()) if server else Searcher(embedder(), None)
     yield searcher
     await searcher.close()
 
@@ -67,7 +71,7 @@ async def test_finds_by_meaning_and_by_word(searcher, everyday, query, expected)
 
 async def test_hits_are_limited_and_scored_best_first(searcher, everyday):
     found = await search(searcher, everyday, "parcel", limit=30)
-    scores = [hit.score for hit in found.hits]
+    scores = [hit.score for hit in found]
     assert len(scores) == 30
     assert scores == sorted(scores, reverse=True)
     assert 0 < scores[-1] < scores[0] <= 1
@@ -161,7 +165,8 @@ async def test_callers_searching_at_once_stay_apart(searcher):
 
 
 async def test_a_passed_deadline_degrades(searcher):
-    assert (await search(searcher, corpus_of(*EVERYDAY), "peanuts", seconds=-1)).degraded
+    query = Query.from_text("peanuts", NOW)
+    assert (await searcher.search(corpus_of(*EVERYDAY), query, Filter(), 6, deadline=0)).degraded
 
 
 async def test_nothing_outlives_its_corpus(searcher):

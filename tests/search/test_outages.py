@@ -9,7 +9,16 @@ import pytest
 
 from callmemory.errors import UnavailableError
 from callmemory.values import now
-from tests.search.corpora import EVERYDAY, corpus_of, memory, parcels, search, searcher_on, texts
+from tests.search.corpora import (
+    EVERYDAY,
+    corpus_of,
+    is_whole,
+    memory,
+    parcels,
+    search,
+    searcher_on,
+    texts,
+)
 from tests.support.shards import InMemoryShards
 from workers.embedded.weaviate import WeaviateServer
 
@@ -30,12 +39,10 @@ async def searcher(server):
     await searcher.close()
 
 
-async def assert_answered_locally(searcher, corpus):
-    # Far below the time for which the client would wait or retry if it were left to.
-    async with asyncio.timeout(3):
-        found = await search(searcher, corpus, "peanuts", seconds=0.5)
-    assert found.degraded
-    assert found.hits[0].memory.text == EVERYDAY[0]
+async def assert_fails(searcher, corpus, shard):
+    with pytest.raises((UnavailableError, TimeoutError)):
+        async with asyncio.timeout(0.5):
+            await search(searcher, corpus, "peanuts", shard=shard)
 
 
 async def test_a_rare_word_survives_blockmax_wand(searcher):
@@ -46,26 +53,25 @@ async def test_a_rare_word_survives_blockmax_wand(searcher):
 
 
 async def test_vectors_lost_in_a_crash_are_restored(server, searcher):
-    corpora = [corpus_of(*parcels(12), *EVERYDAY) for _ in range(2)]
-    for corpus in corpora:
-        await searcher.sync(corpus)
+    corpus = corpus_of(*parcels(12), *EVERYDAY)
+    shard = await searcher.sync(corpus)
     await server.kill()
-    await assert_answered_locally(searcher, corpora[0])
+    await assert_fails(searcher, corpus, shard)
     await server.start()
 
-    await searcher.sync(corpora[0])  # the other has to notice by itself
-    for corpus in corpora:
-        for entry in corpus.entries:
-            assert (await texts(searcher, corpus, entry.memory.text))[0] == entry.memory.text
+    if not await is_whole(searcher, corpus, shard):
+        shard = await searcher.sync(corpus)
+    for text in (entry.memory.text for entry in corpus.entries):
+        assert (await texts(searcher, corpus, text, shard=shard))[0] == text
 
 
 async def test_stopped_then_back_without_its_data(server, searcher):
     corpus, late_starter = corpus_of(*EVERYDAY), searcher_on(server, InMemoryShards())
-    await searcher.sync(corpus)
+    shard = await searcher.sync(corpus)
     await server.stop()
 
     for each in (searcher, searcher, late_starter):
-        await assert_answered_locally(each, corpus)
+        await assert_fails(each, corpus, shard)
     for operation in (
         searcher.check(),
         searcher.sync(corpus),
@@ -84,10 +90,11 @@ async def test_stopped_then_back_without_its_data(server, searcher):
 
 async def test_data_lost_between_two_searches(server, searcher):
     corpus = corpus_of(*EVERYDAY)
-    await searcher.sync(corpus)
+    shard = await searcher.sync(corpus)
     await server.kill()
     shutil.rmtree(server.folder / "data")
     await server.start()
+    assert await search(searcher, corpus, "peanuts", shard=shard) is None
     assert (await texts(searcher, corpus, "peanuts"))[0] == EVERYDAY[0]
 
 
@@ -114,11 +121,11 @@ async def test_a_drop_that_failed_is_finished_later_and_leaves_no_bytes(server, 
 
 async def test_hanging(server, searcher):
     known, new = corpus_of(*EVERYDAY), corpus_of(*EVERYDAY)
-    await searcher.sync(known)
+    shard = await searcher.sync(known)
     os.kill(server.pid, signal.SIGSTOP)
     try:
-        await assert_answered_locally(searcher, known)
-        await assert_answered_locally(searcher, new)
+        await assert_fails(searcher, known, shard)
+        await assert_fails(searcher, new, None)
     finally:
         os.kill(server.pid, signal.SIGCONT)
     assert (await texts(searcher, new, "peanuts"))[0] == EVERYDAY[0]

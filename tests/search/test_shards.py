@@ -7,13 +7,23 @@ from uuid import uuid4
 import pytest
 from prometheus_client import REGISTRY
 from weaviate import WeaviateAsyncClient
+from weaviate.classes.config import Configure, DataType, Property, Tokenization
 from weaviate.classes.init import Auth
 
 from callmemory.errors import SetupError, UnavailableError
-from callmemory.search import weaviate_index
 from callmemory.search.weaviate_store import connection_params
 from callmemory.values import new_id, now
-from tests.search.corpora import EVERYDAY, corpus_of, parcels, revised, search, searcher_on, texts
+from tests.search.corpora import (
+    EVERYDAY,
+    corpus_of,
+    embedder,
+    is_whole,
+    parcels,
+    revised,
+    search,
+    searcher_on,
+    texts,
+)
 from tests.support.shards import InMemoryShards
 
 
@@ -72,22 +82,22 @@ async def stored(shard):
 
 async def test_candidates_come_from_weaviate(searcher, collection):
     corpus = corpus_of(EVERYDAY[0], *parcels(40))
-    assert EVERYDAY[0] in await texts(searcher, corpus, "peanuts")
+    built = await searcher.sync(corpus)
+    assert EVERYDAY[0] in await texts(searcher, corpus, "peanuts", shard=built)
+    assert await is_whole(searcher, corpus, built)
     shard = await only_shard(collection)
     (nearest,) = (await shard.query.near_vector(corpus.entries[0].vector.tolist(), limit=1)).objects
 
     await shard.data.delete_by_id(nearest.uuid)
-    assert EVERYDAY[0] not in await texts(searcher, corpus, "peanuts")
-    await searcher.sync(corpus)
+    assert EVERYDAY[0] not in await texts(searcher, corpus, "peanuts", shard=built)
+    assert not await is_whole(searcher, corpus, built)
     assert EVERYDAY[0] in await texts(searcher, corpus, "peanuts")
 
 
-async def test_a_shard_is_checked_again_now_and_then(searcher, registry, monkeypatch):
-    monkeypatch.setattr(weaviate_index, "_RECHECK_SECONDS", 0)
+async def test_a_check_marks_a_shard_as_used(searcher):
     corpus = corpus_of(*EVERYDAY)
-    await searcher.sync(corpus)
-    between = now()
-    await texts(searcher, corpus, "peanuts")
+    shard, between = await searcher.sync(corpus), now()
+    assert await is_whole(searcher, corpus, shard)
     assert await searcher.sweep(between) == 0
 
 
@@ -98,8 +108,8 @@ async def test_weaviate_holds_no_word_and_callers_share_no_hash(searcher, collec
         (await stored(collection.with_tenant(name)))[0].properties
         for name in await collection.tenants.get()
     ]
-    assert set(first) == {"owner", "keywords"}
-    assert set("".join(first.values())) <= set("0123456789abcdef ")
+    assert set(first) == {"owner", "memory", "keywords"}
+    assert set("".join(first.values())) <= set("0123456789abcdef \n")
     assert set(first["keywords"].split()).isdisjoint(second["keywords"].split())
 
 
@@ -142,26 +152,48 @@ async def test_many_processes_build_one_collection_and_one_shard(new_searcher, c
 
 async def test_a_shard_dropped_by_another_process_is_built_again(searcher, new_searcher):
     corpus = corpus_of(*EVERYDAY)
-    await searcher.sync(corpus)
+    shard = await searcher.sync(corpus)
     assert await new_searcher().sweep(now()) == 1
+    assert await search(searcher, corpus, "peanuts", shard=shard) is None
     assert (await texts(searcher, corpus, "peanuts"))[0] == EVERYDAY[0]
 
 
-async def test_a_slow_build_is_made_once_and_outlives_its_requests(searcher, registry, collection):
-    corpus, claims, release = corpus_of(*EVERYDAY), [], asyncio.Event()
-    claim = registry.claim
+async def test_vectors_that_wait_in_a_queue_cause_no_rebuild(queueing_weaviate_server, registry):
+    searchers = [searcher_on(queueing_weaviate_server, registry) for _ in range(3)]
+    corpus, names = corpus_of(*EVERYDAY, *parcels(30)), set()
 
-    async def slow_claim(*arguments):
-        claims.append(arguments)
-        await release.wait()
-        return await claim(*arguments)
+    async def arrive(searcher, delay):
+        await asyncio.sleep(delay)
+        shard = await searcher.sync(corpus)
+        assert await is_whole(searcher, corpus, shard)
+        names.add(shard.name)
 
-    registry.claim = slow_claim
-    for _ in range(3):
-        assert (await search(searcher, corpus, "peanuts", seconds=0.1)).degraded
-    release.set()
-    assert (await texts(searcher, corpus, "peanuts"))[0] == EVERYDAY[0]
-    assert len(claims) == 1
+    for added in ("Plays the oboe", "Keeps bees"):
+        corpus = revised(corpus, added)
+        await asyncio.gather(*map(arrive, searchers, (0, 0.05, 0.1)))
+    assert len(names) == 1
+    for searcher in searchers:
+        await searcher.close()
+
+
+async def test_a_collection_and_shard_of_the_first_release(client, name, searcher, registry):
+    corpus, text = corpus_of(*EVERYDAY), {"data_type": DataType.TEXT, "index_filterable": False}
+    collection = await client.collections.create(
+        name,
+        properties=[
+            Property(name="owner", **text),
+            Property(name="keywords", tokenization=Tokenization.WHITESPACE, **text),
+        ],
+        vector_config=Configure.Vectors.self_provided(
+            vector_index_config=Configure.VectorIndex.flat()
+        ),
+        multi_tenancy_config=Configure.multi_tenancy(),
+    )
+    claimed = await registry.claim(corpus.profile_id, corpus.version, embedder().name)
+    await collection.tenants.create(claimed.name)
+    old = {"owner": corpus.profile_id, "keywords": "0123456789ab"}
+    await (await only_shard(collection)).data.insert(old, vector=corpus.entries[0].vector.tolist())
+    assert (await texts(searcher, corpus, "peanuts")).count(EVERYDAY[0]) == 1
 
 
 async def test_an_outdated_corpus_is_answered_but_never_written(searcher, registry, collection):

@@ -7,7 +7,14 @@ import pytest
 from workers.embedded.server import EmbeddedServer
 
 # `stack` asks for its servers only as it runs, so pytest does not list them among its fixtures.
-SERVER_FIXTURES = {"postgres_server", "s3_server", "stack", "temporal_server", "weaviate_server"}
+SERVER_FIXTURES = {
+    "postgres_server",
+    "queueing_weaviate_server",
+    "s3_server",
+    "stack",
+    "temporal_server",
+    "weaviate_server",
+}
 SERVER_FOLDERS = {"chaos", "failures", "operations"}
 
 

@@ -22,6 +22,14 @@ async def weaviate_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+async def queueing_weaviate_server(tmp_path_factory):
+    """It indexes vectors some time after they are written, as Weaviate Cloud does."""
+    queueing = {"ASYNC_INDEXING": "true", "QUEUE_SCHEDULER_INTERVAL": "200ms"}
+    async with WeaviateServer(tmp_path_factory.mktemp("weaviate"), environment=queueing) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 async def postgres_server(tmp_path_factory):
     async with PostgresServer(tmp_path_factory.mktemp("postgres")) as server:
         yield server
