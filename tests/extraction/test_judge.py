@@ -24,6 +24,9 @@ PAIRS = {
         ("Has a daughter", "My daughter's name is Emma"),
     ],
     Action.REPLACE: [
+        ("Rent is 900 a month", "The rent went up to 975 a month"),
+        ("Gets a medium box", "I've downsized to the small box"),
+        ("The wedding is on 12 June", "We've pushed the wedding back to 4 September"),
         ("Text me rather than ring", "I prefer phone calls not texts"),
         ("I work at Tesco", "I work for Aldi"),
         ("I work at tesco", "I work at aldi now"),
@@ -45,6 +48,11 @@ PAIRS = {
         ("Booked visit: date 2026-03-05, id A1", "Rescheduled visit: date 2026-03-09, id A1"),
     ],
     Action.RETIRE: [
+        ("Has an allotment", "I gave the allotment up"),
+        ("Has a hot tub", "We had the hot tub taken out"),
+        ("Is on the waiting list for a bigger unit", "Take me off the waiting list"),
+        ("Has breakdown cover", "I didn't renew the breakdown cover"),
+        ("Needs a wheelchair at the airport", "I don't need the wheelchair now"),
         ("I love jazz", "I've gone off jazz, skip it from now on"),
         ("I work at Boots", "I've been made redundant"),
         ("I have a dog", "We lost our dog last month"),
@@ -57,10 +65,16 @@ PAIRS = {
         (TABLE, "Cancelled reservation: Sino, date 2019-03-05"),
     ],
     Action.DISCARD: [
+        ("Has a caravan", "We keep talking about selling the caravan"),
         ("Favourite dish is sushi", "Maybe I'm not that into sushi"),
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("Has a car", "I don't use the car now"),
+        ("Likes the cinema", "I'm not going to the cinema after all"),
+        ("The boiler is in the loft", "The boiler is making a noise now"),
+        ("Visits her mother on Sundays", "I visit my aunt on Saturdays now"),
+        ("Has a standing order for flowers", "Please end the standing order for milk"),
         ("I have a dog", "I lost my dog's collar"),
         ("I work at Tesco", "I work for fun"),
         ("I work at Tesco", "I work at night"),

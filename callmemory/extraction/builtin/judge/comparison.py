@@ -8,7 +8,11 @@ from callmemory.extraction.builtin.judge import vocabulary as known
 from callmemory.extraction.builtin.judge.phrasing import Cue
 from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN, Term, keys_of
-from callmemory.extraction.builtin.judge.values import CALENDAR, gives_another_value
+from callmemory.extraction.builtin.judge.values import (
+    CALENDAR,
+    gives_another_value,
+    may_take_its_place,
+)
 from callmemory.extraction.port import Action
 
 Similarity = Callable[[str, str], float]
@@ -16,6 +20,8 @@ Similarity = Callable[[str, str], float]
 
 _TWO_THINGS = re.compile(r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)")
 _LIKING = known.key_of("like")
+_PARTICLE = re.compile(r"(?i)\b(?:off|up|away|back|go)\b(?![ -](?:to|on|at|by|in)\b)")
+_DOES_WITHOUT = re.compile(r"(?i)(?:n.t|not|no longer) (?:need|want|use)")
 _SAME_SUBJECT = 0.45
 
 
@@ -49,9 +55,17 @@ def compare(new: Reading, old: Reading, similarity: Similarity) -> Finding | Non
         return Finding(Action.REPLACE, "says the opposite") if _is_opposite(new, old) else None
     if not new.has(Cue.ASIDE) and _rejects(new, old):
         return CHANGED
-    if agreement := _agreement(new, old):
-        return agreement
+    return _change_or_agreement(new, old, similarity)
+
+
+def _change_or_agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
     is_firm = not new.has(Cue.ASIDE | Cue.NOT | Cue.ENDING)
+    if is_firm and may_take_its_place(new, old) and similarity(new.text, old.text) > _SAME_SUBJECT:
+        return CHANGED
+    if agreement := _agreement(new, old):
+        # A particle can turn a sentence round, as in "I'm off the list".
+        is_turned = _PARTICLE.search(new.text) and not _PARTICLE.search(old.text)
+        return None if is_turned and agreement is REPEATED else agreement
     return CHANGED if is_firm and gives_another_value(new, old) else None
 
 
@@ -65,7 +79,8 @@ def _are_of_one_person(new: Reading, old: Reading) -> bool:
 def _is_opposite(new: Reading, old: Reading) -> bool:
     """ "Not this week" ends no habit, and "I'm not getting the emails" no wish for them."""
     reports = re.match(r"(?i)(?:I|we)(?:'| ?ha| am| are)(?!d\b)", new.text) and not new.is_a_choice
-    if new.has(Cue.ASIDE) or (old.is_a_choice and reports):
+    is_of_liking = _LIKING in keys_of(old.all_terms) - keys_of(new.all_terms)
+    if new.has(Cue.ASIDE) or (reports and (old.is_a_choice or is_of_liking)):
         return False
     return new.keys <= old.implied and old.keys <= new.implied and new.is_having == old.is_having
 
@@ -75,7 +90,7 @@ def _ending(new: Reading, old: Reading) -> Finding | None:
     # A date tells one booking from another. Otherwise it only says when the thing ended.
     identifies = any(term.kind in (NUMBER, *CALENDAR) for term in old.terms)
     ended = [term for term in new.ended if identifies or term not in dated]
-    if not ended:
+    if not ended or (old.is_having and _DOES_WITHOUT.search(new.text)):
         return None
     if new.has(Cue.CEASED):
         applies = keys_of(ended) <= old.implied and (

@@ -64,12 +64,24 @@ _REWRITES = (
     (r"^(?:please )?do not (?:use )?([^,]{1,40}), (.{1,60})", r"\2 instead of \1"),
     (rf"""^(?:please )?{_I}(?:chang|updat|switch|mov)(?:e|
         ed) {_MY} (.{{1,40}}?) to """, r"my \1 is changed "),
+    (r"\b(?:do|does) not (have|need|use|live) (.{1,40}) now$", r"no longer \1 \2"),
+    (r"\bam off (the .{1,30}) now$", r"no longer use \1"),
+    # A verb rejoins its particle, as in "gave the allotment up".
+    (r"""\b(g[ai]ven?|cut|packed|jacked|handed|paid|let) ([^,]{1,40}?) (up|out|in|back|off|go)
+        (?=$|,| (?:now|completely|altogether|last|because|in \w+$))""", r"\1 \3 \2"),
+    (r"""^(?:please )?(?:take me off (.+)|take (.{1,40}) off (?:my|the) (?:account|bill|plan|
+        policy))""", r"cancel \1\2"),
+    (r"\bhad ([^,]{1,40}) (?:taken (?:out|down|away)|removed|disconnected)\b", r"got rid of \1"),
+    (r"\b(?:did not renew|(?:am|are|is) not renewing)\b", "cancelled"),
+    (r"'s (?=(?:all )?(?:paid off|sold|finished|left|stopped)\b)", " is "),
     (r"\b(?:have|has) (?:got|been)\b(?= an? | \d| (?:two|three|four)\b)", "have"),
 )  # fmt: skip
 _CUES = (
     (Cue.HEDGE, r"""maybe|perhaps|possibly|probably|might|(?-i:may)(?= [a-z])|I (?:think|guess|
         suppose|dunno|reckon)|(?:thinking|thought) (?:of|about)|consider(?:ing|s)|wonder\w*|
         not (?:\w+ )?(?:sure|certain|know|decided)|unsure|undecided|(?:kind|sort) of|some ?day|
+        toying with|talking about|weighing up|(?:half a|in 2) minds?|there is a chance|who knows|
+        I doubt|part of me|could end up|looking (?:at|into)(?= \w+ing)|at some point|we see$|
         tempted|apparently|hop(?:e|es|ing) to|nearly|almost|^if(?=.*\b(?:would|could)\b)|
         (?:plan(?:s|ning)?|going|want|wants|need|needs|trying|about) to(?= (?:sell|quit|stop|cancel|
         give up|get rid|close|leave my|move))"""),
@@ -77,18 +89,23 @@ _CUES = (
         this (?:once|time|week|weekend|trip|order)|temporarily|for now|sometimes|occasionally|
         did(?= not)"""),
     (Cue.SWITCH, r"""instead|changed my mind|(?:switch|chang|upgrad|downgrad|reschedul|transferr|
-        promot|postpon)(?:e|ed)?(?= to)|switched|changed|rescheduled|(?:moved|pushed back|gone over|
-        gone (?:up|down)|dropped(?: down)?)(?= to)|^make(?= my| it)|(?<=should )be"""),
+        promot|postpon)(?:e|ed)?(?= to)|switched|changed|rescheduled|(?:downsized|dropped|
+        increased|reduced|(?:moved|gone|went|dropped) (?:over|up|down)|moved)(?= to)|
+        (?:pushed|put|brought)(?=.{0,30} (?:back|forward) to)|(?:taken|took) over from|
+        ^make(?= my| it)|(?<=should )be"""),
     (Cue.NOW, r"""from now on|going forward|in (?:the )?future|these days|nowadays|now|
         new(?= (?-i:[a-z]))|(?:got|become|became|turned|gone)
         (?= married| engaged| divorced| veg| \d)"""),
     (Cue.CEASED, r"""no longer|no more|(?<!is )(?<!get )used to|not(?=.{0,80}\banymore\b)|quit|
-        stopped(?! working| for| at| by)|packed in|kicked|not(?= have .{1,40} now$)|
-        (?:gave|given) up|(?:came|come) off|cut out|stepped down|resigned|retired(?= from)|
+        stopped(?! working| for| at| by)|(?:packed|jacked) in|kicked|resigned|
+        (?:gave|given) up|(?:came|come) off|cut out|(?:stepped|stood) down|retired(?= from)|
         (?:finished|done) with|dropped out|^(?:please )?stop|no need for|(?:grown|grew) out of"""),
-    (Cue.GONE, r"""sold|cancell?ed|^(?:please )?cancel|(?:got|gotten) rid of|(?:paid|written|
-        called) off|(?:gave|given|threw|thrown)(?=.{0,40} (?:away|out)\b)|closed(?! on)|ended|
-        expired|lapsed|scrapped|returned(?! from| to)|handed back|ditched|donated|rehomed|
+    (Cue.GONE, r"""sold|cancell?ed|^(?:please )?(?:cancel|end)|
+        let go(?! of)|cleared(?= (?:my|our|the) (?:\w+ )?(?:overdraft|loan|debt|arrears))|
+        finished paying(?: off)?|(?:is|are|has|have) (?:all )?finished$|
+        (?:got|gotten) rid of|(?:handed|g[ai]ven?) back|(?:paid|written|called) off|
+        (?:gave|given|threw|thrown)(?=.{0,40} (?:away|out)\b)|closed(?! on)|ended|
+        expired|lapsed|scrapped|returned(?! from| to)|ditched|donated|rehomed|
         unsubscribed|(?:is|are) (?:over|gone|off)$|(?:fell|fallen) through|moved out|died|
         passed away|put (?:down|to sleep)|(?:broke|split) up|(?:was|been|got) stolen|
         lost(?= (?:my|our) (?:job|dog|cat|wife|husband|partner|m[ou]m|mother|dad|father)\b(?!'))|

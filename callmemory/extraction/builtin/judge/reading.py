@@ -93,7 +93,9 @@ def _what_ended(verb: re.Match[str], cue: Cue) -> list[Term]:
         return []
     if cue is Cue.CEASED:
         return [*subject, *(t for t in following if t.link not in ("since", "after"))]
-    direct = [term for term in following if term.link in ("", "with", "from") or is_a_record]
+    # The order for milk is not the one for flowers, but a van sold for scrap is the van.
+    links = ("", "with", "from", *(["for"] if re.search("(?i)cancel|end", verb[0]) else []))
+    direct = [term for term in following if term.link in links or is_a_record]
     has_article = before.lower().partition(" ")[0] in known.ARTICLES
     return direct or (subject if _can_end_so(subject, verb[0].lower(), has_article) else [])
 
@@ -103,6 +105,8 @@ def _can_end_so(subject: list[Term], verb: str, has_article: bool) -> bool:
     said = keys_of(subject)
     if verb in ("died", "passed away"):
         return bool(said & known.PEOPLE) or not has_article
+    if verb.endswith("finished"):
+        return not said & known.PEOPLE
     if verb == "moved out":
         return bool(said & _LODGERS)
     is_an_arrangement = bool(said & (known.CONTRACTS | known.OCCASIONS))

@@ -25,6 +25,26 @@ def gives_another_value(new: Reading, old: Reading) -> bool:
     return _fills_its_slot(new, old) or _is_rescheduled(new, old) or _is_rival(new, old)
 
 
+def may_take_its_place(new: Reading, old: Reading) -> bool:
+    """It tells of a change to the same thing, and has a like value for the one that it drops."""
+    added = [term for term in new.terms if term.key not in old.implied]
+    lost = [term for term in old.terms if term.key not in new.implied]
+    shared = keys_of(term for term in new.terms if term.kind == PLAIN) & old.keys - known.PEOPLE
+    if not (new.has(Cue.CHANGE) and added and lost and shared) or _IS_PAST.search(old.text):
+        return False
+    if any(term.in_subject and term.kind == PLAIN for term in added):
+        return False
+    if not _shapes(added) & _shapes(lost):
+        return False
+    if new.has(Cue.SWITCH):
+        return True
+    # "Now" alone may tell of anything new, so each new word must stand where a dropped one stood.
+    said = keys_of((*new.all_terms, *old.all_terms))
+    are_several = old.is_having or said & (known.SEVERAL_AT_A_TIME | known.OCCASIONS)
+    places = {(term.link, term.kind) for term in lost if term.link or term.kind != PLAIN}
+    return not are_several and all((term.link, term.kind) in places for term in added)
+
+
 def _fills_its_slot(new: Reading, old: Reading) -> bool:
     """A home, an employer or a dentist, say."""
     theirs = _slots(old)
@@ -81,8 +101,9 @@ def _shapes(value: list[Term]) -> set[str]:
 def _is_rescheduled(new: Reading, old: Reading) -> bool:
     are_dated = all(any(t.kind in ("weekday", "month") for t in each.terms) for each in (new, old))
     is_of_another = any(
-        term.in_subject and term.kind in (PLAIN, NAME) and term.key not in old.implied
+        term.key in known.PEOPLE or (term.in_subject and term.kind in (PLAIN, NAME))
         for term in new.terms
+        if term.key not in old.implied
     )
     is_one_occasion = new.keys & old.keys & known.OCCASIONS and not is_of_another
     return are_dated and new.has(Cue.CHANGE) and bool(is_one_occasion)

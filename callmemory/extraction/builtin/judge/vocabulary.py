@@ -92,6 +92,8 @@ SINGLE_VALUED = keys("""name surname nickname age birthday address postcode emai
     manager boss bank provider insure school university gym branch airport office contact kin
     method language car locker goal record favourite usual main primary default best""")
 """A person has one of these at a time, and so of anything "favourite" or "main"."""
+SEVERAL_AT_A_TIME = keys("like own play speak allergy intolerant want member book buy learn")
+"""What is said with these adds to what is known, unless it is said to take its place."""
 ONE_AT_A_TIME = {
     (key_of(verb), link): role
     for verb, links, role in (
