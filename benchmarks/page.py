@@ -38,7 +38,7 @@ def _table(results: Mapping[str, Result]) -> str:
 
 def plot() -> Figure:
     hits = [row for row in _rows("quality-builtin") if row.name.startswith("LoCoMo")]
-    ratios = [row for row in _rows("speed", "recall", "prepare", "whole_calls") if row.target]
+    ratios = [row for row in _rows("speed") if row.target and row.unit == "ratio"]
     panels = {"Finding the right memory": hits, "Speed, as a ratio within one run": ratios}
     panels = {title: rows for title, rows in panels.items() if rows}
     heights = [len(rows) + 2 for rows in panels.values()]
@@ -49,10 +49,9 @@ def plot() -> Figure:
     return figure
 
 
-def _rows(file: str, *measures: str) -> list[Row]:
+def _rows(file: str) -> list[Row]:
     results = read_results(RESULTS / f"{file}.json")
-    chosen = (result for name, result in results.items() if name in measures or not measures)
-    return [row for result in chosen for row in result.rows]
+    return [row for result in results.values() for row in result.rows]
 
 
 def _bars(axes: Axes, title: str, rows: Sequence[Row]) -> None:

@@ -40,6 +40,7 @@ PATIENT = {"prepare_deadline_ms": 30_000, "recall_deadline_ms": 30_000}
 # Only these are taken from the environment, so a run never reaches a deployment's own stores.
 _INHERITED = ("_PROGRAM", "_EMBEDDING_MODEL", "_EXTRACTOR", "_CLAUDE_", "_OPENAI_")
 _ROOT = Path(__file__).parents[2]
+_PROGRAM = "gateway.cli.main"
 _NO_RATE_LIMIT = 1_000_000
 
 
@@ -101,7 +102,6 @@ class Lab:
         index: Index,
         *,
         worker: bool = True,
-        program: str = "gateway.cli.main",
         settings: Mapping[str, object] | None = None,
         variables: Mapping[str, str] | None = None,
     ) -> AsyncIterator[Deployment]:
@@ -126,7 +126,7 @@ class Lab:
             commands |= {"worker": ["worker"]} if worker else {}
             processes = {
                 role: await stack.enter_async_context(
-                    self.python(f"{name}-{role}", program, *command, variables=variables)
+                    self.python(f"{name}-{role}", _PROGRAM, *command, variables=variables)
                 )
                 for role, command in commands.items()
             }
