@@ -20,6 +20,8 @@ from benchmarks.speed.timing import SPOILED, Timings, alternate, percentile, rat
 CALLS_AT_ONCE = 8
 _LOAD = 0.7
 """Of the rate that the installation sustains."""
+_IDLE_SECONDS = 0.1
+"""Between idle greetings. With none, they would arrive faster than calls can be sustained."""
 
 
 async def prepare(bench: Bench) -> list[Row]:
@@ -143,6 +145,7 @@ async def _greetings(backend: Backend, users: Iterator[str], count: int) -> Timi
     """The calls are ended afterwards, so that no consolidation runs beside a timing."""
     calls, timings = [], []
     for user in islice(users, count):
+        await asyncio.sleep(_IDLE_SECONDS)
         calls.append(backend.ring(user))
         timings.append(await timed(backend.is_greeted(calls[-1])))
     await at_once(CALLS_AT_ONCE, backend.finish, calls)
@@ -156,6 +159,9 @@ async def _bare_greetings(floor: Floor, count: int) -> Timings:
         calls.append(await floor.prepare())
         return True
 
-    timings = [await timed(greet()) for _ in range(count)]
+    timings = []
+    for _ in range(count):
+        await asyncio.sleep(_IDLE_SECONDS)
+        timings.append(await timed(greet()))
     await at_once(CALLS_AT_ONCE, floor.finish, calls)
     return timings

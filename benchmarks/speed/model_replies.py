@@ -40,7 +40,7 @@ def _fact(turn: Json, text: str, quote: str, confirmed_by: str) -> Json:
 
 def _findings(document: Json) -> Json:
     sound = {"finding": "sound", "reworded": None}
-    new = {"action": "add", "targets": [], "merged": None, "reason": "new"}
+    new: Json = {"action": "add", "targets": [], "merged": None, "reason": "new"}
     return {
         "verdicts": [{"claim": claim["index"], **sound, **new} for claim in document["incoming"]],
         "summary": document.get("summary", {}).get("text", ""),

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from contextlib import AsyncExitStack
 from random import Random
 
@@ -67,7 +68,8 @@ class Faults:
 
     def __init__(self, members, tally, random, calls, count, report):
         self._members, self._tally, self._report = members, tally, report
-        self._up = {name: asyncio.Lock() for name in members}
+        # Each waits until the last of its kind is back, so one of the two workers is always up.
+        self._up = defaultdict(asyncio.Lock)
         rounds = [
             name for _ in range(count) for name in random.sample(sorted(members), len(members))
         ]
@@ -85,12 +87,12 @@ class Faults:
                 at, name, chance = self._due[0]
                 while self._tally.counts["calls"] < at:  # noqa: ASYNC110
                     await asyncio.sleep(0.02)
-                await self._up[name].acquire()
+                await self._up[_kind(name)].acquire()
                 await asyncio.sleep(chance / 10)
                 self._tally.down.add(name)
                 await self._members[name].kill()
                 del self._due[0]
-                self._tally.counts[f"kills of {name.partition('-')[0]}"] += 1
+                self._tally.counts[f"kills of {_kind(name)}"] += 1
                 self._report(f"killed {name} after {self._tally.counts['calls']} calls")
                 restarts.create_task(self._restart(name, chance))
 
@@ -100,4 +102,8 @@ class Faults:
         await self._members[name].start()
         self._tally.down.remove(name)
         self._report(f"{name} is back after {time.monotonic() - began:.1f} s")
-        self._up[name].release()
+        self._up[_kind(name)].release()
+
+
+def _kind(name):
+    return name.partition("-")[0]
