@@ -26,8 +26,9 @@ with workflow.unsafe.imports_passed_through():
 _MODEL_RETRIES = RetryPolicy(maximum_interval=timedelta(seconds=30), maximum_attempts=8)
 # Search builds a missing shard by itself, so indexing is worth little insistence.
 _INDEX_RETRIES = RetryPolicy(maximum_attempts=3)
-_FEWER_STEPS = "fewer-steps"
-"""Release 1.0.0 began in a phase of its own, and gave every call two model steps."""
+_AFTER_1_0_0 = "after-1.0.0"
+"""That release began in a phase of its own, checked no shard after the greeting, and gave every
+call two model steps. One patch serves for all, since each changes a search attribute."""
 
 Owner = TypeVar("Owner")
 Given = TypeVar("Given")
@@ -116,7 +117,7 @@ class CallWorkflow:
             Retrieval(self._call.call_ref, self._input.retrieval_seconds),
             "Retrieve a small context",
         )
-        if selection.needs_shard and workflow.patched("check-shard"):
+        if selection.needs_shard and workflow.patched(_AFTER_1_0_0):
             self._shard_check = asyncio.create_task(self._check_shard())
         return selection
 
@@ -134,7 +135,7 @@ class CallWorkflow:
     async def _converse(self) -> None:
         """Turns go straight to the records, so only they can say whether the call is idle."""
         seconds_left = self._input.idle_seconds
-        if not self._ended and not workflow.patched(_FEWER_STEPS):
+        if not self._ended and not workflow.patched(_AFTER_1_0_0):
             show_phase(Phase.CONVERSE)
         while seconds_left > 0 and not self._ended:
             try:
@@ -169,7 +170,7 @@ class CallWorkflow:
             self._retry_asked = False
             await _quick_step(ConsolidationActivities.reopen_call, self._call, "Try again")
         steps, queue = ConsolidationActivities, self._input.model_queue
-        if workflow.patched(_FEWER_STEPS):
+        if workflow.patched(_AFTER_1_0_0):
             summary = "Redact, extract facts, reconcile and commit"
             if outcome := await self._model_step(steps.consolidate_call, summary, queue):
                 return outcome

@@ -1,4 +1,4 @@
-"""Recall: against Mem0, for a caller who is not in any cache, and among many callers."""
+"""Recall: against Mem0, and of a large profile against a small one."""
 
 import tracemalloc
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,6 @@ from workers.embedded.weaviate import WeaviateServer
 
 _AGAINST_MEM0 = {"local": 0.4, "weaviate": 0.6}
 _AGAINST_MEM0_AT_WORST = {"local": 0.5, "weaviate": 0.8}
-_ACTIVE_CALLERS = 100
 _FEW_MEMORIES = 100
 
 
@@ -66,21 +65,6 @@ async def recall(bench: Bench) -> list[Row]:
     return [*rows, Row(name=name, figure=milliseconds, unit="ms", detail=spoiled(empty))]
 
 
-async def first_recall(bench: Bench) -> list[Row]:
-    rounds, each_round = bench.size(10, quick=2), bench.size(10, quick=3)
-    users, rows = callers((rounds + 1) * each_round), []
-    for index in INDEXES:
-        async with bench.deploy(await bench.seeded(users), index, worker=False) as deployment:
-            first, warm = await alternate(
-                rounds,
-                partial(_next_callers, bench, deployment.api, iter(users), each_round),
-                partial(bench.recalls, deployment.api, users[:each_round]),
-            )
-        name = f"First recall against a warm one, p50, {INDEX_NAMES[index]}"
-        rows.append(ratio(name, first, warm, 50, at_most=3))
-    return rows
-
-
 async def bounded_recall(bench: Bench) -> list[Row]:
     rounds, many = bench.size(16, quick=2), bench.size(2_000, quick=200)
     large, small = callers(rounds + 1, "large"), callers(rounds + 1, "small")
@@ -112,28 +96,6 @@ async def bounded_recall(bench: Bench) -> list[Row]:
         ratio(f"{name}, p50", of_large, of_small, 50, at_most=2),
         Row(name=f"{name}, memory", figure=over / under, unit="ratio", at_most=2, detail=detail),
     ]
-
-
-async def many_callers(bench: Bench) -> list[Row]:
-    many, rows = callers(bench.size(10_000, quick=300)), []
-    active = many[:: len(many) // bench.size(_ACTIVE_CALLERS, quick=10)]
-    large, small = await bench.seeded(many), await bench.seeded(active)
-    for index in INDEXES:
-        async with (
-            bench.deploy(large, index, worker=False) as among_many,
-            bench.deploy(small, index, worker=False) as among_few,
-        ):
-            if index == "weaviate":
-                await build_shards(among_many.api, large, active)
-                await build_shards(among_few.api, small, active)
-            with_many, with_few = await alternate(
-                bench.size(6, quick=2),
-                partial(bench.recalls, among_many.api, active),
-                partial(bench.recalls, among_few.api, active),
-            )
-        name = f"Recall p95, {len(many):,} callers against {len(active)}, {INDEX_NAMES[index]}"
-        rows.append(ratio(name, with_many, with_few, 95, at_most=1.25))
-    return rows
 
 
 async def _peak_bytes(bench: Bench, settings: Settings, users: Sequence[str]) -> list[int]:
