@@ -84,6 +84,28 @@ export class CallMemory {
     return this.close();
   }
 
+  /** For `for await`: the newest first, or those whose id starts so, in any letter case. */
+  async *listUsers(startingWith?: string): AsyncGenerator<api.User> {
+    const pages = paged((place) =>
+      this.#ask("GET /v1/users", { query: { q: startingWith, ...place } }),
+    );
+    for await (const page of pages) yield* page.users;
+  }
+
+  /** For `for await`: the latest start first. Pages are fetched as they are needed. */
+  async *listCalls(only: api.CallFilter = {}): AsyncGenerator<api.ListedCall> {
+    const pages = paged((place) => this.#ask("GET /v1/calls", { query: { ...only, ...place } }));
+    for await (const page of pages) yield* page.calls;
+  }
+
+  /** For `for await`: the latest request first. */
+  async *listDeletions(only: api.DeletionFilter = {}): AsyncGenerator<api.Deletion> {
+    const pages = paged((place) =>
+      this.#ask("GET /v1/deletions", { query: { ...only, ...place } }),
+    );
+    for await (const page of pages) yield* page.deletions;
+  }
+
   getCall(callId: string): Promise<api.CallState> {
     return this.#ask("GET /v1/calls/{call_id}", { path: { call_id: callId } });
   }
@@ -108,8 +130,8 @@ export class CallMemory {
   /** All of a user's current memories, newest first. */
   async listMemories(userId: string): Promise<api.StoredMemory[]> {
     const memories = [];
-    const pages = paged((cursor) =>
-      this.#ask("GET /v1/users/{user_id}/memories", { ...user(userId), query: { cursor } }),
+    const pages = paged((query) =>
+      this.#ask("GET /v1/users/{user_id}/memories", { ...user(userId), query }),
     );
     for await (const page of pages) memories.push(...page.memories);
     return memories;
@@ -214,11 +236,11 @@ function user(userId: string) {
 }
 
 async function* paged<Page extends { next?: string | null }>(
-  get: (cursor?: string) => Promise<Page>,
+  get: (place: { cursor?: string }) => Promise<Page>,
 ): AsyncGenerator<Page> {
-  let page = await get();
+  let page = await get({});
   yield page;
-  while (page.next) yield (page = await get(page.next));
+  while (page.next) yield (page = await get({ cursor: page.next }));
 }
 
 async function settled<State extends { status: string }>(

@@ -94,19 +94,24 @@ export function audioParts(recording: Blob | Uint8Array, contentType: string) {
   return { audio: new Blob([recording]), headers: { "Content-Type": contentType } };
 }
 
+/** Customer numbers are ids too. */
+function spelled(value: unknown): string {
+  return typeof value === "number" ? String(value) : textOf(value);
+}
+
 /** `fetch` resolves `.` and `..` however they are quoted, which would reach another route. */
 function segment(id: unknown): string {
-  const text = typeof id === "number" ? String(id) : textOf(id);
+  const text = spelled(id);
   if (["", ".", ".."].includes(text)) throw new URIError();
   return encodeURIComponent(text);
 }
 
+/** A missing value is sent empty. The service ignores that, but not for a user: it would mean all. */
 function search(query: unknown): string {
-  const given = Object.entries(fieldsOf(query)).flatMap(([name, value]): [string, string][] =>
-    value === undefined || value === null
-      ? []
-      : [[name, value instanceof Date ? value.toISOString() : `${value as string | number}`]],
-  );
+  const given = Object.entries(fieldsOf(query)).map(([name, value]): [string, string] => [
+    name,
+    value instanceof Date ? value.toISOString() : spelled(value),
+  ]);
   return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : "";
 }
 

@@ -1,6 +1,6 @@
 /** The names of what is sent and answered. Fields are spelled as in the HTTP API. */
 
-import type { Answer, Body } from "./routes.js";
+import type { Answer, Body, Query } from "./routes.js";
 
 /** A user whom your backend has verified, and how; or a JWT from the tenant's issuer. */
 export type Identity = { user_id: string; method: string } | { token: string };
@@ -17,6 +17,8 @@ export type Search = Omit<Body<"POST /v1/calls/{call_id}/recall">, "query" | "de
 export type NewMemory = Body<"POST /v1/users/{user_id}/memories">["memories"][number];
 export type MemoryChange = Body<"PATCH /v1/users/{user_id}/memories/{memory_id}">;
 export type DeletionRequest = Body<"POST /v1/deletions">;
+export type CallFilter = Omit<Query<"GET /v1/calls">, "cursor" | "limit">;
+export type DeletionFilter = Omit<Query<"GET /v1/deletions">, "cursor" | "limit">;
 
 /** What to tell the model about the caller. Its `text` goes into the prompt. */
 export type Context = Answer<"POST /v1/calls/{call_id}/recall">;
@@ -25,6 +27,8 @@ export type Greeting = Answer<"POST /v1/calls/{call_id}/verify">;
 export type Caller = Greeting["caller"];
 export type Memory = Context["memories"][number];
 export type CallState = Answer<"GET /v1/calls/{call_id}">;
+export type ListedCall = Answer<"GET /v1/calls">["calls"][number];
+export type User = Answer<"GET /v1/users">["users"][number];
 export type StoredMemory = Answer<"GET /v1/users/{user_id}/memories">["memories"][number];
 export type MemoriesAdded = Answer<"POST /v1/users/{user_id}/memories">;
 export type Profile = Answer<"GET /v1/users/{user_id}/profile">;

@@ -5,6 +5,12 @@ import { CallMemory, CallMemoryError } from "callmemory-client";
 
 import { brokenService, CABIN, connect, SEAT } from "./support.js";
 
+async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const found = [];
+  for await (const item of items) found.push(item);
+  return found;
+}
+
 describe("the client", { concurrency: true }, () => {
   test("a memory is written once though its answer is lost, and is corrected", async (t) => {
     const { memory, line, user } = connect(t);
@@ -25,8 +31,8 @@ describe("the client", { concurrency: true }, () => {
     );
   });
 
-  test("listing memories reads every page", async (t) => {
-    const { memory, user } = connect(t, {
+  test("lists read every page, and keep to their filters", async (t) => {
+    const { memory, user, ring } = connect(t, {
       fetch: (url, init) => {
         const short = new URL(new Request(url).url);
         if (init?.method === "GET") short.searchParams.set("limit", "1");
@@ -34,8 +40,26 @@ describe("the client", { concurrency: true }, () => {
       },
     });
     await memory.addMemories(user, [SEAT, CABIN]);
-    const listed = await memory.listMemories(user);
-    assert.deepEqual(listed.map(({ text }) => text).sort(), [CABIN, SEAT]);
+    const memories = await memory.listMemories(user);
+    assert.deepEqual(memories.map(({ text }) => text).sort(), [CABIN, SEAT]);
+
+    await memory.addMemories(`${user}+2`, [SEAT]);
+    const users = await all(memory.listUsers(user));
+    assert.deepEqual(
+      users.map(({ user_id }) => user_id),
+      [user, `${user}+2`],
+    );
+
+    await ring().context();
+    const since = new Date();
+    await ring({}, { metadata: { queue: "billing" } }).context();
+    assert.equal((await all(memory.listCalls({ user_id: user, status: undefined }))).length, 2);
+    const latest = await all(memory.listCalls({ user_id: user, since }));
+    assert.deepEqual(
+      latest.map(({ metadata }) => metadata),
+      [{ queue: "billing" }],
+    );
+    await assert.rejects(all(memory.listCalls({ user_id: undefined })), { field: "user_id" });
   });
 
   test("a deletion is previewed, held, cancelled, and at last proven", async (t) => {
@@ -53,6 +77,11 @@ describe("the client", { concurrency: true }, () => {
     await memory.releaseHold(user);
     const { deletion_id } = await memory.delete(request);
     assert.ok((await memory.waitForReceipt(deletion_id)).signature);
+    const deletions = await all(memory.listDeletions({ user_id: user }));
+    assert.deepEqual(
+      deletions.map(({ status }) => status),
+      ["done", "cancelled"],
+    );
   });
 
   test("a refusal names its code and field, and is not tried again", async (t) => {
