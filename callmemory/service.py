@@ -97,12 +97,12 @@ class Service:
 
         self._sender = Sender(settings.event_networks or ())
         self.delivery = Delivery(database, access, cache, self._sender)
-        self.events = EventLog(database, cache, audit)
 
         self.finder = Finder(database, verifier)
         self.directory = Directory(database, audit)
         self.caller_data = CallerData(database, cache, read_log, audit)
         self.lists = Lists(database, audit)
+        self.events = EventLog(database, cache, self.lists, audit)
 
         self.destroyer = destroyer = Destroyer(database, audio, searcher, embedder)
         self.deletions = deletions = DeletionRequests(

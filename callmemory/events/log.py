@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from callmemory.calls.call import Call
-from callmemory.deletion.erasure import ALL_CLASSES, taken_from
 from callmemory.deletion.state import Deletion, DeletionStatus
 from callmemory.errors import ConflictError, NotFoundError
 from callmemory.events.event import Event, EventStatus
 from callmemory.memories.cache import MemoryCache
 from callmemory.memories.memory import Memory
+from callmemory.profiles.lists import CallEntry, Lists
+from callmemory.profiles.paging import Page, Paging
 from callmemory.recall.read_audit import ReadAudit
 from callmemory.records.database import Database
+from callmemory.records.listing import Place
 from callmemory.tenants.tenant import Actor, Tenant
 
 
@@ -21,30 +21,34 @@ class Resolved:
     """What an event's ids stand for now. Nothing, if that has been erased or is hidden."""
 
     user_id: str | None = None
-    call: Call | None = None
+    call: CallEntry | None = None
     memory: Memory | None = None
 
 
 class EventLog:
-    def __init__(self, database: Database, cache: MemoryCache, audit: ReadAudit) -> None:
+    def __init__(
+        self, database: Database, cache: MemoryCache, lists: Lists, audit: ReadAudit
+    ) -> None:
         self._database = database
         self._cache = cache
+        self._lists = lists
         self._audit = audit
 
     async def newest(
-        self,
-        actor: Actor,
-        statuses: Collection[EventStatus],
-        before: tuple[datetime, str] | None,
-        limit: int,
-    ) -> list[Event]:
+        self, actor: Actor, statuses: Collection[EventStatus], paging: Paging
+    ) -> Page[Event]:
+        cursors = self._lists.cursors(actor.tenant, "events")
+        before = cursors.place(paging.cursor) if paging.cursor else None
         async with self._database.read() as records:
-            return await records.events.newest(actor.tenant.id, statuses, before, limit)
+            found = await records.events.newest(actor.tenant.id, statuses, before, paging.limit + 1)
+        page, has_more = found[: paging.limit], len(found) > paging.limit
+        return Page(page, cursors.of(Place(page[-1].created_at, page[-1].id)) if has_more else None)
 
     async def resolve(self, actor: Actor, event_id: str) -> tuple[Event, Resolved]:
         event = await self._get(actor, event_id)
         if event.call_ref:
-            resolved = await self._call(actor.tenant, event.call_ref)
+            entry = await self._lists.visible_call(actor.tenant, event.call_ref, event.profile_id)
+            resolved = Resolved(entry.user_id, entry) if entry else Resolved()
         else:
             resolved = await self._caller(actor.tenant, event)
         await self._audit.record(actor, "event.read", event.profile_id, event.id)
@@ -67,17 +71,6 @@ class EventLog:
             raise NotFoundError("unknown_event", "There is no such event.", field="event_id")
         return event
 
-    async def _call(self, tenant: Tenant, ref: str) -> Resolved:
-        async with self._database.read() as records:
-            call = await records.calls.get(ref)
-            erasures = await records.deletions.in_force(call.profile_id if call else None)
-        if call is None or call.details is None or taken_from(call, erasures) == ALL_CLASSES:
-            return Resolved()
-        if call.profile_id is None:
-            return Resolved(call=call)
-        snapshot = await self._cache.get(tenant, call.profile_id)
-        return Resolved(snapshot.profile.details.user_id, call) if snapshot else Resolved()
-
     async def _caller(self, tenant: Tenant, event: Event) -> Resolved:
         snapshot = await self._cache.get(tenant, event.profile_id)
         if snapshot is None:
@@ -95,7 +88,9 @@ def _was_erased(event: Event, deletions: Sequence[Deletion]) -> bool:
     """A user who rings again has the same profile id, and must not be tied to what came before."""
     return any(
         deletion.plan.erasure.is_of_whole_user
-        and deletion.status in {DeletionStatus.RUNNING, DeletionStatus.DONE}
+        and deletion.status is not DeletionStatus.CANCELLED
+        # Whoever reviews a spoken request has to know whose it is.
+        and not (deletion.plan.spoken and deletion.can_be_cancelled)
         and (event.created_at <= deletion.created_at or event.deletion_id == deletion.id)
         for deletion in deletions
     )

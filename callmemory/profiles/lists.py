@@ -55,7 +55,7 @@ class Lists:
                 if start
                 else partial(records.listing.users, tenant.id),
                 partial(_users, records, start or ""),
-                self._cursors(tenant, "search" if start else "users"),
+                self.cursors(tenant, "search" if start else "users"),
                 paging,
             )
         await self._record(actor, "users.listed", (user.profile.id for user in page.items))
@@ -68,7 +68,7 @@ class Lists:
             page = await page_of(
                 partial(records.listing.calls, tenant.id, only),
                 lambda rows: _calls(records, tenant, {r.place.id: r.profile_id for r in rows}),
-                self._cursors(tenant, "calls"),
+                self.cursors(tenant, "calls"),
                 paging,
             )
         await self._record(actor, "calls.listed", (entry.call.profile_id for entry in page.items))
@@ -81,7 +81,7 @@ class Lists:
             page = await page_of(
                 partial(records.listing.deletions, tenant.id, only),
                 partial(_deletions, records, tenant),
-                self._cursors(tenant, "deletions"),
+                self.cursors(tenant, "deletions"),
                 paging,
             )
         await self._record(actor, "deletions.listed", (one.profile_id for one in page.items))
@@ -104,7 +104,12 @@ class Lists:
             await self._audit.record(actor, "call.read", call.profile_id, call.ref)
         return entry
 
-    def _cursors(self, tenant: Tenant, name: str) -> Cursors:
+    async def visible_call(self, tenant: Tenant, ref: str, owner: str | None) -> CallEntry | None:
+        """For a reader that audits the read itself. `owner` is its profile id, as last known."""
+        async with self._database.read() as records:
+            return (await _calls(records, tenant, {ref: owner})).get(ref)
+
+    def cursors(self, tenant: Tenant, name: str) -> Cursors:
         return Cursors(self._database.keyring.tokens.derive("cursors"), f"{tenant.id}/{name}")
 
     async def _record(self, actor: Actor, action: str, shown: Iterable[str | None]) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from sqlalchemy import bindparam, delete, exists, func, select, update
+from sqlalchemy import bindparam, delete, exists, func, select, tuple_, update
 
 from callmemory.calls.call import Call
 from callmemory.events.event import UNDELIVERED, Event, EventStatus, EventType
 from callmemory.records.connection import AnyRow
+from callmemory.records.listing import Place
 from callmemory.records.store import Store
 from callmemory.records.tables import events, memories, tenants
 from callmemory.tenants.tenant import Tenant
@@ -70,16 +71,14 @@ class Events(Store):
         self,
         tenant_id: str,
         statuses: Collection[EventStatus],
-        before: tuple[datetime, str] | None,
+        before: Place | None,
         limit: int,
     ) -> list[Event]:
         found = select(events).filter_by(tenant_id=tenant_id).limit(limit)
         if statuses:
             found = found.where(events.c.status.in_(statuses))
         if before:
-            at, event_id = before
-            found = found.where(events.c.created_at <= at)
-            found = found.where((events.c.created_at < at) | (events.c.id < event_id))
+            found = found.where(tuple_(events.c.created_at, events.c.id) < before)
         rows = await self._rows(found.order_by(events.c.created_at.desc(), events.c.id.desc()))
         return [_event(row) for row in rows]
 

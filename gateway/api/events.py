@@ -1,23 +1,19 @@
 """The routes of events: what their ids stand for, how their delivery went, and sending again."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from callmemory.calls.call import CallStatus
 from callmemory.events.event import Event, EventStatus, EventType
-from gateway.api import fields
 from gateway.api.fields import IdInPath
+from gateway.api.lists import CallItem, Paged
 from gateway.api.responses import StoredItem
 from gateway.api.routing import api_router
 from gateway.auth import DataOrCompliance
 
 router = api_router("/v1/events", "Events")
-
-_TICK = timedelta(microseconds=1)
-_ORIGIN = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class EventState(BaseModel):
@@ -34,15 +30,9 @@ class EventState(BaseModel):
     next_attempt_at: datetime | None
 
 
-class EventCall(BaseModel):
-    call_id: str
-    status: CallStatus
-    failure: str | None
-
-
 class ResolvedEvent(EventState):
     user_id: str | None = Field(description="Null for a guest, and for what has been erased.")
-    call: EventCall | None
+    call: CallItem | None
     memory: StoredItem | None = Field(description="As it is now. Null if it has gone.")
 
 
@@ -55,36 +45,26 @@ class EventsResent(BaseModel):
     resent: int
 
 
-class EventQuery(fields.Body):
+class EventQuery(Paged):
     status: list[EventStatus] = Field([], description="Repeat it for several.")
-    limit: int = Field(100, ge=1, le=1_000)
-    cursor: str | None = Field(None, pattern=r"^[0-9a-f]{46}$")
 
 
 @router.get("")
 async def list_events(asker: DataOrCompliance, query: Annotated[EventQuery, Query()]) -> EventPage:
     """Newest first, with how the delivery of each stands."""
-    before = _place(query.cursor) if query.cursor else None
-    found = await asker.service.events.newest(asker.actor, query.status, before, query.limit + 1)
-    page = found[: query.limit]
-    return EventPage(
-        events=[EventState(**_state(event)) for event in page],
-        next=_cursor(page[-1]) if len(found) > query.limit else None,
-    )
+    page = await asker.service.events.newest(asker.actor, query.status, query.paging())
+    return EventPage(events=[EventState(**_state(event)) for event in page.items], next=page.next)
 
 
 @router.get("/{event_id}")
 async def resolve_event(asker: DataOrCompliance, event_id: IdInPath) -> ResolvedEvent:
     """The user, call or memory that the event's opaque ids stand for."""
     event, resolved = await asker.service.events.resolve(asker.actor, event_id)
-    call, memory, told = resolved.call, resolved.memory, None
-    if call and call.details:
-        failure = call.failure if call.status is CallStatus.FAILED else None
-        told = EventCall(call_id=call.details.call_id, status=call.status, failure=failure)
+    entry, memory = resolved.call, resolved.memory
     return ResolvedEvent(
         **_state(event),
         user_id=resolved.user_id,
-        call=told,
+        call=CallItem.of(entry, entry.call.details) if entry and entry.call.details else None,
         memory=StoredItem.of(memory, asker.actor.tenant.policy) if memory else None,
     )
 
@@ -109,11 +89,3 @@ def _state(event: Event) -> dict[str, Any]:
         **event.ids,
         **{name: getattr(event, name) for name in ("type", "status", "attempts", "failure")},
     }
-
-
-def _cursor(event: Event) -> str:
-    return f"{(event.created_at - _ORIGIN) // _TICK:014x}{event.id}"
-
-
-def _place(cursor: str) -> tuple[datetime, str]:
-    return _ORIGIN + int(cursor[:14], 16) * _TICK, cursor[14:]

@@ -21,7 +21,7 @@ from gateway.auth import Asker, Compliance, DataOrCompliance
 router = api_router("/v1", "Lists")
 
 
-class _Paged(fields.Body):
+class Paged(fields.Body):
     limit: int = Field(50, ge=1, le=limits.LIST_PAGE)
     cursor: fields.Cursor | None = Field(None, description="The last page's `next`.")
 
@@ -35,11 +35,11 @@ class _Paged(fields.Body):
         return Paging(self.limit, self.cursor)
 
 
-class UserQuery(_Paged):
+class UserQuery(Paged):
     q: fields.Id | None = Field(None, description="The start of a user id, in any letter case.")
 
 
-class _Dated(_Paged):
+class _Dated(Paged):
     user_id: fields.Id | None = None
     since: fields.Moment | None = Field(None, description="At or after this.")
     until: fields.Moment | None = Field(None, description="Before this.")

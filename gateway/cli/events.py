@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import typer
 
+from callmemory import limits
 from callmemory.events.event import UNDELIVERED
 from gateway.cli.api_request import call_api, path_segment
 from gateway.cli.running import out
@@ -18,7 +19,7 @@ def list_events(
     undelivered: Annotated[
         bool, typer.Option("--undelivered", help="Only those that are retrying or have failed.")
     ] = False,
-    limit: Annotated[int, typer.Option(min=1, max=1_000)] = 50,
+    limit: Annotated[int, typer.Option(min=1, max=limits.LIST_PAGE)] = 50,
 ) -> None:
     """Print the newest events, and how the delivery of each stands."""
     query = {"limit": limit, "status": UNDELIVERED if undelivered else ()}

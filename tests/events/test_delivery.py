@@ -1,12 +1,14 @@
 """Receivers that fail or hang."""
 
 import asyncio
+from contextlib import aclosing
 from datetime import timedelta
 from functools import partial
 
 from aiohttp import web
 
 from tests.cli.commands import as_client, callmemory
+from tests.console.visitors import Visitor
 from tests.support.receiver import subscribed
 from tests.support.stack import eventually
 
@@ -67,3 +69,6 @@ async def test_a_receiver_that_hangs_delays_nothing_else(embedded_stack):
         released.set()
         retrying, *_ = await with_status(stuck, "retrying")
         assert retrying["next_attempt_at"]
+        visitor = Visitor(stuck.url)
+        async with aclosing(visitor.http):
+            assert "Events not delivered" in (await visitor.sign_in(stuck.key)).text

@@ -34,7 +34,7 @@ def commitment(text, **due_in):
 
 async def test_events_resolve_until_their_user_is_erased_and_never_after(stack, api):
     async with subscribed(stack, api) as receiver:
-        await api.call("quokka", "I have a cat.", call_id="wombat")
+        await api.call("quokka", "I have a cat.", call_id="wombat", metadata={"crm": "numbat"})
         await api.request("PUT", "/v1/users/quokka/consent", {"audio": True})
         (call,) = await receiver.got("call.consolidated")
         (consent,) = await receiver.got("consent.changed")
@@ -44,11 +44,13 @@ async def test_events_resolve_until_their_user_is_erased_and_never_after(stack, 
         assert await resolved(api, call) == ("quokka", "wombat", None)
         assert await resolved(api, consent) == ("quokka", None, None)
         assert await resolved(api, memory) == ("quokka", None, cat["text"])
+        told = await api.get(f"/v1/events/{call['event_id']}")
+        assert told["call"]["metadata"] == {"crm": "numbat"}
         last = (await api.get("/v1/audit", user_id="quokka"))["entries"][-1]
-        assert (last["action"], last["target"]) == ("event.read", memory["event_id"])
+        assert (last["action"], last["target"]) == ("event.read", call["event_id"])
 
         deletion = await api.post("/v1/deletions", {"user_id": "quokka", "scope": "user"})
-        assert [await resolved(api, one) for one in (call, memory)] == [NOTHING] * 2
+        assert [await resolved(api, one) for one in (call, consent, memory)] == [NOTHING] * 3
         (finished,) = await receiver.got("deletion.finished")
         assert finished["deletion_id"] == deletion["deletion_id"]
         assert finished["profile_id"] == call["profile_id"]
@@ -56,7 +58,7 @@ async def test_events_resolve_until_their_user_is_erased_and_never_after(stack, 
         await api.add("quokka", "Has a dog")
         for one in (call, consent, memory, finished):
             assert await resolved(api, one) == NOTHING
-    for word in ("quokka", "wombat", "a cat", receiver.secret.removeprefix("whsec_")):
+    for word in ("quokka", "wombat", "numbat", "a cat", receiver.secret.removeprefix("whsec_")):
         assert word not in "".join(receiver.wire)
 
 
@@ -113,7 +115,7 @@ async def test_a_call_that_fails_says_so_once_for_each_cause(claude_stack, scrip
         (failed,) = await listed(api)
         call = (await api.get(f"/v1/events/{failed['event_id']}"))["call"]
         assert failed["type"] == "call.failed"
-        assert call == {"call_id": "c1", "status": "failed", "failure": "model_bad_request"}
+        assert (call["call_id"], call["failure"]) == ("c1", "model_bad_request")
 
 
 async def test_corrections_answers_in_a_call_and_calls_that_keep_nothing(embedded_stack, quick_api):
