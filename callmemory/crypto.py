@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
@@ -39,6 +40,16 @@ class Key:
 
     def open(self, sealed: bytes, place: str) -> bytes:
         return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
+
+    def seal_for_url(self, text: str, place: str) -> str:
+        return base64.urlsafe_b64encode(self.seal(text.encode(), place)).decode().rstrip("=")
+
+    def open_from_url(self, token: str, place: str) -> str | None:
+        """None for anything that this key did not seal for this place."""
+        try:
+            return self.open(base64.urlsafe_b64decode(f"{token}=="), place).decode()
+        except (ValueError, InvalidTag):
+            return None
 
     def hash(self, *parts: str) -> str:
         """128 bits that only a holder of this key can compute."""

@@ -154,6 +154,10 @@ class DeletionRequests:
         async with self._database.read() as records:
             return await self._earlier(records, actor, key, as_sent)
 
+    async def begun_under(self, actor: Actor, idempotency_key: str) -> Deletion | None:
+        async with self._database.read() as records:
+            return await records.deletions.get(self._id_for(actor, idempotency_key))
+
     async def get(self, deletion_id: str, actor: Actor | None = None) -> Deletion:
         async with self._database.read() as records:
             deletion = await records.deletions.get(deletion_id) if deletion_id.isalnum() else None
@@ -162,10 +166,6 @@ class DeletionRequests:
                 "unknown_deletion", "There is no such deletion.", field="deletion_id"
             )
         return deletion
-
-    async def newest(self, actor: Actor, limit: int) -> list[Deletion]:
-        async with self._database.read() as records:
-            return await records.deletions.of_tenant(actor.tenant.id, limit)
 
     @property
     def receipt_key(self) -> str:

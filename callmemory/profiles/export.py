@@ -19,8 +19,9 @@ from callmemory.deletion.erasure import ALL_CLASSES, Erasure, metadata_left, tak
 from callmemory.deletion.state import Deletion
 from callmemory.extraction.port import Usage
 from callmemory.memories.cache import MemoryCache, Snapshot
-from callmemory.memories.memory import DataClass, Memory, unknown_memory
+from callmemory.memories.memory import DataClass, Kind, Memory, unknown_memory
 from callmemory.profiles.expiry import expiries
+from callmemory.profiles.hidden import Hidden
 from callmemory.profiles.profile import Profile
 from callmemory.profiles.situation import Situation
 from callmemory.recall.past import PastContext, past_context
@@ -43,6 +44,9 @@ class CallView:
     transcript: Sequence[Turn] | None = None
     recording: Recording | None = None
     metadata: Metadata | None = None
+    user_id: str | None = None
+    summary: str | None = None
+    """Like `user_id`, left out of an export, which has them elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class CallerExport:
     deletions: Sequence[Deletion]
     expiries: Mapping[DataClass, Mapping[str, datetime]]
     """For each class, by memory id or by call ref."""
+    hidden: Hidden
 
 
 class CallerData:
@@ -132,7 +137,11 @@ class CallerData:
             view = await _view(records, actor.tenant, call, snapshot, fences)
         if audited_as:
             await self._audit.record(actor, audited_as, call.profile_id, ref)
-        return view
+        if view.call.details is None:
+            return view
+        summaries = (e.memory for e in snapshot.entries.values() if e.memory.kind is Kind.SUMMARY)
+        summary = next((one.text for one in summaries if one.evidence[0].call_ref == ref), None)
+        return replace(view, user_id=snapshot.profile.details.user_id, summary=summary)
 
     async def export(self, actor: Actor, profile_id: str, *, audited_as: str) -> CallerExport:
         await self._read_log.flush()
@@ -157,6 +166,9 @@ class CallerData:
             }
             keep = actor.tenant.policy.retention_days
             due = await expiries(records, profile, memories, visible, keep)
+            calls, hidden = [view for view in views if view.call.details], Hidden()
+            if fences or held_since:
+                hidden = await Hidden.of(records, profile_id, due, len(calls))
         await self._audit.record(actor, audited_as, profile_id)
         return CallerExport(
             profile_id=profile_id,
@@ -166,7 +178,8 @@ class CallerData:
             memories=memories,
             outdated=snapshot.outdated if snapshot else frozenset(),
             expiries=due,
-            calls=[view for view in views if view.call.details],
+            calls=calls,
+            hidden=hidden,
             held_since=held_since,
             deletions=[deletion for deletion in deletions if deletion.tenant_id == actor.tenant.id],
         )

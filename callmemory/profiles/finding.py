@@ -69,10 +69,6 @@ class Finder:
             raise NotFoundError("unknown_profile", message)
         return profile
 
-    async def latest_calls(self, tenant: Tenant, limit: int) -> list[Call]:
-        async with self._database.read() as records:
-            return await records.calls.of_tenant(tenant.id, None, limit)
-
     async def _profile_id(self, tenant: Tenant, clue: Clue, value: str) -> str | None:
         match clue:
             case "user_id":

@@ -1,12 +1,9 @@
 """Cutting a list into pages, when some of its rows may not be shown."""
 
-from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
-
-from cryptography.exceptions import InvalidTag
 
 from callmemory.crypto import Key
 from callmemory.errors import InvalidError
@@ -39,17 +36,13 @@ class Cursors:
 
     def of(self, place: Place) -> str:
         key = place.key.hex() if isinstance(place.key, bytes) else place.key.isoformat()
-        sealed = self.key.seal(f"{key} {place.id}".encode(), self.name)
-        return urlsafe_b64encode(sealed).decode().rstrip("=")
+        return self.key.seal_for_url(f"{key} {place.id}", self.name)
 
     def place(self, cursor: str) -> Place:
-        try:
-            key, row_id = (
-                self.key.open(urlsafe_b64decode(f"{cursor}=="), self.name).decode().split()
-            )
-        except (ValueError, InvalidTag):
+        if (opened := self.key.open_from_url(cursor, self.name)) is None:
             message = "This cursor is not from this list. Pass `next` just as it was given."
-            raise InvalidError("bad_cursor", message, field="cursor") from None
+            raise InvalidError("bad_cursor", message, field="cursor")
+        key, row_id = opened.split()
         return Place(bytes.fromhex(key) if key.isalnum() else datetime.fromisoformat(key), row_id)
 
 

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, delete, select, union, update
+from sqlalchemy import bindparam, delete, select, union, update
 
 from callmemory.calls.call import Call, CallDetails, CallerStatus, CallStatus, Draft, PrivatePart
 from callmemory.errors import NotFoundError
@@ -55,11 +55,8 @@ class Calls(Outbox):
         return [self._call(row) for row in await self._rows_among(select(calls), calls.c.id, refs)]
 
     async def of_profile(self, profile_id: str) -> list[Call]:
-        return await self._newest(calls.c.profile_id == profile_id)
-
-    async def of_tenant(self, tenant_id: str, status: CallStatus | None, limit: int) -> list[Call]:
-        matching = [calls.c.status == status] if status else []
-        return await self._newest(calls.c.tenant_id == tenant_id, *matching, limit=limit)
+        newest = select(calls).filter_by(profile_id=profile_id).order_by(calls.c.created_at.desc())
+        return [self._call(row) for row in await self._rows(newest)]
 
     async def add(self, call: Call, *, send_at: datetime) -> bool:
         """False if it was there already."""
@@ -103,11 +100,6 @@ class Calls(Outbox):
     async def _remove_content(self, ref: str) -> None:
         for table in (turns, call_parts, servings):
             await self._run(delete(table).where(table.c.call_ref == ref))
-
-    async def _newest(self, *where: ColumnElement[bool], limit: int | None = None) -> list[Call]:
-        newest = select(calls).where(*where).order_by(calls.c.created_at.desc()).limit(limit)
-        rows: Sequence[AnyRow] = await self._rows(newest)
-        return [self._call(row) for row in rows]
 
     def _columns(self, call: Call) -> dict[str, Any]:
         columns = {name: getattr(call, name) for name in _PLAIN_FIELDS}

@@ -32,11 +32,6 @@ class Deletions(Outbox):
     async def of_profile(self, profile_id: str) -> list[Deletion]:
         return [self._deletion(r) for r in await self._rows(_OF_PROFILE, profile_id=profile_id)]
 
-    async def of_tenant(self, tenant_id: str, limit: int) -> list[Deletion]:
-        newest = select(deletions).filter_by(tenant_id=tenant_id).limit(limit)
-        rows = await self._rows(newest.order_by(deletions.c.created_at.desc()))
-        return [self._deletion(row) for row in rows]
-
     async def fences(self, profile_id: str | None) -> list[Erasure]:
         """What must be hidden because it may not have been destroyed yet."""
         rows = await self._rows(_OPEN_OF_PROFILE, profile_id=profile_id)

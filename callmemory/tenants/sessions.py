@@ -50,6 +50,13 @@ class Sessions:
         """What a form must send back. Another site can neither read nor compute it."""
         return self._tokens.hash("console_form", cookie)
 
+    def seal(self, cookie: str, text: str, page: str) -> str:
+        """For an address. Without the cookie, which is stored nowhere, not even we can open it."""
+        return self._tokens.derive(f"console_address {cookie}").seal_for_url(text, page)
+
+    def open(self, cookie: str, token: str, page: str) -> str | None:
+        return self._tokens.derive(f"console_address {cookie}").open_from_url(token, page)
+
     def _signed(self, *parts: str) -> str:
         return ".".join([*parts, self._tokens.hash("console_session", *parts)])
 

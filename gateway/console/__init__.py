@@ -5,7 +5,7 @@ from typing import cast
 
 from fastapi import FastAPI, Request, Response
 
-from gateway.console import assets, callers, calls, deletions, finding, overview, sign_in
+from gateway.console import assets, callers, calls, deletions, finding, lists, overview, sign_in
 from gateway.console.routing import console_router, no_such_page, unexpected_failure
 from gateway.console.sessions import HOME
 from gateway.console.visits import Anyone
@@ -14,7 +14,7 @@ _ErrorHandler = Callable[[Request, Exception], Awaitable[Response]]
 
 
 def install(app: FastAPI) -> None:
-    for pages in (assets, sign_in, overview, finding, callers, calls, deletions):
+    for pages in (assets, sign_in, overview, finding, lists, callers, calls, deletions):
         app.include_router(pages.router)
     rest = console_router()
     rest.add_api_route("/{rest:path}", _nothing_here, methods=["GET", "POST"])

@@ -72,6 +72,7 @@ async def show_caller(visit: Anyone, profile_id: OwnCaller) -> Response:
         situation=situation,
         at=at,
         due=export.expiries,
+        call_refs={v.call.details.call_id: v.call.ref for v in calls if v.call.details},
         latest_call=calls[0].call if calls else None,
         calls=Slice.of(visit.request, "calls", calls),
         **{name: Slice.of(visit.request, name, items) for name, items in lists.items()},
@@ -124,13 +125,19 @@ async def change_state(visit: Anyone, profile_id: OwnCaller, memory_id: OpaqueId
     return go_to(f"/callers/{profile_id}?done={given.to}")
 
 
-@router.api_route("/callers/{profile_id}/recall", methods=["GET", "POST"])
+@router.post("/callers/{profile_id}/recall")
+async def ask_for_recall(visit: Data, profile_id: OwnCaller) -> Response:
+    typed = [(name, value) for name, value in visit.form.items() if name != "form_token"]
+    return visit.carry_to(f"/callers/{profile_id}/recall", typed)
+
+
+@router.get("/callers/{profile_id}/recall")
 async def try_recall(visit: Data, profile_id: OwnCaller) -> Response:
     typed, context, problem = {}, None, None
-    if visit.request.method == "POST":
-        typed = dict(visit.form)
+    if (form := visit.carried(f"/callers/{profile_id}/recall")) is not None:
+        typed = dict(form)
         try:
-            ask = validated(visit.form, CallRecall).ask(visit.service.settings)
+            ask = validated(form, CallRecall).ask(visit.service.settings)
         except InvalidError as error:
             problem = error
         else:

@@ -16,15 +16,14 @@ from callmemory.memories.memory import DataClass, Memory
 from callmemory.profiles.finding import OPAQUE_ID
 from callmemory.values import new_id
 from gateway.api import fields
-from gateway.console.forms import validated
-from gateway.console.rendering import Slice, as_file, go_to
+from gateway.console.forms import Form, validated
+from gateway.console.rendering import as_file, go_to
 from gateway.console.routing import console_router
 from gateway.console.visits import Compliance, OpaqueId, OwnCaller, Visit
 from workflows.names import deletion_workflow_id
 
 router = console_router()
 
-_LISTED = 1_000
 _PREVIEWED = 200
 _REFRESH_SECONDS = 2
 
@@ -61,45 +60,43 @@ class _Confirmed(fields.Body):
 
 
 @router.post("/callers/{profile_id}/preview")
+async def ask_for_preview(visit: Compliance, profile_id: OwnCaller) -> Response:
+    _deletion_request(visit.form, profile_id)
+    return _go_to_preview(visit, profile_id)
+
+
+@router.get("/callers/{profile_id}/preview")
 async def preview(visit: Compliance, profile_id: OwnCaller) -> Response:
-    return await _preview(visit, _deletion_request(visit, profile_id))
-
-
-async def _preview(visit: Visit, request: DeletionRequest, *, outdated: bool = False) -> Response:
-    page = await visit.page(
+    if (form := visit.carried(f"/callers/{profile_id}/preview")) is None:
+        return go_to(f"/callers/{profile_id}")
+    request, deletions = _deletion_request(form, profile_id), visit.service.deletions
+    if deletion := await deletions.begun_under(visit.actor, form["once"]):
+        return await visit.page("confirmed", deletion=deletion)
+    return await visit.page(
         "preview",
-        outdated=outdated,
+        outdated="outdated" in form,
         asked_for=request,
         is_everything=request.scope is Scope.USER and request.classes == ALL_CLASSES,
-        preview=await visit.service.deletions.preview(visit.actor, request),
-        user_id=await _user_id(visit, request.profile_id),
-        fields=[(n, v) for n, v in visit.form.multi_items() if n in _Asked.model_fields],
-        once=new_id(),
+        preview=await deletions.preview(visit.actor, request),
+        user_id=await _user_id(visit, profile_id),
+        fields=_asked_fields(form),
+        once=form["once"],
         most=_PREVIEWED,
     )
-    page.status_code = 409 if outdated else 200
-    return page
 
 
 @router.post("/callers/{profile_id}/forget")
 async def forget(visit: Compliance, profile_id: OwnCaller) -> Response:
-    confirmed, request = validated(visit.form, _Confirmed), _deletion_request(visit, profile_id)
+    confirmed = validated(visit.form, _Confirmed)
+    request = _deletion_request(visit.form, profile_id)
     bound = request.model_copy(update={"preview_id": confirmed.preview_id})
     try:
         deletion = await visit.service.deletions.begin(visit.actor, bound, confirmed.once)
     except ConflictError as refusal:
         if refusal.field != "preview_id":
             raise
-        return await _preview(visit, request, outdated=True)
+        return _go_to_preview(visit, profile_id, ("outdated", "true"))
     return go_to(f"/deletions/{deletion.id}")
-
-
-@router.get("/deletions")
-async def list_deletions(visit: Compliance) -> Response:
-    newest = await visit.service.deletions.newest(visit.actor, _LISTED)
-    return await visit.page(
-        "deletions", deletions=Slice.of(visit.request, "deletions", newest), most=_LISTED
-    )
 
 
 @router.get("/deletions/{deletion_id}")
@@ -142,10 +139,17 @@ async def receipt_key(visit: Compliance) -> Response:
     )
 
 
-def _deletion_request(visit: Visit, profile_id: str) -> DeletionRequest:
-    asked = validated(
-        visit.form, _Asked, classes=visit.form.getlist("classes"), also=visit.form.getlist("also")
-    )
+def _go_to_preview(visit: Visit, profile_id: str, *more: tuple[str, str]) -> Response:
+    carried = [*_asked_fields(visit.form), ("once", new_id()), *more]
+    return visit.carry_to(f"/callers/{profile_id}/preview", carried)
+
+
+def _asked_fields(form: Form) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in form.multi_items() if name in _Asked.model_fields]
+
+
+def _deletion_request(form: Form, profile_id: str) -> DeletionRequest:
+    asked = validated(form, _Asked, classes=form.getlist("classes"), also=form.getlist("also"))
     return DeletionRequest(
         profile_id=profile_id,
         scope=asked.scope,

@@ -1,18 +1,18 @@
-"""Finding a caller. What is typed travels by POST, so that it is in no address or log."""
+"""Finding a caller, by a whole id of any kind or by the start of a user id."""
 
 from dataclasses import dataclass
 
 from fastapi import Response
 
+from callmemory.profiles.paging import Paging
 from gateway.api import fields
 from gateway.console.forms import validated
-from gateway.console.rendering import go_to
+from gateway.console.rendering import PAGE_SIZE, go_to
 from gateway.console.routing import console_router
 from gateway.console.visits import Anyone, Visit
 
 router = console_router()
 
-_LATEST_CALLS = 20
 _MEANINGS = {
     "user_id": "The caller with this user id",
     "guest_token": "The guest with this token",
@@ -32,27 +32,34 @@ class Match:
     path: str
 
 
-@router.get("/callers")
-async def search_form(visit: Anyone) -> Response:
-    return await _search_page(visit, "", [])
-
-
 @router.post("/callers")
 async def find(visit: Anyone) -> Response:
     who = validated(visit.form, _Search).who
-    # A pasted id often brings a space with it, but a real one may end in one too.
-    matches = await _matches(visit, who) or await _matches(visit, who.strip())
+    matches = await _matches(visit, who)
     if len(matches) == 1:
-        return go_to(matches[0].path)
-    return await _search_page(visit, who, matches)
+        starting = await visit.service.lists.users(visit.actor, who.strip(), Paging(2))
+        if all(matches[0].path.endswith(user.profile.id) for user in starting.items):
+            return go_to(matches[0].path)
+    return visit.carry_to("/callers", [("who", who)])
 
 
-async def _search_page(visit: Visit, who: str, matches: list[Match]) -> Response:
-    latest = await visit.service.finder.latest_calls(visit.actor.tenant, _LATEST_CALLS)
-    return await visit.page("find", who=who, matches=matches, latest=latest)
+@router.get("/callers")
+async def list_callers(visit: Anyone, cursor: fields.Cursor | None = None) -> Response:
+    carried = visit.carried("/callers")
+    who = carried["who"] if carried else ""
+    page = await visit.service.lists.users(visit.actor, who.strip(), Paging(PAGE_SIZE, cursor))
+    listed = {f"/callers/{user.profile.id}" for user in page.items}
+    matches = await _matches(visit, who) if who and not cursor else []
+    return await visit.page(
+        "find", who=who, page=page, matches=[m for m in matches if m.path not in listed]
+    )
 
 
 async def _matches(visit: Visit, who: str) -> list[Match]:
     found = await visit.service.finder.search(visit.actor.tenant, who)
     callers = [Match(_MEANINGS[clue], f"/callers/{one}") for clue, one in found.profiles.items()]
-    return callers + ([Match("The call itself", f"/calls/{found.call.ref}")] if found.call else [])
+    matches = callers + (
+        [Match("The call itself", f"/calls/{found.call.ref}")] if found.call else []
+    )
+    # A pasted id often brings a space with it, but a real one may end in one too.
+    return matches if matches or who == who.strip() else await _matches(visit, who.strip())

@@ -14,12 +14,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from callmemory import limits
 from callmemory.tenants.tenant import Actor, Role
 from callmemory.values import new_id
-from gateway.console import wording
+from gateway.console import failures, wording
 from gateway.console.sessions import HOME, cookie_of, sessions_of, set_cookie
 
 Item = TypeVar("Item")
 
-_PAGE_SIZE = 50
+PAGE_SIZE = 50
 _TEMPLATES = Environment(
     loader=PackageLoader("gateway.console"),
     autoescape=True,
@@ -31,6 +31,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals.update(words=wording, limits=limits)
 _TEMPLATES.filters |= {
     "counted": wording.counted,
+    "explained": failures.explanation,
     "relative": wording.relative,
     "json": partial(json.dumps, ensure_ascii=False, indent=2),
 }
@@ -48,10 +49,10 @@ class Slice(Generic[Item]):
 
     @classmethod
     def of(cls, request: Request, name: str, items: Sequence[Item]) -> "Slice[Item]":
-        starts = {str(n): at for n, at in enumerate(range(0, len(items), _PAGE_SIZE), 1)}
+        starts = {str(n): at for n, at in enumerate(range(0, len(items), PAGE_SIZE), 1)}
         start = starts.get(request.query_params.get(name, ""), 0)
-        shown = items[start : start + _PAGE_SIZE]
-        return cls(name, shown, len(items), start // _PAGE_SIZE + 1, len(starts))
+        shown = items[start : start + PAGE_SIZE]
+        return cls(name, shown, len(items), start // PAGE_SIZE + 1, len(starts))
 
 
 async def render(request: Request, template: str, status: int = 200, **values: object) -> Response:
@@ -60,6 +61,7 @@ async def render(request: Request, template: str, status: int = 200, **values: o
     cookie = cookie_of(request) or new_id()
     shared = {
         "actor": actor,
+        "request": request,
         "has_data": bool(actor and actor.has(Role.DATA)),
         "has_compliance": bool(actor and actor.has(Role.COMPLIANCE)),
         "form_token": sessions_of(request).form_token(cookie),

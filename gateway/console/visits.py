@@ -1,9 +1,9 @@
 """Who is at the console, and whether a caller named in an address is theirs to see."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, urlencode
 
 from fastapi import Depends, Path, Request, Response
 
@@ -12,7 +12,7 @@ from callmemory.profiles.finding import OPAQUE_ID
 from callmemory.tenants.tenant import Role
 from gateway.auth import Asker, admit, require_role
 from gateway.console.forms import Form
-from gateway.console.rendering import render
+from gateway.console.rendering import go_to, render
 from gateway.console.sessions import cookie_of, sessions_of
 
 CONSOLE_ROLES = (Role.DATA, Role.COMPLIANCE)
@@ -30,6 +30,17 @@ class Visit(Asker):
 
     async def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         return await render(self.request, template, status, **values)
+
+    def carry_to(self, path: str, fields: Sequence[tuple[str, str]]) -> Response:
+        """Go on by GET, so that Back and reloading work, with what was typed sealed."""
+        sealed = self.service.sessions.seal(cookie_of(self.request), urlencode(fields), path)
+        return go_to(f"{path}?asked={sealed}")
+
+    def carried(self, path: str) -> Form | None:
+        """None also if the address is from another session."""
+        sealed = self.request.query_params.get("asked", "")
+        opened = self.service.sessions.open(cookie_of(self.request), sealed, path)
+        return None if opened is None else Form(parse_qsl(opened))
 
     def workflow_url(self, workflow_id: str) -> str | None:
         settings = self.service.settings

@@ -1,5 +1,6 @@
 """Plain words for the codes, counts and times that the records hold."""
 
+import unicodedata
 from datetime import datetime
 
 from callmemory.calls.call import CallDetails
@@ -117,6 +118,10 @@ def extent(erasure: Erasure) -> str:
 def classes(chosen: frozenset[DataClass]) -> str:
     *others, last = (name.lower() for data_class, name in CLASSES.items() if data_class in chosen)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def has_right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(character) in {"R", "AL"} for character in text)
 
 
 def counted(number: float, one: str, many: str = "") -> str:

@@ -46,6 +46,14 @@ class Page:
     def click(self, name, within=""):
         self._navigate(self._control(name, within).click)
 
+    def back(self):
+        self._navigate(self._browser.back)
+
+    def direction(self, text):
+        """Of the innermost element that holds it."""
+        holders = self._browser.find_elements(By.XPATH, f"//main//*[contains(., '{text}')]")
+        return holders[-1].value_of_css_property("direction")
+
     def press_tab(self):
         ActionChains(self._browser).send_keys(Keys.TAB).perform()
 

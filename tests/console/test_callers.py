@@ -1,5 +1,6 @@
 """Finding a caller, their page, corrections, recalls and exports."""
 
+import re
 from datetime import timedelta
 
 from callmemory.values import now
@@ -40,6 +41,14 @@ async def test_the_page_tells_what_is_known_how_and_until_when(admin, quick_api,
     assert "Recording No by policy" in page.text
     due = now() + timedelta(days=90)
     assert f"Transcripts {due.day} {due:%b %Y} first of 2 Recordings none kept" in page.text
+
+
+async def test_every_call_in_which_a_fact_was_said_is_linked(admin, quick_api, ana):
+    for said in ("Call me in the mornings.",) * 2 + ("Only call me in the evenings.",) * 2:
+        await quick_api.call("ana", said)
+    memories = (await admin.get(ana)).response.text.partition('id="current"')[2]
+    linked = re.findall(r"/calls/(\w+)", memories.partition("</section>")[0])
+    assert linked == [call["call_ref"] for call in (await quick_api.get("/v1/calls"))["calls"]]
 
 
 async def test_a_long_list_comes_in_pages(admin, quick_api, ana):
@@ -102,6 +111,12 @@ async def test_a_recall_shows_the_very_block_that_the_api_gives(admin, quick_api
     assert "The block is empty" in (await admin.post(f"{ana}/recall", until="2001-01-01")).text
     refused = await admin.post(f"{ana}/recall", query="the van", limit="-1")
     assert (refused.status, 'value="the van"' in refused.response.text) == (422, True)
+
+
+async def test_a_blocks_right_to_left_text_is_set_apart_from_its_label(admin, quick_api, ana):
+    await quick_api.add("ana", "גרה בחיפה & Haifa.")
+    page = await admin.post(f"{ana}/recall")
+    assert re.search("api: <bdi>גרה בחיפה &amp;.* Haifa.</bdi>\n&lt;/", page.response.text)
 
 
 async def test_the_export_is_the_apis(admin, quick_api, ana):

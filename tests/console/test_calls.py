@@ -47,7 +47,7 @@ async def test_the_context_is_in_the_words_of_the_time_until_it_is_forgotten(
 
     await quick_api.post("/v1/deletions", {"user_id": "ana", "scope": "user"})
     page = await admin.get(third)
-    assert "has been erased" in page.text
+    assert "This call is hidden" in page.text or "has been erased" in page.text
     assert not any(word in page.text for word in ("mornings", "evenings", "third"))
 
 

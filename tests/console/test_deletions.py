@@ -24,6 +24,35 @@ async def test_a_preview_deletes_nothing_and_a_double_submit_deletes_once(admin,
     assert "cabin" not in late.text
 
 
+async def test_a_preview_has_an_address_to_come_back_to(admin, visit, quick_api, ana):
+    await quick_api.add("ana", "Owns a log cabin")
+    preview = await admin.post(f"{ana}/preview", scope="topic", about="log cabin")
+    address = str(preview.response.url).partition("/console")[2]
+    assert "cabin" not in address
+    assert (await admin.get(address)).form("/forget") == preview.form("/forget")
+    assert (await (await visit(quick_api)).get(address)).path == f"/console{ana}"
+
+    deletion = await admin.submit(preview, "/forget")
+    again = await admin.get(address)
+    assert ("Already confirmed" in again.text, again.offers(deletion.path)) == (True, True)
+    assert "cabin" not in again.text
+
+
+async def test_what_a_held_erasure_covers_is_called_hidden(admin, embedded_stack, quick_api, ana):
+    await quick_api.call("ana", "I'm vegetarian.", call_id="first")
+    await admin.post(f"{ana}/hold")
+    await admin.forget(ana, scope="user", classes=["memory", "summary", "transcript", "audio"])
+    page = await admin.get(ana)
+    assert "Memories hidden" in page.text
+    assert "Transcripts hidden Recordings none kept" in page.text
+    assert "calls are hidden" in page.between("Calls 0", "Consent")
+    call = await admin.get(await call_path(embedded_stack, quick_api, "first"))
+    assert "This call is hidden" in call.text
+    assert not (await admin.get("/callers")).offers(ana)
+    assert not (await admin.get("/calls")).offers(ana)
+    assert (await admin.post("/callers", who="ana")).path == page.path
+
+
 async def test_a_candidate_is_ticked_and_a_stale_preview_is_shown_again(admin, quick_api, ana):
     (diet,) = await quick_api.add("ana", "Is vegetarian")
     page = await admin.post(f"{ana}/preview", scope="topic", about="my diet")
@@ -32,7 +61,7 @@ async def test_a_candidate_is_ticked_and_a_stale_preview_is_shown_again(admin, q
     await quick_api.add("ana", "Is on a diet", reconcile=False)
 
     page = await admin.submit(page, "/forget")
-    assert (page.status, len(await quick_api.memories("ana"))) == (409, 2)
+    assert (page.status, len(await quick_api.memories("ana"))) == (200, 2)
     assert "Is on a diet" in page.between("has changed since", "Forget permanently")
     await admin.submit(page, "/forget")
     assert await quick_api.memories("ana") == []

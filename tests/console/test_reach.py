@@ -31,6 +31,7 @@ def requests(caller, call, memory, deletion):
         (f"{caller}/release", COMPLIANCE, {}),
         (f"{caller}/hold", COMPLIANCE, {}),
         (f"{caller}/consent", COMPLIANCE, {"audio": "yes"}),
+        (f"{caller}/preview", COMPLIANCE, None),
         (f"{caller}/preview", COMPLIANCE, ERASE),
         (f"{caller}/forget", COMPLIANCE, ERASE),
     ]
@@ -69,11 +70,11 @@ async def test_a_role_is_offered_and_allowed_only_its_own(
     ]
     assert set(offers) == {role == "compliance"}
 
-    lists = [("/deletions", COMPLIANCE, None), ("/receipt-key", COMPLIANCE, None)]
+    lists = [("/callers", BOTH, None), ("/calls", BOTH, None)]
+    lists += [("/deletions", COMPLIANCE, None), ("/receipt-key", COMPLIANCE, None)]
     for path, roles, form in [*lists, *requests(*ids)]:
         status = (await send(visitor, path, form)).status
-        # A deletion that is held has no receipt yet, and the form's preview is made up.
-        allowed = {"receipt": 404, "forget": 409}.get(last_step(path), 200)
+        allowed = 404 if last_step(path) == "receipt" else 200  # A held deletion has none yet.
         assert status == (allowed if role in roles else 403), path
 
 
@@ -93,7 +94,7 @@ async def test_another_tenants_id_is_exactly_an_unknown_one(visit, embedded_stac
         assert (theirs.status, theirs.response.text) == (404, unknown.response.text), path
     for who in ("ana", "first", last_step(ids[0]), last_step(ids[1])):
         assert "No caller or call has this id" in (await outsider.post("/callers", who=who)).text
-    for path in ("", "/callers", "/deletions"):
+    for path in ("", "/callers", "/calls", "/deletions"):
         assert not any(map((await outsider.get(path)).offers, ids))
     assert await quick_api.export("ana") | {"exported_at": ""} == before | {"exported_at": ""}
 
