@@ -9,7 +9,7 @@ from typing import Any
 
 from temporalio.client import Client
 from temporalio.service import RPCError
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+from temporalio.worker import Worker
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from activities.consolidation import ConsolidationActivities
@@ -82,8 +82,6 @@ def _worker(client: Client, **queue: Any) -> Worker:
     return Worker(
         client,
         interceptors=[Heartbeats()],
-        # The sandbox would import the workflow's module afresh for every call. The tests use it.
-        workflow_runner=UnsandboxedWorkflowRunner(),
         graceful_shutdown_timeout=_FINISH_WITHIN,
         sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,
         **queue,

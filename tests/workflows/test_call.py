@@ -157,7 +157,7 @@ async def test_the_outbox_outlives_an_unexpected_failure(
     ("turns", "steps"),
     [(1, ["consolidate_call"]), (201, ["consolidate_call", "extract_facts", "reconcile_facts"])],
 )
-async def test_only_a_long_call_takes_several_steps_and_both_replay_in_the_sandbox(
+async def test_only_a_long_call_takes_several_steps_and_both_replay(
     embedded_stack, quick_api, turns, steps
 ):
     state = await quick_api.call("ana", *["Okay."] * turns)
