@@ -70,7 +70,7 @@ async def histories(stack):
 
 
 async def use_mcp_with_markers(api):
-    token = (await api.start(USER, call_id=f"{CALL}-mcp", token_grants=["forget"]))["call_token"]
+    token = (await api.start(f"{USER}-mcp", token_grants=["forget"]))["call_token"]
     for mode in MODES:
         async with mcp_client(api.url, token, mode) as client:
             await client.call_tool("recall_caller_memory", {"query": WORD})
