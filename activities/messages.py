@@ -46,6 +46,11 @@ class WriteRef:
 
 
 @dataclass(frozen=True)
+class MergeRef:
+    merge_id: str
+
+
+@dataclass(frozen=True)
 class DeletionInput:
     """The gateway gives `deletion_id`. An operator gives a `scope`, and whose it is by id."""
 

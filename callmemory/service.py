@@ -36,6 +36,8 @@ from callmemory.memories.cache import MemoryCache
 from callmemory.memories.editing import Editor
 from callmemory.memories.importing import MemoryImports
 from callmemory.memories.large_writes import Writes
+from callmemory.merging.reconciling import MergeReconciler
+from callmemory.merging.requests import MergeRequests
 from callmemory.objects.audio import AudioStore
 from callmemory.objects.store import Objects
 from callmemory.profiles.directory import Directory
@@ -128,6 +130,8 @@ class Service:
         self.editor = Editor(database, cache, reconciler, embedder)
         self.writes = Writes(database, access, self.editor, workflows)
         self.memory_imports = MemoryImports(database, cache, self.editor, embedder)
+        self.merges = MergeRequests(database, outbox, self.ledger_writer)
+        self.merge_reconciler = MergeReconciler(database, access, cache, embedder, extractor)
 
         self.calls = calls = Lifecycle(database, access, outbox, read_log)
         self.consents = ConsentChanges(

@@ -12,7 +12,7 @@ from callmemory.service import Service, open_service
 from callmemory.settings import Settings
 from callmemory.telemetry.tracing import tracer
 from gateway import console, twilio, webhooks
-from gateway.api import calls, compliance, deletions, events, lists, users
+from gateway.api import calls, compliance, deletions, events, lists, merges, users
 from gateway.api.routing import route_name
 from gateway.api.user_imports import router as user_imports
 from gateway.auth import service_of
@@ -39,7 +39,7 @@ class Gateway(FastAPI):
             telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         )
         answer_errors_as_problems(self)
-        for api in (calls, users, deletions, lists, compliance, events):
+        for api in (calls, users, deletions, lists, compliance, events, merges):
             self.include_router(api.router)
         self.include_router(user_imports)
         self.include_router(mcp.router)

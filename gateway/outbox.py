@@ -23,13 +23,14 @@ from temporalio.common import (
 )
 from temporalio.service import RPCError
 
-from activities.messages import DeletionInput, TenantRef, WriteRef
+from activities.messages import DeletionInput, MergeRef, TenantRef, WriteRef
 from callmemory.background import Background
 from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
 from callmemory.calls.outbox import SEND_TIMEOUT
 from callmemory.deletion.state import Deletion
 from callmemory.memories.large_writes import LONGEST_WAIT
+from callmemory.merging.merge import Merge
 from callmemory.recall.serving import Selection
 from callmemory.settings import Settings
 from callmemory.tenants.tenant import Tenant
@@ -38,6 +39,7 @@ from workers.namespace import pollers
 from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
 from workflows.deletion import DeletionWorkflow
 from workflows.events import EventsWorkflow
+from workflows.merge import MergeWorkflow
 from workflows.names import (
     PHASE,
     TENANT,
@@ -45,6 +47,7 @@ from workflows.names import (
     call_workflow_id,
     deletion_workflow_id,
     events_workflow_id,
+    merge_workflow_id,
 )
 from workflows.write import WriteWorkflow
 
@@ -98,6 +101,18 @@ class TemporalWorkflows:
                 self._input(tenant, call, seconds),
                 start_signal=signal,
                 **self._call_options(tenant, call),
+            )
+        )
+
+    async def send_merge(self, tenant: Tenant, merge: Merge) -> bool:
+        return await self._reached(
+            self._client.start_workflow(
+                MergeWorkflow.run,
+                MergeRef(merge.id),
+                id=merge_workflow_id(merge.id),
+                task_queue=self._queues.model,
+                static_summary="Merge of two users",
+                **_common_options(tenant, "reconcile", _IMPORT_PRIORITY),
             )
         )
 

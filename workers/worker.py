@@ -16,6 +16,7 @@ from activities.consolidation import ConsolidationActivities
 from activities.deletion import DeletionActivities
 from activities.events import EventActivities
 from activities.identity import IdentityActivities
+from activities.merging import MergeActivities
 from activities.retrieval import RetrievalActivities
 from callmemory.events.sender import TENANTS_AT_ONCE
 from callmemory.service import Service
@@ -26,6 +27,7 @@ from workers.namespace import ensure_retention_schedule, ensure_search_attribute
 from workflows.call import CallWorkflow
 from workflows.deletion import DeletionWorkflow
 from workflows.events import EventsWorkflow
+from workflows.merge import MergeWorkflow
 from workflows.names import Queues
 from workflows.retention import RetentionWorkflow
 from workflows.write import WriteWorkflow
@@ -103,12 +105,13 @@ def _model_queue(service: Service) -> dict[str, Any]:
     calls_per_second = settings.claude_requests_per_minute / 60 / _REQUESTS_PER_CALL
     return {
         "task_queue": Queues(settings.task_queue).model,
-        "workflows": [CallWorkflow],  # for calls that arrive whole
+        "workflows": [CallWorkflow, MergeWorkflow],  # the first for calls that arrive whole
         "activities": [
             *_local_steps(service),
             steps.consolidate_call,
             steps.extract_facts,
             steps.reconcile_facts,
+            MergeActivities(service).reconcile_merged,
         ],
         "max_concurrent_activities": _CONSOLIDATIONS_AT_ONCE[extractor],
         "max_task_queue_activities_per_second": calls_per_second if extractor == "claude" else None,

@@ -50,6 +50,10 @@ def call_workflow_id(call_ref: str) -> str:
     return f"call-{call_ref}"
 
 
+def merge_workflow_id(merge_id: str) -> str:
+    return f"merge-{merge_id}"
+
+
 def deletion_workflow_id(deletion_id: str) -> str:
     return f"deletion-{deletion_id}"
 

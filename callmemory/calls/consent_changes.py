@@ -42,6 +42,7 @@ class ConsentChanges:
         self._audit = audit
 
     async def standing(self, actor: Actor, profile_id: str) -> StandingConsent:
+        profile_id = await self._database.resolve(profile_id)
         await self._audit.record(actor, "consent.read", profile_id)
         async with self._database.read() as records:
             return await records.consents.of(profile_id)
@@ -52,7 +53,7 @@ class ConsentChanges:
         """A refusal starts the deletion of that class, unless it only repeats one that did."""
         if not answers.given:
             raise InvalidError("no_answer", "Give a yes or a no for memory, transcript or audio.")
-        consent = StandingConsent({})
+        profile_id, consent = await self._database.resolve(profile_id), StandingConsent({})
 
         async def record(records: Records) -> None:
             nonlocal consent
@@ -74,6 +75,7 @@ class ConsentChanges:
         if not refusals:
             return {}
         async with self._database.read() as records:
+            profile_id = await records.merges.resolve(profile_id)
             standing = await records.consents.of(profile_id)
             calls = await records.calls.of_profile(profile_id)
         outcomes = {n: _imported(n, refusal, standing, calls) for n, refusal in refusals.items()}
@@ -102,6 +104,8 @@ class ConsentChanges:
             deletion = await self._deletions.begin(actor, request, alongside=record)
         else:
             async with self._database.write(lock=profile_id) as records:
+                if await records.merges.resolve(profile_id) != profile_id:
+                    raise changed_meanwhile()
                 await record(records)
         await self._ledger.catch_up(profile_id)
         return deletion

@@ -63,7 +63,7 @@ class Greetings:
             call, is_new = await self._calls.open(actor.tenant, opening, idempotency_key)
             if not is_new:
                 call = await self._verifier.settle(call.ref)
-                repeat = self._calls.repeat_of(actor.tenant, call, opening)
+                repeat = await self._calls.repeat_of(actor.tenant, call, opening)
                 if repeat is Repeat.LAPSED:
                     return _for_nobody(call)
                 if repeat is Repeat.ANYONE and not actor.is_platform:

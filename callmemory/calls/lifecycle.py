@@ -141,15 +141,16 @@ class Lifecycle:
                 await _close(records, call)
         return timedelta()
 
-    def repeat_of(self, tenant: Tenant, call: Call, opening: Opening) -> Repeat:
-        return repeat_of(self._keyring, tenant, call, opening)
+    async def repeat_of(self, tenant: Tenant, call: Call, opening: Opening) -> Repeat:
+        async with self._database.read() as records:
+            return await repeat_of(records, self._keyring, tenant, call, opening)
 
     async def known(self, tenant: Tenant, opening: Opening, *, same_caller: bool) -> Call | None:
         """The stored call that a whole one would replace."""
         async with self._database.read() as records:
             call = await records.calls.get(self.ref(tenant, opening.call_id))
-        if call and (same_caller or opening.arrival.names_caller):
-            self._require_same_caller(tenant, call, opening)
+            if call and (same_caller or opening.arrival.names_caller):
+                await self._require_same_caller(records, tenant, call, opening)
         return call
 
     async def store_whole(
@@ -168,7 +169,7 @@ class Lifecycle:
             await records.calls.add(fresh, send_at=now())
             call = await records.calls.lock(fresh.ref)
             if opening.arrival.names_caller:
-                self._require_same_caller(tenant, call, opening)
+                await self._require_same_caller(records, tenant, call, opening)
             if call.details is None and call.status is CallStatus.LIVE:
                 return await _close(records, call), False
             if call.details is None or call.details.closing_fingerprint == closing:
@@ -242,8 +243,10 @@ class Lifecycle:
             private=PrivatePart(Key(), details),
         )
 
-    def _require_same_caller(self, tenant: Tenant, call: Call, opening: Opening) -> None:
-        repeat = self.repeat_of(tenant, call, opening)
+    async def _require_same_caller(
+        self, records: Records, tenant: Tenant, call: Call, opening: Opening
+    ) -> None:
+        repeat = await repeat_of(records, self._keyring, tenant, call, opening)
         if repeat is Repeat.ANYONE and call.caller is CallerStatus.VERIFIED:
             raise call_id_in_use()
 

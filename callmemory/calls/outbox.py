@@ -14,6 +14,7 @@ from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
 from callmemory.deletion.state import Deletion
 from callmemory.memories.large_writes import WriteWorkflows
+from callmemory.merging.merge import Merge
 from callmemory.recall.serving import Selection
 from callmemory.records.database import Database
 from callmemory.tenants.access import Access
@@ -43,6 +44,8 @@ class Workflows(WriteWorkflows, Protocol):
 
     async def send_consent(self, call: Call, answers: Answers) -> bool: ...
 
+    async def send_merge(self, tenant: Tenant, merge: Merge) -> bool: ...
+
     async def send_deletion(self, tenant: Tenant, deletion: Deletion) -> bool: ...
 
     async def send_events(self, tenant: Tenant) -> bool: ...
@@ -69,6 +72,10 @@ class Outbox:
     def send_consent(self, call: Call, answers: Answers) -> None:
         if self._workflows and call.status is CallStatus.LIVE:
             self._background.start(self._workflows.send_consent(call, answers))
+
+    def send_merge(self, tenant: Tenant, merge: Merge) -> None:
+        if self._workflows:
+            self._background.start(self._workflows.send_merge(tenant, merge))
 
     def send_deletion(self, tenant: Tenant, deletion: Deletion) -> None:
         if self._workflows:
@@ -97,13 +104,15 @@ class Outbox:
         async with self._database.write() as records:
             calls = await records.calls.take_due(again_at, _RESENT_AT_ONCE)
             deletions = await records.deletions.take_due(again_at, _RESENT_AT_ONCE)
-        if not calls and not deletions:
+            merges = await records.merges.take_due(again_at, _RESENT_AT_ONCE)
+        owners = {one.tenant_id for due in (calls, deletions, merges) for one in due}
+        if not owners:
             return False
-        owners = {call.tenant_id for call in calls} | {d.tenant_id for d in deletions}
         tenants = {tenant_id: await self._access.tenant(tenant_id) for tenant_id in owners}
         reached = await asyncio.gather(
             *(workflows.send_call(tenants[call.tenant_id], call) for call in calls),
             *(workflows.send_deletion(tenants[d.tenant_id], d) for d in deletions),
+            *(workflows.send_merge(tenants[m.tenant_id], m) for m in merges),
         )
         if not all(reached):
             logger.warning("Temporal is not answering", extra={"count": reached.count(False)})
@@ -111,4 +120,5 @@ class Outbox:
         async with self._database.write() as records:
             await records.calls.postpone(calls, again_at, now() + RESEND_HEARD_AFTER)
             await records.deletions.postpone(deletions, again_at, now() + RESEND_HEARD_AFTER)
+            await records.merges.postpone(merges, again_at, now() + RESEND_HEARD_AFTER)
         return True

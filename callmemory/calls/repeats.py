@@ -5,6 +5,7 @@ from enum import Enum, auto
 from callmemory.calls.call import Call, CallerStatus, CallStatus, Opening, call_id_in_use
 from callmemory.crypto import Keyring
 from callmemory.identity.credentials import Refusal, user_of
+from callmemory.records.database import Records
 from callmemory.tenants.tenant import Tenant
 
 
@@ -30,12 +31,15 @@ def proven_profile(keyring: Keyring, tenant: Tenant, opening: Opening) -> str | 
     return keyring.user_profile(tenant.id, user)
 
 
-def repeat_of(keyring: Keyring, tenant: Tenant, call: Call, opening: Opening) -> Repeat:
+async def repeat_of(
+    records: Records, keyring: Keyring, tenant: Tenant, call: Call, opening: Opening
+) -> Repeat:
     """Raises `ConflictError` if it is plainly from someone else."""
     arrival = opening.arrival
     if call.details is None:
         return Repeat.SAME_CALLER if _began_at_the_same_instant(call, opening) else Repeat.LAPSED
-    if call.profile_id and call.profile_id == proven_profile(keyring, tenant, opening):
+    proven = call.profile_id and proven_profile(keyring, tenant, opening)
+    if proven and call.profile_id in {proven, await records.merges.resolve(proven)}:
         return Repeat.SAME_CALLER
     if call.details.arrival_fingerprint != arrival_fingerprint(keyring, opening):
         raise call_id_in_use()

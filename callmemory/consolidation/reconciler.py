@@ -29,8 +29,8 @@ from callmemory.tenants.tenant import Tenant
 from callmemory.values import now
 
 _ATTEMPTS = 8
-_JUDGED_AT_ONCE = 25
-_MOST_CANDIDATES = 50
+JUDGED_AT_ONCE = 25
+MOST_CANDIDATES = 50
 
 
 def count_usage(usage: Usage) -> None:
@@ -111,14 +111,14 @@ class Reconciler:
         judged, additions = incoming[: len(proposal.facts)], incoming[len(proposal.facts) :]
         review = proposal.review
         # A review has a summary to check, even where there are no facts.
-        for start in range(0, len(judged) or bool(review), _JUDGED_AT_ONCE):
-            facts: Sequence[Incoming] = judged[start : start + _JUDGED_AT_ONCE]
+        for start in range(0, len(judged) or bool(review), JUDGED_AT_ONCE):
+            facts: Sequence[Incoming] = judged[start : start + JUDGED_AT_ONCE]
             if not review and all(_needs_no_verdict(fact, known) for fact in facts):
                 await self._carry_out(changes, known, facts)
                 continue
             shown = await self._candidates(changes, facts) if facts else []
             judge = review.judge if review else self._judge
-            facts, judgement = await judge(facts, [_claim(memory) for memory in shown])
+            facts, judgement = await judge(facts, [claim_of(memory) for memory in shown])
             note_progress()
             count_usage(judgement.usage)
             changes.usage += judgement.usage
@@ -129,7 +129,7 @@ class Reconciler:
     async def _judge(
         self, facts: Sequence[Incoming], known: Sequence[Claim]
     ) -> tuple[Sequence[Incoming], Judgement]:
-        return facts, await self._extractor.judge([_claim(f.statement) for f in facts], known)
+        return facts, await self._extractor.judge([claim_of(f.statement) for f in facts], known)
 
     async def _take_back(self, changes: Changes, call_ref: str) -> None:
         changed = []
@@ -150,7 +150,7 @@ class Reconciler:
             for memory in _writable(changes)
             if memory.kind is not Kind.SUMMARY and not memory.had_ended(earliest)
         ]
-        if len(known) > _MOST_CANDIDATES:
+        if len(known) > MOST_CANDIDATES:
             known = await asyncio.to_thread(self._nearest, changes, known, facts)
         return sorted(known, key=lambda memory: memory.confirmed_at)
 
@@ -160,8 +160,8 @@ class Reconciler:
         vectors = np.stack([changes.entries[memory.id].vector for memory in known])
         similarity = vectors @ self._embedder.embed([fact.statement.text for fact in facts]).T
         # Every fact's nearest first, then every fact's second nearest, and so on.
-        by_rank = np.argsort(-similarity, axis=0)[:_MOST_CANDIDATES].ravel().tolist()
-        return [known[row] for row in list(dict.fromkeys(by_rank))[:_MOST_CANDIDATES]]
+        by_rank = np.argsort(-similarity, axis=0)[:MOST_CANDIDATES].ravel().tolist()
+        return [known[row] for row in list(dict.fromkeys(by_rank))[:MOST_CANDIDATES]]
 
     async def _carry_out(
         self,
@@ -204,7 +204,7 @@ def _writable(changes: Changes) -> list[Memory]:
     return [e.memory for i, e in changes.entries.items() if i not in changes.before.fenced]
 
 
-def _claim(statement: Statement) -> Claim:
+def claim_of(statement: Statement) -> Claim:
     return Claim(
         text=statement.text or statement.key or "",
         **statement.model_dump(include={"kind", "status", "key", "field", "value", "about"}),

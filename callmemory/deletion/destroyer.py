@@ -84,7 +84,7 @@ class Destroyer:
         async with self._database.read() as records:
             undropped = set(shards) & set(await records.shards.names_of(target.profile_id))
             rows = 0
-            if target.erasure.is_of_whole_user:
+            if target.erasure.is_of_whole_user and not target.erasure.spared:
                 rows = await records.memories.count(target.profile_id, target.erasure.cutoff)
         return left.model_copy(
             update={

@@ -43,10 +43,14 @@ class Erasure(Value):
     classes: frozenset[DataClass] = ALL_CLASSES
     call_refs: frozenset[str] = frozenset()
     memory_ids: frozenset[str] = frozenset()
+    merged_ids: frozenset[str] = frozenset()
+    """Of the memories that became part of those. A restored backup may hold them apart."""
     cited_turns: dict[str, frozenset[int]] = Field(default_factory=dict)
     trace: Trace | None = None
     fenced_at: datetime | None = None
     """Set if `cutoff` is when a caller spoke. What they had said by then may be stored later."""
+    spared: frozenset[str] = frozenset()
+    """The ids of the memories, calls and profile of a user who was merged with this one later."""
 
     @property
     def is_of_facts(self) -> bool:
@@ -64,11 +68,15 @@ class Erasure(Value):
 
     def takes_profile(self, profile: Profile) -> bool:
         """Whether its key, traits and identifiers go."""
+        if profile.id in self.spared:
+            return False
         described_at = self.fenced_at and profile.details.described_at
         return self.is_of_whole_user and (described_at or profile.created_at) <= self.cutoff
 
     def takes_from(self, call: Call) -> frozenset[DataClass]:
         """The classes of which nothing from this call may remain."""
+        if call.ref in self.spared:
+            return frozenset()
         if self.scope is Scope.USER and call.began_at <= self.cutoff:
             return self.classes
         if call.ref not in self.call_refs:
@@ -120,7 +128,7 @@ class Erasure(Value):
         kept = tuple(
             decision
             for decision in report.decisions
-            if decision.memory_id not in self.memory_ids
+            if not self._names(decision.memory_id)
             and not self._speaks_of_it(f"{decision.text or ''} {decision.reason}", call.ref)
         )
         return report.model_copy(update={"decisions": kept})
@@ -134,14 +142,14 @@ class Erasure(Value):
 
     def memory(self, memory: Memory) -> Memory | None:
         """A memory or a summary."""
-        if memory.data_class not in self.classes:
+        if memory.data_class not in self.classes or memory.id in self.spared:
             return memory
         if self.came_after(memory):
             # Said again since, it stays, but without the earlier calls' words.
             was_stored = self.fenced_at and memory.stored_at <= self.fenced_at
             is_of_user = self.scope is Scope.USER
             return without_call(memory, self.call_refs) if was_stored and is_of_user else memory
-        if self.scope is Scope.USER or memory.id in self.memory_ids:
+        if self.scope is Scope.USER or self._names(memory.id):
             return None
         if self.scope is Scope.CALL:
             return without_call(memory, self.call_refs)
@@ -150,6 +158,9 @@ class Erasure(Value):
             if of_its_call or self._speaks_of_it(memory.text):
                 return None
         return self._without_mentions(memory)
+
+    def _names(self, memory_id: str | None) -> bool:
+        return memory_id in self.memory_ids or memory_id in self.merged_ids
 
     def _without_mentions(self, memory: Memory) -> Memory:
         """Another fact stays, less whatever its quotes, history and metadata say of this one."""

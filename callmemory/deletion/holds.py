@@ -21,6 +21,7 @@ class LegalHolds:
 
     async def place(self, actor: Actor, profile_id: str) -> None:
         async with self._database.write(lock=profile_id) as records:
+            profile_id = await records.merges.follow(profile_id)
             if await place_hold(records, actor.tenant.id, profile_id, at := now()):
                 await _record(records, actor, profile_id, PLACED, at)
         await self._ledger.catch_up(profile_id)
@@ -28,6 +29,7 @@ class LegalHolds:
     async def release(self, actor: Actor, profile_id: str) -> None:
         """The deletions that it held go on."""
         async with self._database.write(lock=profile_id) as records:
+            profile_id = await records.merges.follow(profile_id)
             if not await records.holds.since(profile_id):
                 return
             resumed = await release_hold(records, profile_id)

@@ -1,4 +1,4 @@
-"""Deletions, refusals and legal holds, kept where restoring a backup cannot undo them."""
+"""Deletions, refusals, legal holds and merges, kept where a restored backup cannot undo them."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,13 +12,16 @@ from callmemory.deletion.ledger_writer import CHANGE_SUFFIX, DELETION_SUFFIX, De
 from callmemory.deletion.requests import lower_fence, raise_fence
 from callmemory.deletion.state import Deletion, DeletionStatus, Step
 from callmemory.errors import SetupError
+from callmemory.identity.joining import Side, join
+from callmemory.merging.merge import Merge
 from callmemory.objects.store import Objects
 from callmemory.records.database import Database, Records
-from callmemory.records.ledger_queue import DELETION, HOLD, PLACED, StandingChange
+from callmemory.records.ledger_queue import DELETION, HOLD, MERGE, PLACED, StandingChange
+from callmemory.records.merges import merge_lock
 from callmemory.settings import Settings
 from callmemory.tenants.access import OPERATOR
 from callmemory.tenants.tenant import Actor
-from callmemory.values import Value
+from callmemory.values import Value, now
 
 Stored = TypeVar("Stored", bound=Value)
 
@@ -31,6 +34,8 @@ class Replayed:
     fenced: list[Deletion]
     cancelled: int
     restored: int
+    merges: int
+    merged: int
 
 
 def ledger_location(settings: Settings) -> str:
@@ -60,18 +65,34 @@ class Ledger:
                         await self.write(replace(deletion, plan=plan))
 
     async def replay(self, *, even_finished: bool = False) -> Replayed:
-        """Restore refusals and holds, then the deletions and cancels that the records lack."""
+        """Restore refusals and holds, then the deletions and merges that the records lack."""
         changes = await self._read_all(StandingChange, CHANGE_SUFFIX)
         entries = await self._read_all(DeletionEntry, DELETION_SUFFIX)
-        entries.sort(key=lambda entry: entry.created_at)
         async with self._database.read() as records:
             every = sorted([*changes, *await records.ledger_queue.waiting()], key=lambda c: c.at)
-        latest = {(c.profile_id, c.name): c for c in every if c.name != DELETION}
+        latest = {(c.profile_id, c.name): c for c in every if c.name not in {DELETION, MERGE}}
         restored = [await self._restore(change) for change in latest.values()]
-        replayed = [d for entry in entries if (d := await self._reapply(entry, even_finished))]
+        merges = [change for change in every if change.name == MERGE]
+        history: list[DeletionEntry | StandingChange] = [*entries, *merges]
+        replayed, merged = [], 0
+        # In order, since a deletion takes from both users only if it came after their merge.
+        for entry in sorted(history, key=_made_at):
+            if isinstance(entry, StandingChange):
+                merged += await self._merge_again(entry)
+            elif deletion := await self._reapply(entry, even_finished):
+                replayed.append(deletion)
         fenced = [deletion for deletion in replayed if deletion.is_open]
         cancelled = len(replayed) - len(fenced)
-        return Replayed(len(entries), len(changes), fenced, cancelled, sum(restored))
+        standing = sum(change.name != MERGE for change in changes)
+        return Replayed(
+            len(entries),
+            standing,
+            fenced,
+            cancelled,
+            sum(restored),
+            len(merges),
+            merged,
+        )
 
     async def _read_all(self, kind: type[Stored], suffix: str) -> list[Stored]:
         paths = [path for path in await self.objects.list() if path.endswith(suffix)]
@@ -89,25 +110,43 @@ class Ledger:
         restore = _restore_hold if change.name == HOLD else _restore_consent
         async with self._database.write(lock=change.profile_id) as records:
             tenant = await records.tenants.get(change.tenant_id)
-            if tenant is None or not await restore(records, change):
+            is_merged_away = await records.merges.away_from(change.profile_id)
+            if tenant is None or is_merged_away or not await restore(records, change):
                 return False
             action = "hold.replayed" if change.name == HOLD else "consent.replayed"
             await records.audit.record(Actor(tenant, OPERATOR), action, change.profile_id)
         return True
 
+    async def _merge_again(self, change: StandingChange) -> bool:
+        async with self._database.write(lock=merge_lock(change.tenant_id)) as records:
+            tenant = await records.tenants.get(change.tenant_id)
+            from_id, into_id = change.state, await records.merges.resolve(change.profile_id)
+            if tenant is None or from_id == into_id or await records.merges.away_from(from_id):
+                return False
+            source, target = await Side.lock(records, from_id), await Side.lock(records, into_id)
+            actor = Actor(tenant, OPERATOR)
+            merge = Merge(change.id, tenant.id, source.id, target.id, change.at)
+            merge = await join(records, actor, merge, source, target)
+            await records.merges.save(merge, send_at=now())
+            await records.audit.record(actor, "merge.replayed", target.id, merge.id)
+        return True
+
     async def _reapply(self, entry: DeletionEntry, even_finished: bool) -> Deletion | None:
         async with self._database.write(lock=entry.profile_id) as records:
             tenant = await records.tenants.get(entry.tenant_id)
+            profile_id = await records.merges.follow(entry.profile_id)
             known = await records.deletions.get(entry.deletion_id)
             if tenant is None or (known and not _is_behind(known, entry, even_finished)):
                 return None
+            # Only the records know what a merge has since put beside the deletion's own data.
+            plan = known.plan if known and known.plan.made_for else entry.plan
             deletion = Deletion(
                 id=entry.deletion_id,
                 tenant_id=entry.tenant_id,
-                profile_id=entry.profile_id,
+                profile_id=profile_id,
                 status=DeletionStatus.RUNNING,
                 step=Step.FENCE,
-                plan=entry.plan.model_copy(update={"replayed": not entry.can_be_cancelled}),
+                plan=plan.model_copy(update={"replayed": not entry.can_be_cancelled}),
                 created_at=entry.created_at,
             )
             if entry.is_cancelled:
@@ -116,9 +155,13 @@ class Ledger:
             else:
                 deletion = await raise_fence(records, deletion)
             await records.audit.record(
-                Actor(tenant, OPERATOR), "deletion.replayed", entry.profile_id, deletion.id
+                Actor(tenant, OPERATOR), "deletion.replayed", profile_id, deletion.id
             )
         return deletion
+
+
+def _made_at(entry: DeletionEntry | StandingChange) -> datetime:
+    return entry.at if isinstance(entry, StandingChange) else entry.created_at
 
 
 def _is_behind(known: Deletion, entry: DeletionEntry, even_finished: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Writing to the ledger: deletions, and changes of standing consent and of legal holds."""
+"""Writing to the ledger: deletions, merges, and changes of standing consent and of legal holds."""
 
 import asyncio
 from contextlib import suppress
@@ -36,9 +36,9 @@ class DeletionEntry(Value):
         return cls(
             deletion_id=deletion.id,
             tenant_id=deletion.tenant_id,
-            profile_id=deletion.profile_id,
+            profile_id=deletion.made_for,
             created_at=deletion.created_at,
-            plan=plan.model_copy(update={"workflow_id": None}),
+            plan=plan.as_made(),
             can_be_cancelled=deletion.can_be_cancelled,
             is_cancelled=is_cancelled,
         )

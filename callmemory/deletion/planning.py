@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Self
@@ -115,7 +115,8 @@ def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> P
         ids = frozenset([*request.memory_ids, *(memory.id for memory in found.taken)])
         if not ids <= {memory.id for memory in holdings.memories}:
             raise unknown_memory("memory_ids")
-        erasure = _of_facts(erasure.model_copy(update={"memory_ids": ids}), about, reach)
+        chosen = (memory for memory in holdings.memories if memory.id in ids)
+        erasure = _of_facts(_taking(erasure, chosen), about, reach)
     effects = effects_of(erasure, holdings)
     return Planned(
         request.profile_id,
@@ -129,16 +130,33 @@ def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> P
     )
 
 
-async def erasure_as_of_now(records: Records, planned: Planned) -> Erasure:
+async def erasure_as_of_now(records: Records, profile_id: str, erasure: Erasure) -> Erasure:
     """For the commit: calls may have begun since, which does not change the profile's version."""
-    calls = await records.calls.of_profile(planned.profile_id)
-    erasure = planned.erasure
+    calls = await records.calls.of_profile(profile_id)
     latest = max([erasure.fenced_at or erasure.cutoff, now(), *(c.created_at for c in calls)])
     erasure = erasure.model_copy(update={"fenced_at" if erasure.fenced_at else "cutoff": latest})
     if erasure.scope is Scope.USER:
         refs = frozenset(call.ref for call in calls if call.began_at <= erasure.cutoff)
         return erasure.model_copy(update={"call_refs": refs})
     return erasure
+
+
+def forgotten_in(holdings: Holdings, done: Erasure) -> Erasure | None:
+    """What would take a forgotten fact from another user's holdings, if it is in them."""
+    if (trace := done.trace) is None:
+        return None
+    erasure = done.model_copy(update={"fenced_at": holdings.latest})
+    reach = holdings.said_before(erasure)
+    facts = (memory for memory in reach.memories if memory.kind is not Kind.SUMMARY)
+    chosen = (memory for memory in facts if trace.is_mentioned_in(memory.text))
+    erasure = _with_calls(_taking(erasure, chosen), trace, reach)
+    return erasure if effects_of(erasure, holdings).size else None
+
+
+def _taking(erasure: Erasure, memories: Iterable[Memory]) -> Erasure:
+    parts = {memory.id: memory.merged_ids for memory in memories}
+    ids = {"memory_ids": frozenset(parts), "merged_ids": frozenset().union(*parts.values())}
+    return erasure.model_copy(update=ids)
 
 
 def _about(request: DeletionRequest) -> str:
@@ -196,7 +214,6 @@ def _of_call(erasure: Erasure, call_ref: str | None, holdings: Holdings) -> Eras
 
 
 def _of_facts(erasure: Erasure, about: str, holdings: Holdings) -> Erasure:
-    """The calls that spoke of them: first those that their evidence cites, then by their words."""
     facts = [memory for memory in holdings.memories if memory.kind is not Kind.SUMMARY]
     chosen = [memory for memory in facts if memory.id in erasure.memory_ids]
     trace = Trace.of(
@@ -205,8 +222,13 @@ def _of_facts(erasure: Erasure, about: str, holdings: Holdings) -> Erasure:
         topic=about,
         things=list(_introduced(chosen, about)),
     )
+    return _with_calls(erasure, trace, holdings)
+
+
+def _with_calls(erasure: Erasure, trace: Trace, holdings: Holdings) -> Erasure:
+    """The calls that spoke of them: first those that their evidence cites, then by their words."""
     cited: defaultdict[str, set[int]] = defaultdict(set)
-    for memory in chosen:
+    for memory in (memory for memory in holdings.memories if memory.id in erasure.memory_ids):
         sources = [e for statement in (memory, *memory.revisions) for e in statement.evidence]
         for source in filter(None, [*sources, memory.retired_by]):
             if source.call_ref:

@@ -25,7 +25,7 @@ def issue(
         "format": FORMAT,
         "deletion_id": deletion.id,
         "tenant": tenant,
-        "profile_id": deletion.profile_id,
+        "profile_id": deletion.made_for,
         "scope": erasure.scope.value,
         "classes": [data_class.value for data_class in sorted(erasure.classes)],
         "requested_at": deletion.created_at.isoformat(),

@@ -69,26 +69,31 @@ async def _is_current(records: Records, planned: Planned) -> bool:
     return (then and then.version) == (profile and profile.version)
 
 
-async def _open(
-    records: Records, actor: Actor, deletion_id: str, planned: Planned, stored: Plan
+async def open_deletion(
+    records: Records,
+    actor: Actor,
+    deletion_id: str,
+    profile_id: str,
+    stored: Plan,
+    probe: str | None = None,
 ) -> Deletion:
     deletion = Deletion(
         id=deletion_id,
         tenant_id=actor.tenant.id,
-        profile_id=planned.profile_id,
+        profile_id=profile_id,
         status=DeletionStatus.RUNNING,
         step=Step.FENCE,
         plan=stored,
         created_at=now(),
     )
-    await set_probe(records, deletion, planned.probe)
+    await set_probe(records, deletion, probe)
     deletion = await raise_fence(records, deletion)
     await records.ledger_queue.add_deletion(deletion)
     if stored.spoken:
         await records.events.add(
-            actor.tenant, EventType.DELETION_SPOKEN, planned.profile_id, deletion_id=deletion_id
+            actor.tenant, EventType.DELETION_SPOKEN, profile_id, deletion_id=deletion_id
         )
-    await records.audit.record(actor, "deletion.requested", planned.profile_id, deletion_id)
+    await records.audit.record(actor, "deletion.requested", profile_id, deletion_id)
     return deletion
 
 
@@ -208,6 +213,8 @@ class DeletionRequests:
             async with self._database.write(lock=request.profile_id) as records:
                 if earlier := await self._earlier(records, actor, key, request.as_asked):
                     return earlier
+                if await records.merges.resolve(request.profile_id) != request.profile_id:
+                    break  # Merged away a moment ago. Sent again, the request finds both.
                 if not await _is_current(records, planned) and not (needs_no_plan and attempt > 1):
                     continue
                 if not is_as_previewed:
@@ -217,7 +224,7 @@ class DeletionRequests:
                 # The transcript and the recording that a caller refuses aloud are stored later.
                 is_too_soon = request.spoken and request.scope is Scope.CALL
                 stored = Plan(
-                    erasure=await erasure_as_of_now(records, planned),
+                    erasure=await erasure_as_of_now(records, planned.profile_id, planned.erasure),
                     request_fingerprint=self._fingerprint(request.as_asked),
                     workflow_id=workflow_id,
                     reference=request.reference,
@@ -226,7 +233,9 @@ class DeletionRequests:
                     candidate_ids=tuple(memory.id for memory in planned.candidates),
                 )
                 deletion_id = self._id_for(actor, key) if key else new_id()
-                return await _open(records, actor, deletion_id, planned, stored)
+                return await open_deletion(
+                    records, actor, deletion_id, planned.profile_id, stored, planned.probe
+                )
         raise changed_meanwhile()
 
     async def _plan(self, actor: Actor, request: DeletionRequest) -> tuple[Planned, bool]:

@@ -97,6 +97,8 @@ class Saga:
         await self._ledger.write(deletion)
         async with self._database.read() as records:
             every = await records.deletions.of_profile(deletion.profile_id)
+        # An erasure from before a merge has had its turn, and leaves the other user's traces.
+        every = [d for d in every if d.id == deletion.id or not d.plan.made_for]
         if erased := [
             d.plan.erasure.cutoff
             for d in every

@@ -68,18 +68,25 @@ class SpokenDeletions:
         requests: Sequence[SpokenRequest],
         earlier: Sequence[Deletion],
     ) -> bool:
-        if call.profile_id is None:
+        if call.profile_id is None or not requests:
             return False
         served = [deletion.plan.erasure for deletion in earlier if _was_made_in(call, deletion)]
-        began = False
+        began, first_id = False, await self._first_profile(call, call.profile_id)
         for request in [*_widest(requests), *_of_the_call(call, requests)]:
-            asked = _deletion_request(actor, call.profile_id, call, request)
+            asked = _deletion_request(actor, call.profile_id, first_id, call, request)
             if await self._deletions.repeated(actor, asked.as_asked, asked.as_asked):
                 continue
             if await self._adds_to(served, actor, request, asked):
                 await self._begin(actor, call, asked)
                 began = True
         return began
+
+    async def _first_profile(self, call: Call, profile_id: str) -> str:
+        """Whose call it was when its requests were first heard, which a merge must not change."""
+        async with self._database.read() as records:
+            every = await records.deletions.of_profile(profile_id)
+        heard = (d for d in every if d.plan.spoken and d.plan.spoken.call_ref == call.ref)
+        return next((deletion.made_for for deletion in heard), profile_id)
 
     async def _adds_to(
         self,
@@ -146,11 +153,11 @@ def _was_made_in(call: Call, deletion: Deletion) -> bool:
     spoken = deletion.plan.spoken
     if spoken:
         return spoken.call_ref == call.ref and not deletion.is_pending_from(call)
-    return deletion.created_at >= call.created_at
+    return deletion.created_at >= call.created_at and call.ref not in deletion.plan.erasure.spared
 
 
 def _deletion_request(
-    actor: Actor, profile_id: str, call: Call, request: SpokenRequest
+    actor: Actor, profile_id: str, first_id: str, call: Call, request: SpokenRequest
 ) -> DeletionRequest:
     stops = request.means is Meaning.STOP
     of_the_call = _OF_THE_CALL.get(request.means)
@@ -163,7 +170,7 @@ def _deletion_request(
         classes=of_the_call or ALL_CLASSES,
         call_ref=call.ref if of_the_call else None,
         about=about,
-        as_sent=f"spoken {profile_id} {call.ref} {call.created_at.isoformat()} {subject}",
+        as_sent=f"spoken {first_id} {call.ref} {call.created_at.isoformat()} {subject}",
         spoken=Spoken(
             call_ref=call.ref,
             turn=request.turn,

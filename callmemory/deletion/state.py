@@ -95,6 +95,13 @@ class Plan(Value):
     matched: bool | None = None
     """Whether anything stored was in scope. None leaves it to `found`, as release 1.0.0 did."""
     candidate_ids: tuple[str, ...] = ()
+    made_for: str | None = None
+    """Set once its user has been merged with another: the profile that it was asked of."""
+
+    def as_made(self) -> "Plan":
+        """For the ledger, which may be replayed on records from before a merge."""
+        erasure = self.erasure.model_copy(update={"spared": frozenset()})
+        return self.model_copy(update={"erasure": erasure, "made_for": None, "workflow_id": None})
 
     def without_trace(self) -> "Plan":
         bare = self.erasure.model_copy(update={"trace": None})
@@ -112,6 +119,10 @@ class Deletion:
     plan: Plan
     created_at: datetime
     receipt: dict[str, JsonValue] | None = None
+
+    @property
+    def made_for(self) -> str:
+        return self.plan.made_for or self.profile_id
 
     @property
     def is_open(self) -> bool:

@@ -38,6 +38,7 @@ class Codes:
         code = f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}"
         profile_id = self._database.keyring.user_profile(tenant.id, user_id)
         async with self._database.write(lock=profile_id) as records:
+            profile_id = await records.merges.follow(profile_id)
             last = await records.challenges.get(profile_id)
             if last and (last.wrong_answers >= policy.attempts or last.codes_sent >= _MOST_CODES):
                 wait = (last.forget_at - now()).total_seconds()

@@ -17,6 +17,7 @@ from callmemory.tenants.tenant import Actor
 from callmemory.values import now
 
 _REFUSALS = (Stance.REFUSED, Stance.REFUSED_IN_SPEECH)
+_STRICTEST_FIRST = (Stance.REFUSED_IN_SPEECH, Stance.REFUSED, Stance.GRANTED)
 
 
 async def permitted(records: Records, profile_id: str, consent: Consent) -> Consent:
@@ -99,6 +100,21 @@ async def inherit(records: Records, tenant_id: str, profile_id: str, keys: Itera
         standing = await records.consents.of(key)
         for name in standing.named(*_REFUSALS):
             await _save(records, tenant_id, profile_id, name, standing.by_name[name])
+
+
+async def combine(records: Records, actor: Actor, from_id: str, profile_id: str) -> None:
+    """Give a user the stricter of their own answer and that of one who is merged into them."""
+    theirs, own = await records.consents.of(from_id), await records.consents.of(profile_id)
+    stricter = {
+        name: stance
+        for rank, stance in enumerate(_STRICTEST_FIRST, 1)
+        for name in theirs.named(stance)
+        if name not in own.named(*_STRICTEST_FIRST[:rank])
+    }
+    await _set(records, actor, profile_id, stricter)
+    # Or a replay of the ledger would bring back a refusal that is lifted after the merge.
+    for name in theirs.by_name:
+        await _save(records, actor.tenant.id, from_id, name, StandingAnswer(Stance.UNSET, now()))
 
 
 async def _set(

@@ -44,7 +44,7 @@ class Verifier:
         if arrival.credential:
             user = user_of(arrival.credential, tenant.policy.identity)
             if not isinstance(user, Refusal):
-                return self._keyring.user_profile(tenant.id, user)
+                return await self._database.resolve(self._keyring.user_profile(tenant.id, user))
         if arrival.guest_token:
             return self._keyring.guest_profile(tenant.id, arrival.guest_token)
         phone = arrival.phone and phone_number(arrival.phone, tenant.policy.phone_region)
@@ -64,6 +64,7 @@ class Verifier:
             profile_id = self._keyring.user_profile(tenant.id, user)
 
         async with self._database.write(lock=profile_id) as records:
+            profile_id = profile_id and await records.merges.follow(profile_id)
             call = await records.calls.lock(call.ref)
             if call.arrival != arrival:
                 return call
@@ -74,14 +75,15 @@ class Verifier:
             if user is Refusal.NO_CODE_SENT and call.caller is CallerStatus.VERIFIED:
                 # The answer to the code that verified it was lost, and the request sent again.
                 return await records.calls.save(call.with_details(arrival=None, refusal=None))
-            if isinstance(user, Refusal):
+            if isinstance(user, Refusal) or profile_id is None:
                 # An opening call goes on as if it had come without the credential.
                 rest = None if arrival.mid_call else arrival.model_copy(update={"credential": None})
                 return await records.calls.save(call.with_details(arrival=rest, refusal=user))
-            return await self._bind_user(records, tenant, call, user)
+            return await self._bind_user(records, tenant, call, user, profile_id)
 
-    async def _bind_user(self, records: Records, tenant: Tenant, call: Call, user_id: str) -> Call:
-        profile_id = self._keyring.user_profile(call.tenant_id, user_id)
+    async def _bind_user(
+        self, records: Records, tenant: Tenant, call: Call, user_id: str, profile_id: str
+    ) -> Call:
         if call.caller is CallerStatus.GUEST:
             call = call.with_details(former_guest=call.profile_id)
         call = replace(call, caller=CallerStatus.VERIFIED, profile_id=profile_id)

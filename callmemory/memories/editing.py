@@ -42,6 +42,7 @@ class Editor:
         """The user's profile id. The profile is made if it is missing."""
         profile_id = self._database.keyring.user_profile(actor.tenant.id, user_id)
         async with self._database.write(lock=profile_id) as records:
+            profile_id = await records.merges.follow(profile_id)
             await standing_consent.require_memory(records, profile_id)
             if await records.profiles.get(profile_id) is None:
                 await records.profiles.create(
@@ -114,6 +115,7 @@ class Editor:
         """Change what the note gives. With `versions`, only if the memory is at one of them."""
         policy = actor.tenant.policy
         while True:
+            profile_id = await self._database.resolve(profile_id)
             snapshot = await self._cache.get(actor.tenant, profile_id)
             if snapshot is None or memory_id not in snapshot.entries:
                 raise unknown_memory()
@@ -169,7 +171,7 @@ class Editor:
             ids = await records.requests.result(request_id, content)
         if ids is None:
             return None
-        snapshot = await self._cache.get(actor.tenant, profile_id)
+        snapshot = await self._cache.get(actor.tenant, await self._database.resolve(profile_id))
         entries = snapshot.entries if snapshot else {}
         return [entries[memory_id].memory for memory_id in ids if memory_id in entries]
 

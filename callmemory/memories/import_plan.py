@@ -145,7 +145,7 @@ class Plan:
         return Outcome(result, memory_id=memory.id)
 
     def _put(self, memory: Memory) -> None:
-        self._by_id[memory.id] = memory
+        self._by_id |= dict.fromkeys(memory.ids, memory)
         self._known.put(memory)
         for said in (memory, *memory.revisions):
             self._ever_said[_gist(said)].add(memory.id)

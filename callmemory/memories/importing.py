@@ -31,15 +31,16 @@ class MemoryImports:
     ) -> list[tuple[Foreign, Outcome]]:
         """Each memory's `id` is its source's. The same memories again change nothing."""
         keyring, policy = self._database.keyring, actor.tenant.policy
-        profile_id = keyring.user_profile(actor.tenant.id, user_id)
+        named_id = keyring.user_profile(actor.tenant.id, user_id)
 
         def fingerprint(purpose: str, value: str) -> str:
-            return keyring.fingerprint(purpose, profile_id, value)
+            return keyring.fingerprint(purpose, named_id, value)
 
         foreign = await asyncio.to_thread(
             list, (Foreign.of(memory, policy, fingerprint) for memory in memories)
         )
         for _ in range(_ATTEMPTS):
+            profile_id = await self._database.resolve(named_id)
             # Read first: any later deletion or refusal changes its version, and fails the commit.
             snapshot = await self._cache.get(actor.tenant, profile_id)
             destination = await self._destination(actor, profile_id, snapshot, memories)

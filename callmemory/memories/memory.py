@@ -156,6 +156,13 @@ class Memory(Statement):
     """What ended it. A retired memory is history, and is never recalled."""
     pinned: bool = False
     """Set by a person or the backend: always in the brief, and never changed by a call."""
+    merged_ids: tuple[str, ...] = ()
+    """The memories that became part of it when two users were merged."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """A call's record may know it by any of these, and so may a backup."""
+        return (self.id, *self.merged_ids)
 
     def in_force(self, at: datetime) -> Statement | None:
         """What holds at that time: itself, or the value before it until it starts."""

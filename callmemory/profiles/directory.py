@@ -31,7 +31,7 @@ class Directory:
     async def get(self, tenant: Tenant, profile_id: str) -> Profile:
         """The check that an id from outside must pass before anything else is done with it."""
         async with self._database.read() as records:
-            return await _require(records, tenant, profile_id)
+            return await _require(records, tenant, await records.merges.resolve(profile_id))
 
     async def read(self, actor: Actor, profile: Profile) -> ProfileDetails:
         await self._audit.record(actor, "profile.read", profile.id)
@@ -42,6 +42,7 @@ class Directory:
         async with self._database.read() as records:
             if wanted.kind == USER_ID:
                 profile_id = self._database.keyring.user_profile(actor.tenant.id, wanted.value)
+                profile_id = await records.merges.resolve(profile_id)
                 found = list(filter(None, [await _visible(records, actor.tenant, profile_id)]))
             else:
                 found = await _opened_by(records, actor.tenant, [wanted])
@@ -69,13 +70,13 @@ class Directory:
     async def set_traits(self, actor: Actor, profile_id: str, given: Traits) -> None:
         policy = actor.tenant.policy
         changes = await asyncio.to_thread(traits.redacted, given, policy)
-
-        def change(details: ProfileDetails) -> ProfileDetails:
-            if traits.user_named_in(changes) not in {None, details.user_id}:
+        if user_id := traits.user_named_in(changes):
+            named = self._database.keyring.user_profile(actor.tenant.id, user_id)
+            if await self._database.resolve(named) != profile_id:
                 raise _user_id_is_fixed()
-            return traits.with_traits(details, changes, policy.phone_region)
-
-        await self._change(actor, profile_id, change)
+        await self._change(
+            actor, profile_id, lambda old: traits.with_traits(old, changes, policy.phone_region)
+        )
 
     async def set_identifiers(
         self,
@@ -119,6 +120,7 @@ class Directory:
         profile_id = self._database.keyring.user_profile(tenant.id, user_id)
         expiry = now() + timedelta(hours=tenant.policy.guests.hours) if is_guest else None
         async with self._database.write(lock=profile_id) as records:
+            profile_id = await records.merges.follow(profile_id)
             if await records.profiles.get(profile_id) is None:
                 details = ProfileDetails(user_id=user_id)
                 await records.profiles.create(profile_id, tenant.id, details, expiry)
@@ -130,7 +132,7 @@ class Directory:
 
     async def _change(self, actor: Actor, profile_id: str, change: Change) -> None:
         async with self._database.write(lock=profile_id) as records:
-            profile = await _require(records, actor.tenant, profile_id)
+            profile = await _require(records, actor.tenant, await records.merges.follow(profile_id))
             await _save(records, actor, profile, change(profile.details))
 
 
@@ -203,7 +205,7 @@ async def _claim(records: Records, tenant: Tenant, kind: str, value: str, profil
     if not is_free or not await records.identifiers.take_over(
         tenant.id, kind, value, profile_id, only_from=holder
     ):
-        message = "Another profile has this identifier, and profiles are never merged."
+        message = "Another profile has this identifier, and that alone never merges two profiles."
         raise ConflictError("identifier_in_use", message)
 
 

@@ -81,12 +81,14 @@ class CallerData:
 
     async def memories(self, actor: Actor, profile_id: str) -> list[Memory]:
         """Summaries and retired memories too, newest first."""
+        profile_id = await self._database.resolve(profile_id)
         snapshot = await self._cache.get(actor.tenant, profile_id)
         await self._audit.record(actor, "memories.read", profile_id)
         return _newest_first(snapshot)
 
     async def current(self, actor: Actor, profile_id: str, data_class: DataClass) -> list[Memory]:
         """The memories, or the summaries, that still hold. Newest first."""
+        profile_id = await self._database.resolve(profile_id)
         snapshot = await self._cache.get(actor.tenant, profile_id)
         await self._audit.record(actor, "memories.read", profile_id)
         held = (m for m in (snapshot.memories if snapshot else ()) if m.data_class is data_class)
@@ -145,6 +147,7 @@ class CallerData:
 
     async def export(self, actor: Actor, profile_id: str, *, audited_as: str) -> CallerExport:
         await self._read_log.flush()
+        profile_id = await self._database.resolve(profile_id)
         snapshot = await self._cache.get(actor.tenant, profile_id)
         async with self._database.read() as records:
             fences = await records.deletions.fences(profile_id)
@@ -199,7 +202,7 @@ async def _contexts(
 ) -> dict[str, list[PastContext]]:
     committed_at = await records.overview.stored_at(profile_id, Report)
     erasures = await records.deletions.in_force(profile_id)
-    by_id = {memory.id: memory for memory in memories}
+    by_id = {memory_id: memory for memory in memories for memory_id in memory.ids}
     by_call: dict[str, list[PastContext]] = {}
     for serving in servings:
         context = past_context(serving, by_id, committed_at, erasures)
@@ -246,8 +249,10 @@ def _with_text(decision: Decision, call: Call, snapshot: Snapshot) -> Decision |
     """None if its memory has gone."""
     if decision.memory_id is None:
         return decision
-    if (entry := snapshot.entries.get(decision.memory_id)) is None:
+    merged = (e for e in snapshot.entries.values() if decision.memory_id in e.memory.merged_ids)
+    if (entry := snapshot.entries.get(decision.memory_id) or next(merged, None)) is None:
         return None
     wordings = (entry.memory, *reversed(entry.memory.revisions))
     ours = (w for w in wordings if any(source.call_ref == call.ref for source in w.evidence))
-    return decision.model_copy(update={"text": next(ours, entry.memory).text})
+    told = {"text": next(ours, entry.memory).text, "memory_id": entry.memory.id}
+    return decision.model_copy(update=told)

@@ -30,7 +30,7 @@ class Finder:
         self._verifier = verifier
 
     def user(self, tenant: Tenant, user_id: str) -> str:
-        """Their profile id, whether or not anything is kept under it."""
+        """Their profile id, whether or not anything is kept under it. Operations follow a merge."""
         return self._keyring.user_profile(tenant.id, user_id)
 
     async def require(self, tenant: Tenant, clue: Clue, value: str) -> str:
@@ -63,6 +63,7 @@ class Finder:
         async with self._database.read() as records:
             if profile_id is None and call_ref:
                 profile_id = (await records.calls.require(call_ref)).profile_id
+            profile_id = profile_id and await records.merges.resolve(profile_id)
             profile = await records.profiles.get(profile_id) if profile_id else None
         if profile is None:
             message = "Give the profile_id or call_ref of a stored caller."
@@ -72,11 +73,13 @@ class Finder:
     async def _profile_id(self, tenant: Tenant, clue: Clue, value: str) -> str | None:
         match clue:
             case "user_id":
-                return self.user(tenant, value)
+                return await self._database.resolve(self.user(tenant, value))
             case "guest_token":
                 return self._keyring.guest_profile(tenant.id, value)
             case "profile_id":
-                return value if re.fullmatch(OPAQUE_ID, value) else None
+                return (
+                    await self._database.resolve(value) if re.fullmatch(OPAQUE_ID, value) else None
+                )
             case "call_id":
                 call = await self._verifier.settle(self._keyring.call_ref(tenant.id, value))
                 return call.profile_id

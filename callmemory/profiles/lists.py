@@ -66,7 +66,7 @@ class Lists:
         tenant = actor.tenant
         async with self._database.read() as records:
             page = await page_of(
-                partial(records.listing.calls, tenant.id, only),
+                partial(records.listing.calls, tenant.id, await _resolved(records, only)),
                 lambda rows: _calls(records, tenant, {r.place.id: r.profile_id for r in rows}),
                 self.cursors(tenant, "calls"),
                 paging,
@@ -79,7 +79,7 @@ class Lists:
         tenant = actor.tenant
         async with self._database.read() as records:
             page = await page_of(
-                partial(records.listing.deletions, tenant.id, only),
+                partial(records.listing.deletions, tenant.id, await _resolved(records, only)),
                 partial(_deletions, records, tenant),
                 self.cursors(tenant, "deletions"),
                 paging,
@@ -116,6 +116,12 @@ class Lists:
         """One entry for each caller, so that their own log tells who saw them."""
         subjects = list(dict.fromkeys(shown)) or [None]
         await asyncio.gather(*(self._audit.record(actor, action, one) for one in subjects))
+
+
+async def _resolved(records: Records, only: Selection) -> Selection:
+    return replace(
+        only, profile_id=only.profile_id and await records.merges.resolve(only.profile_id)
+    )
 
 
 async def _users(records: Records, start: str, rows: Sequence[Row]) -> dict[str, UserEntry]:

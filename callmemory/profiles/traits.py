@@ -31,7 +31,18 @@ _IDENTIFYING_GROUP = "contact"
 """A phone number in any other group may be a relative's, or a doctor's."""
 
 
-def _require_within_limits(traits: Traits) -> None:
+def require_within_limits(details: ProfileDetails) -> None:
+    _require_traits_fit(details.traits)
+    _require_identifiers_fit(identifiers_of(details))
+
+
+def _require_identifiers_fit(identifiers: Collection[Identifier]) -> None:
+    if len(identifiers) > _MOST_IDENTIFIERS:
+        message = f"A profile holds at most {_MOST_IDENTIFIERS} identifiers."
+        raise InvalidError("too_many_identifiers", message)
+
+
+def _require_traits_fit(traits: Traits) -> None:
     if (
         len(traits) > _MOST_GROUPS
         or any(len(group) > _MOST_IN_GROUP for group in traits.values())
@@ -43,7 +54,7 @@ def _require_within_limits(traits: Traits) -> None:
 
 def redacted(traits: Traits, policy: Policy) -> Traits:
     """Those that identify the caller stay whole: redacted, two addresses could become one."""
-    _require_within_limits(traits)
+    _require_traits_fit(traits)
     whole: JsonValue = {**traits}
     clean = _TRAITS.validate_python(redact_json(whole, policy))
     for name, group in traits.items():
@@ -91,7 +102,7 @@ def with_traits(details: ProfileDetails, changes: Traits, region: str) -> Profil
         group = traits.get(name, {}) | changed
         traits[name] = {trait: value for trait, value in group.items() if value is not None}
     traits = {name: group for name, group in traits.items() if group}
-    _require_within_limits(traits)
+    _require_traits_fit(traits)
     outdated = set(addresses_in(details.traits, region)) - set(addresses_in(traits, region))
     details = with_identifiers(details, add=addresses_in(changes, region), remove=outdated)
     return details.model_copy(update={"traits": traits})
@@ -104,9 +115,7 @@ def with_identifiers(
     remove: Collection[Identifier] = (),
 ) -> ProfileDetails:
     kept = dict.fromkeys([*(one for one in identifiers_of(details) if one not in remove), *add])
-    if len(kept) > _MOST_IDENTIFIERS:
-        message = f"A profile holds at most {_MOST_IDENTIFIERS} identifiers."
-        raise InvalidError("too_many_identifiers", message)
+    _require_identifiers_fit(kept)
     by_kind: dict[str, tuple[str, ...]] = {}
     for kind, value in kept:
         by_kind[kind] = (*by_kind.get(kind, ()), value)

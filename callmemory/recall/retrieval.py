@@ -148,9 +148,8 @@ class Recall:
         """
         call = None
 
-        async def recall() -> Context:
+        async def recall(profile_id: str, vector: asyncio.Future[Vector] | None) -> Context:
             nonlocal call
-            vector = self._expect(request)
             if ref:
                 async with self._database.read() as records:
                     named = await records.calls.get(ref)
@@ -162,8 +161,10 @@ class Recall:
             return await self._answer(actor.tenant, profile_id, request, call, vector)
 
         async def audited() -> Context:
-            entry = self._audit.record(actor, "memories.recalled", profile_id)
-            _, context = await asyncio.gather(entry, recall())
+            vector = self._expect(request)
+            resolved = await self._database.resolve(profile_id)
+            entry = self._audit.record(actor, "memories.recalled", resolved)
+            _, context = await asyncio.gather(entry, recall(resolved, vector))
             return context
 
         context = await _by(request.deadline, audited())

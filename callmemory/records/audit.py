@@ -38,7 +38,7 @@ class AuditEntry:
 
 @dataclass(frozen=True)
 class AuditFilter:
-    subject: str | None = None
+    subjects: Sequence[str] = ()
     since: datetime | None = None
     until: datetime | None = None
 
@@ -72,8 +72,8 @@ class Audit(Store):
         self, tenant_id: str, after: int, limit: int, only: AuditFilter | None = None
     ) -> list[AuditEntry]:
         later = select(audit_entries).filter_by(tenant_id=tenant_id).order_by("number")
-        if only and only.subject:
-            later = later.filter_by(subject=only.subject)
+        if only and only.subjects:
+            later = later.where(audit_entries.c.subject.in_(only.subjects))
         if only and only.since:
             later = later.where(audit_entries.c.at >= only.since)
         if only and only.until:

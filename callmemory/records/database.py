@@ -28,6 +28,7 @@ from callmemory.records.ledger_queue import LedgerQueue
 from callmemory.records.listing import Listing
 from callmemory.records.master_keys import load_master_keys
 from callmemory.records.memories import Memories
+from callmemory.records.merges import Merges
 from callmemory.records.overdue import Overdue
 from callmemory.records.overview import Overview
 from callmemory.records.profiles import Holds, Identifiers, Profiles
@@ -60,6 +61,7 @@ class Records:
         self.ledger_queue = LedgerQueue(*shared)
         self.listing = Listing(*shared)
         self.memories = Memories(*shared)
+        self.merges = Merges(*shared)
         self.overdue = Overdue(*shared)
         self.overview = Overview(*shared)
         self.parts = Parts(*shared)
@@ -83,6 +85,11 @@ class Database:
         async with self.engine.reading() as connection:
             yield Records(connection, self.keyring)
         note_progress()
+
+    async def resolve(self, profile_id: str) -> str:
+        """What an id from outside goes through, since its user may have been merged away."""
+        async with self.read() as records:
+            return await records.merges.resolve(profile_id)
 
     @asynccontextmanager
     async def write(self, lock: str | None = None) -> AsyncIterator[Records]:

@@ -48,7 +48,7 @@ class Engine:
             if self._is_sqlite:
                 await connection.run(_BEGIN_IMMEDIATE)
             elif lock:
-                await connection.run(_TAKE_LOCK, {"lock": lock})
+                await take_lock(connection, lock)
             yield connection
             await connection.commit()
 
@@ -78,6 +78,12 @@ class Engine:
             release = asyncio.create_task(connection.release())
             self._releases.add(release)
             release.add_done_callback(self._releases.discard)
+
+
+async def take_lock(connection: Connection, lock: str) -> None:
+    """Until the transaction ends. SQLite needs none, since it has one writer."""
+    if connection.dialect != "sqlite":
+        await connection.run(_TAKE_LOCK, {"lock": lock})
 
 
 def _pool(address: Address, size: int, **options: Any) -> AsyncEngine:

@@ -1,4 +1,4 @@
-"""Changes of standing consent, legal holds and deletions that the ledger has yet to be given."""
+"""Changes of consent, legal holds, deletions and merges that the ledger has yet to be given."""
 
 from datetime import datetime
 
@@ -6,12 +6,13 @@ from pydantic import Field
 from sqlalchemy import delete, select
 
 from callmemory.deletion.state import Deletion
+from callmemory.merging.merge import Merge
 from callmemory.records.store import Store
 from callmemory.records.tables import ledger_queue
 from callmemory.values import Value, new_id, now
 
 HOLD, PLACED, RELEASED = "hold", "placed", "released"
-DELETION = "deletion"
+DELETION, MERGE = "deletion", "merge"
 
 
 class StandingChange(Value):
@@ -21,9 +22,9 @@ class StandingChange(Value):
     tenant_id: str
     profile_id: str
     name: str
-    """`HOLD`, `DELETION`, or the class of data."""
+    """`HOLD`, `DELETION`, `MERGE`, or the class of data."""
     state: str
-    """`PLACED` or `RELEASED`; the deletion's id; or a `Stance`."""
+    """`PLACED` or `RELEASED`; the deletion's id; the merged-away profile; or a `Stance`."""
     at: datetime
 
 
@@ -39,6 +40,18 @@ class LedgerQueue(Store):
                 name=DELETION,
                 state=deletion.id,
                 at=now(),
+            )
+        )
+
+    async def add_merge(self, merge: Merge) -> None:
+        await self.add(
+            StandingChange(
+                id=merge.id,
+                tenant_id=merge.tenant_id,
+                profile_id=merge.profile_id,
+                name=MERGE,
+                state=merge.from_profile_id,
+                at=merge.created_at,
             )
         )
 

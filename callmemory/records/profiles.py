@@ -52,9 +52,12 @@ class Profiles(Store):
         tenant_id: str,
         details: ProfileDetails,
         expires_at: datetime | None = None,
+        *,
+        created_at: datetime | None = None,
     ) -> Profile:
         """Make it afresh, under a new key."""
-        profile = Profile(profile_id, tenant_id, new_id(), Key(), details, now(), expires_at)
+        created_at = created_at or now()
+        profile = Profile(profile_id, tenant_id, new_id(), Key(), details, created_at, expires_at)
         await self._upsert(
             profiles,
             {

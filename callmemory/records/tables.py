@@ -244,6 +244,20 @@ standing_consents = Table(
     _required("since", Moment),
 )
 
+merges = Table(
+    "merges",
+    metadata,
+    Column("id", String, primary_key=True),
+    _required("tenant_id", String),
+    Column("from_profile_id", String, nullable=False, unique=True),
+    _required("profile_id", String, index=True),
+    _required("created_at", Moment),
+    Column("finished_at", Moment),
+    _required("memory_ids", JSON),
+    _required("deletion_ids", JSON),
+    Column("send_at", Moment, index=True),
+)
+
 ledger_queue = Table(
     "ledger_queue",
     metadata,

@@ -63,8 +63,9 @@ class TenantOverview:
         until: datetime | None,
     ) -> list[AuditEntry]:
         async with self._database.read() as records:
+            subjects = await records.merges.all_ids(subject) if subject else ()
             return await records.audit.page(
-                tenant.id, after, limit, AuditFilter(subject, since, until)
+                tenant.id, after, limit, AuditFilter(subjects, since, until)
             )
 
 

@@ -32,6 +32,7 @@ from callmemory_client._responses import (
     ListedCall,
     MemoriesAdded,
     MemoryPage,
+    Merge,
     Page,
     Profile,
     StandingConsent,
@@ -47,7 +48,7 @@ from callmemory_client._transport import (
 )
 
 T = TypeVar("T")
-State = TypeVar("State", CallState, Deletion)
+State = TypeVar("State", CallState, Deletion, Merge)
 
 _ATTEMPTS = 4
 _PAGE = 100
@@ -186,6 +187,18 @@ class CallMemory:
     async def get_profile(self, user_id: str) -> Profile:
         """Each person's fields, and what is open, upcoming or pinned."""
         return await self._ask(Profile, "GET", f"{_user(user_id)}/profile")
+
+    async def merge_users(self, user_id: str, *, from_user_id: str) -> Merge:
+        """Move another user into this one, for good. From its return on, both ids name one user."""
+        body = {"from_user_id": from_user_id}
+        return await self._ask(Merge, "POST", f"{_user(user_id)}/merge", body)
+
+    async def get_merge(self, merge_id: str) -> Merge:
+        return await self._ask(Merge, "GET", f"/merges/{segment(merge_id)}")
+
+    async def wait_for_merge(self, merge_id: str, *, within: float = 60) -> Merge:
+        """The merge, once the two users' memories have been reconciled."""
+        return await _settled(lambda: self.get_merge(merge_id), {"done"}, within)
 
     async def get_consent(self, user_id: str) -> StandingConsent:
         return await self._ask(StandingConsent, "GET", f"{_user(user_id)}/consent")

@@ -176,6 +176,16 @@ class Deletion(Answer):
     receipt: dict[str, Any] | None
 
 
+class Merge(Answer):
+    merge_id: str
+    status: str
+    """`running`, or `done` once the two users' memories have been reconciled."""
+    requested_at: datetime
+    finished_at: datetime | None
+    deletion_ids: tuple[str, ...]
+    """Of what one user had, and the other had refused or asked to have forgotten."""
+
+
 class StandingConsent(Answer):
     """What a user has said for all of their calls. None leaves it to each call and the policy."""
 

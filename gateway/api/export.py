@@ -71,6 +71,9 @@ class Export(BaseModel):
     held_since: datetime | None
     traits: dict[str, dict[str, JsonValue]]
     identifiers: Mapping[str, Sequence[str]]
+    merged_users: dict[str, dict[str, dict[str, JsonValue]]] = Field(
+        description="The ids that were merged into this user, each with its traits that gave way."
+    )
     memories: Sequence[responses.StoredItem]
     summaries: Sequence[responses.StoredItem]
     outdated_summary_ids: Sequence[str] = Field(description="A memory contradicts these.")
@@ -95,6 +98,7 @@ def export_of(user_id: str, export: CallerExport, policy: Policy) -> Export:
         held_since=export.held_since,
         traits=export.profile.details.traits if export.profile else {},
         identifiers=export.profile.details.identifiers if export.profile else {},
+        merged_users=export.profile.details.merged_users if export.profile else {},
         memories=[item for item in items if item.kind is not Kind.SUMMARY],
         summaries=[item for item in items if item.kind is Kind.SUMMARY],
         calls=[_call(export, v, v.call.details) for v in export.calls if v.call.details],

@@ -14,6 +14,7 @@ from gateway.cli import (
     importing,
     keys,
     master_key,
+    merging,
     operations,
     policy,
     processes,
@@ -36,6 +37,7 @@ app.command()(demo.demo)
 app.command("import")(importing.import_calls)
 app.command()(redact.redact)
 app.command()(users.export)
+app.command()(merging.merge)
 app.command()(operations.migrate)
 app.command()(operations.doctor)
 app.command()(operations.reindex)

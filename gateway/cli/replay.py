@@ -34,7 +34,7 @@ def replay(
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the new receipts.")] = False,
     data: DataOption = None,
 ) -> None:
-    """After a backup is restored, apply the ledger's deletions, refusals and holds again."""
+    """After a backup is restored, apply the ledger's deletions, refusals, holds and merges."""
     from callmemory.records.database import open_database
 
     async def main() -> Sequence[Deletion]:
@@ -60,10 +60,14 @@ async def _fence(
     except UnavailableError as error:
         raise UnavailableError(error.code, f"Replaying {location} failed. {error}") from None
     # A mistyped prefix lists as empty. Only the data folder's own ledger cannot be mistyped.
-    if not (replayed.deletions or replayed.changes) and (named or settings.ledger_url):
+    if not (replayed.deletions or replayed.changes or replayed.merges) and (
+        named or settings.ledger_url
+    ):
         raise SetupError("no_ledger", f"There are no deletions in {location}. Check the location.")
     fenced = replayed.fenced
     out.print(f"Changes of consent and holds: {replayed.changes}. Restored: {replayed.restored}.")
+    if replayed.merges:
+        out.print(f"Merges of users: {replayed.merges}. Made again: {replayed.merged}.")
     out.print(f"Deletions in the ledger: {replayed.deletions}. Applied again: {len(fenced)}.")
     if replayed.cancelled:
         out.print(f"Cancelled again: {replayed.cancelled}.")

@@ -67,6 +67,7 @@ Compliance = Annotated[Visit, Depends(_visit(Role.COMPLIANCE))]
 
 async def _own_caller(visit: Anyone, profile_id: OpaqueId) -> str:
     """The core trusts a profile id, since the API derives it from the tenant. Here it is typed."""
+    profile_id = await visit.service.finder.require(visit.actor.tenant, "profile_id", profile_id)
     if not await visit.service.finder.is_known(visit.actor.tenant, profile_id):
         raise NotFoundError("unknown_caller", "There is no such caller.")
     return profile_id

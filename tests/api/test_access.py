@@ -36,6 +36,8 @@ ROUTES = {
         {"text": "Has a cat"},
     ),
     ("POST", "/v1/users/{user_id}/import"): (DATA, {}),
+    ("POST", "/v1/users/{user_id}/merge"): (DATA | COMPLIANCE, {"from_user_id": "ben"}),
+    ("GET", "/v1/merges/{merge_id}"): (DATA | COMPLIANCE, None),
     ("GET", "/v1/users/{user_id}/export"): (COMPLIANCE, None),
     ("GET", "/v1/users/{user_id}/consent"): (VOICE | DATA | COMPLIANCE, None),
     ("PUT", "/v1/users/{user_id}/consent"): (VOICE | COMPLIANCE, {"memory": False}),
@@ -66,7 +68,9 @@ async def owner(stack, api):
     await api.request("PUT", "/v1/calls/c1/audio", content=b"cabin")
     await api.request("PUT", "/v1/users/ben/hold")
     deletion = await api.post("/v1/deletions", ERASE | {"user_id": "ben"})
+    await api.add("old", "Owns a van")
     ids = {
+        "merge_id": (await api.merge("old", into="new"))["merge_id"],
         "call_id": "c1",
         "user_id": "ana",
         "memory_id": memory["id"],
@@ -133,6 +137,7 @@ async def test_another_tenants_key_reaches_nothing(stack, owner):
             f"{{{name}}}" in route[1]
             for name in ("call_id", "memory_id", "deletion_id", "event_id")
         )
+        names_ours |= "merge" in route[1]
         assert response.status_code == 404 if names_ours else response.is_success, route
     assert await holdings(api, ids) == before
 

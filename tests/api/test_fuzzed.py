@@ -37,7 +37,9 @@ async def test_no_request_gives_a_server_error(production_stack, tmp_path):
     # The hold keeps her there, whatever deletions are asked for.
     await api.request("PUT", "/v1/users/ana/hold")
     profile_id = (await api.get("/v1/audit"))["entries"][-1]["subject"]
+    await api.add("old", "Has a dog")
     known = {
+        "merge_id": (await api.merge("old", into="ana"))["merge_id"],
         "call_id": "c1",
         "user_id": "ana",
         "memory_id": memory["id"],

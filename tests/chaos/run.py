@@ -1,4 +1,4 @@
-"""Calls and deletions, while every kind of process is killed at seeded moments."""
+"""Calls, deletions and merges, while every kind of process is killed at seeded moments."""
 
 import asyncio
 import time
@@ -11,6 +11,7 @@ import httpx
 from tests.chaos.callers import Caller, Tally
 from tests.chaos.cluster import open_cluster
 from tests.chaos.events import checking_events
+from tests.chaos.merges import MergingCaller
 
 TENANTS = ("north", "south")
 CALLS_PER_CALLER = 10
@@ -36,7 +37,7 @@ async def run(
         ]
         # The tenants have the same user ids and call ids.
         callers = [
-            Caller(
+            (Caller if n % 3 else MergingCaller)(
                 clients[n % len(clients)],
                 f"user{n // len(clients)}",
                 Random(random.random()),

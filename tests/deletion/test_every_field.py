@@ -37,7 +37,7 @@ EARLIER = now() - timedelta(days=1)
 FORGETTING = Erasure(scope=Scope.TOPIC, cutoff=now(), trace=Trace.of([SECRET]))
 
 NOT_THE_CALLERS_WORDS = {
-    "Memory": {"id", "field"},
+    "Memory": {"id", "merged_ids", "field"},
     "Revision": {"field"},
     "Evidence": {"source", "call_ref", "call_id", "agent_id"},
     "Decision": {"memory_id"},

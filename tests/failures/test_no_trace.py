@@ -135,6 +135,7 @@ async def test_no_marker_in_history_logs_or_events_even_when_things_fail(
     assert (await api.get("/v1/users", q="quokka"))["users"]
     assert (await api.get("/v1/calls", user_id=USER))["calls"][0]["metadata"] == {WORD: USER}
     await api.http.get("/v1/deletions", params={"user_id": USER, "cursor": WORD})
+    await api.merge(USER, into=f"new-{USER}")
     await api.delete(USER, "topic", about=WORD)
     await receiver.got("deletion.finished")
 
@@ -143,6 +144,7 @@ async def test_no_marker_in_history_logs_or_events_even_when_things_fail(
 
     history, log = await eventually(history_with_the_deletion), (folder / "service.log").read_text()
     assert b"model_bad_request" in history
+    assert b"reconcile_merged" in history
     assert "ValueError" in log
     assert b"deliver_events" in history
     told = log + "".join(receiver.wire)
@@ -202,5 +204,6 @@ async def test_no_byte_of_what_was_forgotten_is_on_disk(site, scripted_claude):
     assert files_holding(folder, *MARKERS, vectors[WORD], sealed[WORD]) == []
     assert OTHER_WORD in (await api.recall(USER, OTHER_WORD))["text"]
 
+    await api.merge(USER, into=f"new-{USER}")
     await api.delete(USER)
     assert files_holding(folder, *MARKERS, *vectors.values(), *sealed.values(), *keys) == []

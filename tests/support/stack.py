@@ -111,6 +111,17 @@ class Api:
     async def export(self, user):
         return await self.get(f"/v1/users/{user}/export")
 
+    async def merge(self, old, into):
+        """A whole merge. Gives its state once it is done."""
+        return await self.merged(await self.post(f"/v1/users/{into}/merge", {"from_user_id": old}))
+
+    async def merged(self, begun):
+        async def state():
+            merge = await self.get(f"/v1/merges/{begun['merge_id']}")
+            return merge if merge["status"] == "done" else None
+
+        return await eventually(state)
+
     async def deletion(self, deletion_id, status="done"):
         async def state():
             deletion = await self.get(f"/v1/deletions/{deletion_id}")
