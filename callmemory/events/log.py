@@ -72,7 +72,8 @@ class EventLog:
         return event
 
     async def _caller(self, tenant: Tenant, event: Event) -> Resolved:
-        snapshot = await self._cache.get(tenant, event.profile_id)
+        profile_id = event.profile_id and await self._database.resolve(event.profile_id)
+        snapshot = await self._cache.get(tenant, profile_id)
         if snapshot is None:
             return Resolved()
         user_id = snapshot.profile.details.user_id

@@ -136,6 +136,8 @@ class MergeReconciler:
                 await records.memories.remove(timeline.absorbed)
                 await records.memories.save(profile, changed)
                 await records.shards.retire_all(profile.id)
+                altered = timeline.absorbed.union(timeline.changed)
+                await records.events.add_memories(tenant, profile.id, altered)
             if await records.merges.finish(merge.id):
                 actor = Actor(tenant, _ACTOR)
                 await records.audit.record(actor, "merge.completed", merge.profile_id, merge.id)

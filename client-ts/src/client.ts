@@ -209,6 +209,20 @@ export class CallMemory {
     return this.#ask("POST /v1/deletions/{deletion_id}/cancel", { path });
   }
 
+  /** Move another user into this one, for good. From its return on, both ids name one user. */
+  mergeUsers(userId: string, body: api.MergeRequest): Promise<api.Merge> {
+    return this.#ask("POST /v1/users/{user_id}/merge", { ...user(userId), body });
+  }
+
+  getMerge(mergeId: string): Promise<api.Merge> {
+    return this.#ask("GET /v1/merges/{merge_id}", { path: { merge_id: mergeId } });
+  }
+
+  /** The merge, once the two users' memories have been reconciled. */
+  waitForMerge(mergeId: string, patience: Patience = {}): Promise<api.Merge> {
+    return settled(() => this.getMerge(mergeId), ["done"], patience);
+  }
+
   /** Suspend a user's deletions and retention. */
   async placeHold(userId: string): Promise<void> {
     await this.#ask("PUT /v1/users/{user_id}/hold", user(userId));

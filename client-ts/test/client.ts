@@ -62,6 +62,14 @@ describe("the client", { concurrency: true }, () => {
     await assert.rejects(all(memory.listCalls({ user_id: undefined })), { field: "user_id" });
   });
 
+  test("two users are merged", async (t) => {
+    const { memory, user } = connect(t);
+    await memory.addMemories(`old-${user}`, [SEAT]);
+    const { merge_id } = await memory.mergeUsers(user, { from_user_id: `old-${user}` });
+    assert.equal((await memory.waitForMerge(merge_id)).status, "done");
+    assert.equal((await memory.listMemories(user))[0]?.text, SEAT);
+  });
+
   test("a deletion is previewed, held, cancelled, and at last proven", async (t) => {
     const { memory, user } = connect(t);
     await memory.addMemories(user, [SEAT]);

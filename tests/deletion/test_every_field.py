@@ -149,5 +149,5 @@ def test_a_new_field_is_noticed(monkeypatch):
     class Nicknamed(Memory):
         nickname: str | None = None
 
-    monkeypatch.setitem(NOT_THE_CALLERS_WORDS, "Nicknamed", {"id", "field"})
+    monkeypatch.setitem(NOT_THE_CALLERS_WORDS, "Nicknamed", NOT_THE_CALLERS_WORDS["Memory"])
     assert leaks(Nicknamed, FORGETTING.memory) == [".text", ".nickname"]

@@ -3,6 +3,8 @@
 import asyncio
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 
 from callmemory import limits
 from callmemory.deletion.erasure import Scope
@@ -10,6 +12,7 @@ from callmemory.deletion.planning import DeletionRequest
 from callmemory.errors import UnavailableError
 from callmemory_client import CallMemory
 from tests.cli.commands import as_client, callmemory
+from tests.support.receiver import subscribed
 from tests.support.stack import caller
 from tests.twilio.clients import PHONE, Wire
 
@@ -106,6 +109,34 @@ async def test_twilios_ids_traits_and_identifiers_follow(embedded_stack):
     assert await refusal(api, "new", guest_id) == (409, "guest")
     await wire.ask("DELETE", f"/{old}")
     assert await wire.look_up(PHONE) == await api.texts("new") == []
+
+
+async def test_a_code_that_was_sent_before_the_merge_still_verifies(embedded_stack):
+    sent = {}
+
+    async def take_code(request):
+        sent.update(await request.json())
+        return web.Response()
+
+    async with RawTestServer(take_code) as webhook:
+        codes = {"webhook_url": str(webhook.make_url("/")), "secret": "s" * 32}
+        api = await embedded_stack.api(policy={"identity": {"one_time_code": codes}})
+        await api.add("old", CAT)
+        await api.add("new", VAN)
+        await api.start(call_id="c1")
+        assert (await api.http.post("/v1/calls/c1/code", json={"user_id": "old"})).is_success
+    await api.merge("old", into="new")
+    verified = await api.post("/v1/calls/c1/verify", {"identity": {"code": sent["code"]}})
+    assert VAN in verified["context"]["text"]
+
+
+async def test_an_earlier_event_resolves_to_the_new_id(embedded_stack, quick_api):
+    async with subscribed(embedded_stack, quick_api) as receiver:
+        await quick_api.add("old", CAT)
+        await quick_api.merge("old", into="new")
+        (told,) = await receiver.got("memory.changed")
+        event = await quick_api.get(f"/v1/events/{told['event_id']}")
+    assert (event["user_id"], event["memory"]["text"]) == ("new", CAT)
 
 
 async def test_an_import_under_the_old_id_reaches_the_new_one(quick_api):
