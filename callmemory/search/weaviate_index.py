@@ -19,7 +19,7 @@ from callmemory.search.weaviate_store import Item, ShardMissingError, WeaviateSt
 from callmemory.telemetry import metrics
 
 _SYNC_ATTEMPTS = 4
-_SETTLE_SECONDS = 0.05
+_SETTLE_SECONDS = 1
 _QUEUE_POLL_SECONDS, _QUEUE_POLLS = 0.25, 80
 # The client encodes and decodes on the event loop, so a request is kept to a few milliseconds.
 _BATCH = 64
@@ -57,7 +57,7 @@ class WeaviateIndex:
         return [candidate for owner, candidate in found if owner == profile_id]
 
     async def is_whole(self, profile_id: str, version: str, shard: Shard) -> bool:
-        if await self._open(profile_id, version) != Claimed(shard.name):
+        if await self._registry.claim(profile_id, version, self._model) != Claimed(shard.name):
             return False
         try:
             return await self._store.has_vectors(shard.name, shard.size, shard.statistics)
@@ -121,11 +121,15 @@ class WeaviateIndex:
         size = 0 if claimed.is_new else await self._size(name)
         missing = await self._missing(name, items) if size else items
         stale = max(0, size - (len(items) - len(missing)))
+        if stale:
+            # An object is there before its vector is, so these may be another process's writes.
+            for batch in _batches(missing):
+                stale = max(0, stale - await self._store.size(name, among=batch))
         if stale > STALE_ALLOWANCE or not await self._fill(name, missing):
             return None
         # Writing an object again does not restore a vector that a crash lost. But a vector that
         # another process is writing just now will be there in a moment.
-        if size and (missing := await self._missing(name, missing)):
+        if missing := await self._missing(name, missing):
             await asyncio.sleep(_SETTLE_SECONDS)
             await self._until_indexed(name)
             if await self._missing(name, missing):

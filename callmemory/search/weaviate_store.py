@@ -130,9 +130,11 @@ class WeaviateStore:
         if result.has_errors:
             raise UnavailableError("index_unavailable", "Weaviate refused part of a write.")
 
-    async def size(self, shard: str) -> int:
+    async def size(self, shard: str, among: Sequence[Item] = ()) -> int:
+        """Its objects, with or without their vectors."""
+        named = Filter.by_id().contains_any([item.id for item in among]) if among else None
         async with self._collection(shard) as collection:
-            totals = await collection.aggregate.over_all(total_count=True)
+            totals = await collection.aggregate.over_all(filters=named, total_count=True)
         return totals.total_count or 0
 
     async def is_indexing(self, shard: str) -> bool:

@@ -9,6 +9,7 @@ from prometheus_client import REGISTRY
 from sqlalchemy import select
 from temporalio.api.enums.v1 import EventType
 
+from callmemory.errors import UnavailableError
 from callmemory.memories.cache import embedded
 from callmemory.memories.memory import Kind
 from callmemory.records.connection import Connection
@@ -179,6 +180,22 @@ async def test_a_write_shows_at_once_and_reaches_the_shard(changing):
 
     await eventually(has_caught_up)
     assert (await changing.recall("music"))[0] == "Plays the oboe"
+
+
+async def test_a_shard_whose_search_failed_is_checked_before_it_is_used_again(
+    changing, monkeypatch
+):
+    async def fail(*_):
+        raise UnavailableError("index_unavailable", "Weaviate is unavailable.")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(WeaviateStore, "search", fail)
+        outage.setattr(WeaviateStore, "has_vectors", fail)
+        context = await changing.api.recall("ana", "her dog")
+        assert (texts(context)[0], context["degraded"]) == (DOG, True)
+        await changing.recall("her dog", index="local")
+    await changing.stack.gateway.shards.check(changing.tenant, changing.id)
+    assert (await changing.recall("her dog"))[0] == DOG
 
 
 async def test_an_old_wording_finds_nothing(changing):

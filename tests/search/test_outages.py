@@ -48,8 +48,20 @@ async def assert_fails(searcher, corpus, shard):
 async def test_a_rare_word_survives_blockmax_wand(searcher):
     notes = [memory(f"Left note {n}", quote=f"the parcel goes to Zyx{n}wick") for n in range(8)]
     corpus = corpus_of(*parcels(220), *notes)
+    shard = await searcher.sync(corpus)
     for number, note in enumerate(notes):
-        assert note.text in await texts(searcher, corpus, f"parcel order delivered Zyx{number}wick")
+        query = f"parcel order delivered Zyx{number}wick"
+        assert note.text in await texts(searcher, corpus, query, shard=shard)
+
+
+async def test_filters_hold_with_blockmax_wand_before_and_after_a_flush(server, searcher):
+    note = memory("Complained about a courier", agent_id="billing")
+    corpus = corpus_of(*parcels(120), note)
+    shard = await searcher.sync(corpus)
+    assert await texts(searcher, corpus, "parcel", shard=shard, agent_id="billing") == [note.text]
+    await server.stop()
+    await server.start()
+    assert await texts(searcher, corpus, "parcel", agent_id="billing") == [note.text]
 
 
 async def test_vectors_lost_in_a_crash_are_restored(server, searcher):

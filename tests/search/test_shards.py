@@ -11,7 +11,7 @@ from weaviate.classes.config import Configure, DataType, Property, Tokenization
 from weaviate.classes.init import Auth
 
 from callmemory.errors import SetupError, UnavailableError
-from callmemory.search.weaviate_store import connection_params
+from callmemory.search.weaviate_store import WeaviateStore, connection_params
 from callmemory.values import new_id, now
 from tests.search.corpora import (
     EVERYDAY,
@@ -164,16 +164,28 @@ async def test_vectors_that_wait_in_a_queue_cause_no_rebuild(queueing_weaviate_s
 
     async def arrive(searcher, delay):
         await asyncio.sleep(delay)
-        shard = await searcher.sync(corpus)
-        assert await is_whole(searcher, corpus, shard)
-        names.add(shard.name)
+        return await searcher.sync(corpus)
 
     for added in ("Plays the oboe", "Keeps bees"):
         corpus = revised(corpus, added)
-        await asyncio.gather(*map(arrive, searchers, (0, 0.05, 0.1)))
+        for shard in await asyncio.gather(*map(arrive, searchers, (0, 0.05, 0.1))):
+            names.add(shard.name)
+            assert await is_whole(searchers[0], corpus, shard)
     assert len(names) == 1
     for searcher in searchers:
         await searcher.close()
+
+
+async def test_objects_whose_vectors_are_late_are_not_stale(searcher, monkeypatch):
+    corpus, with_vectors = corpus_of(*parcels(30)), WeaviateStore.with_vectors
+    first = await searcher.sync(corpus)
+
+    async def none_yet(*_):
+        monkeypatch.setattr(WeaviateStore, "with_vectors", with_vectors)
+        return set()
+
+    monkeypatch.setattr(WeaviateStore, "with_vectors", none_yet)
+    assert await searcher.sync(corpus) == first
 
 
 async def test_a_collection_and_shard_of_the_first_release(client, name, searcher, registry):
