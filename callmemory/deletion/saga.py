@@ -110,9 +110,11 @@ class Saga:
             deletion = await records.deletions.get(deletion_id) or deletion
             if not deletion.is_open:
                 return
-            await records.events.add(
-                tenant, EventType.DELETION_FINISHED, deletion.profile_id, deletion_id=deletion_id
-            )
+            # A receiver may have made its copies before a merge, under the caller's id of then.
+            for known_as in await records.merges.all_ids(deletion.profile_id):
+                await records.events.add(
+                    tenant, EventType.DELETION_FINISHED, known_as, deletion_id=deletion_id
+                )
             entry = await records.audit.record(
                 Actor(tenant, SAGA), "deletion.completed", deletion.profile_id, deletion_id
             )

@@ -104,6 +104,20 @@ async def test_a_spoken_request_names_its_user_while_it_can_be_cancelled(embedde
         assert await resolved(api, call) == NOTHING
 
 
+async def test_an_erasure_is_told_under_each_id_of_a_merged_user(embedded_stack, quick_api):
+    api = quick_api
+    async with subscribed(embedded_stack, api):
+        await api.add("old", "Has a cat")
+        await api.add("new", "Owns a van")
+        copied_under = {event["profile_id"] for event in await listed(api)}
+        await api.merge("old", into="new")
+        await api.delete("new")
+        finished = [event for event in await listed(api) if event["type"] == "deletion.finished"]
+    assert len(copied_under) == 2
+    assert {event["profile_id"] for event in finished} == copied_under
+    assert [await resolved(api, event) for event in finished] == [NOTHING] * 2
+
+
 async def test_a_call_that_fails_says_so_once_for_each_cause(claude_stack, scripted_claude):
     api = await claude_stack.api()
     scripted_claude.extract.queue(error(400), error(400))
