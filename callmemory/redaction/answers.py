@@ -40,6 +40,7 @@ _COMMON = words("common")
 _STILL_ANSWERING = phrases("still_answering", "birth_date", "security_answer", "name", "password")
 _SPEAKS_OF_SELF = phrases("speaks_of_self")
 _OF_AN_ADDRESS = re.compile(rf"\d|\b[b-hj-z]\b(?<!'.)|\b{any_of('lives_at')}\b")
+_ASKS_FOR_IT = re.compile(rf"\b{any_of('asks_for_it')} ?\?$")
 _SMALL = re.compile(r"\d|[a-z]{3,5}")
 _TURNS_ABOUT_A_PASSWORD = 3
 _PAUSE = re.compile(r"[,.!?;:>\]]\s+|\0")
@@ -61,6 +62,8 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
                 yield Answer(index, start, end, item, Rule.ANSWER, lead_in)
         password_named_at = index if NAMES_A_PASSWORD.search(line.folded) else password_named_at
         of_passwords = index - password_named_at <= _TURNS_ABOUT_A_PASSWORD
+        if of_passwords and line.by_agent and _ASKS_FOR_IT.search(line.folded):
+            announced, password_named_at = Item.PASSWORD, index
         found = find_statements(line, verifying=context.verifying, of_passwords=of_passwords)
         for start, end, stated in found:
             if start < end:
@@ -134,7 +137,9 @@ def _read_back(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     elif item is not Item.HEALTH:
         for run in find_runs(line, 0):
             letters = sum(symbol.isalpha() for symbol in run.symbols)
-            if letters >= 2 and len(run.pieces) >= (2 if letters < len(run.symbols) else 3):
+            is_spelled = len(run.pieces) >= (2 if letters < len(run.symbols) else 3)
+            is_labelled = _ANOTHER_NUMBER.search(line.folded, max(run.start - 30, 0), run.end)
+            if letters >= 2 and is_spelled and not is_labelled:
                 yield run.start, run.end
 
 

@@ -26,6 +26,7 @@ _LONGEST_PART = 5
 _STATES = re.compile(rf"{any_of('is')} $")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
 _INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
+_ROUND_OR_YEAR = re.compile(r"[1-9]\d*000|20[0-3]\d")
 _QUANTITY = phrases("quantity")
 
 
@@ -54,16 +55,16 @@ class Belonging:
             len(run.symbols) >= _SHORTEST_CARD or not (current.kinds or count_other_words(lead))
         )
         said = current.said if continues and not is_correction(lead) else 0
-        pieces = set()
+        pieces: set[Piece] = set()
         for piece in run.pieces:
-            goes_on = self._line.folded[piece.start - 2 : piece.start - 1].isalnum()
+            goes_on = pieces and self._line.folded[piece.start - 2 : piece.start - 1].isalnum()
             is_expiry = piece.form is Form.DATE and len(piece.symbols) <= 4 and said >= 15
             if (
                 piece.form is Form.PLAIN
                 or said < usual
                 or (is_secret and piece.form is Form.DATE and _ends_a_year(piece, run))
                 or (is_secret and run.corrected)
-                or (goes_on and said + len(piece.symbols) <= most and piece is not run.pieces[0])
+                or (goes_on and said + len(piece.symbols) <= most)
                 or (may_be_a_card and piece.form is Form.FORMATTED and said != 16)
                 or (is_expiry and run.pieces[0].form is Form.PLAIN)
             ):
@@ -77,12 +78,14 @@ class Belonging:
         if current.runs and self._has_ended_before():
             return False
         if current.runs and self._line.by_agent != current.by_agent:
-            return not other_words or (len(run.symbols) > 1 and run.symbols in current.recent)
+            return not other_words or (len(run.symbols) > 2 and run.symbols in current.recent)
         if current.kinds and len(run.symbols) == 1 and said.startswith(" of ", run.end):
             return False
         if current.kinds and is_a_year(run, said):
             return Kind.EXPIRY in current.kinds
-        if current.is_asked and self._line.by_agent and not current.runs:
+        is_unlike = not current.could_be(run) or run.symbols.endswith("00")
+        is_aside = bool(current.kinds) and self._previous is None and is_unlike
+        if self._line.by_agent and not current.runs and (current.is_asked or is_aside):
             return current.could_be(run) and not other_words
         if not other_words:
             return True
@@ -122,9 +125,13 @@ class Belonging:
             )
             is_a_remark = current.said >= _LONGEST_PART and bool(is_stated)
             may_be_apart = current.could_have_ended or not current.kinds or is_a_remark
-            return may_be_apart and not _is_echo(run.symbols, current.recent)
-        is_round = run.symbols.endswith("000") and current.is_whole and bool(WORD.search(lead))
+            may_echo = run.is_plain or len(run.symbols) > 2
+            return may_be_apart and not (may_echo and _is_echo(run.symbols, current.recent))
+        is_apart = current.could_have_ended and WORD.search(lead) and not is_correction(lead)
+        is_round = is_apart and _ROUND_OR_YEAR.fullmatch(run.symbols)
         if is_round or (count_other_words(lead) and _QUANTITY.search(lead[-12:])):
+            return True
+        if not current.kinds and len(run.symbols) >= 15 and current.said > 4:
             return True
         if current.is_reference and _STATES.match(lead):  # "The lock on unit 88 is 0451."
             return True
@@ -165,7 +172,7 @@ def _ends_a_year(piece: Piece, run: Run) -> bool:
 def _is_echo(symbols: str, heard: str) -> bool:
     """Whether these are some of the same digits, though a few may have been misheard."""
     match = SequenceMatcher(None, symbols[:NEARBY], heard, autojunk=False).find_longest_match()
-    return match.size >= min(len(symbols), 4) or 2 * match.size >= len(symbols) > 3
+    return match.size >= min(len(symbols), 3 if len(symbols) <= 6 else 4)
 
 
 def is_correction(lead: str) -> bool:

@@ -73,7 +73,8 @@ def is_cut_short(kind: str, pieces: Sequence[Piece]) -> bool:
     """Whether a few of its digits seem to be missing."""
     symbols = "".join(piece.symbols for piece in pieces)
     usual = 16 if kind is Kind.CARD and not symbols.startswith("3") else length_of(kind).usual
-    return kind in _LENGTHS and kind is not Kind.BANK_ACCOUNT and usual - 3 <= len(symbols) < usual
+    is_a_sort_code = kind is Kind.BANK_ACCOUNT and len(symbols) == 6
+    return kind in _LENGTHS and not is_a_sort_code and usual - 3 <= len(symbols) < usual
 
 
 def is_card(digits: str) -> bool:

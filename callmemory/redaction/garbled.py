@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.answers import skip_lead_in
@@ -17,29 +16,36 @@ from callmemory.redaction.surroundings import NEARBY, WORD, is_a_qualifier
 from callmemory.tenants.redaction import Kind
 
 _ORDINARY = LINKING_WORDS | words("common") | words("vague") | words("units")
+_ORDINARY -= words("like_a_symbol")
 _NAMES_SOMETHING = phrases(
     "secretive", "not_a_value", "hint_pin", "hint_national_id", "hint_bank_account"
 )
 _CODES = (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE, Kind.EXPIRY)
+_KIND_OF_CODE = {Topic.SOME_CODE: Kind.ONE_TIME_CODE, **{kind: kind for kind in _CODES}}
 _YES_OR_NO = re.compile(rf"\W*{any_of('yes_or_no')}\b")
 _OTHER_EXPIRING = phrases("other_expiring")
 _CLAUSE = re.compile(r"[^\s,.;?!].*?(?=[,.;?!](?:\s|$)|$)")
 _MOST_MISHEARD = 2
+_IS = re.compile(rf"(?:{any_of('is')}|(?<=s)),? ")
 
 _KEY_BEFORE = re.compile(rf"\b{any_of('keypad_symbol')}[,.]? $")
 _KEY_AFTER = re.compile(rf",? {any_of('keypad_symbol')}\b")
-_WORD_BEFORE = re.compile(r"(?<![\w'])([a-z]+)[ -]$")
+_WORD_BEFORE = re.compile(r"(?<![\w'])(?=^|[a-z]+[ -]$)([a-z]+)[,.]?[ -]$")
 _WORD_AFTER = re.compile(r",?[ -]([a-z]+)(?=[,.?!]|$|[ -]\d)")
 
 
 def find_garbled_answers(lines: Sequence[Line], rules: Rules) -> Iterator[Finding]:
-    """The answer to a question for a code goes, until it is as long as such a code is."""
-    for index, (question, reply) in enumerate(pairwise(lines), 1):
-        if not question.by_agent or reply.by_agent or reply.languages:
+    """What follows a code's name or the question for it goes, until it is as long as the code."""
+    for index, line in enumerate(lines):
+        if line.by_agent or not line.may_be_english:
             continue
-        kind = _code_asked_for(question, rules)
-        if kind and kind not in rules.kept and (span := _garbled_answer(reply, kind)):
-            yield Finding(index, span)
+        links = ((cue, _IS.match(line.folded, cue.end)) for cue in find_cues(line.folded, rules))
+        places = [(_KIND_OF_CODE.get(cue.label), link.end()) for cue, link in links if link]
+        if index and lines[index - 1].by_agent:
+            places.append((_code_asked_for(lines[index - 1], rules), 0))
+        for kind, start in places:
+            if kind and kind not in rules.kept and (span := _garbled_code(line, kind, start)):
+                yield Finding(index, span)
 
 
 def with_misheard_words(
@@ -53,14 +59,16 @@ def with_misheard_words(
             start = key.start()
         if span.kind is Kind.PIN and (key := _KEY_AFTER.match(said, end)):
             end = key.end()
-        if is_short and not lines[index].languages:
+        if is_short and lines[index].may_be_english:
             if (before := _WORD_BEFORE.search(said, since, start)) and _is_odd(before[1]):
                 start = before.start()
             if (after := _WORD_AFTER.match(said, end)) and _is_odd(after[1]):
                 end = after.end()
-            for line, rest in found[at + 1 : at + 2]:
-                if line == index and len(WORD.findall(said, span.end, rest.start)) == 1:
-                    end = rest.end
+        for line, rest in found[at + 1 : at + 2]:
+            between = WORD.findall(said, span.end, rest.start) if line == index else []
+            is_odd = 0 < len(between) <= _MOST_MISHEARD and all(map(_is_odd, between))
+            if lines[index].may_be_english and (is_odd or (is_short and len(between) == 1)):
+                end = rest.end
         yield Finding(index, span._replace(start=start, end=end))
 
 
@@ -73,13 +81,12 @@ def _code_asked_for(line: Line, rules: Rules) -> Kind | None:
     is_for_one = cues and all(is_a_qualifier(question, cue.start) for cue in cues[1:])
     if not is_for_one or _YES_OR_NO.match(question) or _OTHER_EXPIRING.search(question):
         return None
-    label = Kind.ONE_TIME_CODE if cues[0].label is Topic.SOME_CODE else cues[0].label
-    return next((kind for kind in _CODES if kind is label), None)
+    return _KIND_OF_CODE.get(cues[0].label)
 
 
-def _garbled_answer(line: Line, kind: Kind) -> Span | None:
+def _garbled_code(line: Line, kind: Kind, after_cue: int) -> Span | None:
     said = line.folded
-    start = end = skip_lead_in(said, 0)
+    start = end = after_cue or skip_lead_in(said, 0)
     digits = misheard = 0
     for clause in _CLAUSE.finditer(said, start, start + NEARBY):
         runs = find_runs(Line.of(line.text[clause.start() : clause.end()]), 0)
@@ -94,12 +101,15 @@ def _garbled_answer(line: Line, kind: Kind) -> Span | None:
         digits += sum(len(run.symbols) for run in runs)
         misheard += len(others)
         end = clause.end()
-    if misheard:
+    if after_cue:
+        is_a_word = not digits and "passcode" in said[max(start - 14, 0) : start]
+        is_a_code = misheard and (is_a_word or 1 < digits < length_of(kind).usual)
+    elif misheard:
         # Only a passcode may be a word and nothing else.
         is_a_code = (digits or kind is Kind.PIN) and digits <= length_of(kind).usual
     else:
         is_a_code = 1 < digits < length_of(kind).least
-    return Span(start, end, kind, Rule.ANSWER) if is_a_code else None
+    return Span(start, end, kind, Rule.NAMED if after_cue else Rule.ANSWER) if is_a_code else None
 
 
 def _is_odd(word: str) -> bool:

@@ -16,6 +16,7 @@ from callmemory.redaction.runs import Run
 from callmemory.redaction.scanning import find_runs
 from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
+    MONTH_AND_YEAR,
     NEARBY,
     count_other_words,
     is_a_qualifier,
@@ -31,7 +32,7 @@ _MOST_IDLE_TURNS = 6
 _LONGER_THAN_A_PHONE_NUMBER = 14
 
 _NAMED_AFTER = re.compile(
-    rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is')}) (?:{any_of('my')} )?(?:\w+ )?"
+    rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is')}| as) (?:{any_of('my')} )?(?:\w+ )?"
 )
 _AND = re.compile(rf"\b{any_of('and')} (?:\w+ ){{0,2}}$")
 _SHORT_THING = phrases("short_thing")
@@ -94,13 +95,14 @@ class _Collector:
         current = self._open
         if has_cue or _GOING_ON.search(sentence):
             current.is_asked |= "?" in sentence or bool(_REQUEST.search(sentence))
-        elif _NEW_QUESTION.search(sentence) or self._asks_something_else(sentence):
+        elif _NEW_QUESTION.search(sentence) or self._moves_on(sentence):
             self._open = self._begin()
 
-    def _asks_something_else(self, sentence: str) -> bool:
-        has_no_number = not isinstance(self._previous, Run)
-        is_a_question = "?" in sentence and has_no_number and count_other_words(sentence)
-        return bool(is_a_question and self._open.runs and self._open.could_have_ended)
+    def _moves_on(self, sentence: str) -> bool:
+        current = self._open
+        is_new = not isinstance(self._previous, Run) and count_other_words(sentence.rstrip("."))
+        may_end = "?" in sentence and (current.could_have_ended or not current.kinds)
+        return bool(is_new and current.runs and (may_end or current.is_reference))
 
     def _begin(self, *kinds: str, is_reference: bool = False) -> Dictation:
         self._idle = 0
@@ -130,7 +132,8 @@ class _Collector:
         elif cue.label is Kind.EXPIRY and not self._may_be_a_cards(cue, before):
             self._open = self._open if is_asked_too else self._begin()
         elif isinstance(cue.label, str):
-            self._expect(cue.label, besides=follows_secret)
+            is_listed = self._open.is_explicit or before.endswith(", ") or _AND.search(before)
+            self._expect(cue.label, besides=follows_secret and bool(is_listed))
             is_a_thing = cue.label in (Kind.CARD, Kind.BANK_ACCOUNT)
             around = self._line.folded[max(cue.start - 20, 0) : cue.end + 10]
             self._open.is_explicit |= not is_a_thing or bool(_NUMBER.search(around))
@@ -139,7 +142,8 @@ class _Collector:
     def _may_be_a_cards(self, expiry: Cue, before: str) -> bool:
         """An agent who asks for "the expiry" and names nothing else means a card's."""
         is_bare = self._line.by_agent and _ENDS_QUESTION.match(self._line.folded, expiry.end)
-        return bool(self._card_in_call or is_bare) and not _OTHER_EXPIRING.search(before)
+        is_told = is_bare or MONTH_AND_YEAR.search(self._line.folded, expiry.end, expiry.end + 16)
+        return bool(self._card_in_call or is_told) and not _OTHER_EXPIRING.search(before)
 
     def _expect_a_code(self) -> None:
         if self._open.runs or not (self._open.is_reference or self._open.kinds):
@@ -230,7 +234,8 @@ class _Collector:
     def _awaits_no_ending(self) -> bool:
         """The last digits of a phone or a card are no secret, but those of an id or a PIN are."""
         kinds = self._open.kinds
-        return not kinds or (kinds == (Kind.ONE_TIME_CODE,) and not self._open.runs)
+        is_unbegun = self._open.said <= 1  # "The one ending 4410."
+        return not kinds or (is_unbegun and kinds in ((Kind.ONE_TIME_CODE,), (Kind.CARD,)))
 
     def _belonging(self, run: Run) -> Belonging:
         return Belonging(run, self._line, self._open, self._previous, self._idle)

@@ -30,7 +30,7 @@ _DOSE_UNIT = re.compile(rf"(?<![a-z])(?:({any_of('dose_unit')})|{any_of('loose_d
 _AMOUNT_BEFORE = re.compile(rf"(?:\b(?P<medicine>[a-z]{{4,24}}) )??(?P<amount>{_AMOUNT})$")
 _MEDICINE_AFTER = re.compile(rf" {any_of('dose_of')} {_FILLING}")
 _TAKING = phrases("taking")
-_TAKEN = re.compile(rf"\b{any_of('taking')} (?:de la |du )?([a-z]{{4,24}})\b")
+_TAKEN = re.compile(rf"\b{any_of('taking')} (?:de la |du )?([a-z]{{3,24}})\b")
 _BARE_DOSE = re.compile(rf",? {_AMOUNT}(?<=\d)(?:\b(?! ?[a-z])| (?={any_of('how_often')}\b))")
 _REST_OF_TERM = re.compile(rf"(?:{any_of('after_a_health_term')}\b){{1,3}}")
 _BEFORE_NO_HEALTH = re.compile(rf"\b{any_of('before_no_health')} $")

@@ -36,6 +36,8 @@ class _Digits(Value):
     repeats: dict[str, int] = Field(default_factory=dict)
     months: _Series = ()
     """In order, with a slash between two names of one."""
+    phone: str = _NEVER
+    """A pattern for the digits of a phone number in the language's countries."""
 
 
 class _File(Value):
@@ -61,6 +63,7 @@ class Language:
     digits: Mapping[str, int]
     doubtful: Mapping[str, int | str]
     repeats: Mapping[str, int]
+    phone: re.Pattern[str]
 
 
 def _language(code: str, file: _File) -> Language:
@@ -82,6 +85,7 @@ def _language(code: str, file: _File) -> Language:
         digits,
         given.doubtful,
         given.repeats,
+        re.compile(given.phone),
     )
 
 
@@ -103,15 +107,17 @@ def words(name: str) -> frozenset[str]:
     return frozenset(without_accents(" ".join(listings)).split())
 
 
-def any_of(name: str) -> str:
-    """A pattern for the phrases of this entry in every language."""
-    _entries(name, (file.phrases for file in _FILES.values()))
-    return _either(c for f in _FILES.values() if name in f.phrases for c in _choices(name, f))
+def any_of(*names: str) -> str:
+    """A pattern for the phrases of these entries in every language."""
+    for name in names:
+        _entries(name, (file.phrases for file in _FILES.values()))
+    entries = ((name, file) for name in names for file in _FILES.values() if name in file.phrases)
+    return _either(choice for entry in entries for choice in _choices(*entry))
 
 
 def phrases(*names: str) -> re.Pattern[str]:
     """Matches the phrases of these entries as whole words of a folded text."""
-    return re.compile(rf"\b(?=\w)(?:{'|'.join(map(any_of, names))})\b")
+    return re.compile(rf"\b(?=\w){any_of(*names)}\b")
 
 
 def _entries(name: str, tables: Iterable[Mapping[str, str]]) -> list[str]:

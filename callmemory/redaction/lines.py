@@ -21,6 +21,7 @@ _FAMILIAR = NUMBER_WORDS.union(
 _MAY_BE_ENGLISH = ENGLISH.common.union(HOMOPHONES, LETTERS, NUMBER_WORDS)
 _ONLY_OTHER = OTHER.common.difference(*(language.common for language in _WITH_A_FILE))
 _TELLS_ENGLISH = ENGLISH.common | NUMBER_WORDS
+_ONLY_ENGLISH = _TELLS_ENGLISH.difference(*(language.common for language in _WITH_A_FILE))
 _TELLING_LENGTH = 5
 _ENGLISH_ENDINGS = ("ed", "ing", "ly", "tion", "ment", "ght", "th", "ty")
 _KNOWN_THING = phrases("cue_thing", "cue_reference")
@@ -54,6 +55,11 @@ class Line(NamedTuple):
     def text(self) -> str:
         return self.plain.text
 
+    @property
+    def may_be_english(self) -> bool:
+        """A few misheard words look like a language with no file."""
+        return all(language is OTHER for language in self.languages)
+
 
 class Finding(NamedTuple):
     """A secret's place in a call."""
@@ -65,12 +71,8 @@ class Finding(NamedTuple):
 def with_languages(lines: Sequence[Line]) -> list[Line]:
     """A turn with too few words to tell, such as a bare number, is in the languages before it."""
     readings = [_Reading.of(line) for line in lines]
-    is_strange = {
-        by_agent: _is_strange(
-            [r for r, x in zip(readings, lines, strict=True) if x.by_agent == by_agent]
-        )
-        for by_agent in (False, True)
-    }
+    callers = [reading for reading, x in zip(readings, lines, strict=True) if not x.by_agent]
+    is_strange = {False: _is_strange(callers), True: _is_strange(readings)}
     placed: list[Line] = []
     recent: dict[bool, tuple[Language, ...]] = {}
     for line, reading in zip(lines, readings, strict=True):
@@ -106,7 +108,7 @@ class _Reading(NamedTuple):
         languages = _with_a_file(said)
         common = max(_count(said, language) for language in (ENGLISH, *languages))
         familiar = common + sum(w in _FAMILIAR or w.endswith(_ENGLISH_ENDINGS) for w in said)
-        familiar = familiar or len(_KNOWN_THING.findall(line.folded))
+        familiar += len(_KNOWN_THING.findall(line.folded))
         length = len(_NO_NAME.findall(line.text))
         return cls(languages, _shows_another(line, said, common), common, familiar, length)
 
@@ -118,7 +120,7 @@ def _is_strange(readings: Sequence[_Reading]) -> bool:
 
 def _with_a_file(said: Sequence[str]) -> tuple[Language, ...]:
     rest = [word for word in said if word not in _MAY_BE_ENGLISH]
-    least = 1 if _count(said, ENGLISH) < 2 else 2
+    least = 1 if sum(word in _ONLY_ENGLISH for word in said) < 2 else 2
     counts = {language: _count(rest, language) for language in _WITH_A_FILE}
     found = (language for language, count in counts.items() if count >= least)
     return tuple(sorted(found, key=counts.__getitem__, reverse=True))

@@ -124,6 +124,7 @@ class Passage:
     def _mark(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
         found, is_short = list(locate(secret, runs)), is_cut_short(secret.kind, secret.pieces)
         is_short &= secret.rule is not Rule.REPEAT
+        is_short |= secret.rule is Rule.ANSWER and secret.kind is not Kind.CARD
         for finding in with_misheard_words(found, self._lines, is_short=is_short):
             self._spans[finding.line].append(finding.span)
 
@@ -133,15 +134,14 @@ class Passage:
 
     def _find_words(self) -> None:
         findings, kept = self._findings, self._findings.rules.kept
+        found = list(find_tenants_words(self._lines, findings.rules))
+        tenants = {(index, span.start, span.end) for index, span in found}
         for index, start, end, item, rule, lead_in in find_answers(self._lines):
-            if item.kind not in kept:
+            if item.kind not in kept and (index, start, end) not in tenants:
                 self._spans[index].append(Span(start - lead_in, end, item.kind, rule))
                 known = findings.identity if item.is_everyday else findings.secrets
                 known.add_words(self._lines[index].text[start:end], item.kind)
-        found: list[Finding] = [
-            *find_tenants_words(self._lines, findings.rules),
-            *(() if Kind.HEALTH in kept else find_health(self._lines)),
-        ]
+        found += () if Kind.HEALTH in kept else find_health(self._lines)
         if self._is_speech and Kind.VERIFICATION not in kept:
             found += (
                 Finding(index, Span(*date, Kind.VERIFICATION, Rule.SHAPE))

@@ -31,7 +31,7 @@ _TOKEN = re.compile(
         |(?<!\d[-/.:])(?:[0-2]?\d[:h][0-5]\d(?::[0-5]\d)?|\d{1,3}\.\d{2,3})(?![-/.:]?\d)
         |(?<![\d,.])\d{1,3}[,.]\d{3}(?=\ (?:dollars|pounds|euros?|pesos|reais)\b)
         |(?<![\d,.-])[1-9]\d{0,2},000(?![-/.:,]?\d)
-        |\d{1,2}(?:st|nd|rd|th|am|pm)\b)
+        |\d{1,2}(?:st|nd|rd|th|am|pm|er?|eme|o)\b)
     |x-ray|(?:pin|cvv|cvc|ssn)(?=\d{3})|[a-z]{3,20}(?=\d{12,19}\b)|\d{12,19}(?=[a-z]{3,20}\b)
     |[a-z0-9]+(?:'[a-z]+)?|[^\W\d]+)""",
     re.VERBOSE,
@@ -45,10 +45,11 @@ _LONGEST_NUMBER_IN_WORDS = 10
 CORRECTIONS = words("corrections")
 FILLERS = CORRECTIONS | words("fillers")
 _RESUMING = FILLERS | {"it's"}
-_UNITS, FORMATS = words("units"), words("formats")
+UNITS, FORMATS = words("units"), words("formats")
 _BEFORE_AN_EXAMPLE = [[word] for word in words("before_an_example")]
 _AFTER_A_PREPOSITION = vocabulary("the my your his her our their this that me you be an")
 _BEFORE_A_COUNT = vocabulary("first next last final other remaining middle")
+_WHICH = vocabulary("the new old current right")
 _AFTER_I = vocabulary("mean meant think said have had got heard am was need want will can")
 
 
@@ -166,7 +167,7 @@ class _Reader:
         word = self._words[at]
         if len(word) == 4 and 0 < len(run.pieces) <= 4 and _IBAN_START.fullmatch(run.symbols):
             return True
-        is_known = word in FILLERS or word in _UNITS or word in FORMATS
+        is_known = word in FILLERS or word in UNITS or word in FORMATS
         is_block = self._written(at).isupper() and not is_known
         return word == "gb" or (is_block and word.isascii() and word != "is")
 
@@ -180,10 +181,12 @@ class _Reader:
         return 0
 
     def _is_count(self, at: int) -> bool:
-        """The "four" of "the next four are"."""
-        if at == 0 or self._words[at - 1] not in _BEFORE_A_COUNT or self._pause_before(at):
+        """The "four" of "the next four are", and the "one" of "the new one is"."""
+        if at == 0 or self._pause_before(at):
             return False
-        following = self._next(at)
+        before, following = self._words[at - 1], self._next(at)
+        if before not in _BEFORE_A_COUNT and (self._words[at] != "one" or before not in _WHICH):
+            return False
         is_small = self._words[at].isalpha() or len(self._words[at]) == 1
         is_followed = following in NUMBER_WORDS or following in HOMOPHONES or following.isdigit()
         return is_small and not is_followed and self._words[max(at - 2, 0)] in ("the", "your")
@@ -222,7 +225,7 @@ class _Reader:
             return
         if self._pause_before(at):
             return
-        if self._words[at] in _UNITS or self._words[at] in ORDINALS:
+        if self._words[at] in UNITS or self._words[at] in ORDINALS:
             del run.pieces[-_last_number_length(run) :]
         elif last.symbols in ("i", "a") and last.opens_group:
             run.pieces.pop()

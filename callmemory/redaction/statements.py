@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from callmemory.language.sentences import ends_sentence
-from callmemory.redaction.dates import birth_dates
+from callmemory.redaction.cues import CUE
+from callmemory.redaction.dates import MONTH_NUMBERS, birth_dates
 from callmemory.redaction.folding import BLANK
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Finding, Line
@@ -28,7 +29,7 @@ _LONE_WORD = rf",?(?= (?!(?:{any_of('small_talk')}|{_VERB})\b)[\w'-]+(?:[.!](?:\
 _STATED = {
     Item.PASSWORD: rf"{_PASSWORD}(?:{_IS}|(?:,(?= \S{{4}}))? (?=\S*\d))"
     rf"|{_OPENING}{_PASSWORD}{_LONE_WORD}",
-    Item.SECURITY_ANSWER: rf"{_SECURITY_ANSWER}(?:{_IS}| as\b)(?: called| named)?"
+    Item.SECURITY_ANSWER: rf"{_SECURITY_ANSWER}(?:{_IS}| as\b|s(?= \w+[,.]))(?: called| named)?"
     rf"|{_OPENING}{_SECURITY_ANSWER}{_LONE_WORD}",
     Item.ADDRESS: rf"{any_of('address')}(?:{_IS}|,?(?= [a-z]{{0,2}}\d))",
     Item.NAME: rf"{any_of('name')}{_IS}|{_OPENING}{any_of('name')}{_LONE_WORD}",
@@ -38,17 +39,17 @@ _STATEMENT = re.compile(
 )
 _STATES = re.compile(_IS)
 _NOT_A_VALUE = re.compile(rf"{any_of('not_a_value')}(?:\s|[.,!?]*$|[.,!?] )")
-_VALUE_START = re.compile(r"\b(?!(?:u+[mh]+|er+m?|euh|ahm?)\b)\w|[\0?#$@*!]|$")
+_BEFORE_A_VALUE = re.compile(rf"(?:[^\w\0?#$@*!]|{any_of('before_a_value')}\b)*+")
 _CLAUSE_END = re.compile(
     rf"[.!?;](?=\s|$)(?! \d{{1,4}}(?:[.!]|$))"
     rf"|, (?={any_of('cue_thing')}{any_of('is')}? (?:\w+ ){{0,2}}\d)"
-    r"|, (?=(?P<next>[a-z']+) [a-z']{2,})"
+    r"|(?<=\d), (?=(?:[a-z']{2,} ){1,4}\d)|, (?=(?P<next>[a-z']+) [a-z']{2,})"
     rf"|(?<! \w) {any_of('and')} (?=(?P<after>[\w']+))|\n|&(?=\w+=)|$"
 )
 
 _MENTIONS_A_PASSWORD = phrases("password", "secretive", "hint_pin")
-NAMES_A_PASSWORD = phrases("password")
-_GIVES_A_PASSWORD = phrases("gives_a_password")
+NAMES_A_PASSWORD = re.compile(rf"\b(?=\w){_PASSWORD}s?\b")
+_GIVES_A_PASSWORD, _RECALLS = phrases("gives_a_password"), phrases("recalls_it")
 _FEW_WORDS = r"(?P<value>[^\s\0,.?]+(?:,? [^\s\0,.?]+){0,7}?)"
 _APART = rf"(?:,| -)? [(\"“]?{_FEW_WORDS}[)\"”]?(?:,| -)?"
 _BESIDE_ITS_NAME = (
@@ -65,6 +66,12 @@ _LETTERS_AND_DIGITS = re.compile(
 )
 _USER_NAME = re.compile(rf"\b{any_of('user_name')}{any_of('is')}?[:,]? $")
 _USED = re.compile(rf"\b{any_of('before_a_password')} $")
+_USED_IN_WORDS = re.compile(
+    rf"(?:\b(?i:{any_of('before_a_password')})(?: in)?,? |(?<=[a-z,] )(?=[A-Z]))"
+    r"(?P<value>(?:[A-Za-z][a-z]{2,20} ){1,3}\d(?:-?\d){0,3})(?![-:.,]?\d)\b"
+)
+"""A recogniser writes "Tigerlily9" as "Tiger Lily 9"."""
+_LABELS = re.compile(rf"{CUE.pattern}|\b(?:{'|'.join(MONTH_NUMBERS)})\b")
 
 _BEFORE_AN_ANSWER = re.compile(rf"(?:\W|(?:{any_of('small_talk')}|{any_of('it_is')})\b)*+")
 _NO_VALUE = re.compile(rf"{any_of('goes_on_about_it')}\b")
@@ -114,7 +121,8 @@ def without_punctuation(said: str, start: int, end: int) -> Iterator[tuple[int, 
 
 def _value_after(line: Line, position: int, item: Item | None) -> Iterator[tuple[int, int]]:
     said = line.folded
-    start = _next_match(_VALUE_START, said, position)
+    skipped = _BEFORE_A_VALUE.match(said, position, position + _LONGEST_STATED)
+    start = skipped.end() if skipped else position
     if start == len(said):
         yield start, start
     elif not (_NOT_A_VALUE.match(said, start) or said[start] in (BLANK, "?")):
@@ -149,6 +157,13 @@ def _other_passwords(line: Line) -> Iterator[tuple[int, int]]:
 def _like_passwords(line: Line, *, of_passwords: bool) -> Iterator[tuple[int, int]]:
     """Words such as "hunter2". One in capitals is more likely a reference."""
     said = line.folded
+    for used in _USED_IN_WORDS.finditer(line.text) if of_passwords and not line.languages else ():
+        value = said[used.start("value") : used.end()]
+        if _is_a_value(value) and _COMMON.isdisjoint(value.split()) and not _LABELS.match(value):
+            yield used.span("value")
+    for lead in _RECALLS.finditer(said) if of_passwords and not line.by_agent else ():
+        values = _value_after(line, lead.end(), Item.PASSWORD)
+        yield from ((start, end) for start, end in values if _is_a_value(said[start:end]))
     for word in _LETTERS_AND_DIGITS.finditer(said):
         is_used = _USED.search(said, max(word.start() - 20, 0), word.start())
         is_a_name = _USER_NAME.search(said, max(word.start() - 30, 0), word.start())
@@ -162,9 +177,3 @@ def _is_a_value(said: str) -> bool:
     first = re.split(r"[ ,']", said, maxsplit=1)[0]
     is_talk = first in _COMMON or _BEFORE_AN_ANSWER.fullmatch(said) or _NO_VALUE.match(said)
     return not (is_talk or _NOT_A_VALUE.match(said))
-
-
-def _next_match(pattern: re.Pattern[str], said: str, start: int) -> int:
-    """Where the pattern next matches, or `start` if it does not."""
-    match = pattern.search(said, start, start + _LONGEST_STATED)
-    return match.start() if match else start

@@ -15,13 +15,14 @@ NEARBY = 80
 """How many characters around a run are read to place it."""
 WORD = re.compile(r"[\w']+")
 CLAUSE_BREAK = re.compile(r"[,.;?!](?=\s)")
+MONTH_AND_YEAR = re.compile(r"(?:0?[1-9]|1[0-2])(?:[-/]30|[-/.:](?:2[4-9]|3[1-9]))\b")
 
 _NEXT_WORD = re.compile(r" +([\w']+)")
 _OF_A_CARD = phrases("cue_card", "cue_expiry", "cue_security_code", "paying")
 _MESSAGE = phrases("message")
 _READING_OUT = phrases("reading_out")
 _BEFORE_A_YEAR = re.compile(rf"\b{any_of('before_a_year')} $")
-_QUALIFIES = re.compile(rf"\b{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?$")
+_QUALIFIES = re.compile(rf"\b(?:{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?|[ia]s my )$")
 _LAST_DIGITS = re.compile(rf"\b{any_of('ending_in')} $")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TURNS_ABOUT_A_MESSAGE = 3
@@ -58,8 +59,8 @@ def is_a_qualifier(said: str, start: int) -> bool:
 
 def is_an_ending(run: Run, said: str) -> bool:
     """True of "the phone ending 4410"."""
-    is_introduced = _LAST_DIGITS.search(said, max(run.start - 20, 0), run.start)
-    return bool(is_introduced) and len(run.symbols) <= 4
+    is_told = _LAST_DIGITS.search(said, max(run.start - 20, 0), run.start)
+    return bool(is_told) and len(run.symbols) <= 4 and not MONTH_AND_YEAR.match(said, run.start)
 
 
 def word_after(run: Run, said: str) -> str:

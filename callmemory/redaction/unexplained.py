@@ -18,9 +18,10 @@ from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
 from callmemory.redaction.numbers import SecretNumber, trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
-from callmemory.redaction.runs import Form, Run
-from callmemory.redaction.scanning import FORMATS
+from callmemory.redaction.runs import Form, Run, group_lengths
+from callmemory.redaction.scanning import FORMATS, UNITS
 from callmemory.redaction.surroundings import (
+    MONTH_AND_YEAR,
     NEARBY,
     WORD,
     count_other_words,
@@ -32,7 +33,9 @@ from callmemory.redaction.surroundings import (
 from callmemory.tenants.redaction import Kind
 
 _SHORTEST = 4
-_LIKE_A_CARD = re.compile(r"[2-6]\d{13,18}")
+_LONGEST_CODE = 6
+_LIKE_AN_SSN = (9, 10)
+_LIKE_A_CARD = re.compile(r"[2-6]\d{13,22}")  # Perhaps with its expiry and code.
 _TURNS_AFTER_A_CARD = 4
 _TURNS_OF_A_TOPIC = 3
 
@@ -40,7 +43,7 @@ _HINTED = {Kind.ONE_TIME_CODE: 4, Kind.PIN: 4, Kind.NATIONAL_ID: 6, Kind.BANK_AC
 """The kinds that an everyday word can hint at, and how many digits it then takes."""
 _HINT = re.compile(
     rf"\b(?=\w)(?:(?P<thing>{any_of('cue_reference')})|"
-    + "".join(f"(?P<{kind}>{any_of(f'hint_{kind.lower()}')})|" for kind in _HINTED)
+    + "".join(f"(?P<{k}>{any_of(f'cue_{k.lower()}', f'hint_{k.lower()}')})|" for k in _HINTED)
     + rf"(?P<other_thing>{any_of('cue_thing')})|(?P<NUMBER>{any_of('secretive')}))(?:'s)?\b"
 )
 _OF_A_CODE = phrases(
@@ -49,17 +52,22 @@ _OF_A_CODE = phrases(
 _A_CODE = re.compile(rf"(?:{any_of('cue_pin')}|{any_of('cue_some_code')})s?\b")
 _OPENS_SOMETHING = re.compile(rf" {any_of('towards')} (?:\w+ )?{any_of('locked')}\b")
 _QUANTITY, _NUMBER = phrases("quantity"), phrases("number")
+_NUMBER_OR_QUANTITY = phrases("number", "asks_how_much")
 _FOR_A_QUANTITY = phrases("quantity", "asks_how_much")
 _REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
 _LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
 _SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
 _SENTENCE_END = re.compile(r"[.?!;] ")
 _YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
-_MONTH_AND_YEAR = re.compile(r"[01]?\d[.:](?:2[4-9]|3[1-9])")
 _QUANTITY_OR_RANGE = re.compile(
-    r"(?:a )?[1-9]\d{0,4}|[1-9]\d{0,2}(?:,\d{3})+|\d+000"
+    r"(?:a )?[1-9]\d{0,4}|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d? \d{3}|[1-9]\d*[ .]?000"
     r"|[1-9]\d{0,3} (?:to|for|and) [1-9]\d{0,3}|\d+0-\d+0"
 )
+_GIVEN = re.compile(rf"\b{any_of('stands_for_a_code')}{any_of('is')} (?:\w{{2,3}} )?$")
+_PAYS_WITH = re.compile(rf"\b{any_of('paying')}\b.* {any_of('of')} $")
+_OF_A_PLACE = re.compile(rf" (?:({any_of('of')}) (?:\w+ )?)?\w+{any_of('is')} $")
+_SAID = re.compile(r"[\d\0]")
+_INITIALS = re.compile(r"(?:[OA] )?[A-Z]{2,4}(?![A-Za-z])")
 _AMOUNT = re.compile(r"\d{1,3}[.,]\d{3}(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
 
 Verdict = tuple[str, Rule]
@@ -77,10 +85,12 @@ def find_unexplained(
         for runs in () if found else _numbers_in(dictation, lines, references):
             number = _Number(dictation, runs, lines)
             after_card = runs[0].line - card_ends_at <= _TURNS_AFTER_A_CARD
-            if verdict := number.verdict(after_card=after_card):
+            is_read_back = secrets and lines[runs[0].line].by_agent
+            verdict = (secrets[0].kind, Rule.REPEAT) if is_read_back else None
+            if verdict := verdict or number.verdict(after_card=after_card):
                 secrets.append(SecretNumber(verdict[0], trimmed(number.pieces), verdict[1]))
                 yield dictation, secrets[-1]
-        if any(secret.kind is Kind.CARD for secret in secrets):
+        if any(secret.kind in (Kind.CARD, Kind.EXPIRY) for secret in secrets):
             card_ends_at = dictation.runs[-1].line
 
 
@@ -104,14 +114,15 @@ def _numbers_in(
 
 
 def _goes_on(last: Run, run: Run, said: str) -> bool:
-    if last.line != run.line and len(last.digits) < _SHORTEST < len(run.digits):
+    if len(last.digits) < _SHORTEST < len(run.digits):
         return False
     between = said[last.end if last.line == run.line else max(run.start - NEARBY, 0) : run.start]
-    is_counted = bool(WORD.search(between)) and _is_content(word_after(run, said))
-    is_a_remark = count_other_words(between) > 1 or is_counted or is_a_count(run, said)
-    return not (
-        is_a_remark or _QUANTITY.search(between) or any(map(_is_content, WORD.findall(between)))
-    )
+    is_aside = len(run.digits) <= 2 or _YEAR_OR_ROUND.fullmatch(run.digits)
+    is_apart = (is_aside and len(last.digits) >= _SHORTEST) or _is_content(word_after(run, said))
+    link = WORD.findall(between)
+    is_a_remark = sum(word not in LINKING_WORDS for word in link) > 1 or any(map(_is_content, link))
+    is_a_quantity = is_a_count(run, said) or _QUANTITY.search(between)
+    return not (is_a_remark or is_a_quantity or (link and is_apart))
 
 
 class _Number:
@@ -127,6 +138,9 @@ class _Number:
         is_long_enough = len(self._digits) >= _SHORTEST
         if is_long_enough and any(OTHER in self._lines[run.line].languages for run in self._runs):
             return Kind.NUMBER, Rule.OTHER_LANGUAGE
+        lead = f"{self._lead}to " if self.pieces[0].doubtful else self._lead
+        if _PAYS_WITH.search(lead) and formats.looks_like_major_card(self._digits[:16]):
+            return Kind.CARD, Rule.SUSPECT
         is_renamed = self._noun and self._hint in _HINTED and not self._dictation.is_named
         if self._dictation.is_reference and not is_renamed:
             return None
@@ -144,15 +158,15 @@ class _Number:
         return (Kind.NUMBER, rule) if rule else None
 
     def _fits(self, kind: Kind) -> bool:
-        length = sum(len(piece.symbols) for piece in self.pieces if not piece.doubtful)
-        if (
-            max(length, len(self._digits)) < _HINTED[kind]
-            or self._is_dated
-            or self._is_a_phone_number
-        ):
+        length = max(len(self._digits), sum(len(p.symbols) for p in self.pieces if not p.doubtful))
+        if length < _HINTED[kind] or self._is_dated or self._is_a_phone_number:
             return False
         if kind is not Kind.BANK_ACCOUNT and self._is_a_bare_answer:
             return True
+        # "My PIN is 4821 and my income was 61,240."
+        is_unlike = self._is_formatted or len(self._digits) > _LONGEST_CODE
+        if _HINTED[kind] == _SHORTEST and self._label and is_unlike and _SAID.search(self._lead):
+            return False
         is_a_price = self._is_formatted and (
             kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
         )
@@ -166,23 +180,25 @@ class _Number:
         is_dictated = self._runs[0].line not in self._dictation.in_passing or len(self._runs) < 3
         if not (is_dictated and _LIKE_A_CARD.fullmatch(self._digits)) or self._is_dated:
             return False
-        if self._hint.endswith("thing") or all(p.form is not Form.PLAIN for p in self.pieces):
+        if all(p.form is not Form.PLAIN for p in self.pieces):
             return False
         is_explained = (
             self._label or self._is_asked_for or formats.is_phone_number(self._runs[0].pieces)
         )
-        return not is_explained or formats.looks_like_major_card(self._digits)
+        card = self._digits[:16] if group_lengths(self.pieces)[:4] == (4,) * 4 else self._digits
+        return not is_explained or formats.looks_like_major_card(card)
 
     def _is_a_cards_detail(self) -> bool:
         is_a_month = self.pieces[0].form is Form.DATE and len(self.pieces) > 1
-        if self._line.by_agent or len(self._digits) > (6 if is_a_month else 4):
+        has_both = len(self._runs) == 2 and len(self._runs[1].digits) == 3
+        if self._line.by_agent or len(self._digits) > (7 if is_a_month or has_both else 4):
             return False
         is_an_amount = self._is_counted or _QUANTITY.search(f"{self._question} {self._lead}")
         is_plain = all(piece.form is Form.PLAIN for piece in self.pieces) or bool(
-            _MONTH_AND_YEAR.fullmatch(self._line.folded, self.pieces[0].start, self.pieces[-1].end)
+            MONTH_AND_YEAR.fullmatch(self._line.folded, self.pieces[0].start, self.pieces[-1].end)
         )
         is_a_day = is_a_month and int(self._digits[-2:]) < 24
-        is_an_expiry = is_a_month or int(self._digits[:2]) <= 12
+        is_an_expiry = is_a_month or has_both or int(self._digits[:2]) <= 12
         fits = is_an_expiry or len(self._digits) == 3 or bool(_NUMBER.search(self._question))
         return (is_plain or is_a_month) and fits and not (is_an_amount or is_a_day)
 
@@ -194,15 +210,22 @@ class _Number:
         is_a_quantity = self._is_formatted or self._is_round
         if self._hint == Kind.NUMBER:
             return Rule.UNEXPLAINED if self._is_formatted else Rule.SUSPECT
-        if self._label or is_a_quantity or self._line.by_agent or self._dictation.kinds:
+        is_given = _GIVEN.search(self._lead)
+        if (self._label and not is_given) or is_a_quantity or self._dictation.kinds:
             return None
+        if self._line.by_agent:
+            is_a_code = (is_given or self._is_spelled_out) and self._follows_talk_of_a_code()
+            return Rule.SUSPECT if is_a_code else None
         if not self._is_a_code and (self._is_asked_for or _QUANTITY.search(self._lead)):
             return None
-        if self._is_asked_for and _NUMBER.search(self._question):
+        if self._is_asked_for and _NUMBER_OR_QUANTITY.search(self._question):
             return None
-        if self._follows_talk_of_a_code() and len(self._digits) <= 8:
+        if self._follows_talk_of_a_code():
             return Rule.SUSPECT
-        return None if _NUMBER.search(self._question) else Rule.UNEXPLAINED
+        # Initials name "ICE 1008". In English, those of a long number may be a misheard "SSN".
+        may_be_named = len(self._digits) < _LONGEST_CODE or self._line.languages
+        is_named = may_be_named and _INITIALS.match(self._line.text, self._runs[0].start)
+        return None if is_named or _NUMBER.search(self._question) else Rule.UNEXPLAINED
 
     def _follows_talk_of_a_code(self) -> bool:
         at, start = self._runs[0].line, self._runs[0].start
@@ -210,7 +233,7 @@ class _Number:
             line.folded[-2 * NEARBY :] for line in self._lines[max(at - _TURNS_OF_A_TOPIC, 0) : at]
         ]
         here = self._line.folded[max(start - 2 * NEARBY, 0) : start]
-        return any(map(_OF_A_CODE.search, [*earlier, here]))
+        return len(self._digits) <= 8 and any(map(_OF_A_CODE.search, [*earlier, here]))
 
     @cached_property
     def _hint(self) -> str:
@@ -229,6 +252,10 @@ class _Number:
         # "I paid 1450 for the door" is a price, whatever else the sentence names.
         if _QUANTITY.search(self._lead, max(len(self._lead) - 14, 0)):
             return ""
+        # "The alarm for the shop is", and where adjectives follow, "o portão lateral é".
+        place = _OF_A_PLACE.match(self._lead, named[-1].end()) if named else None
+        if place and named[-1].lastgroup == Kind.PIN and (place[1] or self._line.languages):
+            return Kind.PIN
         if not is_a_thing and _OPENS_SOMETHING.match(self._line.folded, self._runs[0].end):
             return Kind.PIN
         # A noun before a comma labels the number only if nothing better does.
@@ -253,12 +280,18 @@ class _Number:
             lead = f"{self._lines[at - 1].folded[-NEARBY:]} "
         return _SENTENCE_END.split(lead)[-1]
 
-    @cached_property
+    @property
     def _is_a_code(self) -> bool:
+        """An agent spells out every reference."""
+        return self._is_spelled_out and not self._line.by_agent
+
+    @cached_property
+    def _is_spelled_out(self) -> bool:
         """Nobody says a quantity so: digit by digit, in groups, or with a zero first."""
         pieces = trimmed(self._runs[0].pieces)
         written = self._line.folded[pieces[0].start : pieces[-1].end]
-        if self._line.by_agent or len(self._runs[0].digits) < _SHORTEST or self._is_formatted:
+        is_thousands = pieces[-1].symbols == "1000"
+        if is_thousands or len(self._runs[0].digits) < _SHORTEST or self._is_formatted:
             return False
         if not any(map(str.isdigit, written)):
             return sum(len(piece.symbols) == 1 for piece in pieces) >= _SHORTEST
@@ -267,16 +300,28 @@ class _Number:
 
     @cached_property
     def _label(self) -> str:
-        """Any noun explains a quantity. A code needs "badge 0-4-8-1" or "badge number is"."""
-        link = self._lead.rpartition(self._noun)[2] if self._noun else ""
-        is_labelled = not self._is_a_code or link == " " or _NUMBER.search(link)
-        return self._noun if is_labelled else ""
+        """Any noun explains a number, but one in a secret's shape needs "badge number is"."""
+        if not self._noun or not self._is_a_code:
+            return self._noun
+        before, _, link = self._lead.rpartition(self._noun)
+        length = len(self._digits)
+        is_even = len(self.pieces) > 1 and len(set(group_lengths(self.pieces))) == 1
+        is_shaped = length == _SHORTEST or (length == _LONGEST_CODE and is_even)
+        is_shaped |= link != " " and _LIKE_A_CARD.fullmatch(self._digits) is not None
+        is_called_a_number = _NUMBER.search(before[-12:] + link)
+        # An English recogniser regroups digits, loses or adds one, and mishears their name.
+        if not self._line.languages:
+            start = self._runs[0].start - len(link)
+            is_shaped |= length in _LIKE_AN_SSN or (length <= _LONGEST_CODE and link != " ")
+            is_shaped |= self._line.text.endswith(self._noun.upper(), 0, start)
+        is_an_ssn = length == _LIKE_AN_SSN[0] and not self._line.languages
+        return "" if is_an_ssn or (is_shaped and not is_called_a_number) else self._noun
 
     @cached_property
     def _noun(self) -> str:
         """The "badge" of "my badge number is 4821"."""
         label = _LABEL.search(self._lead)
-        return label[1] if label and _is_content(label[1]) else ""
+        return label[1] if label and _is_content(label[1]) and label[1] not in UNITS else ""
 
     @cached_property
     def _question(self) -> str:
@@ -297,11 +342,8 @@ class _Number:
     def _is_asked_for(self) -> bool:
         question = _SENTENCE_END.split(self._question)[-1]
         is_a_question = "?" in question or bool(_REQUEST.search(question))
-        return (
-            is_a_question
-            and not _AGAIN.search(question)
-            and any(map(_is_content, WORD.findall(question)))
-        )
+        has_content = any(map(_is_content, WORD.findall(question)))
+        return is_a_question and has_content and not _AGAIN.search(question)
 
     @property
     def _is_counted(self) -> bool:
@@ -329,11 +371,15 @@ class _Number:
 
     @property
     def _is_round(self) -> bool:
-        return _YEAR_OR_ROUND.fullmatch(self._digits) is not None
+        is_spelled = self._is_a_code and sum(not piece.doubtful for piece in self.pieces) > 1
+        return not is_spelled and _YEAR_OR_ROUND.fullmatch(self._digits) is not None
 
     @property
     def _is_a_phone_number(self) -> bool:
-        return not self._hint.endswith(("ACCOUNT", "_ID")) and formats.is_phone_number(self.pieces)
+        is_local = any(language.phone.fullmatch(self._digits) for language in self._line.languages)
+        is_shaped = is_local or formats.is_phone_number(self.pieces)
+        is_short = not self._hint and group_lengths(self.pieces) == (3, 4)
+        return is_short or (is_shaped and not self._hint.endswith(("ACCOUNT", "_ID")))
 
 
 def _has_its_number(hint: re.Match[str]) -> bool:
@@ -351,9 +397,5 @@ def _telling(hints: list[re.Match[str]]) -> list[re.Match[str]]:
 
 
 def _is_content(word: str) -> bool:
-    return (
-        bool(word)
-        and word.partition("'")[0] not in _SAYS_NOTHING
-        and word not in _SAYS_NOTHING
-        and not word.isdigit()
-    )
+    says_nothing = word in _SAYS_NOTHING or word.partition("'")[0] in _SAYS_NOTHING
+    return bool(word) and not (says_nothing or word.isdigit())

@@ -19,6 +19,12 @@ from tests.redaction.calls import check
         "C: The shack is {0-4-5-1|NUMBER}.",
         "C: The lock box is {7 for 19|PIN}.",
         "C: My phone number is {4111 1111 1111 1111|CARD}.",
+        "C: The CVV is {Aid 41|SECURITY_CODE}.",
+        "C: My PIN is {or eight two one|PIN}.",
+        "A: NI number? / C: {An R, 44, 81, 20, be|NATIONAL_ID}.",
+        "A: I need your S.S.N. for the check. / C: {5.12.44.8093|NATIONAL_ID}.",
+        "C: Her birthday's the {9th of February, 1970 to|VERIFICATION}.",
+        "C: The passwords {Tiger Lily 9|PASSWORD}.",
     ],
 )
 def test_a_secret_goes_though_it_or_its_name_was_misheard(script):
@@ -33,6 +39,8 @@ def test_a_secret_goes_though_it_or_its_name_was_misheard(script):
         "A: I sent a code to the number ending 4410. / C: {739 204|ONE_TIME_CODE}",
         "A: Did you get the code? / C: Nothing arrived.",
         "C: I bought it in 2022 for 799.",
+        "C: It's a toll notice, 7-7-4-1-0-9-2-2.",
+        "C: Is anything on it? / A: There's $14.25 left.",
     ],
 )
 def test_what_only_resembles_a_secret_stays(script):
