@@ -26,7 +26,7 @@ _LONGEST_PART = 5
 _STATES = re.compile(rf"{any_of('is')} $")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
 _INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
-_ROUND_OR_YEAR = re.compile(r"[1-9]\d*000|20[0-3]\d")
+_YEAR = re.compile(r"20[0-3]\d")
 _QUANTITY = phrases("quantity")
 
 
@@ -127,9 +127,12 @@ class Belonging:
             may_be_apart = current.could_have_ended or not current.kinds or is_a_remark
             may_echo = run.is_plain or len(run.symbols) > 2
             return may_be_apart and not (may_echo and _is_echo(run.symbols, current.recent))
-        is_apart = current.could_have_ended and WORD.search(lead) and not is_correction(lead)
-        is_round = is_apart and _ROUND_OR_YEAR.fullmatch(run.symbols)
-        if is_round or (count_other_words(lead) and _QUANTITY.search(lead[-12:])):
+        may_be_over = current.could_have_ended and Kind.BANK_ACCOUNT not in current.kinds
+        is_year = may_be_over and _YEAR.fullmatch(run.symbols) and not is_correction(lead)
+        is_round = is_year or (run.symbols.endswith("000") and current.is_whole)
+        if (is_round and WORD.search(lead)) or (
+            count_other_words(lead) and _QUANTITY.search(lead[-12:])
+        ):
             return True
         if not current.kinds and len(run.symbols) >= 15 and current.said > 4:
             return True
@@ -171,7 +174,8 @@ def _ends_a_year(piece: Piece, run: Run) -> bool:
 
 def _is_echo(symbols: str, heard: str) -> bool:
     """Whether these are some of the same digits, though a few may have been misheard."""
-    match = SequenceMatcher(None, symbols[:NEARBY], heard, autojunk=False).find_longest_match()
+    said, heard = symbols[:NEARBY].replace("o", "0"), heard.replace("o", "0")
+    match = SequenceMatcher(None, said, heard, autojunk=False).find_longest_match()
     return match.size >= min(len(symbols), 3 if len(symbols) <= 6 else 4)
 
 

@@ -15,13 +15,12 @@ from callmemory.redaction.scanning import find_runs
 from callmemory.redaction.surroundings import NEARBY, WORD, is_a_qualifier
 from callmemory.tenants.redaction import Kind
 
-_ORDINARY = LINKING_WORDS | words("common") | words("vague") | words("units")
-_ORDINARY -= words("like_a_symbol")
+_ORDINARY = LINKING_WORDS.union(*map(words, ("common", "vague", "units"))) - words("like_a_symbol")
 _NAMES_SOMETHING = phrases(
     "secretive", "not_a_value", "hint_pin", "hint_national_id", "hint_bank_account"
 )
 _CODES = (Kind.PIN, Kind.ONE_TIME_CODE, Kind.SECURITY_CODE, Kind.EXPIRY)
-_KIND_OF_CODE = {Topic.SOME_CODE: Kind.ONE_TIME_CODE, **{kind: kind for kind in _CODES}}
+_KINDS: dict[str | Topic, Kind] = {Topic.SOME_CODE: Kind.ONE_TIME_CODE, **{k: k for k in _CODES}}
 _YES_OR_NO = re.compile(rf"\W*{any_of('yes_or_no')}\b")
 _OTHER_EXPIRING = phrases("other_expiring")
 _CLAUSE = re.compile(r"[^\s,.;?!].*?(?=[,.;?!](?:\s|$)|$)")
@@ -40,7 +39,7 @@ def find_garbled_answers(lines: Sequence[Line], rules: Rules) -> Iterator[Findin
         if line.by_agent or not line.may_be_english:
             continue
         links = ((cue, _IS.match(line.folded, cue.end)) for cue in find_cues(line.folded, rules))
-        places = [(_KIND_OF_CODE.get(cue.label), link.end()) for cue, link in links if link]
+        places = [(_KINDS.get(cue.label), link.end()) for cue, link in links if link]
         if index and lines[index - 1].by_agent:
             places.append((_code_asked_for(lines[index - 1], rules), 0))
         for kind, start in places:
@@ -81,7 +80,7 @@ def _code_asked_for(line: Line, rules: Rules) -> Kind | None:
     is_for_one = cues and all(is_a_qualifier(question, cue.start) for cue in cues[1:])
     if not is_for_one or _YES_OR_NO.match(question) or _OTHER_EXPIRING.search(question):
         return None
-    return _KIND_OF_CODE.get(cues[0].label)
+    return _KINDS.get(cues[0].label)
 
 
 def _garbled_code(line: Line, kind: Kind, after_cue: int) -> Span | None:

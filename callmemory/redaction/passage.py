@@ -123,8 +123,8 @@ class Passage:
 
     def _mark(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
         found, is_short = list(locate(secret, runs)), is_cut_short(secret.kind, secret.pieces)
-        is_short &= secret.rule is not Rule.REPEAT
-        is_short |= secret.rule is Rule.ANSWER and secret.kind is not Kind.CARD
+        is_answer = secret.rule is Rule.ANSWER and secret.kind is not Kind.CARD
+        is_short = is_answer or (is_short and secret.rule is not Rule.REPEAT)
         for finding in with_misheard_words(found, self._lines, is_short=is_short):
             self._spans[finding.line].append(finding.span)
 

@@ -85,9 +85,8 @@ def find_unexplained(
         for runs in () if found else _numbers_in(dictation, lines, references):
             number = _Number(dictation, runs, lines)
             after_card = runs[0].line - card_ends_at <= _TURNS_AFTER_A_CARD
-            is_read_back = secrets and lines[runs[0].line].by_agent
-            verdict = (secrets[0].kind, Rule.REPEAT) if is_read_back else None
-            if verdict := verdict or number.verdict(after_card=after_card):
+            echo = secrets and lines[runs[0].line].by_agent and (secrets[0].kind, Rule.REPEAT)
+            if verdict := echo or number.verdict(after_card=after_card):
                 secrets.append(SecretNumber(verdict[0], trimmed(number.pieces), verdict[1]))
                 yield dictation, secrets[-1]
         if any(secret.kind in (Kind.CARD, Kind.EXPIRY) for secret in secrets):
@@ -120,7 +119,7 @@ def _goes_on(last: Run, run: Run, said: str) -> bool:
     is_aside = len(run.digits) <= 2 or _YEAR_OR_ROUND.fullmatch(run.digits)
     is_apart = (is_aside and len(last.digits) >= _SHORTEST) or _is_content(word_after(run, said))
     link = WORD.findall(between)
-    is_a_remark = sum(word not in LINKING_WORDS for word in link) > 1 or any(map(_is_content, link))
+    is_a_remark = len(link) > 2 or count_other_words(between) > 1 or any(map(_is_content, link))
     is_a_quantity = is_a_count(run, said) or _QUANTITY.search(between)
     return not (is_a_remark or is_a_quantity or (link and is_apart))
 
@@ -167,12 +166,10 @@ class _Number:
         is_unlike = self._is_formatted or len(self._digits) > _LONGEST_CODE
         if _HINTED[kind] == _SHORTEST and self._label and is_unlike and _SAID.search(self._lead):
             return False
-        is_a_price = self._is_formatted and (
-            kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
-        )
-        is_a_count = self._is_counted and (
-            self._is_round or not (self._label and self._line.languages)
-        )
+        is_a_sum = kind is Kind.BANK_ACCOUNT or self._is_round or _QUANTITY.search(self._lead[-12:])
+        is_a_price = self._is_formatted and is_a_sum
+        is_named = self._label and self._line.languages and not self._is_round
+        is_a_count = self._is_counted and not is_named
         return not (is_a_price or is_a_count or (self._is_round and self._digits.endswith("000")))
 
     def _is_like_a_card(self) -> bool:
@@ -214,8 +211,8 @@ class _Number:
         if (self._label and not is_given) or is_a_quantity or self._dictation.kinds:
             return None
         if self._line.by_agent:
-            is_a_code = (is_given or self._is_spelled_out) and self._follows_talk_of_a_code()
-            return Rule.SUSPECT if is_a_code else None
+            is_a_code = is_given or (self._is_spelled_out and len(self.pieces) >= _SHORTEST)
+            return Rule.SUSPECT if is_a_code and self._follows_talk_of_a_code() else None
         if not self._is_a_code and (self._is_asked_for or _QUANTITY.search(self._lead)):
             return None
         if self._is_asked_for and _NUMBER_OR_QUANTITY.search(self._question):
@@ -308,14 +305,14 @@ class _Number:
         is_even = len(self.pieces) > 1 and len(set(group_lengths(self.pieces))) == 1
         is_shaped = length == _SHORTEST or (length == _LONGEST_CODE and is_even)
         is_shaped |= link != " " and _LIKE_A_CARD.fullmatch(self._digits) is not None
-        is_called_a_number = _NUMBER.search(before[-12:] + link)
+        is_labelled = bool(_NUMBER.search(before[-12:] + link))
         # An English recogniser regroups digits, loses or adds one, and mishears their name.
         if not self._line.languages:
             start = self._runs[0].start - len(link)
             is_shaped |= length in _LIKE_AN_SSN or (length <= _LONGEST_CODE and link != " ")
             is_shaped |= self._line.text.endswith(self._noun.upper(), 0, start)
-        is_an_ssn = length == _LIKE_AN_SSN[0] and not self._line.languages
-        return "" if is_an_ssn or (is_shaped and not is_called_a_number) else self._noun
+            is_labelled &= length != _LIKE_AN_SSN[0]
+        return self._noun if is_labelled or not is_shaped else ""
 
     @cached_property
     def _noun(self) -> str:

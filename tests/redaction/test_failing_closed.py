@@ -27,6 +27,7 @@ from tests.redaction.calls import check, speech
         "C: Charge my booking to {4111 1111 1111 1112|CARD}.",
         "A: Card? / C: {4111 1111 1111 1111|CARD} / A: Date? / C: {April 27|EXPIRY}.",
         "A: Is the expiry {9-26|EXPIRY}? / C: No, it's the new card, {9-30|SECURITY_CODE}.",
+        "C: The lock on my room is {4821|PIN}.",
         "C: My PIN is my house number, {4821|PIN}.",
         "C: I did {1 9 8 4|NUMBER} and it kept the card.",
         "C: My widget number is {536221234|NUMBER}.",

@@ -64,6 +64,9 @@ def test_a_card_goes_with_nothing_to_announce_it(card):
         "C: use {gb82 west 1234 5698 7654 33|BANK_ACCOUNT}",
         "C: {G as in golf, B for boy, eight two|BANK_ACCOUNT} / A: Okay."
         " / C: {whiskey echo sierra tango|BANK_ACCOUNT} / C: {12345698765432|BANK_ACCOUNT}",
+        "C: My IBAN is {GB10 LORI|BANK_ACCOUNT} / A: {L O R I|BANK_ACCOUNT}, okay."
+        " / C: it's {2028|BANK_ACCOUNT}"
+        " / C: {8482 5940 42|BANK_ACCOUNT}",
         "C: Sort code {20-45-67|BANK_ACCOUNT}, account number {31926819|BANK_ACCOUNT}.",
         "A: Your routing number? / C: {oh two one, triple oh, oh two one|BANK_ACCOUNT}",
         "C: You can use {536-22-1234|NATIONAL_ID} for that.",
