@@ -6,7 +6,7 @@ from functools import cached_property
 
 from callmemory.redaction.cues import LINKING_WORDS, Cue, Topic
 from callmemory.redaction.dictation import Dictation
-from callmemory.redaction.formats import is_phone_number, length_of
+from callmemory.redaction.formats import iban_length, is_phone_number, length_of
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
 from callmemory.redaction.runs import Form, Piece, Run
@@ -141,7 +141,7 @@ class Belonging:
         if current.is_reference and any(word not in LINKING_WORDS for word in WORD.findall(lead)):
             return True
         if (current.is_whole or current.said >= 10) and is_phone_number(run.pieces):
-            return True
+            return current.said >= iban_length(current.recent[:2])
         has_room = Kind.BANK_ACCOUNT in current.kinds or current.said != 16 or not current.kinds
         is_short = len(run.symbols) < 3 and run.line != current.runs[-1].line
         return current.is_whole and is_short and not (has_room or is_correction(lead))
