@@ -1,5 +1,7 @@
 """Lists of users, calls and deletions: what they show, what they hide, and how they page."""
 
+from contextvars import ContextVar
+
 import pytest
 from sqlalchemy import event, update
 
@@ -193,15 +195,27 @@ async def test_a_cursor_serves_only_its_own_list(embedded_stack, quick_api):
         assert (await api.http.get(f"/v1/{path}cursor={cursor}")).json()["code"] == "bad_cursor"
 
 
-async def test_no_statement_of_a_list_reads_through_a_tenants_rows(embedded_stack, quick_api):
+async def test_no_statement_of_a_list_reads_through_a_tenants_rows(
+    embedded_stack, quick_api, monkeypatch
+):
     for user in ("ana", "ana", "anna"):
         await quick_api.start(user)
         await held_deletion(quick_api, user, classes=["audio"])
     engine, statements = embedded_stack.gateway.database.engine, {}
 
-    def note(_connection, _cursor, statement, values, *_):
-        statements[statement] = values
+    is_paging = ContextVar("is_paging", default=False)  # The gateway's own loops read too.
 
+    async def page_of(*arguments):
+        token = is_paging.set(True)
+        page = await paging.page_of(*arguments)
+        is_paging.reset(token)
+        return page
+
+    def note(_connection, _cursor, statement, values, *_):
+        if is_paging.get():
+            statements[statement] = values
+
+    monkeypatch.setattr("callmemory.profiles.lists.page_of", page_of)
     filters = ({}, {"user_id": "ana"}, {"since": "2020-01-01", "until": "2100-01-01"})
     event.listen(engine._readers.sync_engine, "before_cursor_execute", note)
     for only in ({}, {"q": "an"}):
@@ -211,6 +225,7 @@ async def test_no_statement_of_a_list_reads_through_a_tenants_rows(embedded_stac
             await pages(quick_api, name, limit=1, **only)
     event.remove(engine._readers.sync_engine, "before_cursor_execute", note)
 
+    assert len(statements) > 20
     async with engine.reading() as connection:
         for statement, values in statements.items():
             plan = await connection.run_sync(
