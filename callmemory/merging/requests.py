@@ -138,7 +138,8 @@ async def _merge(
 async def _require_mergeable(records: Records, actor: Actor, source: Side, target: Side) -> None:
     # A mistyped id would otherwise lead whoever is given it one day to this user's memory.
     if not await records.overview.has_caller(actor.tenant.id, source.id):
-        raise NotFoundError("unknown_user", "Nothing is kept of this user.", field="from_user_id")
+        message = "Nothing is kept under the id to merge from. Check its spelling."
+        raise NotFoundError("unknown_user", message, field="from_user_id")
     for side, field in ((source, "from_user_id"), (target, "user_id")):
         if side.profile and side.profile.expires_at:
             message = "This is a guest, whom nothing has verified. Only users can be merged."

@@ -81,7 +81,8 @@ class Export(BaseModel):
     deletions: Sequence[DeletionState]
 
 
-def export_of(user_id: str, export: CallerExport, policy: Policy) -> Export:
+def export_of(asked_for: str, export: CallerExport, policy: Policy) -> Export:
+    """The id that was asked for may have been merged into another, which then names the user."""
     items = [
         responses.StoredItem.of(memory, policy).model_copy(
             update={"expires_at": export.expiries[memory.data_class][memory.id]}
@@ -89,7 +90,7 @@ def export_of(user_id: str, export: CallerExport, policy: Policy) -> Export:
         for memory in export.memories
     ]
     return Export(
-        user_id=user_id,
+        user_id=(export.profile and export.profile.details.user_id) or asked_for,
         profile_id=export.profile_id,
         exported_at=now(),
         on_record_since=export.profile.created_at if export.profile else None,

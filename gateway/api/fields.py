@@ -1,5 +1,6 @@
 """The kinds of value that requests carry, each with its limits."""
 
+import re
 from datetime import UTC, date, datetime, time
 from typing import Annotated, TypeVar
 from zoneinfo import ZoneInfo, available_timezones
@@ -12,6 +13,7 @@ from callmemory import limits
 
 Payload = TypeVar("Payload")
 _ZONES = {name.lower(): name for name in available_timezones()}
+_DATE_IN_DIGITS = re.compile(r"(19|20|21)\d\d(\d\d){0,2}")
 
 
 class Body(BaseModel):
@@ -41,6 +43,13 @@ def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be blank")
     return text
+
+
+def _not_a_date_in_digits(given: object) -> object:
+    """20260310, 202603 or 2026 would be read as a Unix time, in 1970."""
+    if isinstance(given, str | int) and _DATE_IN_DIGITS.fullmatch(str(given)):
+        raise ValueError("needs a whole date with dashes, as in 2026-03-10")
+    return given
 
 
 def _plausible(moment: datetime) -> datetime:
@@ -85,7 +94,9 @@ CallId = Annotated[Id, AfterValidator(_fits_a_path)]
 Label = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _./-]{0,99}$")]
 Phone = Annotated[str, Field(max_length=limits.ID_CHARACTERS)]
 Person = Annotated[str, Field(max_length=limits.NAME_CHARACTERS), AfterValidator(_printable)]
-LocalMoment = Annotated[datetime, AfterValidator(_plausible)]
+LocalMoment = Annotated[
+    datetime, BeforeValidator(_not_a_date_in_digits), AfterValidator(_plausible)
+]
 Moment = Annotated[LocalMoment, AfterValidator(_with_offset)]
 ZoneName = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]
 QueryText = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS)]

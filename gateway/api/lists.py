@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Self
 
-from fastapi import Query
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field, model_validator
 
 from callmemory import limits
 from callmemory.calls.call import CallDetails, CallerStatus, CallStatus
 from callmemory.deletion.state import DeletionStatus
+from callmemory.errors import InvalidError
 from callmemory.profiles.lists import CallEntry, Selection
 from callmemory.profiles.paging import Paging
 from gateway.api import fields
@@ -18,7 +19,17 @@ from gateway.api.responses import CallOutline
 from gateway.api.routing import api_router
 from gateway.auth import Asker, Compliance, DataOrCompliance
 
+
+async def _refuse_repeats(request: Request) -> None:
+    """Only the last value would count, and the list would pass for that of both."""
+    for name in request.query_params:
+        if len(request.query_params.getlist(name)) > 1:
+            message = f"{name}: give one value, and ask again for each other"
+            raise InvalidError("invalid_request", message, field=name)
+
+
 router = api_router("/v1", "Lists")
+router.dependencies.append(Depends(_refuse_repeats))
 
 
 class Paged(fields.Body):

@@ -156,9 +156,8 @@ async def try_recall(visit: Data, profile_id: OwnCaller) -> Response:
 async def export(visit: Compliance, profile_id: OwnCaller) -> Response:
     actor = visit.actor
     export = await visit.service.caller_data.export(actor, profile_id, audited_as="user.exported")
-    user_id = export.profile.details.user_id if export.profile else None
     return Response(
-        export_of(user_id or "", export, actor.tenant.policy).model_dump_json(indent=2),
+        export_of("", export, actor.tenant.policy).model_dump_json(indent=2),
         headers=as_file(f"caller-{profile_id}.json"),
         media_type="application/json",
     )

@@ -177,7 +177,9 @@ async def test_each_read_is_in_the_log_of_each_caller_whom_it_showed(quick_api):
         {"user_id": ""},
         {"user": "ana"},
         {"status": "lost"},
-        {"since": "2026-03-02T10:00:00"},
+        {"status": ["done", "failed"]},
+        {"user_id": ["ana", "ben"]},
+        *({"since": since} for since in ("2026-03-02T10:00:00", "20260302", "2026")),
     ],
     ids=lambda query: str(query)[:30],
 )

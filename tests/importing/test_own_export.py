@@ -92,6 +92,16 @@ async def test_a_newer_value_or_a_pin_here_stays(source, quick_api, carry):
     }
 
 
+async def test_a_merged_user_arrives_under_their_new_id(source, quick_api, carry):
+    await source.add("ana-old", "Has a cat")
+    await source.merge("ana-old", into="ana")
+
+    result = await carry(await source.export("ana-old"), quick_api)
+
+    assert await quick_api.texts("ana") == ["Has a cat"]
+    assert "merged_users: skipped." in result.stdout
+
+
 async def test_a_field_that_the_policy_lacks_is_named(embedded_stack, quick_api, carry):
     source = await embedded_stack.api(policy={"memory": {"fields": {"plan": {"description": "-"}}}})
     await source.add("ana", {"field": "plan", "value": "Fibre"})

@@ -37,7 +37,7 @@ async def test_the_old_id_leads_to_the_new_one_on_every_way_in(api):
 
     export = await api.export("old")
     assert export["profile_id"] == (await api.export("new"))["profile_id"] != before["profile_id"]
-    assert export["merged_users"] == {"old": {}}
+    assert (export["user_id"], export["merged_users"]) == ("new", {"old": {}})
     assert export["on_record_since"] == before["on_record_since"]
     assert before["calls"][0] in export["calls"]
     assert before["memories"][0] in export["memories"]

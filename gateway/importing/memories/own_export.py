@@ -14,6 +14,7 @@ _NOT_IMPORTED = {
     "calls": "Transcripts and recordings are not imported, only what was learnt from them.",
     "traits": "Traits are not imported. Set them through Twilio's routes.",
     "identifiers": "Identifiers are not imported. Set them through Twilio's routes.",
+    "merged_users": "The ids that were merged into this user do not lead to them here.",
     "held_since": "A legal hold is not imported. Place it with `callmemory holds place`.",
     "deletions": "Deletions are not repeated here. What they took is not in the export.",
 }
