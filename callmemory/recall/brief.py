@@ -1,20 +1,17 @@
 """The brief: what an agent should know as a call begins."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import IntEnum, auto
 from itertools import chain, zip_longest
 
 from callmemory.memories.memory import MATTERS, Kind, Memory
 from callmemory.memories.people import Person
 from callmemory.memories.policy import NAME_FIELD
+from callmemory.recall.staleness import Staleness
 from callmemory.search.port import Hit
 
 BRIEF_ITEMS = 10
-
-# Callers seldom ring to say that a problem has gone away, or that a parcel came.
-_MATTER_LAPSES_AFTER = timedelta(days=30)
-_REFERENCED_MATTER_LAPSES_AFTER = timedelta(days=90)
 _INTENT_MATCHES = 3
 
 
@@ -56,9 +53,7 @@ class Brief:
         self._speaker = speaker
         self._scores = {hit.memory.id: hit.score for hit in relevant}
         newest = newest_first(memories)
-        self._last_call_at = max(
-            (m.confirmed_at for m in newest if m.evidence[-1].call_ref), default=at
-        )
+        self._staleness = Staleness(newest, at)
         self._last_summary = next((m for m in newest if m.kind is Kind.SUMMARY), None)
         self._matches = list(self._scores)[:_INTENT_MATCHES]
         # Within a group, what the intent found goes first, and then the speaker's own.
@@ -105,10 +100,12 @@ class Brief:
         """None for what has no place in the brief."""
         if memory.pinned:
             return Group.NAME if memory.field == NAME_FIELD else Group.PINNED
-        if memory.kind is Kind.SUMMARY:
-            return Group.LAST_CALL if self._tells_of_last_call(memory) else None
-        if memory.is_over(self._at) or self._has_lapsed(memory):
+        if memory.kind is Kind.SUMMARY and memory is not self._last_summary:
             return None
+        if memory.is_over(self._at) or self._staleness.covers(memory):
+            return None
+        if memory.kind is Kind.SUMMARY:
+            return Group.LAST_CALL
         if memory.field == NAME_FIELD and memory.about in {None, self._speaker}:
             return Group.NAME
         if memory.kind in MATTERS:
@@ -116,23 +113,6 @@ class Brief:
         if memory.kind is Kind.CONSTRAINT:
             return Group.CONSTRAINT
         return Group.INTENT if memory.id in self._matches else Group.REST
-
-    def _tells_of_last_call(self, summary: Memory) -> bool:
-        """A later call may have left no summary. An old one would then pass for the latest news."""
-        is_recent = self._last_call_at - summary.confirmed_at < _MATTER_LAPSES_AFTER
-        return summary is self._last_summary and is_recent
-
-    def _has_lapsed(self, memory: Memory) -> bool:
-        """A matter from a call, which nothing will close and nobody has spoken of for long."""
-        if memory.kind not in MATTERS or not memory.evidence[-1].call_ref:
-            return False
-        if memory.passes_at or memory.expires_at:
-            return False
-        since = max(filter(None, [memory.confirmed_at, memory.due_at, memory.starts_at]))
-        has_rung_since = self._last_call_at > memory.confirmed_at
-        if memory.key or not has_rung_since:
-            return self._at - since > _REFERENCED_MATTER_LAPSES_AFTER
-        return self._at - since > _MATTER_LAPSES_AFTER
 
 
 def _in_turn(*groups: Sequence[Hit]) -> list[Hit]:

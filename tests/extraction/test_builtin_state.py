@@ -178,3 +178,66 @@ def test_a_fact_fills_the_callers_own_field(line, field, value):
 )
 def test_a_fact_says_whose_it_is(lines, about):
     assert extracted(*lines).facts[-1].about == about
+
+
+@pytest.mark.parametrize(
+    ("used", "kind", "status"),
+    [
+        (tool("open_account", {"status": "open"}, type="ISA"), Kind.DECISION, Status.OPEN),
+        (tool("take_payment", {"status": "paid"}, amount=140), Kind.COMMITMENT, Status.CLOSED),
+        (tool("refill_rx", {"status": "processing"}, drug="statin"), Kind.COMMITMENT, Status.OPEN),
+        (tool("change_ticket", {"status": "confirmed"}, day="2026-04-10"), Kind.COMMITMENT, "open"),
+    ],
+)
+def test_an_ordinary_errand_is_no_open_problem(used, kind, status):
+    fact = only_fact("Yes please.", used)
+    assert (fact.kind, fact.status) == (kind, status)
+
+
+def test_a_booked_visit_passes_and_is_never_overdue():
+    fact = only_fact("Yes please.", tool("book_exchange", {"job_id": "MX-4"}, date="2026-03-20"))
+    assert (fact.expires_on, fact.due_at) == (date(2026, 3, 20), None)
+
+
+def test_what_is_said_just_before_a_ticket_is_its_problem():
+    fact = only_fact("My flat is on the ninth floor.", TICKET)
+    assert (fact.kind, fact.key) == (Kind.ISSUE, "ticket:INC-1")
+
+
+def test_a_problem_that_is_put_right_in_other_words_is_closed():
+    lines = ["i cant get into the app", "A: try reinstalling it", "hang on yep that did it im in"]
+    assert only_fact(*lines).status is Status.CLOSED
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Now.", "your man did the fan but nobodys looked at the broadband", "ive been made redundant"],
+)
+def test_words_that_only_sound_like_an_ending_close_nothing(line):
+    promise = ["A: The crew will come back within two working days.", "Okay."]
+    assert closed_by([line], OUTAGE, promise) == []
+
+
+def test_you_were_is_not_we_are():
+    fact = only_fact("hi you were going to send the xray results over and ive not had them")
+    assert fact.text.startswith("You were going to send")
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("hello grace lindqvist the sofa came with a tear", ["Grace Lindqvist"]),
+        ("Good afternoon, Margaret Ellery. I'm retiring in June.", ["Margaret Ellery"]),
+        ("hi its amira haddad yusufs mum", ["Amira Haddad"]),
+        ("hello sarah the sofa came with a tear", []),
+        ("Hi, Virgin Media told me to ring.", []),
+        ("The Austin conference got called off.", []),
+    ],
+)
+def test_a_full_name_after_a_greeting_is_the_callers(line, names):
+    assert [fact.value for fact in extracted(line).facts if fact.field == "name"] == names
+
+
+def test_a_summary_is_never_only_its_outcome():
+    story = "My boiler is leaking " + "all over the kitchen floor " * 5
+    assert extracted(story).summary == ""

@@ -18,7 +18,7 @@ def greeting(memories, relevant=(), limit=10):
 
 
 def many(kind, count=12):
-    return [memory(f"{kind} {n}", kind=kind, days_ago=n) for n in range(count)]
+    return [memory(f"{kind} {n}", kind=kind, days_ago=n / count) for n in range(count)]
 
 
 def test_the_groups_come_in_order_however_the_memories_are_stored():
@@ -31,7 +31,7 @@ def test_the_groups_come_in_order_however_the_memories_are_stored():
         memory("The line drops", kind=Kind.ISSUE, days_ago=2),
         memory("Rang about the line", kind=Kind.SUMMARY, days_ago=2),
         wanted,
-        memory("Likes jazz", days_ago=0),
+        memory("Likes jazz", days_ago=1),
     ]
     for seed in range(5):
         shuffled = random.Random(seed).sample(expected, len(expected))

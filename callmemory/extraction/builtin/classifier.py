@@ -19,6 +19,8 @@ PROBE = "my boiler has been leaking since monday"
 
 _SAME_MODEL = 0.95
 _WORTH_KEEPING = 0.6
+_CLEARLY_MORE = 3
+"""Trouble and its end are told in much the same words. In doubt, a clause is neither."""
 _IS_A_NAME, _RARE_WORD_IS_A_NAME = 0.3, 0.1
 _LONGEST_REPLY = 200
 _STARTS_A_CLAUSE = 0.5
@@ -66,7 +68,10 @@ class Classifier:
         odds = self._ask("clause", clause, question)
         if 1 - odds.pop(Label.NONE) < _WORTH_KEEPING:
             return Label.NONE
-        return Label(max(odds, key=odds.__getitem__))
+        label = Label(max(odds, key=odds.__getitem__))
+        lesser, greater = sorted([odds[Label.ISSUE], odds[Label.RESOLVED]])
+        is_torn = odds[label] == greater and greater < _CLEARLY_MORE * lesser
+        return Label.NONE if is_torn else label
 
     def is_promise(self, clause: str) -> bool:
         """Whether the agent undertakes something that outlasts the call."""

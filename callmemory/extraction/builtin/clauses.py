@@ -24,7 +24,7 @@ _FRONTED = r"""(?:from now on|from today|going forward|in (?:the )?future|these 
 
 _CONTACT = r"(?:call|ring|phone|text|e-?mail|message|contact|send|leave|deliver|post|mail)"
 _SUBJECT = rf"""(?:(?:{_FRONTED},? |also |then |actually |please |just )?
-    (?:(?:I|we|he|she|they|it|that(?!'s in )|there|you)\b|(?:my|our|his|her|
+    (?:(?:I|we|he|she|they|it|that(?!'s in )|there|you|nobody'?s?)\b|(?:my|our|his|her|
     the) (?:[\w'-]+ ){{1,4}}?(?:is|are|was|were|has|have|\w+n't|won't|will|keeps?|\w{{3,}}ed|lives|
     works|needs|likes|loves|goes|broke|does|can)\b)|please\b|(?:can|could|would|will|do|does|is|
     are) (?:you|I|we|there|it)\b|(?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|don't|
@@ -46,13 +46,15 @@ _MAY_BE_AN_OBJECT = pattern(
 )
 _OPENS = pattern(r"""(?:(?:can|could) (?:you|i)|i(?:'?d| would) like|i (?:need|want)|i'?ve got|
     my (?:\w+ ){1,2}?is|s?he)\b""")
-_GOES_ON = pattern(r"(?:and )?that'?s (?:in |\w \w )")
+_GOES_ON = pattern(r"""(?:and )?that'?s (?:in |\w \w )|(?:(?<=you )|(?<=they ))were\b|
+    were (?!\w+ing\b|(?:on|at|in|away|all|not)\b)""")
 _SUPPOSING = pattern(r"""(?:\w+,? )?(?:if|suppose|supposing|imagine|what if|let's say|say|assuming|
     in case|unless|hypothetically|you (?:said|told|mentioned|think)|according to)\b""")
 _COMPOUND_SUBJECT = pattern(r"(?:^|, )\s*(?:my|our) (?:[\w'-]+ ?){1,2}$")
 _ONLY_A_START = pattern(rf"\s*(?:{_FRONTED}|(?:my|our) \w+)\s*")
 _LEAD_IN = pattern(r"""(?:(?:oh(?! (?:one|two|three|four|five|six|seven|eight|nine|double) \w)|
-    well(?! (?:e?mail|call|ring|send|be)\b)|so|and|but|also|plus|then|yes|yeah|yep|nope|ok|okay|
+    well(?! (?:e?mail|call|ring|send|be|post)\b)|hang on|grand(?=,| and)|
+    so|and|but|also|plus|then|yes|yeah|yep|nope|ok|okay|
     alright|because|cause|only(?= my)|(?:fine|good|morning|perfect|lovely)(?=,| but| I| my)|
     go on then|bad news|good news|y|et|und|e|sure|right|great|hiya|hi|hello|hey|good (?:morning|
     afternoon|evening)|actually|anyway|basically|honestly|unfortunately|sadly|look|listen|sorry|

@@ -59,6 +59,7 @@ def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
         if fact.turns[0] not in promised_in and _holds(fact, call)
     ]
     notes = [n for n in tool_notes(call, classifier) if screen.is_fit(n.text, n.turns[-1], call)]
+    said = matters.with_problems_found(said, notes)
     facts = [*matters.linked(said, notes, promised, classifier), *agreed]
     facts = _without_repeats(sorted(facts, key=lambda fact: fact.turns[-1]))
     return Extraction(

@@ -16,6 +16,7 @@ from callmemory.memories.memory import MATTERS, Kind, Status
 
 _CONTACT = pattern(r"\b(?:call|ring|phone|get back|in touch)")
 _CALLBACK = pattern(r"call ?back")
+_OF_A_THING = pattern(r"(?:there|the|an?|my|our)\b")
 _NEARBY = 4
 _SAME_STRETCH = 60
 """The most turns between a problem and its ticket."""
@@ -23,6 +24,22 @@ _SAME_STRETCH = 60
 
 def is_problem(fact: Fact) -> bool:
     return fact.kind is Kind.ISSUE and fact.status is Status.OPEN
+
+
+def with_problems_found(said: Sequence[Fact], notes: Sequence[Fact]) -> list[Fact]:
+    """What was said just before a ticket that has no other cause is its problem, however put."""
+    found = list(said)
+    ticket = next((n for n in notes if _is_ticket(n) and n.status is Status.OPEN), None)
+    if ticket and not any(map(is_problem, said)):
+        before = [at for at, f in enumerate(said) if 0 < ticket.turns[-1] - f.turns[-1] <= 2]
+        for at in [at for at in before if _may_be_a_problem(said[at])][-1:]:
+            found[at] = said[at].model_copy(update={"kind": Kind.ISSUE, "status": Status.OPEN})
+    return found
+
+
+def _may_be_a_problem(fact: Fact) -> bool:
+    is_plain = not (fact.field or fact.about or fact.expires_on or fact.starts_on)
+    return is_plain and fact.kind not in MATTERS and bool(_OF_A_THING.match(fact.text))
 
 
 def linked(

@@ -145,13 +145,13 @@ def _needs(pick: Pick, before: Clause) -> bool:
 
 def _joined(first: Clause, second: Clause) -> Clause:
     said = first.utterance.text[first.start : second.end]
-    return replace(second, start=first.start, text=cleaned(said.replace("\n", ", ")))
+    return replace(second, start=first.start, text=cleaned(re.sub(r"[.,]?\n", ", ", said)))
 
 
 def _is_clear(pick: Pick) -> bool:
     """Whether it means anything without the words around it."""
     if pick.label is Label.RESOLVED:
-        return True
+        return " " in pick.text or bool(topics(pick.text))
     if answers.leans_back(pick.text) and pick.label is not Label.ISSUE:
         return len(topics(pick.text)) >= 3
     is_anchored = _IS_ANCHORED.search(pick.text) or HABITUAL.search(pick.text)

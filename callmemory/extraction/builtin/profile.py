@@ -26,6 +26,8 @@ _SIGNS_ON = pattern(
     rf"(?:^|[,.] |\b(?:hi|hello|yeah) )(?={_WORD}(?: {_WORD})? (?:here|speaking)\b)"
 )
 _ONLY_A_NAME = re.compile(r"(?:^|\. )(?=[A-Z][a-z]+ (?!Lane|Road|Street)[A-Z][\w'-]+\.)")
+_GREETS_WITH_A_NAME = pattern(rf"""\W*(?:(?:hi|hiya|hello|yeah|yes|good|morning|afternoon|
+    evening)\W+)+(?P<first>{_WORD}) {_WORD}(?:[,.]| (?:from|at|the|my|i'?m?|(?:i|we)'?ve|we)\b)""")
 _AFTER_NAME = pattern(r"(?: +(?:here|speaking|calling|again)\b)?")
 _RESTART = re.compile(r", ([A-Z][\w'-]+ [A-Z][\w'-]+)")
 _TITLES = vocabulary("mr mrs ms miss mister dr doctor")
@@ -79,12 +81,19 @@ def introductions(
     if is_asked and not cues:
         start = len(text) - len(text.lstrip())
         cues.append((start, start, False))
+    elif opens_call and (bare := _GREETS_WITH_A_NAME.match(text)):
+        # One name after "hello" may be the agent's, so it takes two.
+        at = bare.start("first")
+        if classifier.is_name(bare["first"]) and _name_at(text, at, classifier, plainly=False)[1:]:
+            cues.append((at, at, False))
     for start, name_at, plainly in cues:
         after_maiden_name = re.search(r"(?i)\bname\b", text[max(0, start - 30) : start])
         is_expected = plainly or is_asked or after_maiden_name or opens_call
         parts = _name_at(text, name_at, classifier, plainly=plainly) if is_expected else []
         if not parts or re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60]):
             continue
+        if parts[2:] and re.search(rf"(?i)\b{re.escape(parts[-1])}(?<=s) {RELATION}\b", text):
+            parts.pop()  # "amira haddad yusufs mum"
         end = text.index(parts[-1], name_at + len(" ".join(parts[:-1]))) + len(parts[-1])
         if (again := _RESTART.match(text, end)) and parts[0] in again[1].split():
             parts, end = again[1].split(), again.end()

@@ -55,10 +55,12 @@ def summarise(
     reason = _reported("Called about a problem", problem) if problem else request
     lines = [reason, *_deeds(call, facts, in_full_only=not reason)]
     lines += [_reported("Was told", each.fact) for each in promises if not each.accepted][:2]
-    if not any(lines) and problems and not problems[0].text.startswith("Asked "):
-        lines.append(_reported("Called to say", problems[0]))
-    lines.append(_outcome(facts, had_a_problem=problem is not None))
-    return " ".join(f"{line}." for line in lines if line and is_fit(line, 0, call))
+    is_all_well = problems and not any(map(is_problem, [*problems, *facts]))
+    if is_all_well and not any(lines) and not problems[0].text.startswith("Asked "):
+        lines.append(_reported("Called to say that a matter is resolved", problems[0]))
+    lines = [line for line in lines if line and is_fit(line, 0, call)]
+    lines.append(_outcome(facts, had_a_problem=bool(problem and lines)))
+    return " ".join(f"{line}." for line in lines if line)
 
 
 def _reported(lead: str, fact: Fact) -> str:

@@ -34,9 +34,10 @@ _ENDED = pattern(r"""closed|resolved|complete[d]?|settled|cancell?ed|refunded|de
     reversed|paid(?: out)?|solved|fulfilled|collected|returned|upheld|withdrawn""")
 _UNDER_WAY = pattern(r"""(?:re)?open(?:ed)?|new|pending|investigating|escalated|in[ _](?:progress|
     review)|(?:a?wait|under|on[ _]hold|held|process|delayed|back ?order).*""")
+_BOOKED = pattern(r"confirmed|booked|scheduled|reserved")
 _CLOSING_VERBS = tools.CANCELS | vocabulary("close resolve settle complete activate")
 _OF_A_PROBLEM = pattern(r"""\b(?:ticket|case|complaint|dispute|claim|issue|incident|fault|outage|
-    trace|appeal|investigation|problem|escalation|lost)s?\b""")
+    trace|appeal|investigation|problem|escalation|lost|repair|job)s?\b""")
 _PURCHASING_VERBS = vocabulary("buy book reserve purchase order")
 _IS_OWED = pattern(r"call ?back|follow ?up|refund|task|replacement|exchange")
 _ARRIVES = pattern(r"eta|arriv|ship|deliver|ready")
@@ -131,18 +132,24 @@ def _note(deed: Transaction, text: str, turns: tuple[int, ...]) -> Fact:
 
 def _is_a_problem(deed: Transaction) -> bool:
     """A bus ticket is bought, and a support ticket raised."""
-    is_raised = deed.verb not in _PURCHASING_VERBS and deed.verb not in _ONE_OFF_VERBS - {"submit"}
-    return deed.verb in ("escalate", "dispute") or (
+    is_bought = deed.verb in _UNDERTAKING_VERBS or _has_status(deed.tool, _BOOKED)
+    is_raised = not is_bought and deed.verb not in _ONE_OFF_VERBS - {"submit"}
+    return deed.verb in ("escalate", "dispute", "report") or (
         is_raised and bool(_OF_A_PROBLEM.search(deed.subject))
     )
 
 
 def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
     dated, name = _dates(deed, call), deed.subject
+    if _has_status(deed.tool, _ENDED) and not dated and deed.verb not in _SETTING_VERBS:
+        return {"status": Status.CLOSED}
     if _is_a_problem(deed):
         return {"due_at": dated.get("due_at")}
+    if name.endswith("account") and deed.verb in ("open", "create"):
+        return {"kind": Kind.DECISION}
     if _has_status(deed.tool, _UNDER_WAY):
-        return dated if dated or _IS_OWED.search(name) else {"kind": Kind.ISSUE}
+        is_awaited = dated or _IS_OWED.search(name) or deed.verb in _UNDERTAKING_VERBS
+        return dated if is_awaited else {"kind": Kind.ISSUE}
     if dated or deed.verb in _UNDERTAKING_VERBS or re.search("call ?back", name):
         return dated
     if deed.verb in _ONE_OFF_VERBS:
@@ -160,11 +167,13 @@ def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
         )
         if (stated := timing.moment(value) or spoken) and stated.date() >= call.today:
             moments[label] = stated
-    if not moments or (deed.verb in _ONE_OFF_VERBS and not any(map(DUE.search, moments))):
+    runs_on = any(DUE.search(label) or label in ("to", "until") for label in moments)
+    if not moments or (deed.verb in _ONE_OFF_VERBS and not runs_on):
         return {}
     label = max(moments, key=lambda label: moments[label].date())
     is_owed = _IS_OWED.search(deed.subject) or (DUE.search(label) and not _ARRIVES.search(label))
-    if is_owed and "extension" not in deed.subject:
+    is_a_visit = deed.verb == "book" and "call" not in deed.subject
+    if is_owed and not is_a_visit and "extension" not in deed.subject:
         return {"due_at": moments[label]}
     nights = deed.values.get("nights") or deed.values.get("number of days") or ""
     stay = int(nights) if re.fullmatch(r"[0-9]{1,3}", nights) else 0

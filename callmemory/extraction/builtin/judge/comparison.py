@@ -64,7 +64,9 @@ def _change_or_agreement(new: Reading, old: Reading, similarity: Similarity) -> 
         return CHANGED
     if agreement := _agreement(new, old):
         # A particle can turn a sentence round, as in "I'm off the list".
-        is_turned = _PARTICLE.search(new.text) and not _PARTICLE.search(old.text)
+        is_turned = bool(_PARTICLE.search(new.text) and not _PARTICLE.search(old.text))
+        # "I can do any day now" has no word that "only weekends" lacks, and yet is news.
+        is_turned |= new.has(Cue.CHANGE) and not old.keys <= new.implied
         return None if is_turned and agreement is REPEATED else agreement
     return CHANGED if is_firm and gives_another_value(new, old) else None
 

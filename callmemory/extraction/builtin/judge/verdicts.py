@@ -88,7 +88,11 @@ class _Judge:
         # A problem with something neither changes it nor adds to it.
         if (new.kind is Kind.ISSUE) != (old.kind is Kind.ISSUE) and not said.has(Cue.GONE):
             return REPEATED if said.keys == known.keys and said.cues == known.cues else None
-        return compare(said, known, self._similarity)
+        found = compare(said, known, self._similarity)
+        # Losing a job ends "I work nights", but not a promise of "two working days".
+        ends_a_matter = found and found.action is Action.RETIRE and closing.is_open(old)
+        is_about_it = closing.subjects(new.text).keys() & closing.subjects(old.text).keys()
+        return None if ends_a_matter and not is_about_it else found
 
     def _strongest(
         self, claim: Claim, findings: Mapping[int, Finding], current: Mapping[int, Claim]
