@@ -41,7 +41,8 @@ _LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|wo
 _FOR_A_WHILE = pattern(r"""\b(?:(?:at|for) the (?:moment|minute|time being)|for (?:now|a while|
     a bit|a (?:few|couple of) (?:days|weeks))|temporar\w+|while (?:my|our|the|I'm (?:in|away))|
     this (?:week|month|term|semester|spring|summer|autumn|winter)|(?:staying|stopping) (?:at|with)|
-    (?:I'm|we're) (?:away|abroad|visiting|off to)|on crutches|recovering|laid up)\b""")
+    (?:I'm|we're) (?:away|abroad|visiting|off to|going to (?!need|want|have))|on crutches|
+    recovering|laid up)\b""")
 _CHANGES = pattern(r"\b(?:now|nowadays|these days|instead|any ?more|no longer|switched|changed)\b")
 _CEASES = pattern(r"\b(?:any ?more|no longer|stopped|given up|instead of|has left)\b")
 _TIMES = (
@@ -126,8 +127,9 @@ class Staleness:
         since = max(map(_last_expected, clocks))
         age, silent_calls = self._at - since, self._calls_after(since + _SAME_EPISODE)
         if is_promise or not tickets:
-            is_weighty = matter.kind is Kind.ISSUE or (matter.key and is_promise)
-            return silent_calls > 0 or age > (_PROBLEM_LASTS if is_weighty else _PROMISE_LASTS)
+            lasts = _PROBLEM_LASTS if matter.kind is Kind.ISSUE else _PROMISE_LASTS
+            is_on_record = matter.key and is_promise
+            return silent_calls > 0 or age > (_TICKET_LASTS if is_on_record else lasts)
         if silent_calls > 1 or (self._good_news_at and self._good_news_at > since):
             return True
         return age > (_UNMENTIONED_TICKET_LASTS if silent_calls else _TICKET_LASTS)
@@ -136,8 +138,8 @@ class Staleness:
         """A tool's undated note adds nothing to the problem that names its reference."""
         if not _is_a_tools(note) or note.due_at:
             return False
-        told = (m for m in self._related(note) if m.kind is Kind.ISSUE and not _is_a_tools(m))
-        return any(problem.is_open(self._at) for problem in told)
+        problems = (m for m in self._related(note) if m.kind is Kind.ISSUE and m.is_open(self._at))
+        return any(not _is_a_tools(m) or (m.key and not note.key) for m in problems)
 
     def _is_undone(self, note: Memory) -> bool:
         """A later tool changed or removed the same sort of thing, without saying which."""

@@ -184,7 +184,7 @@ def test_a_fact_says_whose_it_is(lines, about):
     ("used", "kind", "status"),
     [
         (tool("open_account", {"status": "open"}, type="ISA"), Kind.DECISION, Status.OPEN),
-        (tool("take_payment", {"status": "paid"}, amount=140), Kind.COMMITMENT, Status.CLOSED),
+        (tool("buy_package", {"status": "paid"}, lessons=10), Kind.COMMITMENT, Status.CLOSED),
         (tool("refill_rx", {"status": "processing"}, drug="statin"), Kind.COMMITMENT, Status.OPEN),
         (tool("change_ticket", {"status": "confirmed"}, day="2026-04-10"), Kind.COMMITMENT, "open"),
     ],
