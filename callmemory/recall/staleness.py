@@ -32,7 +32,7 @@ _HAS_A_PERSON = pattern(r"(?:I|we|s?he|my|our|his|her|Asked|Agreed)\b")
 _OF_THE_MOMENT = pattern(r"""(?:I|we|s?he|(?:my|our) \w+)(?:'m|'re|'s|'ve| am| are| is| have| has)?
     [ ](?:just |only |also |finally )?(?:\w{2,}(?:ing|(?<!e)ed)|been|gone|went|had|did|didn't|was|
     were|got (?:my|the|it|back)|lost|left|paid|spoke|sent|took|saw|said|came|need|want|back|off|
-    here|happy)\b""")
+    here|happy|keeps? \w+ing)\b""")
 _DESCRIBES = pattern(r"""(?!th(?:is|at)\b)(?:[\w'-]+ ){1,4}?(?:is|are|has an?|\w+'s an?)
     [ ](?!\w+(?:ing|ed)\b)""")
 _LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|work(?:ed|ing)|born|

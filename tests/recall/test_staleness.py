@@ -71,6 +71,7 @@ def test_what_a_later_tool_removed_is_left_out():
     [
         ("We're visiting family", Kind.FACT, False),
         ("I've paid off the arrears", Kind.FACT, False),
+        ("My gears keep slipping", Kind.FACT, False),
         ("Six plates were smashed", Kind.FACT, False),
         ("I'm getting married in June", Kind.FACT, False),
         ("I've got exams at the moment so afternoons only", Kind.CONSTRAINT, False),
