@@ -138,7 +138,7 @@ async def test_an_unknown_call_or_route(api):
             "call_id",
         )
     assert problem_of(await api.http.get("/v1/nope"))[:2] == (404, "not_found")
-    assert problem_of(await api.http.get("/v1/calls"))[:2] == (405, "method_not_allowed")
+    assert problem_of(await api.http.get("/v1/imports"))[:2] == (405, "method_not_allowed")
 
 
 async def test_turns_after_the_end_are_refused_and_a_repeated_end_is_not(api):
