@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# The tests start many processes, and each would compile the whole service again.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 CLIENT_WITH_EXTRAS := ./client[pipecat,livekit]
 # With conda-forge's Node, if the machine has none.

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
+from importlib.metadata import version
 from typing import Any
 
 from temporalio.client import Client
@@ -83,6 +84,8 @@ async def serving_queues(service: Service, client: Client) -> AsyncIterator[None
 def _worker(client: Client, **queue: Any) -> Worker:
     return Worker(
         client,
+        # Left out, it is a hash of every loaded module, which takes a second.
+        build_id=f"callmemory-{version('callmemory')}",
         interceptors=[Heartbeats()],
         graceful_shutdown_timeout=_FINISH_WITHIN,
         sticky_queue_schedule_to_start_timeout=_STICKY_WAIT,

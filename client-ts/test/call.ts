@@ -83,7 +83,8 @@ describe("a call", { concurrency: true }, () => {
     call.callerSaid("Yes.");
     call.callerSaid("Yes.");
     assert.deepEqual(await transcript(call), Array(2).fill(["caller", "Yes."]));
-    assert.equal(line.actions.slice(0, 6).join(" "), "calls calls turns turns end end");
+    const writes = line.actions.filter((action) => ["calls", "turns", "end"].includes(action));
+    assert.equal(writes.join(" "), "calls calls turns turns end end");
   });
 
   test("a bad turn takes no other with it, and the log holds no content", async (t) => {

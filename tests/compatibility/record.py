@@ -43,6 +43,7 @@ async def use_everything(stack, claude):
         tool("look_up", {"city": "York"}),
         call_id="first",
         timezone="Europe/London",
+        metadata={"queue": "sales"},
     )
     await api.request("PUT", "/v1/calls/first/audio", content=b"a recording")
     claude.judge.queue(reply.verdicts(reply.verdict("replace", "York")))
@@ -55,6 +56,11 @@ async def use_everything(stack, claude):
         "ana", "Owns a cabin", {"text": "Has a cat", "metadata": {"crm": 7}}, reconcile=False
     )
     await api.delete("ana", "topic", about="cabin")
+    owed = {"text": "Owed a refund", "kind": "commitment", "key": "refund:7", "pinned": True}
+    await api.add("ana-before", owed | {"due_at": "2026-01-05T12:00:00Z"}, reconcile=False)
+    claude.judge.queue(reply.verdicts(reply.verdict("add")))
+    await api.merge("ana-before", "ana")
+    await api.request("PUT", "/v1/users/ana/consent", {"memory": True})
 
     for user in ("held", "erased"):
         await api.add(user, "Has a dog")
@@ -76,7 +82,7 @@ async def use_everything(stack, claude):
 
     async def only_the_waiting_ones_run():
         phases = [run.status.name async for run in stack.temporal.list_workflows()]
-        return phases.count("RUNNING") == 3 and len(phases) == 11
+        return phases.count("RUNNING") == 3 and len(phases) == 12
 
     await eventually(only_the_waiting_ones_run)
     exports = {user: await api.export(user) for user in USERS}

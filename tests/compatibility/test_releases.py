@@ -19,6 +19,7 @@ from tests.support.stack import Api
 from workers.connection import DATA_CONVERTER
 from workflows.call import CallWorkflow
 from workflows.deletion import DeletionWorkflow
+from workflows.merge import MergeWorkflow
 from workflows.retention import RetentionWorkflow
 
 
@@ -45,7 +46,7 @@ def only_as_in(found, expected):
 
 
 async def test_its_workflow_histories_replay(release):
-    workflows = [CallWorkflow, DeletionWorkflow, RetentionWorkflow]
+    workflows = [CallWorkflow, DeletionWorkflow, MergeWorkflow, RetentionWorkflow]
     replayer = Replayer(workflows=workflows, data_converter=DATA_CONVERTER)
     for workflow_id, history in saved(release, "histories").items():
         result = await replayer.replay_workflow(WorkflowHistory.from_json(workflow_id, history))

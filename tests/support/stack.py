@@ -41,9 +41,12 @@ def tool(name, arguments=None, result=None, status="ok"):
 
 async def eventually(check, seconds=60):
     """The first true result of an async `check`."""
+    pause = 0.05
     async with asyncio.timeout(seconds):
-        while not (result := await check()):  # noqa: ASYNC110 - another process sets no event
-            await asyncio.sleep(0.05)
+        while not (result := await check()):
+            await asyncio.sleep(pause)
+            # On a busy machine, asking often would take the time that the answer needs.
+            pause = min(1.3 * pause, 0.5)
     return result
 
 

@@ -1,5 +1,6 @@
 """Stacks as fixtures. Tests share them, and keep apart by each having a tenant of its own."""
 
+import gc
 import os
 from contextlib import asynccontextmanager
 
@@ -20,6 +21,11 @@ def pytest_configure():
     for name in [name for name in os.environ if name.startswith(settings)]:
         if not name.endswith("_PROGRAM"):
             del os.environ[name]
+
+
+def pytest_collection_finish():
+    # As a server does. Every SDK is loaded by now, and scanning them would stall each stack.
+    gc.freeze()
 
 
 def weaviate_settings(server):
