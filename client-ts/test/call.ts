@@ -8,7 +8,7 @@ import { brokenService, CABIN, connect, FACT, failure, SEAT } from "./support.js
 
 const texts = ({ memories }: { memories: { text: string }[] }) => memories.map(({ text }) => text);
 
-describe("a call", { concurrency: true }, () => {
+describe("a call", { concurrency: 3 }, () => {
   test("retrieval starts at the ring, and is kept", async (t) => {
     const { memory, line, user, ring } = connect(t);
     await memory.addMemories(user, [SEAT]);

@@ -11,7 +11,7 @@ async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
   return found;
 }
 
-describe("the client", { concurrency: true }, () => {
+describe("the client", { concurrency: 3 }, () => {
   test("a memory is written once though its answer is lost, and is corrected", async (t) => {
     const { memory, line, user } = connect(t);
     line.answersToLose = ["memories"];

@@ -37,7 +37,7 @@ async function connectPatiently(t: TestContext) {
   return connection;
 }
 
-describe("OpenAI Realtime", { concurrency: true }, () => {
+describe("OpenAI Realtime", { concurrency: 3 }, () => {
   const event_id = "event";
   const added = (id: string, after: string | null, item: ConversationItem): ServerEvent => ({
     type: "conversation.item.added",
@@ -173,7 +173,7 @@ describe("OpenAI Realtime", { concurrency: true }, () => {
   });
 });
 
-describe("ConversationRelay", { concurrency: true }, () => {
+describe("ConversationRelay", { concurrency: 3 }, () => {
   const setup = { type: "setup", callSid: "CA1", from: "+14155550101", to: "+14155550102" };
   const prompt = (voicePrompt: string, last = true) => ({ type: "prompt", voicePrompt, last });
   const text = (token: string, last = true) => ({ type: "text", token, last });
