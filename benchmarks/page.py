@@ -73,4 +73,6 @@ def _bars(axes: Axes, title: str, rows: Sequence[Row]) -> None:
 if __name__ == "__main__":
     path = _DOCS / "benchmarks.md"
     path.write_text(with_tables(path.read_text(encoding="utf-8"), RESULTS), encoding="utf-8")
-    plot().savefig(_DOCS / "benchmarks.png", dpi=130, metadata={"Software": None})
+    plot().savefig(
+        _DOCS / "benchmarks.png", bbox_inches="tight", dpi=130, metadata={"Software": None}
+    )
