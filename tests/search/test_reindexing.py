@@ -38,6 +38,12 @@ async def finds_the_van(api):
     return not context["degraded"]
 
 
+async def has_one_shard(stack, api):
+    await finds_the_van(api)
+    _, shards = await stored(stack, await profile_of(stack, api, "ana"))
+    return await stack.gateway.searcher.count_shards(shards) == 1
+
+
 async def test_a_change_to_a_model_of_another_dimension(new_stack, weaviate_server, other_model):
     weaviate = weaviate_settings(weaviate_server)
     async with new_stack(**weaviate) as old:
@@ -102,5 +108,5 @@ async def test_recall_heals_when_weaviates_data_is_deleted(new_stack, tmp_path):
 
         assert not during
         await eventually(lambda: finds_the_van(api))
-        _, shards = await stored(stack, await profile_of(stack, api, "ana"))
-        assert await stack.gateway.searcher.count_shards(shards) == 1
+        # That answer may be the local index's, given while the shard is being built.
+        await eventually(lambda: has_one_shard(stack, api))
