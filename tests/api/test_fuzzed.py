@@ -28,6 +28,22 @@ def configuration(key, known):
     )
 
 
+async def fuzz(url, settings, folder, *options):
+    (folder / "schemathesis.toml").write_text(settings)
+    process = await asyncio.create_subprocess_exec(
+        *(Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"),
+        *OPTIONS.split(),
+        *options,
+        cwd=folder,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
+    )
+    output = (await process.communicate())[0].decode()
+    print(output)
+    assert process.returncode == 0
+    return output
+
+
 async def test_no_request_gives_a_server_error(production_stack, tmp_path):
     api = await production_stack.api()
     async with subscribed(production_stack, api):
@@ -46,14 +62,13 @@ async def test_no_request_gives_a_server_error(production_stack, tmp_path):
         "event_id": (await api.get("/v1/events"))["events"][0]["event_id"],
         "profileId": ids.outer_id(ids.PROFILE, profile_id),
     }
-    (tmp_path / "schemathesis.toml").write_text(configuration(api.key, known))
-    process = await asyncio.create_subprocess_exec(
-        *(Path(sys.executable).with_name("schemathesis"), "run", f"{api.url}/openapi.json"),
-        *OPTIONS.split(),
-        cwd=tmp_path,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.STDOUT,
-    )
-    output = (await process.communicate())[0].decode()
-    print(output)
-    assert process.returncode == 0
+    await fuzz(api.url, configuration(api.key, known), tmp_path)
+
+
+async def test_no_mcp_message_gives_a_server_error(production_stack, tmp_path):
+    """The route refuses an API key, so the other test gets no further than that."""
+    api = await production_stack.api()
+    call = await api.start("ana", token_grants=["forget", "consent"])
+    only_mcp = ("--include-path", "/mcp", "--max-examples", "50")
+    settings = f'[auth.openapi.HTTPBearer]\nbearer = "{call["call_token"]}"'
+    assert "Authentication failed" not in await fuzz(api.url, settings, tmp_path, *only_mcp)
