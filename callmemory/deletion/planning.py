@@ -99,6 +99,16 @@ def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
     return None
 
 
+def speaker_in(holdings: Holdings, ref: str | None, turn: int | None = None) -> Person:
+    """Who was on the line at that turn, or else at the last."""
+    held = next((held for held in holdings.calls if held.call.ref == ref), None)
+    if held is None or held.call.details is None:
+        return None
+    turns = list(held.buffer.values())[: None if turn is None else turn + 1]
+    said = (each.text for each in turns if isinstance(each, Speech) and each.role == "caller")
+    return People(holdings.memories).on_the_line(held.call.details.speaker, said)
+
+
 def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> Planned:
     erasure = Erasure(scope=request.scope, cutoff=holdings.latest, classes=request.classes)
     found, reach = Match(), holdings
@@ -168,13 +178,9 @@ def _about(request: DeletionRequest) -> str:
 
 
 def _asker(request: DeletionRequest, holdings: Holdings) -> Person:
-    ref = request.spoken.call_ref if request.spoken else request.passed_on_from
-    held = next((held for held in holdings.calls if held.call.ref == ref), None)
-    if held is None or held.call.details is None:
-        return None
-    turns = list(held.buffer.values())[: request.spoken.turn + 1 if request.spoken else None]
-    said = (turn.text for turn in turns if isinstance(turn, Speech) and turn.role == "caller")
-    return People(holdings.memories).on_the_line(held.call.details.speaker, said)
+    if request.spoken:
+        return speaker_in(holdings, request.spoken.call_ref, request.spoken.turn)
+    return speaker_in(holdings, request.passed_on_from)
 
 
 def _meant_by(

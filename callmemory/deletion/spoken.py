@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 
 from callmemory.calls.call import Call
 from callmemory.calls.conversation import Turn
+from callmemory.deletion.effects import Holdings
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
-from callmemory.deletion.planning import DeletionRequest
+from callmemory.deletion.planning import DeletionRequest, speaker_in
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.spoken_refusal import refuse_everything
 from callmemory.deletion.state import Deletion, DeletionStatus, Spoken
@@ -73,13 +74,35 @@ class SpokenDeletions:
         served = [deletion.plan.erasure for deletion in earlier if _was_made_in(call, deletion)]
         began, first_id = False, await self._first_profile(call, call.profile_id)
         for request in [*_widest(requests), *_of_the_call(call, requests)]:
-            asked = _deletion_request(actor, call.profile_id, first_id, call, request)
-            if await self._deletions.repeated(actor, asked.as_asked, asked.as_asked):
-                continue
-            if await self._adds_to(served, actor, request, asked):
-                await self._begin(actor, call, asked)
-                began = True
+            as_heard = _deletion_request(actor, call.profile_id, first_id, call, request)
+            for asked in await self._within_the_speakers_own(call, as_heard):
+                if await self._deletions.repeated(actor, asked.as_asked, asked.as_asked):
+                    continue
+                if await self._adds_to(served, actor, request, asked):
+                    await self._begin(actor, call, asked)
+                    began = True
         return began
+
+    async def _within_the_speakers_own(
+        self, call: Call, asked: DeletionRequest
+    ) -> list[DeletionRequest]:
+        """Only the holder's "everything about me" is the account. Anyone else's is their part."""
+        if asked.scope is not Scope.USER or asked.spoken is None:
+            return [asked]
+        async with self._database.read() as records:
+            holdings = await Holdings.of(records, asked.profile_id, only_call=call.ref)
+        if (person := speaker_in(holdings, call.ref, asked.spoken.turn)) is None:
+            return [asked]
+        asked = asked.model_copy(
+            update={"spoken": asked.spoken.model_copy(update={"stops": False})}
+        )
+        ids = tuple(memory.id for memory in holdings.memories if memory.about == person)
+        # It keeps `as_sent`, so that a retry finds it when the person is no longer known.
+        of_memories = asked.model_copy(update={"scope": Scope.MEMORIES, "memory_ids": ids})
+        of_call = asked.model_copy(
+            update={"scope": Scope.CALL, "call_ref": call.ref, "as_sent": f"{asked.as_sent} call"}
+        )
+        return [of_memories, of_call] if ids else [of_call]
 
     async def _first_profile(self, call: Call, profile_id: str) -> str:
         """Whose call it was when its requests were first heard, which a merge must not change."""

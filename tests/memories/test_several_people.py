@@ -7,6 +7,7 @@ from callmemory.memories.people import People
 from callmemory.values import now
 
 HERS, HIS = "My email is olga@example.org", "My email is max@example.org"
+FORGET_ME = "Delete everything you know about me."
 FAMILY = (
     {"text": "My name is Olga Petrov", "field": "name", "value": "Olga Petrov"},
     {"text": HERS, "field": "email", "value": "olga@example.org"},
@@ -36,6 +37,44 @@ async def test_a_spoken_request_takes_only_the_speakers_own(quick_api):
     await quick_api.add("ana", *FAMILY)
     await quick_api.call("ana", "Hello, this is Max.", "Please forget my email.")
     assert await emails(quick_api) == [HERS]
+
+
+@pytest.mark.parametrize("said", [FORGET_ME, "Don't keep anything on me."])
+@pytest.mark.parametrize(("speaker", "opening"), [("Max", "Hello."), (None, "Hello, this is Max.")])
+async def test_forgetting_everything_about_me_spares_the_others(quick_api, speaker, opening, said):
+    api = quick_api
+    await api.add("ana", *FAMILY)
+    before = await api.texts("ana")
+    state = await api.call("ana", opening, "I keep bees.", said, speaker=speaker)
+    export = await api.export("ana")
+    assert state["status"] == "done"
+    assert await api.texts("ana") == sorted([HERS, "My name is Olga Petrov", "The boiler leaks"])
+    assert "bees" not in str(export)
+    await api.call("ana", "I'm vegetarian.")
+    assert "I'm vegetarian" in await api.texts("ana")
+
+    for deletion in export["deletions"]:
+        await api.post(f"/v1/deletions/{deletion['deletion_id']}/cancel")
+    assert set(before) < set(await api.texts("ana"))
+
+
+async def test_a_person_is_destroyed_when_the_grace_is_over(embedded_stack, quick_api):
+    api = quick_api
+    await embedded_stack.apply_policy(api, {"deletion": {"spoken_grace_days": 0}})
+    await api.add("ana", FAMILY[0])
+    await api.call("ana", "I keep bees.", speaker="Will")
+    assert len(await api.texts("ana")) == 2
+    await api.call("ana", FORGET_ME, speaker="Will")
+    for deletion in (await api.export("ana"))["deletions"]:
+        assert (await api.deletion(deletion["deletion_id"]))["receipt"]
+    assert await api.texts("ana") == ["My name is Olga Petrov"]
+    assert "bees" not in str(await api.export("ana"))
+
+
+async def test_the_holder_may_have_the_whole_account_forgotten(quick_api):
+    await quick_api.add("ana", *FAMILY)
+    await quick_api.call("ana", FORGET_ME, speaker="Olga")
+    assert await quick_api.texts("ana") == []
 
 
 async def test_a_greeting_leads_with_the_speaker_and_marks_what_is_the_holders(quick_api):
