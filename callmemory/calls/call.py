@@ -107,6 +107,8 @@ class CallDetails(Value):
     guest_token: str | None = None
     refusal: str | None = None
     """Why the last credential was not accepted."""
+    accepted_code: str | None = None
+    """The fingerprint of the one-time code that verified it, so that a repeat is known."""
     closing_fingerprint: str | None = None
     awaits_consent: bool = False
     """It is anonymous only because there is nothing that may be kept."""

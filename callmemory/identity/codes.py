@@ -47,7 +47,7 @@ class Codes:
             challenge = Challenge(
                 user_id=user_id,
                 call_ref=call.ref,
-                code_fingerprint=self._fingerprint(call.ref, code),
+                code_fingerprint=self.fingerprint(call.ref, code),
                 valid_until=now() + timedelta(minutes=policy.valid_minutes),
                 forget_at=now()
                 + timedelta(minutes=max(policy.valid_minutes, policy.lockout_minutes)),
@@ -69,7 +69,7 @@ class Codes:
             return Refusal.LOCKED_OUT
         if challenge.valid_until < now():
             return Refusal.CODE_EXPIRED
-        if hmac.compare_digest(challenge.code_fingerprint, self._fingerprint(call.ref, code)):
+        if hmac.compare_digest(challenge.code_fingerprint, self.fingerprint(call.ref, code)):
             await records.challenges.remove(profile_id)
             return challenge.user_id
         lockout_end = max(challenge.valid_until, now() + timedelta(minutes=policy.lockout_minutes))
@@ -77,7 +77,7 @@ class Codes:
         await records.challenges.save(profile_id, challenge.model_copy(update=failed))
         return Refusal.WRONG_CODE
 
-    def _fingerprint(self, call_ref: str, code: str) -> str:
+    def fingerprint(self, call_ref: str, code: str) -> str:
         return self._database.keyring.fingerprint("code", call_ref, re.sub(r"\D", "", code))
 
     async def _deliver(self, policy: CodePolicy, user_id: str, code: str) -> None:

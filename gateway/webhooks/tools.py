@@ -12,8 +12,7 @@ from callmemory import limits
 from callmemory.calls.call import Call, CallerStatus, Credential, call_ended
 from callmemory.calls.consent import Answers
 from callmemory.deletion.erasure import Scope
-from callmemory.errors import CallMemoryError, ForbiddenError, InvalidError, RetryableError
-from callmemory.identity.credentials import Refusal
+from callmemory.errors import CallMemoryError, InvalidError, RetryableError
 from callmemory.recall.retrieval import Context
 from gateway.api import fields
 from gateway.api.requests import CallRecall
@@ -126,15 +125,9 @@ class CheckCode(Tool):
     code: str = Field(min_length=1, max_length=32)
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
-        try:
-            greeting = await asker.service.greetings.verify(
-                asker.actor.tenant, call.ref, Credential(code=self.code)
-            )
-        except ForbiddenError as refusal:
-            # A repeated request finds the code spent.
-            if refusal.code == Refusal.NO_CODE_SENT and call.caller is CallerStatus.VERIFIED:
-                return await Recall().run(asker, call)
-            raise
+        greeting = await asker.service.greetings.verify(
+            asker.actor.tenant, call.ref, Credential(code=self.code)
+        )
         told = disclosure(greeting.call, asker.actor.tenant.policy)
         return _with_memory(greeting.call, greeting.context, f"Their disclosure is: {told}")
 

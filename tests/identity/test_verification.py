@@ -208,6 +208,16 @@ async def test_a_one_time_code_verifies_its_own_call_once(coded):
     assert (await verify(api, theirs, code=code)).json()["code"] == "no_code_sent"
 
 
+async def test_a_verified_call_accepts_no_code_but_the_one_that_it_was_sent(coded):
+    api, sent = coded
+    call_id = (await api.start("ana"))["call_id"]
+    assert (await verify(api, call_id, code="000000")).json()["code"] == "no_code_sent"
+    await api.post(f"/v1/calls/{call_id}/code", {"user_id": "ana"})
+    assert (await verify(api, call_id, code=sent[0]["code"])).is_success
+    assert (await verify(api, call_id, code="1")).json()["code"] == "no_code_sent"
+    assert (await verify(api, call_id, code=sent[0]["code"])).is_success
+
+
 async def test_wrong_codes_lock_the_user_out_across_calls(coded):
     api, sent = coded
     for _ in range(3):
