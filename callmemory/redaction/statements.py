@@ -67,7 +67,8 @@ _LETTERS_AND_DIGITS = re.compile(
 _USER_NAME = re.compile(rf"\b{any_of('user_name')}{any_of('is')}?[:,]? $")
 _USED = re.compile(rf"\b{any_of('before_a_password')} $")
 _USED_IN_WORDS = re.compile(
-    rf"(?:\b(?i:{any_of('before_a_password')})(?: in)?,? |(?<=[a-z,] )(?=[A-Z]))"
+    rf"(?:\b(?i:{any_of('before_a_password')})(?: in)?,? |(?<=[a-z,] )(?=[A-Z])"
+    r"|(?:^|(?<=[.!?] ))(?P<opener>[A-Z][a-z]{2,20}) (?=[A-Z]))"
     r"(?P<value>(?:[A-Za-z][a-z]{2,20} ){1,3}\d(?:-?\d){0,3})(?![-:.,]?\d)\b"
 )
 """A recogniser writes "Tigerlily9" as "Tiger Lily 9"."""
@@ -158,9 +159,10 @@ def _like_passwords(line: Line, *, of_passwords: bool) -> Iterator[tuple[int, in
     """Words such as "hunter2". One in capitals is more likely a reference."""
     said = line.folded
     for used in _USED_IN_WORDS.finditer(line.text) if of_passwords and not line.languages else ():
-        value = said[used.start("value") : used.end()]
-        if _is_a_value(value) and _COMMON.isdisjoint(value.split()) and not _LABELS.match(value):
-            yield used.span("value")
+        if _is_made_up(said[used.start("value") : used.end()]):
+            # A sentence's first word has its capital anyway, so it may or may not be a part.
+            is_a_part = used["opener"] and _is_made_up(used["opener"].lower())
+            yield used.start("opener" if is_a_part else "value"), used.end()
     for lead in _RECALLS.finditer(said) if of_passwords and not line.by_agent else ():
         values = _value_after(line, lead.end(), Item.PASSWORD)
         yield from ((start, end) for start, end in values if _is_a_value(said[start:end]))
@@ -171,6 +173,10 @@ def _like_passwords(line: Line, *, of_passwords: bool) -> Iterator[tuple[int, in
             word.start() : word.end()
         ].isupper():
             yield from without_punctuation(said, *word.span())
+
+
+def _is_made_up(said: str) -> bool:
+    return _is_a_value(said) and _COMMON.isdisjoint(said.split()) and not _LABELS.match(said)
 
 
 def _is_a_value(said: str) -> bool:

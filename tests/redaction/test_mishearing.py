@@ -25,6 +25,8 @@ from tests.redaction.calls import check
         "A: I need your S.S.N. for the check. / C: {5.12.44.8093|NATIONAL_ID}.",
         "C: Her birthday's the {9th of February, 1970 to|VERIFICATION}.",
         "C: The passwords {Tiger Lily 9|PASSWORD}.",
+        "A: Your password has been reset. / C: {Tiger Lily 9|PASSWORD}",
+        "A: Your password has been reset. / C: Okay {Tiger Lily 9|PASSWORD}",
     ],
 )
 def test_a_secret_goes_though_it_or_its_name_was_misheard(script):
