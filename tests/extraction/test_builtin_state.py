@@ -154,6 +154,9 @@ def test_dates_say_when_a_fact_starts_passes_or_falls_due(line, state):
     [
         ("I live at 14 Mill Lane.", "address", "14 Mill Lane"),
         ("We're moving to 9 Oak Road on the 1st of April.", "address", "9 Oak Road"),
+        ("We're moving to 9 Oak Road in April.", "address", "9 Oak Road"),
+        ("We're moving to 9 Oak Road in Leeds in two weeks.", "address", "9 Oak Road in Leeds"),
+        ("We moved to 9 Oak Road three weeks ago.", "address", "9 Oak Road"),
         ("my email is jo dot marsh at example dot com", "email", "jo.marsh@example.com"),
         ("My mobile is 07700 900123.", "phone", "07700 900123"),
         (tool("update_address", old="7 Elm Road", new="2 Ash Way"), "address", "2 Ash Way"),
@@ -185,6 +188,7 @@ def test_a_fact_says_whose_it_is(lines, about):
     [
         (tool("open_account", {"status": "open"}, type="ISA"), Kind.DECISION, Status.OPEN),
         (tool("buy_package", {"status": "paid"}, lessons=10), Kind.COMMITMENT, Status.CLOSED),
+        (tool("take_payment", {"reference": "P-991"}, amount=40), Kind.COMMITMENT, Status.CLOSED),
         (tool("refill_rx", {"status": "processing"}, drug="statin"), Kind.COMMITMENT, Status.OPEN),
         (tool("change_ticket", {"status": "confirmed"}, day="2026-04-10"), Kind.COMMITMENT, "open"),
     ],

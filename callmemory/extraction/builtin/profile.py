@@ -56,11 +56,15 @@ _SIGNS = {" dot ": ".", " underscore ": "_", " dash ": "-", " at ": "@"}
 _PHONE = re.compile(r"(?<![\w-])\+?\(?\d(?:[ ()-]{0,2}\d){6,14}(?![ -]?\d)")
 _NAMES_A_PHONE = pattern(r"""\b(?:(?:phone|mobile|cell|landline|telephone)\b|(?:my|new|best|contact|
     callback) number|(?:call|ring|reach|text|get) me\b)""")
-_ADDRESS = pattern(r"""\b(?:(?:my|our|new|home) address(?: is|'s)(?: now)?|
+_WHEN = rf"""(?:now|on|from|since|last|next|this|today|tomorrow|yesterday|soon|after|before|until|
+    starting|as of|at the (?:end|start|beginning)|(?:a few|\w+) \w+ ago|in (?:early |mid-? ?|
+    late )?(?:{"|".join(MONTHS)}|(?:\w+ )?\d{{4}}|the (?:spring|summer|autumn|fall|winter|new year)|
+    (?:\w+ ){{1,3}}(?:day|week|fortnight|month)s?))"""
+_ADDRESS = pattern(rf"""\b(?:(?:my|our|new|home) address(?: is|'s)(?: now)?|
     (?:I|we)(?:'m|'re|'ve| am| are| have)? (?:now |just )?(?:live|living|moved|moving)(?: house)?
-    (?: from [^,]{1,40}?)? (?:at|to|in|into)) (?P<value>(?:flat |apartment |number )?(?:\d+\w?|
+    (?: from [^,]{{1,40}}?)? (?:at|to|in|into)) (?P<value>(?:flat |apartment |number )?(?:\d+\w?|
     \w+(?:teen|ty(?: \w+)?)|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve),? .+?)
-    (?= (?:now|on|from|since|last|next|in \w+ \d{4})\b|$)""")
+    (?= {_WHEN}\b|$)""")
 
 
 @dataclass(frozen=True)

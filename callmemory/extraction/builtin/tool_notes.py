@@ -152,7 +152,8 @@ def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
         return dated if is_awaited else {"kind": Kind.ISSUE}
     if dated or deed.verb in _UNDERTAKING_VERBS or re.search("call ?back", name):
         return dated
-    if deed.verb in _ONE_OFF_VERBS:
+    is_a_payment = name.endswith("payment") and deed.verb not in _SETTING_VERBS
+    if is_a_payment or deed.verb in _ONE_OFF_VERBS:
         return {"status": Status.CLOSED}
     is_new_record = _keys(deed)[1] and deed.verb not in _SETTING_VERBS
     return {} if is_new_record or deed.inherits_from else {"kind": Kind.DECISION}
