@@ -8,6 +8,7 @@ from functools import partial
 from callmemory.calls.call import Call, Draft, Metadata, Recording, Report, Transcript
 from callmemory.deletion.erasure import ALL_CLASSES, Alteration, Erasure, alterations
 from callmemory.deletion.state import Counts, Step
+from callmemory.errors import UnavailableError
 from callmemory.memories.cache import embedded
 from callmemory.memories.memory import DataClass
 from callmemory.objects.audio import AudioStore
@@ -86,6 +87,11 @@ class Destroyer:
             rows = 0
             if target.erasure.is_of_whole_user and not target.erasure.spared:
                 rows = await records.memories.count(target.profile_id, target.erasure.cutoff)
+        if undropped and not self._searcher.has_shards:
+            raise UnavailableError(
+                "index_not_configured",
+                "The caller has vectors in Weaviate. Run workers with CALLMEMORY_INDEX=weaviate.",
+            )
         return left.model_copy(
             update={
                 "audio": left.audio + objects,

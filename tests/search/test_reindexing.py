@@ -110,3 +110,24 @@ async def test_recall_heals_when_weaviates_data_is_deleted(new_stack, tmp_path):
         await eventually(lambda: finds_the_van(api))
         # That answer may be the local index's, given while the shard is being built.
         await eventually(lambda: has_one_shard(stack, api))
+
+
+async def test_a_deletion_says_why_it_waits_after_a_change_to_the_local_index(
+    new_stack, weaviate_server, embedder, caplog
+):
+    async with new_stack(**weaviate_settings(weaviate_server)) as old:
+        api = await old.api()
+        await api.add("ana", *FACTS, reconcile=False)
+        await eventually(lambda: has_one_shard(old, api))
+
+    async def has_said_why():
+        return "Run workers with CALLMEMORY_INDEX=weaviate" in caplog.text
+
+    async with open_stack(old.settings.model_copy(update={"index": "local"}), embedder) as local:
+        api = await local.api(api.tenant)
+        begun = await api.post("/v1/deletions", {"user_id": "ana", "scope": "user"})
+        await eventually(has_said_why)
+
+    async with open_stack(old.settings, embedder) as again:
+        api = await again.api(api.tenant)
+        assert (await api.deletion(begun["deletion_id"]))["receipt"]["destroyed"]["memories"] == 3
