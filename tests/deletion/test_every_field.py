@@ -43,7 +43,7 @@ NOT_THE_CALLERS_WORDS = {
     "Decision": {"memory_id"},
     "CallDetails": {
         *("call_id", "channel", "agent_id", "jurisdiction", "guest_token", "former_guest"),
-        *("refusal", "arrival", "arrival_fingerprint", "closing_fingerprint"),
+        *("refusal", "arrival", "arrival_fingerprint", "closing_fingerprint", "accepted_code"),
     },
 }
 """Ids, codes, credentials and the policy's names. They go with their memory, call or caller."""
