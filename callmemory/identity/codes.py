@@ -58,7 +58,7 @@ class Codes:
         await self._deliver(policy, user_id, code)
 
     async def check(
-        self, records: Records, tenant: Tenant, call: Call, profile_id: str, code: str
+        self, records: Records, tenant: Tenant, call: Call, profile_id: str, fingerprint: str
     ) -> str | Refusal:
         """The user id, if the code is right. It is spent in the transaction that binds the call."""
         policy = tenant.policy.identity.one_time_code
@@ -69,7 +69,7 @@ class Codes:
             return Refusal.LOCKED_OUT
         if challenge.valid_until < now():
             return Refusal.CODE_EXPIRED
-        if hmac.compare_digest(challenge.code_fingerprint, self.fingerprint(call.ref, code)):
+        if hmac.compare_digest(challenge.code_fingerprint, fingerprint):
             await records.challenges.remove(profile_id)
             return challenge.user_id
         lockout_end = max(challenge.valid_until, now() + timedelta(minutes=policy.lockout_minutes))

@@ -56,9 +56,9 @@ class Verifier:
         self, tenant: Tenant, call: Call, arrival: Arrival, credential: Credential
     ) -> Call:
         user: str | Refusal = Refusal.NO_CODE_SENT
-        profile_id = code = None
+        profile_id = fingerprint = None
         if credential.code is not None:
-            code = self._codes.fingerprint(call.ref, credential.code)
+            fingerprint = self._codes.fingerprint(call.ref, credential.code)
             async with self._database.read() as records:
                 profile_id = await records.challenges.profile_asked_in(call.ref)
         elif not isinstance(user := user_of(credential, tenant.policy.identity), Refusal):
@@ -71,16 +71,17 @@ class Verifier:
                 return call
             if call.caller is CallerStatus.VERIFIED and profile_id not in {None, call.profile_id}:
                 user = Refusal.ANOTHER_USER
-            elif credential.code is not None and profile_id:
-                user = await self._codes.check(records, tenant, call, profile_id, credential.code)
-            if user is Refusal.NO_CODE_SENT and call.details and call.details.accepted_code == code:
+            elif fingerprint and profile_id:
+                user = await self._codes.check(records, tenant, call, profile_id, fingerprint)
+            is_a_repeat = call.details and call.details.accepted_code == fingerprint
+            if user is Refusal.NO_CODE_SENT and is_a_repeat:
                 # The answer to the code that verified it was lost, and the request sent again.
                 return await records.calls.save(call.with_details(arrival=None, refusal=None))
             if isinstance(user, Refusal) or profile_id is None:
                 # An opening call goes on as if it had come without the credential.
                 rest = None if arrival.mid_call else arrival.model_copy(update={"credential": None})
                 return await records.calls.save(call.with_details(arrival=rest, refusal=user))
-            call = call.with_details(accepted_code=code) if code else call
+            call = call.with_details(accepted_code=fingerprint) if fingerprint else call
             return await self._bind_user(records, tenant, call, user, profile_id)
 
     async def _bind_user(
