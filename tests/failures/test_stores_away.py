@@ -85,17 +85,10 @@ async def test_a_call_gets_its_shard_ready_however_late_its_greeting(linked_stac
     stack = linked_stack[0]
     api = await stack.api()
     await api.add("ana", {"text": "Has a cat"})
-    tenant = await stack.gateway.access.tenant_named(api.tenant)
-    ana = stack.gateway.database.keyring.user_profile(tenant.id, "ana")
 
-    async def has_shard():
-        async with stack.gateway.database.read() as records:
-            names = await records.shards.names_of(ana)
-        return await stack.gateway.searcher.count_shards(names) == 1
-
-    assert not await has_shard()
+    assert not await stack.has_one_shard(api, "ana")
     await api.start("ana", deadline_ms=deadline_ms)
-    await eventually(has_shard)
+    await eventually(lambda: stack.has_one_shard(api, "ana"))
 
 
 async def test_the_local_index_answers_while_search_hangs(api, away):

@@ -38,10 +38,9 @@ async def finds_the_van(api):
     return not context["degraded"]
 
 
-async def has_one_shard(stack, api):
+async def recall_makes_a_shard(stack, api):
     await finds_the_van(api)
-    _, shards = await stored(stack, await profile_of(stack, api, "ana"))
-    return await stack.gateway.searcher.count_shards(shards) == 1
+    return await stack.has_one_shard(api, "ana")
 
 
 async def test_a_change_to_a_model_of_another_dimension(new_stack, weaviate_server, other_model):
@@ -109,7 +108,7 @@ async def test_recall_heals_when_weaviates_data_is_deleted(new_stack, tmp_path):
         assert not during
         await eventually(lambda: finds_the_van(api))
         # That answer may be the local index's, given while the shard is being built.
-        await eventually(lambda: has_one_shard(stack, api))
+        await eventually(lambda: recall_makes_a_shard(stack, api))
 
 
 async def test_a_deletion_says_why_it_waits_after_a_change_to_the_local_index(
@@ -118,7 +117,7 @@ async def test_a_deletion_says_why_it_waits_after_a_change_to_the_local_index(
     async with new_stack(**weaviate_settings(weaviate_server)) as old:
         api = await old.api()
         await api.add("ana", *FACTS, reconcile=False)
-        await eventually(lambda: has_one_shard(old, api))
+        await eventually(lambda: recall_makes_a_shard(old, api))
 
     async def has_said_why():
         return "Run workers with CALLMEMORY_INDEX=weaviate" in caplog.text

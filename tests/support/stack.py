@@ -158,6 +158,14 @@ class Stack:
             await self.apply_policy(api, policy)
         return api
 
+    async def has_one_shard(self, api, user):
+        """Of those that the records name for the user, Weaviate has exactly one."""
+        tenant = await self.gateway.access.tenant_named(api.tenant)
+        profile_id = self.gateway.database.keyring.user_profile(tenant.id, user)
+        async with self.gateway.database.read() as records:
+            names = await records.shards.names_of(profile_id)
+        return await self.gateway.searcher.count_shards(names) == 1
+
     async def apply_policy(self, api, policy):
         for service in (self.gateway, self.worker):
             await service.access.apply_policy(
