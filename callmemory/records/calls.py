@@ -92,7 +92,7 @@ class Calls(Outbox):
         await self._run(delete(calls).where(calls.c.id == ref))
 
     async def take_due(self, again_at: datetime, limit: int) -> list[Call]:
-        return [self._call(row) for row in await self._take_due(calls, again_at, limit)]
+        return await self._take_due(calls, self._call, again_at, limit)
 
     async def postpone(self, heard: Sequence[Call], taken: datetime, until: datetime) -> None:
         await self._postpone(calls, [call.ref for call in heard], taken, until)

@@ -76,7 +76,7 @@ class Deletions(Outbox):
         await self._run(running.values(step=step))
 
     async def take_due(self, again_at: datetime, limit: int) -> list[Deletion]:
-        return [self._deletion(row) for row in await self._take_due(deletions, again_at, limit)]
+        return await self._take_due(deletions, self._deletion, again_at, limit)
 
     async def postpone(self, heard: Sequence[Deletion], taken: datetime, until: datetime) -> None:
         await self._postpone(deletions, [deletion.id for deletion in heard], taken, until)

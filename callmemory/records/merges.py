@@ -64,7 +64,7 @@ class Merges(Outbox):
         return bool(await self._run(running.values(finished_at=now(), memory_ids=[], send_at=None)))
 
     async def take_due(self, again_at: datetime, limit: int) -> list[Merge]:
-        return [_merge(row) for row in await self._take_due(merges, again_at, limit)]
+        return await self._take_due(merges, _merge, again_at, limit)
 
     async def postpone(self, heard: Sequence[Merge], taken: datetime, until: datetime) -> None:
         await self._postpone(merges, [merge.id for merge in heard], taken, until)

@@ -6,11 +6,14 @@ import logging
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import update
 from temporalio.client import WorkflowFailureError, WorkflowUpdateFailedError
 from temporalio.worker import Replayer
 
 from callmemory.background import note_progress
 from callmemory.errors import ExtractionError, UnavailableError
+from callmemory.records.tables import calls
+from callmemory.values import now
 from tests.support.stack import eventually
 from workers import heartbeats
 from workers.connection import DATA_CONVERTER
@@ -151,6 +154,22 @@ async def test_the_outbox_outlives_an_unexpected_failure(
     assert (await quick_api.call("ana", "I have a cat."))["status"] == "done"
     logged = [r.exc_info[0] for r in caplog.records if r.levelno == logging.ERROR and r.exc_info]
     assert logged.count(KeyError) == 2
+
+
+async def test_a_damaged_row_does_not_hold_up_the_rest_of_the_outbox(new_stack, caplog):
+    async with new_stack() as stack:
+        api, database = await stack.api(), stack.gateway.database
+        damaged, sound = [(await api.start(user))["call_id"] for user in ("ana", "ben")]
+        tenant = await stack.gateway.access.tenant_named(api.tenant)
+        async with database.engine.writing() as connection:
+            change = update(calls).filter_by(id=stack.gateway.calls.ref(tenant, damaged))
+            await connection.run(change.values(sealed=bytes(64), send_at=now()))
+            # As if the gateway had died between storing the call's end and telling Temporal.
+            change = update(calls).filter_by(id=stack.gateway.calls.ref(tenant, sound))
+            await connection.run(change.values(status="consolidating", send_at=now()))
+
+        assert (await api.settled(sound))["status"] == "done"
+    assert "Cannot read row" in caplog.text
 
 
 @pytest.mark.parametrize(
