@@ -76,14 +76,17 @@ class Access:
         return Actor(await self.tenant_named(tenant_name), OPERATOR, frozenset({Role.ADMIN}))
 
     async def authenticate(self, secret: str) -> Actor:
+        if not secret.startswith("cmc_"):
+            return await self.actor_for(await self._keys.get(secret))
         token = _CALL_TOKEN.fullmatch(secret)
-        if token and hmac.compare_digest(secret, self._token(*token[1].split("."))):
-            tenant_id, ref, expiry, *grants = token[1].split(".")
-            if int(expiry) < now().timestamp():
-                raise UnauthenticatedError("token_expired", "The call token has expired.")
-            tenant = await self.tenant(tenant_id)
-            return Actor(tenant, "call_token", call_ref=ref, grants=frozenset(map(Grant, grants)))
-        return await self.actor_for(await self._keys.get(secret))
+        if not token or not hmac.compare_digest(secret, self._token(*token[1].split("."))):
+            message = "The call token was altered, cut short, or made by another installation."
+            raise UnauthenticatedError("bad_key", message)
+        tenant_id, ref, expiry, *grants = token[1].split(".")
+        if int(expiry) < now().timestamp():
+            raise UnauthenticatedError("token_expired", "The call token has expired.")
+        tenant = await self.tenant(tenant_id)
+        return Actor(tenant, "call_token", call_ref=ref, grants=frozenset(map(Grant, grants)))
 
     async def actor_for(self, key: ApiKey | None) -> Actor:
         if key is None or key.revoked_at:

@@ -123,6 +123,12 @@ async def test_each_wrong_role_is_refused_everywhere(stack, owner):
     assert await holdings(api, ids) == before
 
 
+async def test_a_call_token_that_was_cut_short_is_not_called_an_api_key(owner):
+    api, ids, token = owner
+    refusal = (await send(api, token[:-5], ("POST", "/mcp"), ids)).json()
+    assert "call token was altered" in refusal["detail"]
+
+
 async def test_another_tenants_key_reaches_nothing(stack, owner):
     api, ids, _ = owner
     before = await holdings(api, ids)
