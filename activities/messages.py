@@ -1,9 +1,24 @@
-"""What activities take and give. It is all in Temporal's history, so it is ids and counts only.
+"""What workflows and activities take and give. It is all in Temporal's history: ids and counts.
 
-Running workflows hold these, so fields are only ever added, and with a default.
+Running workflows hold these, so fields are only ever added, and with a default. They are kept out
+of the workflows' modules, which the sandbox imports anew for every run.
 """
 
 from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class CallInput:
+    call_ref: str
+    model_queue: str
+    idle_seconds: float
+    retrieval_seconds: float
+
+
+@dataclass(frozen=True)
+class ConsentChange:
+    granted: list[str]
+    withdrawn: list[str]
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,14 @@ from temporalio.common import (
 )
 from temporalio.service import RPCError
 
-from activities.messages import DeletionInput, MergeRef, TenantRef, WriteRef
+from activities.messages import (
+    CallInput,
+    ConsentChange,
+    DeletionInput,
+    MergeRef,
+    TenantRef,
+    WriteRef,
+)
 from callmemory.background import Background
 from callmemory.calls.call import Call, CallStatus
 from callmemory.calls.consent import Answers
@@ -36,13 +43,14 @@ from callmemory.settings import Settings
 from callmemory.tenants.tenant import Tenant
 from workers.connection import setup_fault
 from workers.namespace import pollers
-from workflows.call import CallInput, CallWorkflow, ConsentChange, Phase
+from workflows.call import CallWorkflow
 from workflows.deletion import DeletionWorkflow
 from workflows.events import EventsWorkflow
 from workflows.merge import MergeWorkflow
 from workflows.names import (
     PHASE,
     TENANT,
+    Phase,
     Queues,
     call_workflow_id,
     deletion_workflow_id,

@@ -3,9 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
-from enum import StrEnum
 from typing import TypeVar
 
 from temporalio import workflow
@@ -15,12 +13,19 @@ from temporalio.exceptions import ActivityError, ApplicationError
 with workflow.unsafe.imports_passed_through():
     from activities.consolidation import ConsolidationActivities
     from activities.identity import IdentityActivities
-    from activities.messages import CallRef, Failure, Reconciled, Retrieval
+    from activities.messages import (
+        CallInput,
+        CallRef,
+        ConsentChange,
+        Failure,
+        Reconciled,
+        Retrieval,
+    )
     from activities.retrieval import RetrievalActivities
     from callmemory.calls import waiting
     from callmemory.recall.serving import Selection
     from workflows import timing
-    from workflows.names import long_queue, show_phase
+    from workflows.names import Phase, long_queue, show_phase
 
 # About a minute and a half of trying. After that the failure is shown, and tried again by timer.
 _MODEL_RETRIES = RetryPolicy(maximum_interval=timedelta(seconds=30), maximum_attempts=8)
@@ -33,28 +38,6 @@ call two model steps. One patch serves for all, since each changes a search attr
 Owner = TypeVar("Owner")
 Given = TypeVar("Given")
 Result = TypeVar("Result")
-
-
-class Phase(StrEnum):
-    CONVERSE = "converse"
-    CONSOLIDATE = "consolidate"
-    WAITING = "waiting"
-    FAILED = "failed"
-    DONE = "done"
-
-
-@dataclass(frozen=True)
-class CallInput:
-    call_ref: str
-    model_queue: str
-    idle_seconds: float
-    retrieval_seconds: float
-
-
-@dataclass(frozen=True)
-class ConsentChange:
-    granted: list[str]
-    withdrawn: list[str]
 
 
 @workflow.defn

@@ -1,6 +1,7 @@
 """The names by which workflows, queues and search attributes are known. Stored, so they stay."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey
@@ -8,6 +9,16 @@ from temporalio.common import SearchAttributeKey
 PHASE = SearchAttributeKey.for_keyword("Phase")
 TENANT = SearchAttributeKey.for_keyword("Tenant")
 SEARCH_ATTRIBUTES = (PHASE.name, TENANT.name)
+
+
+class Phase(StrEnum):
+    """Of a call."""
+
+    CONVERSE = "converse"
+    CONSOLIDATE = "consolidate"
+    WAITING = "waiting"
+    FAILED = "failed"
+    DONE = "done"
 
 
 @dataclass(frozen=True)
