@@ -16,6 +16,7 @@ from callmemory.identity.verifier import Verifier
 from callmemory.recall.retrieval import Context, Recall, deadline_in
 from callmemory.search.searcher import Searcher
 from callmemory.settings import Settings
+from callmemory.telemetry import metrics
 from callmemory.tenants.tenant import Actor, Tenant
 
 _WORKFLOW_SHARE = 0.75
@@ -111,8 +112,14 @@ class Greetings:
             context = await self._recall.of_selection(tenant, call, selection, deadline)
         else:
             context = await self._recall.for_greeting(tenant, call, deadline)
-        degraded = context.degraded or selection is None or selection.degraded or not has_index
-        context = replace(context, degraded=degraded)
+        causes = {
+            "workflow": selection is None,
+            "retrieval": context.degraded or bool(selection and selection.degraded),
+            "weaviate": not has_index,
+        }
+        for cause in filter(causes.get, causes):
+            metrics.degraded_greetings.labels(cause).inc()
+        context = replace(context, degraded=any(causes.values()))
         return Greeting(call, self._recall.served(context, "prepare", call.ref))
 
 

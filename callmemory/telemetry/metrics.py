@@ -12,6 +12,7 @@ request_seconds = Histogram(
     buckets=_LATENCY_BUCKETS,
 )
 contexts = Counter("callmemory_contexts", "Contexts served", ["request", "degraded"])
+degraded_greetings = Counter("callmemory_degraded_greetings", "Why they were degraded", ["cause"])
 searches = Counter("callmemory_searches", "Recalls, by the index that answered", ["index"])
 calls_finished = Counter("callmemory_calls_finished", "Consolidations that ended", ["status"])
 calls_reported = Counter("callmemory_calls_reported", "Outcomes given at the end", ["resolved"])

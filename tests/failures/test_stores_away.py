@@ -5,6 +5,7 @@ import os
 from contextlib import AsyncExitStack, ExitStack, contextmanager
 
 import pytest
+from prometheus_client import REGISTRY
 
 from tests.support.link import linked
 from tests.support.stack import eventually
@@ -75,9 +76,16 @@ async def test_a_call_is_greeted_degraded_and_consolidated_afterwards(api, away,
 
 @pytest.mark.parametrize("how", ["cut", "hanging"])
 async def test_a_greeting_that_needs_no_search_still_tells_that_the_index_is_away(api, away, how):
+    def blamed():
+        return REGISTRY.get_sample_value(
+            "callmemory_degraded_greetings_total", {"cause": "weaviate"}
+        )
+
+    before = blamed() or 0
     with away("index", how):
         started = await asyncio.wait_for(api.start("ana", deadline_ms=1000), 10)
     assert started["context"]["degraded"]
+    assert blamed() == before + 1
 
 
 @pytest.mark.parametrize("deadline_ms", [1, 10_000])
