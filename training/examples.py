@@ -58,14 +58,15 @@ def common_words(rows: Sequence[Row]) -> list[str]:
 
 
 def examples(rows: Sequence[Row], embed: Embed) -> dict[str, list[Example]]:
+    common = set(common_words(rows))
     by_head = {
-        head: list(_clauses([row for row in rows if row.label in _LABELS[head]], embed))
+        head: list(_clauses([row for row in rows if row.label in _LABELS[head]], embed, common))
         for head in ("clause", "promise", "reply")
     }
     spoken = [row for row in rows if row.label not in _LABELS["word"]]
     return by_head | {
         "word": list(_words(rows, embed)),
-        "boundary": list(_boundaries(spoken, set(common_words(rows)))),
+        "boundary": list(_boundaries(spoken, common)),
     }
 
 
@@ -73,10 +74,10 @@ def _word_counts(rows: Sequence[Row]) -> Counter[str]:
     return Counter(word for row in rows for word in bare(row.clause).split())
 
 
-def _clauses(rows: Sequence[Row], embed: Embed) -> Iterator[Example]:
+def _clauses(rows: Sequence[Row], embed: Embed, common: Collection[str]) -> Iterator[Example]:
     for group, (label, question, clause) in enumerate(rows):
         text, asked = bare(clause), embed(bare(question)) if question else None
-        yield Example(label, heads.clause_features(text, embed(text), asked), group)
+        yield Example(label, heads.clause_features(text, embed(text), asked, common), group)
 
 
 def _words(rows: Sequence[Row], embed: Embed) -> Iterator[Example]:

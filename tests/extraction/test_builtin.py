@@ -413,3 +413,39 @@ def test_a_pronoun_in_unbroken_speech_is_given_to_its_person():
 def test_a_time_that_is_agreed_afresh_takes_the_place_of_the_first():
     first, second = "A: So that's Tuesday at 3, right?", "A: So that's Friday at 4, right?"
     assert remembered(first, "Yes.", second, "Yes.") == ["Agreed: Friday 13 March 2026 at 4"]
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        (
+            "I'd love some ideas for a day out, and I've already been up Snowdon four times.",
+            "I've already been up Snowdon four times",
+        ),
+        (
+            "That's a lovely thought. I recently started teaching woodwork at the prison, "
+            "so I'm curious what you'd suggest.",
+            "I recently started teaching woodwork at the prison",
+        ),
+        (
+            "I'll definitely look at those. We've been running a guesthouse for nine years now.",
+            "We've been running a guesthouse for nine years now",
+        ),
+    ],
+)
+def test_a_fact_said_in_passing_is_kept_without_the_chatter_around_it(said, kept):
+    assert remembered(said) == [kept]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I'm looking for some tips on getting a toddler to eat vegetables.",
+        "I think I'll try the rye loaf first and see how it rises.",
+        "I really like the idea of painting the ceiling a darker colour.",
+        "I've been meaning to ask somebody how those meters work.",
+        "Could you send me another copy of the menu when you have a second?",
+    ],
+)
+def test_a_musing_or_a_request_for_advice_is_not_kept(said):
+    assert remembered(said) == []

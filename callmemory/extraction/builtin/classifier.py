@@ -107,5 +107,5 @@ class Classifier:
 
     def _ask(self, head: str, text: str, question: str = "") -> dict[str, float]:
         asked = self._vector(bare(question)) if question else None
-        features = heads.clause_features(bare(text), self._vector(bare(text)), asked)
+        features = heads.clause_features(bare(text), self._vector(bare(text)), asked, self._common)
         return self._heads[head].probabilities(features)

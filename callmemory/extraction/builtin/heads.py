@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from callmemory.language.numbers import CARDINALS
 from callmemory.language.words import words
 from callmemory.search.port import Vector
 
@@ -54,9 +55,15 @@ def bare(text: str) -> str:
     return " ".join(words(text)).replace("'", "")
 
 
-def clause_features(text: str, vector: Vector, question: Vector | None = None) -> Features:
+def clause_features(
+    text: str, vector: Vector, question: Vector | None, common: Collection[str]
+) -> Features:
+    """The vector gives the subject, but it is the form that tells a fact from a musing on it."""
     said = ["^", *text.split(), "$"]
+    form = ["^", *(_shape(word, common) for word in said[1:-1]), "$"]
     terms = {*said[1:-1], *map(" ".join, pairwise(said)), " ".join(said[:3])}
+    terms |= {f"~{' '.join(form[i : i + n])}" for n in (2, 3) for i in range(len(form) - n + 1)}
+    terms |= {f">{' '.join(form[:length])}" for length in range(2, 6)}
     asked = np.zeros_like(vector) if question is None else _QUESTION_WEIGHT * question
     return Features(terms, np.concatenate([vector, asked]))
 
@@ -68,7 +75,7 @@ def word_features(word: str, vector: Vector) -> Features:
 def boundary_features(said: Sequence[str], at: int, common: Collection[str]) -> Features:
     """The words around a position, as they are and with the uncommon ones reduced to an ending."""
     near = [said[i] if 0 <= i < len(said) else "|" for i in range(at - 3, at + 4)]
-    shapes = [word if word in common or word == "|" else _shape(word) for word in near]
+    shapes = [word if word == "|" else _shape(word, common) for word in near]
     terms = {f"{i}={near[i]}" for i in range(1, 6)}
     terms |= {f"{i}={near[i]} {near[i + 1]}" for i in range(1, 5)}
     terms |= {
@@ -78,5 +85,9 @@ def boundary_features(said: Sequence[str], at: int, common: Collection[str]) -> 
     return Features(terms)
 
 
-def _shape(word: str) -> str:
+def _shape(word: str, common: Collection[str]) -> str:
+    if word.isdigit() or word in CARDINALS:
+        return "#"
+    if word in common:
+        return word
     return next((f"-{ending}" for ending in _ENDINGS if word.endswith(ending)), "-")
