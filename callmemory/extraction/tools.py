@@ -22,25 +22,25 @@ class Purpose(Enum):
 
 CHANGES = vocabulary("update change modify edit amend reschedule rebook move extend correct")
 CANCELS = vocabulary("cancel delete remove void undo revoke")
+SETTINGS = CHANGES | vocabulary("set switch upgrade downgrade save")
+CLOSINGS = CANCELS | vocabulary("close resolve settle complete activate")
+UNDERTAKINGS = vocabulary("""buy book reserve purchase order schedule rent arrange request hire
+    reorder refill ship dispatch reschedule rebook""")
+ONE_OFFS = vocabulary("""pay send resend transfer refund credit apply submit restart reset play
+    share email notify charge deposit withdraw redeem waive reverse release sell make unlock unblock
+    block freeze take process top issue award""")
 _IRREGULAR_PAST = dict(
     pair.replace("_", " ").split("/")
     for pair in vocabulary("""buy/bought pay/paid send/sent resend/resent make/made set/set put/put
     reset/reset freeze/froze unfreeze/unfroze sell/sold hold/held withdraw/withdrew undo/undid
     cancel/cancelled transfer/transferred submit/submitted stop/stopped log/logged ship/shipped
-    swap/swapped flag/flagged skip/skipped enrol/enrolled checkout/checked_out top/topped_up""")
+    swap/swapped flag/flagged skip/skipped enrol/enrolled checkout/checked_out top/topped_up
+    take/took""")
 )
-ACTIONS = (
-    CHANGES
-    | CANCELS
-    | _IRREGULAR_PAST.keys()
-    | vocabulary("""book reserve schedule order purchase rent add create open close place play share
-    request refund return replace renew register enroll enrol subscribe unsubscribe activate
-    deactivate enable disable block unblock lock unlock issue file report raise escalate apply
-    upgrade downgrade switch pause resume suspend deposit charge process confirm arrange assign
-    dispatch start save record redeem exchange dispute refill reorder initiate sign hire invite
-    join post email notify waive approve credit top lodge grant skip mark reverse release settle
-    resolve complete restart install""")
-)
+_ACTIONS = vocabulary("""add create open place return replace renew register enroll subscribe accept
+    unsubscribe deactivate enable disable lock file report raise escalate pause resume suspend
+    confirm assign start record exchange dispute initiate sign invite join post approve lodge grant
+    mark install""").union(SETTINGS, CLOSINGS, UNDERTAKINGS, ONE_OFFS, _IRREGULAR_PAST)
 _LOOK_UPS = vocabulary("""find search lookup look list check fetch query read retrieve show view
     browse describe calculate compute estimate compare count track recommend suggest load locate
     is has can preview""")
@@ -89,7 +89,7 @@ def purpose(tool: ToolUse) -> Purpose:
     verb = verb_of(tool)
     if verb in _LOOK_UPS or (verb not in CHANGES and verb != "set" and _RECORDS.intersection(said)):
         return Purpose.LOOK_UP
-    if verb in ACTIONS:
+    if verb in _ACTIONS:
         return Purpose.ACT
     return Purpose.LOOK_UP if verb == "get" and _KEPT_RECORDS & set(said) else Purpose.UNCLEAR
 
@@ -102,7 +102,7 @@ def is_task(turn: Turn) -> TypeGuard[ToolUse]:
 def verb_of(tool: ToolUse) -> str:
     """The verb of `cancel_order`, `OrderCancel` or `shop.order.cancel`; empty if none is known."""
     said = name_words(re.split(r"[./:]|__", tool.name)[-1]) or [""]
-    verbs = [word for word in said if word in ACTIONS or word in _LOOK_UPS or word == "get"]
+    verbs = [word for word in said if word in _ACTIONS or word in _LOOK_UPS or word == "get"]
     if said[0] not in verbs and said[-1] in ("hold", "credit", "charge", "report", "request"):
         return ""
     if not verbs:
@@ -155,12 +155,9 @@ def _reports_failure(result: JsonValue) -> bool:
     if isinstance(result, dict) and isinstance(error := result.get("error"), dict) and error:
         return True
     for label, value in fields(result):
-        last = label.rpartition(" ")[2]
-        empty = value.lower() in _EMPTY
+        last, empty = label.rpartition(" ")[2], value.lower() in _EMPTY
         flag = re.sub(r"^(?:is|has|was) ", "", label)
-        if (flag in _SUCCESS_FLAGS and empty) or (
-            flag.partition(" ")[0] in _ERROR_FIELDS and not empty
-        ):
+        if flag in _SUCCESS_FLAGS if empty else flag.partition(" ")[0] in _ERROR_FIELDS:
             return True
         if (not label or last in _OUTCOME_FIELDS) and _FAILURE.search(value.replace("_", " ")):
             return True

@@ -117,6 +117,25 @@ def test_news_of_one_missing_thing_is_not_news_of_another():
     assert judge_claims(parcel, refund, classifier().similarity)[0].action is Action.ADD
 
 
+def test_sending_a_receipt_does_not_end_its_order():
+    order = [tool("place_order", {"order_id": "SO-8"}, item="chair")]
+    assert closed_by([tool("send_receipt", order_id="SO-8")], order) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "texts"),
+    [
+        ("get_claim", "offer_made", ["Claim X-5: status offer made"]),
+        ("get_claim", "ok", []),
+        ("get_customer", "gold", []),
+        ("reissue_invoice", "queued", ["Reissue invoice: id X-5"]),
+    ],
+)
+def test_a_status_shows_whether_a_tool_has_news(name, status, texts):
+    facts = extracted(tool(name, {"status": status}, id="X-5")).facts
+    assert [fact.text for fact in facts] == texts
+
+
 def test_chasing_a_matter_confirms_it():
     (verdict,) = judge_claims(on(9, ["Nobody rang."]), on(1, OUTAGE), classifier().similarity)
     assert (verdict.action, verdict.targets) == (Action.CONFIRM, (1,))
@@ -137,6 +156,10 @@ def test_vague_good_news_closes_neither_of_two_problems():
         ("I retired today.", {}),
         ("We're moving to Leeds next month.", {"starts_on": date(2026, 4, 1)}),
         (tool("book_table", date="2026-03-14"), {"expires_on": date(2026, 3, 14)}),
+        (
+            tool("place_order", {"delivery": "2026-03-20"}, item="chair"),
+            {"expires_on": date(2026, 3, 20)},
+        ),
         (tool("book_hotel", check_in="2026-04-01", nights=3), {"expires_on": date(2026, 4, 4)}),
         (
             tool("issue_refund", {"status": "pending", "expected_by": "2026-03-17"}, amount=20),
@@ -233,6 +256,11 @@ def test_you_were_is_not_we_are():
         ("hello grace lindqvist the sofa came with a tear", ["Grace Lindqvist"]),
         ("Good afternoon, Margaret Ellery. I'm retiring in June.", ["Margaret Ellery"]),
         ("hi its amira haddad yusufs mum", ["Amira Haddad"]),
+        ("hi its mister dhillon harjit dhillon", ["Harjit Dhillon"]),
+        ("good afternoon doctor anselm richter i require a room", ["Anselm Richter"]),
+        ("two seats to lisbon name is siobhan mulqueen", ["Siobhan Mulqueen"]),
+        ("two seats to lisbon her name is siobhan mulqueen", []),
+        ("bianca did call she said i had to give you my new insurance its aetna now", []),
         ("hello sarah the sofa came with a tear", []),
         ("Hi, Virgin Media told me to ring.", []),
         ("The Austin conference got called off.", []),

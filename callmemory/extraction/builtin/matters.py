@@ -54,7 +54,8 @@ def linked(
             continue  # "Still waiting" and "that fixed it" are about this call's problem
         if is_problem(fact):
             had_a_problem, near = True, _near(fact, notes, _SAME_STRETCH)
-            if _is_put_right(fact, said[position : position + _NEARBY], classifier):
+            news = [f for f in said[position : position + _NEARBY] if f.status is Status.CLOSED]
+            if any(settles(each.text, fact.text, classifier.similarity) for each in news):
                 fact = _closed(fact)
             elif handling := _handling(_that_may_concern(fact, near)):
                 ticket = unmerged.pop(id(handling), None) if _is_ticket(handling) else None
@@ -65,7 +66,7 @@ def linked(
     for promise in promises:
         record = _record_of(promise.fact, _near(promise.fact, notes, _NEARBY))
         if record and id(record) in unmerged:
-            unmerged[id(record)] = _citing(record, promise.fact)
+            unmerged[id(record)] = _citing(record, promise.fact.turns)
         elif promise.accepted and not record:
             facts.append(_with_its_ticket(promise.fact, notes))
     return [*facts, *unmerged.values()]
@@ -103,14 +104,7 @@ def _handling(notes: Sequence[Fact]) -> Fact | None:
         and note.kind in MATTERS
         and reference_in(note).partition(" ")[2] not in ended
     ]
-    return min(under_way, key=lambda note: note.kind is not Kind.ISSUE, default=None)
-
-
-def _is_put_right(problem: Fact, later: Sequence[Fact], classifier: Classifier) -> bool:
-    return any(
-        fact.status is Status.CLOSED and settles(fact.text, problem.text, classifier.similarity)
-        for fact in later
-    )
+    return min(under_way, key=lambda n: (n.kind is not Kind.ISSUE, not n.key), default=None)
 
 
 def _is_remedied(problem: Fact, notes: Sequence[Fact]) -> bool:
@@ -144,20 +138,18 @@ def _closed(problem: Fact) -> Fact:
     return problem.model_copy(update={"status": Status.CLOSED})
 
 
-def _citing(fact: Fact, other: Fact) -> Fact:
-    return fact.model_copy(update={"turns": tuple(sorted({*fact.turns, *other.turns}))})
+def _citing(fact: Fact, turns: Sequence[int], **changes: object) -> Fact:
+    return fact.model_copy(update={"turns": tuple(sorted({*fact.turns, *turns})), **changes})
 
 
 def _merged(problem: Fact, ticket: Fact) -> Fact:
     details = ticket.text.partition(": ")[2].split(", ")
     gists = [part.removeprefix("summary ") for part in details if part.startswith("summary ")]
     text = f"{problem.text} ({': '.join([reference_in(ticket), *gists])})"
-    state = {"text": text, "key": ticket.key, "due_at": ticket.due_at}
-    return _citing(problem, ticket).model_copy(update=state)
+    return _citing(problem, ticket.turns, text=text, key=ticket.key, due_at=ticket.due_at)
 
 
 def _about(fact: Fact, note: Fact) -> Fact:
     if not (reference := reference_in(note)):
         return fact
-    turns = tuple(sorted({*fact.turns, note.turns[-1]}))
-    return fact.model_copy(update={"text": f"{fact.text} ({reference})", "turns": turns})
+    return _citing(fact, note.turns[-1:], text=f"{fact.text} ({reference})")

@@ -20,14 +20,14 @@ _WORD = r"[^\W\d][\w'-]*"
 _INTRODUCTION = pattern(r"""\b(?:(?P<plainly>(?:my (?:full |first )?|the |(?<![\w'] )|(?<=and ))
     name(?: is|'?s)(?! on\b)(?: now)?|I(?:'m| am) called|me llamo|mi nombre es|je m'appelle|
     mon nom est|ich hei(?:ß|ss)e|mein name ist|mi chiamo|meu nome é|me chamo|ik heet)|
-    this is|it'?s|it is|I'?m|I am)[ \n]+(?=\w)""")
+    (?P<anothers>(?:my|our|his|her|their|your|the)(?: [\w']+)? )?name(?: is|'?s)|
+    this is|it'?s|it is|I'?m|I am|myself)[ \n]+(?=\w)""")
 _NAME = re.compile(rf"(?:(?i:mrs?|ms|miss|mister|dr|doctor)\.? )?{_WORD}(?: +{_WORD}){{0,3}}")
-_SIGNS_ON = pattern(
-    rf"(?:^|[,.] |\b(?:hi|hello|yeah) )(?={_WORD}(?: {_WORD})? (?:here|speaking)\b)"
-)
-_ONLY_A_NAME = re.compile(r"(?:^|\. )(?=[A-Z][a-z]+ (?!Lane|Road|Street)[A-Z][\w'-]+\.)")
-_GREETS_WITH_A_NAME = pattern(rf"""\W*(?:(?:hi|hiya|hello|yeah|yes|good|morning|afternoon|
-    evening)\W+)+(?P<first>{_WORD}) {_WORD}(?:[,.]| (?:from|at|the|my|i'?m?|(?:i|we)'?ve|we)\b)""")
+_SIGNS_ON = pattern(rf"(?:^|[,.] |\b(?:hi|hello|yeah) )(?=(?:{_WORD} ){{1,2}}(?:here|speaking)\b)")
+_STANDS_ALONE = pattern(rf"""(?:^\W*(?:(?:hi|hiya|hello|yeah|yes|good|morning|afternoon|
+    evening)\W+)+|(?:^|\. )(?=(?-i:[A-Z][a-z]+ [A-Z])[\w'-]+\.))(?=(?:{_WORD} ){{1,2}}(?!lane|road|
+    street){_WORD}(?:[,.]| (?:from|at|the|my|i'?m?|(?:i|we)'?ve|we)\b))""")
+_AT_ONCE = re.compile(r"^\s*")
 _AFTER_NAME = pattern(r"(?: +(?:here|speaking|calling|again)\b)?")
 _RESTART = re.compile(r", ([A-Z][\w'-]+ [A-Z][\w'-]+)")
 _TITLES = vocabulary("mr mrs ms miss mister dr doctor")
@@ -40,6 +40,7 @@ _SPELLING = pattern(
     rf",? ?(?:(?:that'?s|it'?s|that is|spel(?:t|led)) )+{_SPELLED.pattern}|^{_SPELLED.pattern}"
 )
 _SAME_NAME = 0.4
+_OPENING = 40
 _IS_RELATED = pattern(rf"""\b(?:this is|it'?s|I'?m|I am) (?:his|her|their|(?:[\w.]+ ){{0,2}}\w+'?s)
     [ ](?P<relation>{RELATION})\b""")
 _OF_A_RELATIVE = pattern(rf"""(?:my|our) (?:little |eldest |youngest )?(?P<relation>{RELATION})
@@ -79,22 +80,19 @@ def introductions(
 ) -> Iterator[Introduction]:
     """ "It's" and "I'm" lead to a name only at the start of a call, or when one was asked for."""
     text, is_asked = said.text, bool(_ASKS_WHO.search(asked))
-    cues = [(m.start(), m.end(), bool(m["plainly"])) for m in _INTRODUCTION.finditer(text)]
-    cues += [(m.end(), m.end(), False) for m in _SIGNS_ON.finditer(text)]
-    cues += [(m.end(), m.end(), False) for m in _ONLY_A_NAME.finditer(text[:60])]
-    if is_asked and not cues:
-        start = len(text) - len(text.lstrip())
-        cues.append((start, start, False))
-    elif opens_call and (bare := _GREETS_WITH_A_NAME.match(text)):
-        # One name after "hello" may be the agent's, so it takes two.
-        at = bare.start("first")
-        if classifier.is_name(bare["first"]) and _name_at(text, at, classifier, plainly=False)[1:]:
-            cues.append((at, at, False))
-    for start, name_at, plainly in cues:
-        after_maiden_name = re.search(r"(?i)\bname\b", text[max(0, start - 30) : start])
-        is_expected = plainly or is_asked or after_maiden_name or opens_call
-        parts = _name_at(text, name_at, classifier, plainly=plainly) if is_expected else []
-        if not parts or re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60]):
+    cues = [m for m in _INTRODUCTION.finditer(text) if not m["anothers"]]
+    cues += _SIGNS_ON.finditer(text)
+    cues += (_STANDS_ALONE if cues or not is_asked else _AT_ONCE).finditer(text[: 2 * _OPENING])
+    for cue in cues:
+        name_at, plainly = cue.end(), cue.lastgroup == "plainly"
+        start = cue.start() if cue.re is _INTRODUCTION else name_at
+        is_expected = plainly or is_asked or " name" in text[max(0, start - 30) : start]
+        parts = _name_at(text, name_at, classifier, plainly=plainly)
+        # One name after "hello" may be the agent's, and one after a late "it's" may be anything.
+        least = 2 if cue.re is _STANDS_ALONE or (start > _OPENING and not is_expected) else 1
+        if len(parts) < least or not (is_expected or opens_call):
+            continue
+        if re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60]):
             continue
         if parts[2:] and re.search(rf"(?i)\b{re.escape(parts[-1])}(?<=s) {RELATION}\b", text):
             parts.pop()  # "amira haddad yusufs mum"
@@ -102,8 +100,8 @@ def introductions(
         if (again := _RESTART.match(text, end)) and parts[0] in again[1].split():
             parts, end = again[1].split(), again.end()
         closing = _AFTER_NAME.match(text, end)
-        if len(parts) > 2 and is_titled(parts[0]):
-            parts = parts[1:]
+        while parts[2:] and (is_titled(parts[0]) or parts[0] == parts[-1]):
+            del parts[0]  # "mister dhillon harjit dhillon"
         name = " ".join(part.title() if "".join(parts).islower() else part for part in parts)
         yield Introduction(start, closing.end() if closing else end, name)
 

@@ -91,8 +91,5 @@ def _promise(words: str, clause: Clause, call: CallReading, classifier: Classifi
 
 
 def _accepts(reply: Utterance, promise: Clause, terms: str, classifier: Classifier) -> bool:
-    if _CHANGES_IT.search(reply.text) or (
-        not terms and names_other_terms(reply.text, promise.text)
-    ):
-        return False
-    return bool(terms) or classifier.accepts(reply.text)
+    is_plain = not names_other_terms(reply.text, promise.text) and classifier.accepts(reply.text)
+    return (is_plain or bool(terms)) and not _CHANGES_IT.search(reply.text)

@@ -18,14 +18,14 @@ from callmemory.extraction.port import Fact
 from callmemory.extraction.tools import past_tense
 from callmemory.extraction.wording import MARKER, capitalised, topics
 from callmemory.language.patterns import pattern, vocabulary
-from callmemory.memories.memory import Kind, Status
+from callmemory.memories.memory import Status
 
 _REASONS = {
     "Called to": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am)? (?:just |also |really )?
         (?:like|love|want|wanted|need|wish|trying|calling|looking|hoping|interested) to|I wanna|
-        (?:(?:can|could|will|would) you )?(?:please )?help me(?: to)?(?! with| in)|can I|
-        (?:(?:can|could|will|would) you )?(?:please )?(?=(?:find|book|check|cancel|search|reserve|
-        change|get|play|look|buy|order|schedule|update)\b))[ ]?(?P<what>.+)"""),
+        (?:(?:can|could|will|would) you )?(?:please )?help me(?: to)?(?! with| in)|
+        (?:(?:can|could|will|would) (?:you|I) )?(?:please )?(?=(?:find|book|check|cancel|search|
+        reserve|change|get|play|look|buy|order|schedule|update)\b))[ ]?(?P<what>.+)"""),
     "Called about": pattern(r"""(?:(?:I|we)(?:'d| would|'m| am| was)? (?:just |
         also )?(?:calling about|(?:looking|searching) for|(?:need|want|
         like)(?: some)? help(?: with| in)?|need|want|(?<=d )like|wondering(?: about)?|
@@ -35,10 +35,11 @@ _REASONS = {
 _PARTICULARS = pattern(r""" (?:in|on|at|for|from|near|around|with|that|which|so|because|by|and|if|
     please|of|to|I|going|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
 _LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it")
-_PLAINER_VERBS = {"": "arranged", "get": "booked"}
 _MOST_DEEDS = 3
 _OPENING_UTTERANCES = 6
 _LONGEST_QUOTE = 120
+_LONGEST_REASON = 7
+"""In words. With no punctuation, a longer one has run on into something else."""
 
 
 def summarise(
@@ -49,15 +50,11 @@ def summarise(
     classifier: Classifier,
 ) -> str:
     """`said` is what the caller stated, and `facts` all that the call leaves."""
-    problems = [fact for fact in said if fact.kind is Kind.ISSUE and has_subject(fact.text)]
-    problem = next(filter(is_problem, problems), None)
+    problem = next((fact for fact in said if is_problem(fact) and has_subject(fact.text)), None)
     request = next(_requests(call, said, classifier), "")
     reason = _reported("Called about a problem", problem) if problem else request
     lines = [reason, *_deeds(call, facts, in_full_only=not reason)]
     lines += [_reported("Was told", each.fact) for each in promises if not each.accepted][:2]
-    is_all_well = problems and not any(map(is_problem, [*problems, *facts]))
-    if is_all_well and not any(lines) and not problems[0].text.startswith("Asked "):
-        lines.append(_reported("Called to say that a matter is resolved", problems[0]))
     lines = [line for line in lines if line and is_fit(line, 0, call)]
     lines.append(_outcome(facts, had_a_problem=bool(problem and lines)))
     return " ".join(f"{line}." for line in lines if line)
@@ -92,7 +89,7 @@ def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> l
         if deed.tool.name not in succeeded and deed.subject:
             told.append(f"An attempt to {deed.verb or 'complete'} the {deed.subject} failed")
         elif note and note.status is Status.OPEN and not is_problem(note) and not in_full_only:
-            done = _PLAINER_VERBS.get(deed.verb) or past_tense(deed.verb)
+            done = past_tense(deed.verb or "arrange")
             told.append(capitalised(f"{done} the {deed.subject or 'booking'}"))
     return [text for text in dict.fromkeys(told) if len(text) <= _LONGEST_QUOTE][:_MOST_DEEDS]
 
@@ -121,9 +118,6 @@ def _in_general(request: str, call: CallReading) -> str:
     while kept and kept[-1].lower() in _LOOSE_ENDS:
         kept.pop()
     turned = [{"my": "their", "your": "the", "i": "they"}.get(w.lower(), w) for w in kept]
-    enough = (
-        len(kept) > 1
-        and kept[0].lower() not in ("it", "that", "them")
-        and topics(" ".join(kept[1:]))
-    )
-    return " ".join([turned[0].lower(), *turned[1:]]) if enough else ""
+    if not 1 < len(kept) <= _LONGEST_REASON or kept[0].lower() in ("it", "that", "them"):
+        return ""
+    return " ".join([turned[0].lower(), *turned[1:]]) if topics(" ".join(kept[1:])) else ""

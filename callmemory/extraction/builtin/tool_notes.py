@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
-from callmemory.calls.conversation import ToolUse
 from callmemory.extraction import screening, tools
 from callmemory.extraction.builtin import timing
 from callmemory.extraction.builtin.agreement import objects
@@ -31,26 +30,17 @@ _MOST_VALUES = 16
 _CITED_TURNS = 8
 
 _ENDED = pattern(r"""closed|resolved|complete[d]?|settled|cancell?ed|refunded|delivered|fixed|done|
-    reversed|paid(?: out)?|solved|fulfilled|collected|returned|upheld|withdrawn""")
-_UNDER_WAY = pattern(r"""(?:re)?open(?:ed)?|new|pending|investigating|escalated|in[ _](?:progress|
-    review)|(?:a?wait|under|on[ _]hold|held|process|delayed|back ?order).*""")
+    reversed|paid(?: out| in full)?|solved|fulfilled|collected|returned|upheld|withdrawn""")
+_UNDER_WAY = pattern(r"""(?:re)?open(?:ed)?|new|investigating|escalated|in (?:progress|review)|
+    (?:a?wait|pending|under|on hold|held|process|delayed|back ?order).*""")
 _BOOKED = pattern(r"confirmed|booked|scheduled|reserved")
-_CLOSING_VERBS = tools.CANCELS | vocabulary("close resolve settle complete activate")
+_NO_NEWS = pattern(rf"|ok|success\w*|found|valid|active|available|\d+|{_BOOKED.pattern}")
 _OF_A_PROBLEM = pattern(r"""\b(?:ticket|case|complaint|dispute|claim|issue|incident|fault|outage|
-    trace|appeal|investigation|problem|escalation|lost|repair|job)s?\b""")
-_PURCHASING_VERBS = vocabulary("buy book reserve purchase order")
+    trace|appeal|investigation|problem|escalation|lost|repair|job|report)s?\b""")
 _IS_OWED = pattern(r"call ?back|follow ?up|refund|task|replacement|exchange")
 _ARRIVES = pattern(r"eta|arriv|ship|deliver|ready")
-_UNDERTAKING_VERBS = _PURCHASING_VERBS | vocabulary("""get schedule rent arrange request hire
-    reorder refill ship dispatch reschedule rebook""")
-_ONE_OFF_VERBS = vocabulary("""pay send resend transfer refund credit apply submit restart reset
-    play share email notify charge deposit withdraw redeem waive reverse release sell make unlock
-    unblock block freeze take process top issue""")
-_SETTING_VERBS = tools.CHANGES | vocabulary("set switch upgrade downgrade save")
 _FORMER = pattern(r"(?:old|previous|current|former)\b")
-_FIELD = pattern(
-    r"(?:new |home |contact |mobile )?(?P<field>address|email|phone)(?: address| number)?"
-)
+_FIELD = pattern(r"(?:new |home |contact |mobile )?(address|email|phone)(?: address| number)?")
 _RECORDS = vocabulary("ticket case claim complaint order booking reservation appointment")
 _ASKS_FOR = pattern(r"\b(?:need|want|wanna|like to|(?:can|could) (?:I|we|you)|take it)\b")
 _NO_TYPE = vocabulary("id ref reference confirmation conf number no code")
@@ -61,16 +51,10 @@ def tool_notes(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
         if not tools.is_task(turn) or not call.conversation.is_authoritative(turn):
             continue
         if not (deed := call.transaction_at.get(position)):
-            yield from _news(position, turn, call)
-        elif not deed.failed and not deed.superseded and _says_something(deed):
+            yield from _news(transaction_of(position, turn), call)
+        elif not deed.failed and not deed.superseded:
             cited = (*_asked_for_in(deed, call, classifier), *deed.inherits_from, position)
             yield from _notes(deed, tuple(sorted(cited)), call)
-
-
-def _heading(deed: Transaction) -> str:
-    """Such as "Bought bus ticket"; or just "Vacation hold", where the name has no known verb."""
-    verb = "book" if deed.verb == "get" else deed.verb
-    return capitalised(f"{tools.past_tense(verb) if verb else ''} {deed.subject}".strip())
 
 
 def reference_in(note: Fact) -> str:
@@ -80,82 +64,72 @@ def reference_in(note: Fact) -> str:
     return (note.key or "").replace(":", " ", 1)
 
 
-def _says_something(deed: Transaction) -> bool:
-    """ "Booked taxi" does, even with no values. "Updated record" does not."""
-    return bool(_shown(deed) or (deed.subject and deed.verb in _UNDERTAKING_VERBS | tools.CANCELS))
-
-
 def _notes(deed: Transaction, turns: tuple[int, ...], call: CallReading) -> Iterator[Fact]:
     shown = _shown(deed)
-    note = _note(deed, f"{_heading(deed)}: {_listed(shown, deed)}".removesuffix(": "), turns)
+    if not shown and not (deed.subject and deed.verb in tools.UNDERTAKINGS | tools.CANCELS):
+        return  # "Booked taxi" says something even with no values. "Updated record" does not.
+    heading = capitalised(f"{deed.verb and tools.past_tense(deed.verb)} {deed.subject}".strip())
+    note = _note(deed, f"{heading}: {_listed(shown, deed)}".removesuffix(": "), turns)
     given, issued = _keys(deed)
-    if given and (deed.verb in _CLOSING_VERBS or _has_status(deed.tool, _ENDED)):
+    if given and (deed.verb in tools.CLOSINGS or _ENDED.fullmatch(deed.status)):
         yield note.model_copy(update={"key": given, "status": Status.CLOSED})
         # A cancellation may leave a refund owing.
         if (state := _dates(deed, call)).get("due_at"):
             owed = {label: value for label, value in shown.items() if label not in deed.given}
             text = f"Owed after {given.replace(':', ' ', 1)}: {_listed(owed, deed)}"
-            yield note.model_copy(
-                update={"text": text, "key": f"owed:{given.partition(':')[2]}", **state}
-            )
+            key = f"owed:{given.partition(':')[2]}"
+            yield note.model_copy(update={"text": text, "key": key, **state})
         return
     amends = deed.verb in tools.CHANGES or bool(deed.inherits_from)
     state = {"key": issued or (given if amends else None)} | _state(deed, call)
     yield note.model_copy(update=state | _field(deed, shown, call))
 
 
-def _news(position: int, tool: ToolUse, call: CallReading) -> Iterator[Fact]:
-    """A look-up that finds a matter ended closes it. One that finds it open only mentions it."""
-    if tools.failed(tool) or not isinstance(tool.result, dict):
-        return
-    found = transaction_of(position, tool)
+def _news(found: Transaction, call: CallReading) -> Iterator[Fact]:
+    """A look-up that finds a matter ended closes it. Any other status only mentions it."""
     key = next(filter(None, _keys(found)), None)
-    ended = _has_status(tool, _ENDED)
-    if not key or not (ended or _has_status(tool, _UNDER_WAY)):
+    if found.failed or not isinstance(found.tool.result, dict) or not key:
+        return
+    has_ended = _ENDED.fullmatch(found.status)
+    is_a_matter = _is_a_problem(found) or key.partition(":")[0] in _RECORDS
+    is_news = is_a_matter and _is_fit("", found.status) and not _NO_NEWS.fullmatch(found.status)
+    if not (has_ended or is_news or _UNDER_WAY.fullmatch(found.status)):
         return
     told = {label: value for label, value in _shown(found).items() if value not in key}
-    told = {"status": _statuses(tool)[-1].replace("_", " ")} | told
-    text = capitalised(f"{key.replace(':', ' ', 1)}: {_listed(told, found)}")
-    state = {"key": key, "status": Status.CLOSED} if ended else _dates(found, call)
-    yield _note(found, text, (position,)).model_copy(update=state)
+    text = f"{key.replace(':', ' ', 1)}: {_listed({'status': found.status} | told, found)}"
+    state = {"key": key, "status": Status.CLOSED} if has_ended else _dates(found, call)
+    yield _note(found, capitalised(text), (found.position,)).model_copy(update=state)
 
 
 def _note(deed: Transaction, text: str, turns: tuple[int, ...]) -> Fact:
-    return Fact(
-        text=text,
-        kind=Kind.ISSUE if _is_a_problem(deed) else Kind.COMMITMENT,
-        quote=deed.tool.name,
-        turns=turns,
-        confirmed_by="system",
-    )
+    kind = Kind.ISSUE if _is_a_problem(deed) else Kind.COMMITMENT
+    return Fact(text=text, kind=kind, quote=deed.tool.name, turns=turns, confirmed_by="system")
 
 
 def _is_a_problem(deed: Transaction) -> bool:
     """A bus ticket is bought, and a support ticket raised."""
-    is_bought = deed.verb in _UNDERTAKING_VERBS or _has_status(deed.tool, _BOOKED)
-    is_raised = not is_bought and deed.verb not in _ONE_OFF_VERBS - {"submit"}
-    return deed.verb in ("escalate", "dispute", "report") or (
-        is_raised and bool(_OF_A_PROBLEM.search(deed.subject))
-    )
+    is_bought = deed.verb in tools.UNDERTAKINGS or _BOOKED.fullmatch(deed.status)
+    is_raised = not is_bought and deed.verb not in tools.ONE_OFFS - {"submit"}
+    is_a_complaint = deed.verb in ("escalate", "dispute", "report")
+    return is_a_complaint or bool(is_raised and _OF_A_PROBLEM.search(deed.subject))
 
 
 def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
     dated, name = _dates(deed, call), deed.subject
-    if _has_status(deed.tool, _ENDED) and not dated and deed.verb not in _SETTING_VERBS:
+    if _ENDED.fullmatch(deed.status) and not dated and deed.verb not in tools.SETTINGS:
         return {"status": Status.CLOSED}
     if _is_a_problem(deed):
         return {"due_at": dated.get("due_at")}
     if name.endswith("account") and deed.verb in ("open", "create"):
         return {"kind": Kind.DECISION}
-    if _has_status(deed.tool, _UNDER_WAY):
-        is_awaited = dated or _IS_OWED.search(name) or deed.verb in _UNDERTAKING_VERBS
+    if _UNDER_WAY.fullmatch(deed.status):
+        is_awaited = dated or _IS_OWED.search(name) or deed.verb in tools.UNDERTAKINGS
         return dated if is_awaited else {"kind": Kind.ISSUE}
-    if dated or deed.verb in _UNDERTAKING_VERBS or re.search("call ?back", name):
+    if dated or deed.verb in tools.UNDERTAKINGS or re.search("call ?back", name):
         return dated
-    is_a_payment = name.endswith("payment") and deed.verb not in _SETTING_VERBS
-    if is_a_payment or deed.verb in _ONE_OFF_VERBS:
+    if deed.verb in tools.ONE_OFFS or (name == "payment" and deed.verb not in tools.SETTINGS):
         return {"status": Status.CLOSED}
-    is_new_record = _keys(deed)[1] and deed.verb not in _SETTING_VERBS
+    is_new_record = _keys(deed)[1] and deed.verb not in tools.SETTINGS
     return {} if is_new_record or deed.inherits_from else {"kind": Kind.DECISION}
 
 
@@ -163,13 +137,11 @@ def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
     """What is owed falls due. What is booked, or on its way, passes by itself."""
     moments = {}
     for label, value in deed.values.items():
-        spoken = (
-            timing.deadline(value, call.started_at) if re.search("date|day|when", label) else None
-        )
+        spoken = re.search("date|day|when", label) and timing.deadline(value, call.started_at)
         if (stated := timing.moment(value) or spoken) and stated.date() >= call.today:
             moments[label] = stated
     runs_on = any(DUE.search(label) or label in ("to", "until") for label in moments)
-    if not moments or (deed.verb in _ONE_OFF_VERBS and not runs_on):
+    if not moments or (deed.verb in tools.ONE_OFFS and not runs_on):
         return {}
     label = max(moments, key=lambda label: moments[label].date())
     is_owed = _IS_OWED.search(deed.subject) or (DUE.search(label) and not _ARRIVES.search(label))
@@ -184,40 +156,28 @@ def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
 def _field(deed: Transaction, shown: dict[str, str], call: CallReading) -> dict[str, object]:
     for label, value in shown.items():
         named = _FIELD.fullmatch(deed.subject if label in ("new", "to", "value") else label)
-        if named and (deed.verb in _SETTING_VERBS or label.startswith("new ")):
-            if deed.references and not label.startswith("new "):
-                continue  # the address of one order is not the caller's
+        sets_own = deed.verb in tools.SETTINGS and not deed.references  # not one order's address
+        if named and (sets_own or label.startswith("new ")):
             starts = _dates(deed, call).get("expires_on")
-            return {"kind": Kind.FACT, "field": named["field"], "value": value, "key": None} | {
-                "expires_on": None,
-                "starts_on": starts if starts != call.today else None,
-            }
+            dates = {"expires_on": None, "starts_on": starts if starts != call.today else None}
+            return {"kind": Kind.FACT, "field": named[1], "value": value, "key": None, **dates}
     return {}
 
 
 def _keys(deed: Transaction) -> tuple[str | None, str | None]:
     """For the reference that the tool was given, and for one that it issued."""
     keys = {}
-    for label, value in reversed(deed.values.items()):
-        if is_reference(label, value) and _is_fit(label, value):
+    for label, value in reversed(deed.references.items()):
+        if _is_fit(label, value):
             named = [word for word in deed.subject.split() if word in _RECORDS]
             named += [word for word in label.split() if word not in _NO_TYPE and len(word) > 2]
             keys[label in deed.given] = f"{named[-1] if named else 'ref'}:{value}"
     return keys.get(True), keys.get(False)
 
 
-def _statuses(tool: ToolUse) -> list[str]:
-    stated = (*tools.fields(tool.arguments), *tools.fields(tool.result))
-    return [value for label, value in stated if label.endswith(("status", "state"))]
-
-
-def _has_status(tool: ToolUse, such_as: re.Pattern[str]) -> bool:
-    return any(map(such_as.fullmatch, _statuses(tool)[-1:]))
-
-
 def _shown(deed: Transaction) -> dict[str, str]:
     """Without the value that a change did away with."""
-    replaces = deed.verb in _SETTING_VERBS
+    replaces = deed.verb in tools.SETTINGS
     fit = [
         (label, value)
         for label, value in deed.values.items()

@@ -25,13 +25,13 @@ _OF_THE_CALLER = pattern(
 )
 _SELECTS = pattern(r"^(?:key|field|setting|item|type)$")
 _WHEN_OR_HOW_MUCH = pattern(r"(?<!created )(?<!response )\b(?:date|time|day|slot|amount)$")
+_TOOK_EFFECT = pattern(r"\b(?:scheduled|queued|submitted|applied|accepted)\b")
 _RECEIPT = pattern(r"\b(?:fare|total|confirmation|reference|booking|eta)\b")
 _DEAL = pattern(r"""\b(?:book|reserv|purchas|bought|order|schedul|success|confirm|
     on (?:its|the|their) way)""")
 _SECOND_THOUGHTS = pattern(r"\b(?:actually|instead|change|make (?:it|that)|move|I meant|switch)\b")
 _ONE_MORE = pattern(r"\b(?:another|also|second|as well|too|more)\b")
 _ANY_DEAL = topics("booking reservation appointment order request")
-_IRREVERSIBLE = ("pay", "transfer", "send", "refund", "deposit", "withdraw", "charge", "make")
 _LOOK_BACK = 20
 _REPLY_TURNS = 6
 
@@ -48,13 +48,15 @@ class Transaction:
     failed: bool
     given: frozenset[str]
     """The labels of the arguments."""
+    status: str
+    """The last that the result or the arguments give, in plain words; empty if there is none."""
     inherits_from: tuple[int, ...] = ()
     """The earlier transactions that this one amended, and whose other values it carries on."""
     superseded: bool = False
 
     @property
-    def references(self) -> set[str]:
-        return {value for label, value in self.values.items() if is_reference(label, value)}
+    def references(self) -> dict[str, str]:
+        return {label: value for label, value in self.values.items() if is_reference(label, value)}
 
 
 def is_reference(label: str, value: str) -> bool:
@@ -70,9 +72,10 @@ def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Tra
         if not isinstance(turn, ToolUse):
             continue
         following = bisect_left(starts, position)
-        if not _acts(turn, speech[max(0, following - 3) : following + 1], position):
-            continue
         latest = transaction_of(position, turn, _reply_to(position, turns))
+        if not _acts(latest, speech[max(0, following - 3) : following + 1]):
+            continue
+        latest.verb = "book" if latest.verb == "get" else latest.verb
         for earlier in () if latest.failed else reversed(found[-_LOOK_BACK:]):
             next_said = bisect_left(starts, earlier.position)
             between = speech[next_said : min(following, next_said + 2)]
@@ -83,42 +86,31 @@ def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Tra
     return found
 
 
-def _acts(tool: ToolUse, nearby: Sequence[Utterance], position: int) -> bool:
-    purpose = tools.purpose(tool)
-    if purpose is not tools.Purpose.UNCLEAR:
+def _acts(deed: Transaction, nearby: Sequence[Utterance]) -> bool:
+    tool = deed.tool
+    if (purpose := tools.purpose(tool)) is not tools.Purpose.UNCLEAR or _is_a_list(tool):
         return purpose is tools.Purpose.ACT
-    labels = [label for label, _ in tools.fields(tool.result)]
-    if tools.verb_of(tool) != "get" and _issues_a_reference(tool):
+    issued = [label for label in deed.references.keys() - deed.given if label != "id"]
+    if deed.verb != "get" and (issued or _TOOK_EFFECT.search(deed.status)):
         return True
     # Agents read the details back before they commit to something, and seldom before a look-up.
-    before = [utterance for utterance in nearby if utterance.turns[0] < position]
+    before = [utterance for utterance in nearby if utterance.turns[0] < deed.position]
     while before and before[-1].role == "agent":
         before.pop()
-    if len(before) < 2 or _is_a_list(tool):
+    if len(before) < 2:
         return False
     read_back, reply = before[-2].text, before[-1].text
-    echoed = topics(read_back) & (_given(tool) | topics(" ".join(tools.name_words(tool.name))))
+    given = [value for _, value in tools.fields(tool.arguments)]
+    echoed = topics(read_back) & topics(" ".join([*given, *tools.name_words(tool.name)]))
     if objects(reply) or not (echoed or CONFIRMING.search(read_back[-80:])):
         return False
     agent_said = " ".join(u.text for u in nearby if u.role == "agent")
-    return any(map(_RECEIPT.search, labels)) or bool(echoed and _DEAL.search(agent_said))
-
-
-def _issues_a_reference(tool: ToolUse) -> bool:
-    given = {value for _, value in tools.fields(tool.arguments)}
-    issued = (pair for pair in tools.fields(tool.result) if pair[1] not in given)
-    return not _is_a_list(tool) and any(
-        "confirmation" in label or (is_reference(label, value) and label != "id")
-        for label, value in issued
-    )
+    has_receipt = any(_RECEIPT.search(label) for label, _ in tools.fields(tool.result))
+    return has_receipt or bool(echoed and _DEAL.search(agent_said))
 
 
 def _is_a_list(tool: ToolUse) -> bool:
     return isinstance(tool.result, list) and len(tool.result) > 1
-
-
-def _given(tool: ToolUse) -> frozenset[str]:
-    return topics(" ".join(value for _, value in tools.fields(tool.arguments)))
 
 
 def _reply_to(position: int, turns: Sequence[Turn]) -> str:
@@ -147,6 +139,7 @@ def transaction_of(position: int, tool: ToolUse, reply: str = "") -> Transaction
             is_reference(label, value)
             or DUE.search(label)
             or _OUTCOME.match(label)
+            or (label.endswith(("delivery", "collection", "pickup")) and value[0].isdigit())
             or (not says_when and _WHEN_OR_HOW_MUCH.search(label))
         ):
             values[label] = value
@@ -156,7 +149,10 @@ def transaction_of(position: int, tool: ToolUse, reply: str = "") -> Transaction
         said = said[said.index(verb) + 1 :]
     subject = " ".join(word for word in said if word != verb and not word[-1].isdigit())
     failed = tools.failed(tool) or tools.failed_by_reply(tool, reply)
-    return Transaction(position, tool, verb, subject, values, failed, given)
+    stated = tools.fields([tool.arguments, tool.result])
+    statuses = ["", *(value for label, value in stated if label.endswith(("status", "state")))]
+    status = statuses[-1].replace("_", " ")
+    return Transaction(position, tool, verb, subject, values, failed, given, status)
 
 
 def _by_label(payload: JsonValue) -> dict[str, str]:
@@ -169,7 +165,8 @@ def _by_label(payload: JsonValue) -> dict[str, str]:
 def _undoes(later: Transaction, earlier: Transaction, between: Sequence[Utterance]) -> bool:
     amends = later.verb in tools.CHANGES or later.verb in tools.CANCELS
     repeats = later.tool.name == earlier.tool.name
-    if later.references & earlier.references and (amends or later.values == earlier.values):
+    is_the_same = set(later.references.values()) & set(earlier.references.values())
+    if is_the_same and (amends or later.values == earlier.values):
         return True
     shared = later.values.keys() & earlier.values.keys()
     differing = {label for label in shared if later.values[label] != earlier.values[label]}
@@ -182,9 +179,9 @@ def _undoes(later: Transaction, earlier: Transaction, between: Sequence[Utteranc
     if repeats:
         said = " ".join(utterance.text for utterance in between if utterance.role == "caller")
         rethought = _SECOND_THOUGHTS.search(said) and not _ONE_MORE.search(said)
-        return bool(rethought) and later.verb not in _IRREVERSIBLE
+        return bool(rethought) and later.verb not in tools.ONE_OFFS
     about = topics(later.subject)
-    booked = earlier.verb in ("book", "reserve", "schedule", "order", "buy")
+    booked = earlier.verb in tools.UNDERTAKINGS
     return amends and bool(about & topics(earlier.subject) or (booked and about <= _ANY_DEAL))
 
 
@@ -194,6 +191,6 @@ def _supersede(earlier: Transaction, later: Transaction) -> None:
     # Unless every change lines up with an earlier value, a stale one could be carried on.
     lines_up = all(label in earlier.values or _IDENTIFIER.search(label) for label in changed)
     if later.verb in tools.CHANGES and lines_up:
-        kept = {k: v for k, v in earlier.values.items() if v not in later.references}
+        kept = {k: v for k, v in earlier.values.items() if v not in later.references.values()}
         later.values = kept | changed
         later.inherits_from = (*earlier.inherits_from[:1], earlier.position)

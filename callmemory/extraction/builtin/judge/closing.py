@@ -17,6 +17,8 @@ _NAMES_NOTHING = WEAK | keys(f"""fix sort solve resolve settle clear work arrive
     evening week agent promise asked wait nobody never no off down through over own after before
     trick em hear word sign week month fortnight past {" ".join([*MONTHS, *WEEKDAYS])}""")
 _IS_PROMISED = re.compile(r"\bwill\b|\bshould\b|^Promised|^Owed")
+_IS_A_MESSAGE = re.compile(r"(?:Sent|Resent|Emailed|Notified|Shared) [\w ]+: ")
+"""Sending an order's receipt does not end the order."""
 _REFERENCE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[A-Z][\w-]+")
 STATUS_NEWS = re.compile(r"(\w+ [\w-]*\d[\w-]*): status ")
 """How the note of a look-up begins."""
@@ -36,9 +38,7 @@ def has_subject(text: str) -> bool:
 
 def references(claim: Claim) -> frozenset[str]:
     keyed = [claim.key.split(":", 1)[-1]] if claim.key else []
-    return frozenset(
-        reference.casefold() for reference in [*keyed, *_REFERENCE.findall(claim.text)]
-    )
+    return frozenset(map(str.casefold, [*keyed, *_REFERENCE.findall(claim.text)]))
 
 
 def is_open(claim: Claim) -> bool:
@@ -61,22 +61,19 @@ def settles(news: str, problem: str, similarity: Similarity) -> bool:
 
 def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity) -> list[int]:
     """The matter that it ends, and with a problem the promises that were made about it."""
+    if not news.key and _IS_A_MESSAGE.match(news.text):
+        return []
     matters = {position: claim for position, claim in current.items() if is_open(claim)}
     named = [p for p, claim in matters.items() if any(names(claim, r) for r in references(news))]
     if named or news.key:
         # That an order was delivered does not mean that all is well with it.
-        named = [
-            p
-            for p in named
-            if matters[p].kind is not Kind.ISSUE or "status delivered" not in news.text
-        ]
-        closed = sorted(named, key=lambda position: not matters[position].key)
+        is_delivery = "status delivered" in news.text
+        closed = [p for p in named if not (is_delivery and matters[p].kind is Kind.ISSUE)]
+        closed.sort(key=lambda position: not matters[position].key)
     else:
         closed = nearest(news, matters, similarity)
     for problem in [matters[p] for p in closed if matters[p].kind is Kind.ISSUE]:
-        closed += [
-            p for p, claim in matters.items() if p not in closed and _follows(claim, problem)
-        ]
+        closed += [p for p in matters if p not in closed and _follows(matters[p], problem)]
     return closed
 
 
