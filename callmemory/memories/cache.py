@@ -41,6 +41,8 @@ class Snapshot:
     fenced: frozenset[str]
     """Entries that a held deletion has altered. Writing one back would destroy what is held."""
     is_held: bool
+    call_times: Sequence[datetime]
+    """When the last calls began, whether or not they left a memory."""
     outdated: frozenset[str]
     """Summaries that a memory contradicts. They are kept, but are not in the corpus."""
     consent: StandingConsent
@@ -126,7 +128,7 @@ class MemoryCache:
         async with self._database.read() as records:
             stored = await records.memories.of(profile.id)
             consent = await records.consents.of(profile.id)
-            is_held = bool(await records.holds.since(profile.id))
+            is_held, call_times = await records.profiles.hold_and_last_calls(profile.id)
         retention = tenant.policy.retention_days
         entries, altered = await servable(self._embedder, stored, fences, retention)
         memories = [entry.memory for entry in entries.values()]
@@ -140,6 +142,7 @@ class MemoryCache:
             corpus=Corpus(profile.id, profile.version, keyword_key(profile), current),
             fenced=frozenset(altered if is_held else ()),
             is_held=is_held,
+            call_times=call_times,
             outdated=outdated,
             consent=consent,
             retention=retention,

@@ -48,12 +48,13 @@ class Brief:
         relevant: Sequence[Hit],
         at: datetime,
         speaker: Person = None,
+        call_times: Iterable[datetime] = (),
     ) -> None:
         self._at = at
         self._speaker = speaker
         self._scores = {hit.memory.id: hit.score for hit in relevant}
         newest = newest_first(memories)
-        self._staleness = Staleness(newest, at)
+        self._staleness = Staleness(newest, at, call_times)
         self._last_summary = next((m for m in newest if m.kind is Kind.SUMMARY), None)
         self._matches = list(self._scores)[:_INTENT_MATCHES]
         # Within a group, what the intent found goes first, and then the speaker's own.

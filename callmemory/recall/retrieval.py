@@ -203,7 +203,7 @@ class Recall:
         found = await self._for_intent(snapshot, call.details, deadline)
         at = call.started_at.astimezone(call.details.zone)
         speaker = _speaker(call, snapshot.memories)
-        chosen = Brief(snapshot.memories, found.hits, at, speaker)
+        chosen = Brief(snapshot.memories, found.hits, at, speaker, snapshot.call_times)
         found = Found(chosen.by_importance(), found.degraded)
         block = _rendered(found, call.details.budget, BRIEF_ITEMS, at, bool(speaker)).block
         return Context(block.sorted_by(chosen.place), found.degraded, snapshot.profile.version)

@@ -7,7 +7,7 @@ still finds it, and it comes back as soon as a caller speaks of it again.
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from callmemory.extraction import tools
@@ -18,21 +18,24 @@ from callmemory.memories.wording import terms
 
 _SAME_EPISODE = timedelta(days=3)
 """A call this soon after another does not show that the caller has moved on."""
-_REMARK_LASTS = timedelta(days=21)
+_REMARK_LASTS = timedelta(days=14)
 _PASSING_NEED_LASTS = timedelta(days=45)
-_PROMISE_LASTS = timedelta(days=45)
-_PROBLEM_LASTS = timedelta(days=60)
-_UNMENTIONED_TICKET_LASTS = timedelta(days=45)
+_MATTER_LASTS = timedelta(days=45)
 _TICKET_LASTS = timedelta(days=90)
 _NEWS_READ = 40
 """Only this many of the newest memories are read for changes, so that a greeting stays quick."""
 
 _REFERENCE = re.compile(r"[\w-]*\d[\w-]*")
+_STATUS = re.compile(r"\w+ [\w-]+: status ([^,]+)")
 _HAS_A_PERSON = pattern(r"(?:I|we|s?he|my|our|his|her|Asked|Agreed)\b")
-_OF_THE_MOMENT = pattern(r"""(?:I|we|s?he|(?:my|our) \w+)(?:'m|'re|'s|'ve| am| are| is| have| has)?
-    [ ](?:just |only |also |finally )?(?:\w{2,}(?:ing|(?<!e)ed)|been|gone|went|had|did|didn't|was|
-    were|got (?:my|the|it|back)|lost|left|paid|spoke|sent|took|saw|said|came|need|want|back|off|
-    here|happy|keeps? \w+ing)\b""")
+_OF_THE_MOMENT = pattern(r"""(?:I|we|s?he|(?:my|our) \w+(?: \w+(?= is | has |'s ))?)(?:'m|'re|'s|
+    've| am| are| is| have| has)? (?:just |only |also |finally |still )?(?:\w{2,}(?:ing|(?<!e)ed)|
+    been|gone|went|had|did|didn't|was|were|got (?:my|the|back)|lost|left|paid|spoke|sent|took|saw|
+    said|came|needs?|wants?|will|the|back|off|here|happy|keeps? \w+ing|(?:\w+ )?(?:it|them|those|
+    him))\b""")
+"""An event, what is going on, a wish, or talk of a thing that only that call could identify."""
+_SAYS_NOTHING_ALONE = pattern(r"(?:I|we)\b[\w']*(?: [\w']+){1,2} (?:it|them|those|these|that)")
+_IS_ON_ITS_WAY = pattern(r"\b(?:eta|arriv|ship|deliver|order)")
 _DESCRIBES = pattern(r"""(?!th(?:is|at)\b)(?:[\w'-]+ ){1,4}?(?:is|are|has an?|\w+'s an?)
     [ ](?!\w+(?:ing|ed)\b)""")
 _LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|work(?:ed|ing)|born|
@@ -40,9 +43,9 @@ _LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|wo
     insured|employed|died|passed away|years?|always|never|usually|taking|studying|caring)\b""")
 _FOR_A_WHILE = pattern(r"""\b(?:(?:at|for) the (?:moment|minute|time being)|for (?:now|a while|
     a bit|a (?:few|couple of) (?:days|weeks))|temporar\w+|while (?:my|our|the|I'm (?:in|away))|
-    this (?:week|month|term|semester|spring|summer|autumn|winter)|(?:staying|stopping) (?:at|with)|
-    (?:I'm|we're) (?:away|abroad|visiting|off to|going to (?!need|want|have))|on crutches|
-    recovering|laid up)\b""")
+    this (?:time|once|trip|week|month|term|semester|spring|summer|autumn|winter)|(?:staying|
+    stopping) (?:at|with)|(?:I'm|we're) (?:away|abroad|visiting|off to|going to (?!need|want|have))|
+    on crutches|recovering|laid up)\b""")
 _CHANGES = pattern(r"\b(?:now|nowadays|these days|instead|any ?more|no longer|switched|changed)\b")
 _CEASES = pattern(r"\b(?:any ?more|no longer|stopped|given up|instead of|has left)\b")
 _TIMES = (
@@ -58,17 +61,22 @@ _ARRANGEMENTS = (
 )
 """With the times, these are the subjects on which a caller has one habit at a time."""
 _WISHES = (Kind.PREFERENCE, Kind.CONSTRAINT)
-_UNDOES = terms(" ".join([*tools.CANCELS, *tools.CHANGES, "set switch upgrade downgrade"]))
+_UNDOES = terms(" ".join(tools.CANCELS | tools.SETTINGS))
 
 
 class Staleness:
-    """`newest` is all of a caller's memories, newest first."""
+    """`newest` is all of a caller's memories, newest first.
 
-    def __init__(self, newest: Sequence[Memory], at: datetime) -> None:
+    `call_times` are the starts of their last calls, which need not have left a memory.
+    """
+
+    def __init__(
+        self, newest: Sequence[Memory], at: datetime, call_times: Iterable[datetime] = ()
+    ) -> None:
         self._at = at
         heard = [memory for memory in newest if _is_from_a_call(memory)]
         matters = [memory for memory in heard if memory.kind in MATTERS]
-        self._calls = sorted({memory.confirmed_at for memory in heard})
+        self._calls = sorted({*call_times, *(memory.confirmed_at for memory in heard)})
         self._by_reference: defaultdict[str, list[Memory]] = defaultdict(list)
         for matter in matters:
             for reference in _references(matter):
@@ -98,10 +106,12 @@ class Staleness:
             return False
         if memory.kind is Kind.SUMMARY:
             return self._is_old_news(memory)
-        if self._is_undone(memory):
+        if self._is_undone(memory) or _is_an_old_status(memory):
             return True
         if memory.passes_at:
             return False
+        if self._has_outlived_its_booking(memory):
+            return True
         if memory.kind in MATTERS:
             return self._has_lapsed(memory) or self._only_repeats(memory)
         return self._has_faded(memory) or self._is_an_old_habit(memory)
@@ -126,13 +136,28 @@ class Staleness:
         clocks = [matter] if is_promise else [m for m in related if m.status is Status.OPEN]
         since = max(map(_last_expected, clocks))
         age, silent_calls = self._at - since, self._calls_after(since + _SAME_EPISODE)
+        if not tickets and any(self._was_seen_to(matter, visit) for visit in related):
+            return True
         if is_promise or not tickets:
-            lasts = _PROBLEM_LASTS if matter.kind is Kind.ISSUE else _PROMISE_LASTS
             is_on_record = matter.key and is_promise
-            return silent_calls > 0 or age > (_TICKET_LASTS if is_on_record else lasts)
+            return silent_calls > 0 or age > (_TICKET_LASTS if is_on_record else _MATTER_LASTS)
         if silent_calls > 1 or (self._good_news_at and self._good_news_at > since):
             return True
-        return age > (_UNMENTIONED_TICKET_LASTS if silent_calls else _TICKET_LASTS)
+        return age > (_MATTER_LASTS if silent_calls else _TICKET_LASTS)
+
+    def _was_seen_to(self, problem: Memory, visit: Memory) -> bool:
+        """The visit that was booked for it is over, and the caller did not ring straight back."""
+        if problem.kind is not Kind.ISSUE or not visit.passes_at:
+            return False
+        is_over = problem.confirmed_at < visit.passes_at < self._at - _SAME_EPISODE
+        return is_over and not _IS_ON_ITS_WAY.search(visit.text)
+
+    def _has_outlived_its_booking(self, note: Memory) -> bool:
+        """An extra, such as a seat or a cake, goes with the booking that it was added to."""
+        if not _is_a_tools(note) or note.key or note.due_at or note.kind is Kind.ISSUE:
+            return False
+        bookings = [m for m in self._related(note) if m.key and m.passes_at]
+        return bool(bookings) and all(booking.is_over(self._at) for booking in bookings)
 
     def _only_repeats(self, note: Memory) -> bool:
         """A tool's undated note adds nothing to the problem that names its reference."""
@@ -156,6 +181,8 @@ class Staleness:
 
     def _has_faded(self, memory: Memory) -> bool:
         """It told of the day on which it was said. A need fades only if it says that it will."""
+        if memory.kind is not Kind.CONSTRAINT and _SAYS_NOTHING_ALONE.fullmatch(memory.text):
+            return True
         age = self._at - _last_expected(memory)
         if age > _REMARK_LASTS and memory.kind is Kind.FACT and _is_a_remark(memory):
             return True
@@ -179,7 +206,6 @@ class Staleness:
         return [matter, *(memory for memories in shared for memory in memories)]
 
     def _calls_after(self, moment: datetime) -> int:
-        """A call that left no memory is not known of."""
         return len(self._calls) - bisect_right(self._calls, moment)
 
 
@@ -189,6 +215,12 @@ def _is_from_a_call(memory: Memory) -> bool:
 
 def _is_a_tools(memory: Memory) -> bool:
     return memory.evidence[0].confirmed_by == "system"
+
+
+def _is_an_old_status(note: Memory) -> bool:
+    """A later look-up of the same reference counts as a mention, whatever status it found."""
+    then, since = (_STATUS.match(text or "") for text in (note.text, note.evidence[-1].wording))
+    return bool(then and since and then[1] != since[1])
 
 
 def _is_good_news(matter: Memory) -> bool:

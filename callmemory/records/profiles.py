@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, exists, select, update
 
+from callmemory.calls.call import Report
 from callmemory.crypto import Key
 from callmemory.profiles.profile import Profile, ProfileDetails
+from callmemory.records.call_content import PART_NAMES
 from callmemory.records.connection import AnyRow
 from callmemory.records.store import Store
-from callmemory.records.tables import holds, identifiers, profiles
+from callmemory.records.tables import call_parts, calls, holds, identifiers, profiles
 from callmemory.values import new_id, now
 
 _BY_ID = select(profiles).where(profiles.c.id == bindparam("id"))
@@ -17,6 +19,21 @@ _CHANGE = update(profiles).where(profiles.c.id == bindparam("profile_id"))
 _CHANGE_FROM = _CHANGE.where(profiles.c.version == bindparam("only_from"))
 
 _HELD_SINCE = select(holds.c.created_at).where(holds.c.profile_id == bindparam("profile_id"))
+
+_LAST_CALLS = 2
+_TURNS_OF_A_CONVERSATION = 4
+"""A call with fewer may be a hang-up or a voicemail."""
+# A call has a report only once it has been read for memories, which takes the caller's consent.
+_WAS_HEARD = (calls.c.turn_count >= _TURNS_OF_A_CONVERSATION) & exists().where(
+    call_parts.c.call_ref == calls.c.id, call_parts.c.part == PART_NAMES[Report]
+)
+_HOLD_AND_LAST_CALLS = (
+    select(_HELD_SINCE.exists().label("is_held"), calls.c.started_at)
+    .select_from(profiles.outerjoin(calls, (calls.c.profile_id == profiles.c.id) & _WAS_HEARD))
+    .where(profiles.c.id == bindparam("profile_id"))
+    .order_by(calls.c.started_at.desc())
+    .limit(_LAST_CALLS)
+)
 
 
 class Profiles(Store):
@@ -29,6 +46,11 @@ class Profiles(Store):
     async def among(self, profile_ids: Iterable[str]) -> list[Profile]:
         rows = await self._rows_among(select(profiles), profiles.c.id, profile_ids)
         return [self._profile(row) for row in rows]
+
+    async def hold_and_last_calls(self, profile_id: str) -> tuple[bool, tuple[datetime, ...]]:
+        """Whether it is held, and when its last calls began. One read, for a greeting's sake."""
+        rows = await self._rows(_HOLD_AND_LAST_CALLS, profile_id=profile_id)
+        return any(row.is_held for row in rows), tuple(r.started_at for r in rows if r.started_at)
 
     async def without_search_key(self, tenant_id: str, limit: int) -> list[Profile]:
         lacking = select(profiles).filter_by(tenant_id=tenant_id, search_key=None).limit(limit)

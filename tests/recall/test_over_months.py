@@ -70,3 +70,14 @@ async def test_an_accepted_callback_becomes_overdue_and_a_doubted_one_is_told_of
     assert "(overdue since" in first
     [told] = [line for line in await greeting(quick_api, "ben") if "manager" in line]
     assert "summary" in told
+
+
+async def test_a_conversation_that_left_no_memory_ages_a_problem_and_a_hang_up_does_not(quick_api):
+    chat = ("When do you close?", agent("At six."), "Thanks.", agent("Goodbye."))
+    for user, later in (("ana", chat), ("ben", ("Hello?",))):
+        await quick_api.call(user, "My parcel is late.", **days_ago(20))
+        await quick_api.call(user, *later, **days_ago(5))
+
+    assert await greeting(quick_api, "ana") == []
+    assert "parcel is late (open)" in (await greeting(quick_api, "ben"))[0]
+    assert "parcel is late" in (await quick_api.recall("ana", "late parcel"))["text"]

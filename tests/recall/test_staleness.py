@@ -60,6 +60,41 @@ def test_a_tools_note_does_not_repeat_its_problem():
     assert not is_given(order, memory("It leaks (order PO-6)", kind=Kind.ISSUE, days_ago=2))
 
 
+def test_a_problem_goes_once_its_visit_is_over_unless_it_is_raised_again():
+    def visit(days_ago, text="Booked workshop: job J-4"):
+        return note(text, 30, Kind.COMMITMENT, key="job:J-4", passes_at=ago(days_ago))
+
+    problem = memory("The brakes grind (job J-4)", kind=Kind.ISSUE, days_ago=30)
+    assert is_given(problem, visit(2))
+    assert not is_given(problem, visit(10))
+    assert is_given(problem, visit(10, "Ordered part: eta 2026-03-01, job J-4"))
+    assert is_given(memory(problem.text, kind=Kind.ISSUE, days_ago=5), visit(10))
+
+
+def test_an_extra_goes_with_its_booking():
+    def booking(**state):
+        return note("Reserved: id R-3", 30, Kind.COMMITMENT, key="ref:R-3", **state)
+
+    cake = note("Added order: item cake, id R-3", 20)
+    assert is_given(cake, booking(passes_at=ago(-1)))
+    assert not is_given(cake, booking(passes_at=ago(1)))
+    assert not is_given(cake, booking(passes_at=ago(-1), status=Status.CLOSED))
+
+
+@pytest.mark.parametrize(("found", "holds"), [("on hold, owner Sam", True), ("approved", False)])
+def test_a_status_goes_when_a_later_look_up_finds_another(found, holds):
+    first = note("Claim C-1: status on hold", 9, Kind.ISSUE)
+    again = {"said_at": ago(2), "wording": f"Claim C-1: status {found}"}
+    evidence = (*first.evidence, first.evidence[0].model_copy(update=again))
+    assert is_given(first.model_copy(update={"evidence": evidence})) is holds
+
+
+def test_a_line_that_says_nothing_alone_is_left_out_unless_it_is_a_need():
+    assert not is_given(memory("I never buy those", kind=Kind.PREFERENCE))
+    assert is_given(memory("I like it when you text", kind=Kind.PREFERENCE))
+    assert is_given(memory("I can't carry it", kind=Kind.CONSTRAINT))
+
+
 def test_what_a_later_tool_removed_is_left_out():
     added = note("Added driver: name Luke", 90)
     assert not is_given(added, note("Removed driver: name Luke", 5))
@@ -72,6 +107,11 @@ def test_what_a_later_tool_removed_is_left_out():
         ("We're visiting family", Kind.FACT, False),
         ("I've paid off the arrears", Kind.FACT, False),
         ("My gears keep slipping", Kind.FACT, False),
+        ("My cat Tom is drinking loads", Kind.FACT, False),
+        ("My builder wants more", Kind.FACT, False),
+        ("I have it through work", Kind.FACT, False),
+        ("I have the receipts", Kind.FACT, False),
+        ("No wheelchair this time", Kind.CONSTRAINT, False),
         ("Six plates were smashed", Kind.FACT, False),
         ("I'm getting married in June", Kind.FACT, False),
         ("I've got exams at the moment so afternoons only", Kind.CONSTRAINT, False),
