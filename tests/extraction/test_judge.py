@@ -12,6 +12,9 @@ MOVED = "Agreed: the engineer is now coming on Thursday 19 March 2026 between 8 
 
 PAIRS = {
     Action.CONFIRM: [
+        ("Prefers a female doctor", "I'd rather see a woman doctor"),
+        ("I'm on the Silver tier", "I haven't changed, I'm on Silver"),
+        ("Works at Tesco", "I haven't left Tesco, I'm still working there"),
         ("Needs large-print bills", "Please send my bills in large print"),
         ("Has two children", "I've got 2 kids"),
         ("Has a golden retriever named Max", "I have a dog"),
@@ -19,11 +22,17 @@ PAIRS = {
         (TABLE, "Booked restaurant: Sino, time 19:00, date 2019-03-05"),
     ],
     Action.UPDATE: [
+        ("The wifi drops out", "The wifi drops every evening around eight"),
         ("I'm vegetarian", "I've been vegetarian since 2020"),
         ("I'm vegetarian", "I'm vegan"),
         ("Has a daughter", "My daughter's name is Emma"),
     ],
     Action.REPLACE: [
+        ("The loan is over five years", "We extended the loan to seven years"),
+        ("Takes 10 mg of lisinopril", "They've put my lisinopril up to 20 milligrams"),
+        ("Has gas heating", "We've converted to electric heating"),
+        ("My landlord is Mr Patel", "Mrs Green is our landlord now"),
+        ("I work at Boots", "I've left Boots and I'm at Superdrug now"),
         ("Rent is 900 a month", "The rent went up to 975 a month"),
         ("Gets a medium box", "I've downsized to the small box"),
         ("The wedding is on 12 June", "We've pushed the wedding back to 4 September"),
@@ -48,6 +57,9 @@ PAIRS = {
         ("Booked visit: date 2026-03-05, id A1", "Rescheduled visit: date 2026-03-09, id A1"),
     ],
     Action.RETIRE: [
+        ("I've got a storage unit", "I've emptied the storage unit and handed it back"),
+        ("Goes to Pilates", "I don't go to Pilates these days"),
+        ("Drinks alcohol", "I don't drink any more"),
         ("Has an allotment", "I gave the allotment up"),
         ("Has a hot tub", "We had the hot tub taken out"),
         ("Is on the waiting list for a bigger unit", "Take me off the waiting list"),
@@ -65,11 +77,24 @@ PAIRS = {
         (TABLE, "Cancelled reservation: Sino, date 2019-03-05"),
     ],
     Action.DISCARD: [
+        ("Prefers email", "I suppose texts could be better, I dunno"),
         ("Has a caravan", "We keep talking about selling the caravan"),
         ("Favourite dish is sushi", "Maybe I'm not that into sushi"),
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("My rent is 900", "My council tax has gone up to 150"),
+        ("My dentist is Dr Roy", "I've changed my doctor to Dr Yoon"),
+        ("I have two cats", "We've got three dogs now"),
+        ("Is on the Gold plan", "It's a silver Toyota Yaris"),
+        ("Wants bills by email", "My phone bill's gone up to 30 a month"),
+        ("Call me in the mornings", "I replaced my phone with an iPhone"),
+        ("I run a cafe", "I don't run any more because of my knees"),
+        ("I drink coffee", "I've stopped drinking coffee after six"),
+        ("I have a car", "I dropped the car off at the garage"),
+        ("Has a mother", "My mother is over"),
+        ("The front door sticks", "The back door sticks"),
+        ("Likes dogs", "Has a dog"),
         ("Has a car", "I don't use the car now"),
         ("Likes the cinema", "I'm not going to the cinema after all"),
         ("The boiler is in the loft", "The boiler is making a noise now"),
@@ -150,6 +175,11 @@ def test_an_update_keeps_detail_that_the_claim_leaves_out():
     assert verdict.action is Action.UPDATE
     assert "2020" in verdict.text
     assert "Vegan" in verdict.text
+
+
+def test_an_update_that_leaves_words_out_keeps_both_wordings():
+    (verdict,) = judge(["I live with my mum and two brothers"], ["Lives with family."])
+    assert verdict.text == "Lives with family. I live with my mum and two brothers"
 
 
 @pytest.mark.parametrize(

@@ -2,170 +2,166 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 from callmemory.extraction.builtin.judge import vocabulary as known
+from callmemory.extraction.builtin.judge.pair import NEAR, RELATED, SAME, Pair
 from callmemory.extraction.builtin.judge.phrasing import Cue
 from callmemory.extraction.builtin.judge.reading import Reading
-from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN, Term, keys_of
-from callmemory.extraction.builtin.judge.values import (
-    CALENDAR,
-    gives_another_value,
-    may_take_its_place,
-)
+from callmemory.extraction.builtin.judge.terms import MEASURES, NAME, NUMBER, PLAIN, Term, keys_of
+from callmemory.extraction.builtin.judge.values import gives_another_value
 from callmemory.extraction.port import Action
 
 Similarity = Callable[[str, str], float]
 """The cosine of two texts' embeddings."""
 
 _TWO_THINGS = re.compile(r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)")
-_LIKING = known.key_of("like")
-_PARTICLE = re.compile(r"(?i)\b(?:off|up|away|back|go)\b(?![ -](?:to|on|at|by|in)\b)")
+_PARTICLE = re.compile(r"(?i)\b(?:off|away|out|over)\b(?![ -](?:to|on|at|by|in)\b)")
 _DOES_WITHOUT = re.compile(r"(?i)(?:n.t|not|no longer) (?:need|want|use)")
-_SAME_SUBJECT = 0.45
+_NO_NEWS, _LITTLE_NEWS, _MOST_RIVALS = 0.17, 0.27, 150
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     action: Action
     reason: str
     text: str | None = None
 
 
 REPEATED = Finding(Action.CONFIRM, "says the same")
+ENDED = Finding(Action.RETIRE, "has ended")
 CHANGED = Finding(Action.REPLACE, "gives another value")
 
 
 def compare(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
     if new.text.casefold() == old.text.casefold():
         return REPEATED
-    if not new.keys or not old.keys or not _are_of_one_person(new, old):
-        return None
+    # "My dog is a beagle" bears on "I have a dog", but "My sister moved" not on "I live here".
+    is_of_another = not (new.owner <= old.implied and old.owner <= new.implied)
     # What is said of a dog's collar is not said of the dog.
-    if new.possessions and new.possessions.isdisjoint(old.keys):
+    is_of_another |= bool(new.possessions) and new.possessions.isdisjoint(old.keys)
+    if is_of_another or not (old.keys and (new.keys or new.dropped)):
+        return None
+    pair = Pair(new, old, similarity)
+    if len(pair.added) * len(pair.lost) > _MOST_RIVALS:
         return None
     if new.has(Cue.HEDGE) and not old.has(Cue.HEDGE):
-        is_related = new.implied & old.implied or similarity(new.text, old.text) > _SAME_SUBJECT
+        has_a_rival = any(a.kind != NAME and a.rivals(b) for a in pair.added for b in pair.lost)
+        is_related = pair.shared or has_a_rival or pair.likeness > RELATED
         return Finding(Action.DISCARD, "too vague to change it") if is_related else None
     if new.has(Cue.ENDING) and not old.has(Cue.ENDING):
-        return _ending(new, old)
+        return None if new.has(Cue.ASIDE) and new.has(Cue.CEASED) else _ending(pair)
     if old.has(Cue.ENDING | Cue.HEDGE) and not new.has(Cue.ENDING | Cue.HEDGE):
         return CHANGED if new.keys == old.keys and not new.has(Cue.NOT) else None
     if new.has(Cue.NOT) != old.has(Cue.NOT):
-        return Finding(Action.REPLACE, "says the opposite") if _is_opposite(new, old) else None
-    if not new.has(Cue.ASIDE) and _rejects(new, old):
+        return _denial(pair)
+    is_firm = not new.has(Cue.ASIDE | Cue.ENDING)
+    if is_firm and (_rejects(pair) or (not new.has(Cue.NOT) and gives_another_value(pair))):
         return CHANGED
-    return _change_or_agreement(new, old, similarity)
+    return _agreement(pair)
 
 
-def _change_or_agreement(new: Reading, old: Reading, similarity: Similarity) -> Finding | None:
-    is_firm = not new.has(Cue.ASIDE | Cue.NOT | Cue.ENDING)
-    if is_firm and may_take_its_place(new, old) and similarity(new.text, old.text) > _SAME_SUBJECT:
-        return CHANGED
-    if agreement := _agreement(new, old):
-        # A particle can turn a sentence round, as in "I'm off the list".
-        is_turned = bool(_PARTICLE.search(new.text) and not _PARTICLE.search(old.text))
-        # "I can do any day now" has no word that "only weekends" lacks, and yet is news.
-        is_turned |= new.has(Cue.CHANGE) and not old.keys <= new.implied
-        return None if is_turned and agreement is REPEATED else agreement
-    return CHANGED if is_firm and gives_another_value(new, old) else None
-
-
-def _are_of_one_person(new: Reading, old: Reading) -> bool:
-    """ "My dog is a beagle" bears on "I have a dog", but "My sister moved" not on "I live here"."""
-    if new.owner == old.owner:
-        return True
-    return new.owner <= old.implied and not old.owner if new.owner else old.owner <= new.implied
-
-
-def _is_opposite(new: Reading, old: Reading) -> bool:
+def _denial(pair: Pair) -> Finding | None:
     """ "Not this week" ends no habit, and "I'm not getting the emails" no wish for them."""
-    reports = re.match(r"(?i)(?:I|we)(?:'| ?ha| am| are)(?!d\b)", new.text) and not new.is_a_choice
-    is_of_liking = _LIKING in keys_of(old.all_terms) - keys_of(new.all_terms)
-    if new.has(Cue.ASIDE) or (reports and (old.is_a_choice or is_of_liking)):
-        return False
-    return new.keys <= old.implied and old.keys <= new.implied and new.is_having == old.is_having
+    new, old = pair.new, pair.old
+    reports = re.match(r"(?i)(?:I|we)(?:'| ?ha| am| are)(?!d\b)", new.text) and not new.is_a_wish
+    is_unlike = pair.added or pair.lost or new.is_having != old.is_having
+    if is_unlike or new.has(Cue.ASIDE | Cue.SAME) or (reports and old.is_a_wish):
+        return None
+    is_over = new.has(Cue.NOW) and new.has(Cue.NOT) and not old.is_a_wish
+    return ENDED if is_over else Finding(Action.REPLACE, "says the opposite")
 
 
-def _ending(new: Reading, old: Reading) -> Finding | None:
-    dated = [term for term in new.ended if term.kind in (NUMBER, *CALENDAR)]
+def _ending(pair: Pair) -> Finding | None:
+    new, old = pair.new, pair.old
     # A date tells one booking from another. Otherwise it only says when the thing ended.
-    identifies = any(term.kind in (NUMBER, *CALENDAR) for term in old.terms)
-    ended = [term for term in new.ended if identifies or term not in dated]
+    identifies = any(term.kind in MEASURES for term in old.terms)
+    ended = [t for t in new.dropped if identifies or t.kind not in (NUMBER, "month", "daypart")]
     if not ended or (old.is_having and _DOES_WITHOUT.search(new.text)):
         return None
     if new.has(Cue.CEASED):
-        applies = keys_of(ended) <= old.implied and (
-            not old.has(Cue.NOT) or new.has(Cue.NOT) or " not " in new.text
-        )
+        applies = keys_of(ended) <= old.implied and (not old.has(Cue.NOT) or " not " in new.text)
+        # Not to drink any more is to give up alcohol, but not to run is not to give up a cafe.
+        objects = [t for t in pair.lost if t.kind == PLAIN and not t.link and not t.in_subject]
+        if objects and keys_of(ended) == {old.all_terms[0].key}:
+            applies &= pair.nearness(ended, objects) >= SAME
     else:
-        applies = not old.has(Cue.NOT) and _is_the_thing(ended, old)
-    if not applies:
-        return None
-    if rest := _without(ended, old):
-        return Finding(Action.UPDATE, "a part has ended", rest)
-    return Finding(Action.RETIRE, "has ended")
+        applies = not old.has(Cue.NOT) and _is_the_thing(keys_of(ended), old)
+    if applies and (listed := _TWO_THINGS.fullmatch(old.text)):
+        left = [x for x in listed.groups()[1:] if not keys_of(ended) & Reading(x).implied]
+        if len(left) == 1:
+            return Finding(Action.UPDATE, "a part has ended", listed[1] + left[0])
+    others = (term for term in new.besides if term.key not in old.implied)
+    if applies and any(t.kind == NAME or pair.nearness([t], ended) >= NEAR for t in others):
+        return CHANGED
+    return ENDED if applies else None
 
 
-def _is_the_thing(ended: list[Term], old: Reading) -> bool:
+def _is_the_thing(ended: frozenset[str], old: Reading) -> bool:
     """A dog's collar is not the dog, nor a bike rack a bike, nor a piano piano lessons."""
-    wanted = keys_of(ended) - known.CONTRACTS or keys_of(ended)
-    if not wanted <= old.implied:
-        return False
-    for phrase in old.phrases:
-        nouns = [t for t in phrase if t.key not in known.CONTRACTS and t.kind != NUMBER] or phrase
-        head = nouns[-1]
-        is_a_make = head.kind == NAME and any(known.BROADER.get(t.key) in wanted for t in phrase)
-        if head.key in wanted or known.BROADER.get(head.key) in wanted or is_a_make:
-            return True
-    return False
+    wanted = ended - known.CONTRACTS or ended
+    nouns = [t for t in old.terms if t.kind != NUMBER and t.key not in known.CONTRACTS] or old.terms
+    heads = [*{t.phrase: t for t in nouns}.values(), *(t for t in nouns if t.kind == NAME)]
+    is_a_head = any({head.key, known.BROADER.get(head.key)} & wanted for head in heads)
+    return wanted <= old.implied and is_a_head
 
 
-def _without(ended: list[Term], old: Reading) -> str | None:
-    """ "Owns a van and a trailer", less the van."""
-    if not (listed := _TWO_THINGS.fullmatch(old.text)):
-        return None
-    gone = keys_of(ended)
-    left = [item for item in listed.groups()[1:] if not gone & Reading(f"I have {item}").implied]
-    return f"{listed[1]}{left[0]}" if len(left) == 1 else None
-
-
-def _rejects(new: Reading, old: Reading) -> bool:
+def _rejects(pair: Pair) -> bool:
     """ "Email instead of post" ends "post", where both are for the same purpose."""
-    dropped = new.rejected - new.keys
-    if not dropped or not dropped & old.keys or new.keys <= old.implied:
-        return False
-    return dropped <= old.implied and (
-        not any(t.kind == PLAIN for t in old.terms if t.key in old.keys - dropped - new.implied)
-        or any(t.kind == NAME for t in old.terms if t.key in dropped)
-    )
+    dropped = keys_of(pair.new.dropped) - pair.new.keys
+    former = [term for term in pair.old.terms if term.key in dropped]
+    purpose = {t for t in pair.lost if t.kind in (PLAIN, "daypart") and not t.is_verb} - {*former}
+    is_in_place = not purpose or any(term.kind == NAME for term in former)
+    return bool(former) and dropped <= pair.old.implied and is_in_place
 
 
-def _agreement(new: Reading, old: Reading) -> Finding | None:
-    added, lost = new.keys - old.implied, old.keys - new.implied
-    if not added and not lost:
-        is_narrower = any(known.BROADER.get(key) in old.keys - new.keys for key in new.keys)
-        return Finding(Action.UPDATE, "adds detail") if is_narrower else REPEATED
+def _agreement(pair: Pair) -> Finding | None:
+    new, old, added, lost = pair.new, pair.old, pair.added, pair.lost
+    if len(added) == 1 and (wider := known.BROADER.get(added[0].key)) in old.keys - new.keys:
+        word = next(term.word for term in old.terms if term.key == wider)
+        text = re.sub(rf"(?i)\b{re.escape(word)}\b", added[0].word, old.text)
+        return Finding(Action.UPDATE, "adds detail", text[0].upper() + text[1:] if lost else None)
+    # Much the same words may tell of an event or a change: "I'm off the list", "any day now".
+    is_turned = _PARTICLE.search(new.said) and not _PARTICLE.search(old.said) and not added
+    is_turned = is_turned or (new.is_event and not old.is_event and not new.has(Cue.SAME))
+    is_a_wish = new.is_a_wish != old.is_a_wish and (new.is_having or old.is_having)
+    if is_turned or is_a_wish or (lost and (new.has(Cue.CHANGE) or pair.likeness < NEAR)):
+        return None
     if not added:
-        is_bare = all(term.in_subject for term in new.terms)
-        is_alike = len(new.keys) > 1 or new.is_having == old.is_having
-        return REPEATED if is_alike and not is_bare else None
-    narrowed = [t for t in new.terms if known.BROADER.get(t.key) in old.keys and t.key in added]
-    if lost and len(added) == 1 and narrowed:
-        wider = next(t for t in old.terms if t.key == known.BROADER[narrowed[0].key])
-        text = re.sub(rf"(?i)\b{re.escape(wider.word)}\b", narrowed[0].word, old.text)
-        return Finding(Action.UPDATE, "adds detail", text[0].upper() + text[1:])
-    return Finding(Action.UPDATE, "adds detail") if not lost and _elaborates(new, old) else None
+        is_bare = all(term.is_verb or term in new.topic for term in new.terms)
+        is_a_part = not is_bare and (len(new.keys) > 1 or new.is_having == old.is_having)
+        return REPEATED if not lost or is_a_part or pair.likeness > SAME + 0.1 else None
+    if not pair.shared and pair.likeness < SAME:
+        return None
+    if pair.news_in(lost) > _LITTLE_NEWS or any(_clash(pair, a, b) for a in added for b in lost):
+        return None
+    is_reworded = all(term.kind == PLAIN for term in added) and len(added) <= len(lost) + 1
+    if is_reworded and pair.likeness >= SAME and pair.news_in(added) <= _NO_NEWS:
+        return REPEATED
+    # Its words take the place of the known ones only if they leave nothing out.
+    both = None if all(term.is_verb for term in lost) else f"{old.text.rstrip('.')}. {new.text}"
+    return Finding(Action.UPDATE, "adds detail", both) if _elaborates(pair) else None
 
 
-def _elaborates(new: Reading, old: Reading) -> bool:
+def _clash(pair: Pair, ours: Term, theirs: Term) -> bool:
+    """Two values of a type, or two words in the same place: the front door, the back door."""
+    new, old = ([term.key for term in each.all_terms] for each in (pair.new, pair.old))
+    in_its_place = [theirs.key if key == ours.key else key for key in new]
+    is_in_place = any(theirs.key in two for two in {*pairwise(in_its_place)} & {*pairwise(old)})
+    is_another_word = is_in_place and ours.link == theirs.link and pair.news_in([ours]) > 0.08
+    return is_another_word or ours.kind == theirs.kind != PLAIN
+
+
+def _elaborates(pair: Pair) -> bool:
     """ "A dog called Rex" says more of the dog. "A dog walker" and "I fear dogs" do not."""
-    if _LIKING in keys_of(old.all_terms) and _LIKING not in keys_of(new.all_terms):
+    new, old = pair.new, pair.old
+    if not pair.shared or new.has(Cue.ASIDE) or any(t.kind in (NAME, NUMBER) for t in pair.lost):
         return False
-    if old.is_having and not new.is_having and not re.search(r"(?i)\b(?:my|our|the)\b", new.text):
-        return False
-    for *modifiers, head in new.phrases:
-        is_another_thing = head.kind == PLAIN and not head.is_weak and head.key not in old.implied
-        if is_another_thing and old.terms[-1].key in keys_of(modifiers):
-            return False
-    return not new.has(Cue.ASIDE)
+    last = pair.shared[-1]
+    head = {term.phrase: term for term in new.terms}[last.phrase]
+    is_another_thing = last.key == old.terms[-1].key and head in pair.added and head.kind == PLAIN
+    is_its_subject = pair.shared[0].in_subject or new.said.startswith("It is")
+    is_in_place = new.is_having == old.is_having and not any(t.is_verb for t in pair.added)
+    is_bare = old.is_having or len(old.terms) == 1
+    is_of_a_wish = old.is_a_wish != new.is_a_wish and pair.likeness < 0.45
+    return not (is_another_thing or is_of_a_wish) and (is_its_subject or is_in_place or not is_bare)

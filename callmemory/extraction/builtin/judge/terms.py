@@ -2,24 +2,23 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from callmemory.extraction.builtin.judge import vocabulary as known
-from callmemory.extraction.builtin.judge.vocabulary import key_of
 from callmemory.language.patterns import vocabulary
 
 _TOKEN = re.compile(r"[\w.+-]+@[\w.-]+|\d+(?::\d\d|\.\d+)|\w+(?:'s\b)?|[,;:]")
-_VERBS = known.keys("""live work drive go play eat drink speak study run fly like want own need use
-    take handle pay get keep come teach prefer close end arrive collect""")
 _NO_VERBS = {key for key, name in known.CLASS_OF.items() if name != "channel"}
 _BEFORE_A_VERB = vocabulary("do does will can")
 _AUXILIARIES = _BEFORE_A_VERB | vocabulary("is am are was were has have had")
 _NAMES_ITS_SUBJECT = re.compile(r"(?:\S+ ){1,4}(?:is|are|has)\b")
+_INFLECTED = re.compile(r"[a-z]+(?:[^s']s|[^e]ed)")
+_FORM = re.compile(r":|@|th$")
 NAME, NUMBER, PLAIN = "name", "number", "plain"
+MEASURES = (NUMBER, "weekday", "month", "daypart")
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     key: str
     word: str
     kind: str
@@ -29,10 +28,17 @@ class Term:
     phrase: int
     """Shared by the words of one noun phrase."""
     in_subject: bool
+    is_verb: bool
 
     @property
     def is_weak(self) -> bool:
         return self.key in known.WEAK and self.kind == PLAIN
+
+    def rivals(self, other: "Term") -> bool:
+        """Whether they are values of one type. A time, an ordinal and an address are no counts."""
+        in_scale = abs(len(self.word) - len(other.word)) < 2 or "@" in self.word
+        in_form = _FORM.findall(self.word) == _FORM.findall(other.word)
+        return self.kind == other.kind != PLAIN and (self.kind != NUMBER or (in_scale and in_form))
 
 
 def keys_of(terms: Iterable[Term]) -> frozenset[str]:
@@ -44,9 +50,10 @@ def terms_in(said: str) -> list[Term]:
     tokens = _TOKEN.findall(said)
     first = tokens[0].lower() if tokens else ""
     in_subject = first in known.ARTICLES or bool(_NAMES_ITS_SUBJECT.match(said))
-    expects_verb = not in_subject and _key(first) not in _NO_VERBS
+    expects_verb = not (in_subject or known.key_of(first) in _NO_VERBS or first[:1].isdigit())
     terms: list[Term] = []
     link, phrase = "", 0
+    last_auxiliary = max((at for at, word in enumerate(tokens) if word in _AUXILIARIES), default=0)
     for position, token in enumerate(tokens):
         word = token.lower().removesuffix("'s")
         if word in ("i", "we"):
@@ -54,27 +61,20 @@ def terms_in(said: str) -> list[Term]:
         elif word in _AUXILIARIES:
             in_subject, link, expects_verb = False, "", expects_verb and word in _BEFORE_A_VERB
         elif word in known.LINKS:
-            link = word
+            link, in_subject = word, in_subject and word != ","
         elif word in known.ARTICLES:
             expects_verb = False
         elif word not in known.EMPTY:
-            ends_subject = in_subject and terms and word.endswith("s") and key_of(word) in _VERBS
-            is_verb = bool(expects_verb or ends_subject)
+            is_last_verb = position > last_auxiliary and _INFLECTED.fullmatch(token)
+            is_verb = expects_verb or bool(in_subject and terms and is_last_verb)
             in_subject, expects_verb = in_subject and not is_verb, False
-            terms.append(Term(_key(word), word, _kind(token, position), link, phrase, in_subject))
+            key = known.key_of(word) if word.isalpha() else word
+            is_a_name = known.BROADER.get(key) == "car" or (position and not token.islower())
+            kind = known.CLASS_OF.get(key, NAME if is_a_name else PLAIN)
+            kind = NUMBER if re.search(r"^\d|@|\d\d", token) else kind
+            phrase += word.endswith("ed")
+            terms.append(Term(key, word, kind, link, phrase, in_subject, is_verb))
             if not is_verb and not token.endswith("'s"):
                 continue
         phrase += 1
     return terms
-
-
-def _key(word: str) -> str:
-    return key_of(word) if word.isalpha() else word
-
-
-def _kind(token: str, position: int) -> str:
-    if re.search(r"[\d@]", token):
-        return NUMBER
-    is_a_make = known.BROADER.get(_key(token.lower())) == "car"
-    named = NAME if is_a_make or (position and not token.islower()) else PLAIN
-    return known.CLASS_OF.get(_key(token.lower()), named)

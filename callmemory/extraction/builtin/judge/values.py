@@ -1,142 +1,105 @@
 """Whether two statements give different values to something that has one at a time."""
 
 import re
-from collections import defaultdict
 
 from callmemory.extraction.builtin.judge import vocabulary as known
+from callmemory.extraction.builtin.judge.pair import ALIKE, NEAR, RELATED, Pair
 from callmemory.extraction.builtin.judge.phrasing import Cue
 from callmemory.extraction.builtin.judge.reading import Reading
-from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, PLAIN, Term, keys_of
+from callmemory.extraction.builtin.judge.terms import MEASURES, NAME, NUMBER, PLAIN, Term, keys_of
 from callmemory.language.patterns import pattern
-
-CALENDAR = ("weekday", "month", "daypart")
 
 _IS_PAST = pattern(r"\b(?:was|were|came|did|lived|worked|drove|banked|studied)\b")
 _OF_ONESELF = pattern(r"(?:I|we|ha(?:s|ve)|owns?|likes?|loves?)\b")
-_NUMBERED = r"(?i)\b(?:order|ticket|claim|case|invoice|flight|policy|aged?)\W+(?:\w+\W+)?"
-_GOES_UNSAID = known.keys("call food")
-"""As in "evenings are better now", after "call me in the mornings"."""
-_FAVOURITE = known.key_of("favourite")
+_NAMES_ONE = pattern(r"\b(?:order|ticket|claim|case|invoice|flight|policy|aged?)\W+(?:\w+\W+)?\d")
+_ROLE = pattern(r"""\b(?:(live)s? (?:in|at|on)|(work)s? (?:at|for)|works? (as) an?|
+    (bank|insured|stud)\w* (?:with|at|by)|(drive)s? an?(?= (?:\d|(?-i:[A-Z]))))
+    (?! (?:an?|the|my|home)\b) """)
+_NO_TOPIC = known.PEOPLE | known.keys("day week month year")
+_GOES_UNSAID = known.keys("call food seat plan pay")
 
 
-def gives_another_value(new: Reading, old: Reading) -> bool:
-    if any(_IS_PAST.search(each.text) for each in (new, old)):
+def gives_another_value(pair: Pair) -> bool:
+    new, old = pair.new, pair.old
+    ours = [term for term in pair.added if not (term.in_subject and new.topic)]
+    theirs = [term for term in pair.lost if not (term.in_subject and old.topic)]
+    is_past = _IS_PAST.search(old.text) or (_IS_PAST.search(new.text) and not new.has(Cue.SWITCH))
+    if is_past or not (ours and theirs) or not _have_one_topic(pair):
         return False
-    return _fills_its_slot(new, old) or _is_rescheduled(new, old) or _is_rival(new, old)
-
-
-def may_take_its_place(new: Reading, old: Reading) -> bool:
-    """It tells of a change to the same thing, and has a like value for the one that it drops."""
-    added = [term for term in new.terms if term.key not in old.implied]
-    lost = [term for term in old.terms if term.key not in new.implied]
-    shared = keys_of(term for term in new.terms if term.kind == PLAIN) & old.keys - known.PEOPLE
-    if not (new.has(Cue.CHANGE) and added and lost and shared) or _IS_PAST.search(old.text):
-        return False
-    if any(term.in_subject and term.kind == PLAIN for term in added):
-        return False
-    if not _shapes(added) & _shapes(lost):
-        return False
-    if new.has(Cue.SWITCH):
-        return True
-    # "Now" alone may tell of anything new, so each new word must stand where a dropped one stood.
-    said = keys_of((*new.all_terms, *old.all_terms))
-    are_several = old.is_having or said & (known.SEVERAL_AT_A_TIME | known.OCCASIONS)
-    places = {(term.link, term.kind) for term in lost if term.link or term.kind != PLAIN}
-    return not are_several and all((term.link, term.kind) in places for term in added)
-
-
-def _fills_its_slot(new: Reading, old: Reading) -> bool:
-    """A home, an employer or a dentist, say."""
-    theirs = _slots(old)
-    for slot, value in _slots(new).items():
-        former = theirs.get(slot)
-        if not former or keys_of(value) <= old.implied or keys_of(former) <= new.implied:
-            continue
-        shapes, is_a_change = (_shapes(value), _shapes(former)), new.has(Cue.CHANGE)
-        if slot in ({"home"}, {"employer"}):
-            # A street does not replace a town. A recogniser may give a name no capital.
-            fits = shapes[0] == shapes[1] or (is_a_change and NUMBER not in shapes[0] - shapes[1])
-        else:
-            # "My car is old" follows "My car is fast" without ending it.
-            is_a_value = (
-                shapes[0] != {PLAIN} or is_a_change or bool(slot & {_FAVOURITE, "occupation"})
-            )
-            fits = (
-                bool(shapes[0] & shapes[1]) and is_a_value and not _describes(slot, value, former)
-            )
-        if fits:
+    typed = {t for one in ours for other in theirs if one.rivals(other) for t in (one, other)}
+    if (slot := _slot(new)) and slot == _slot(old):
+        # A street does not replace a town, nor "broken" an email address, nor "in Spain" a name.
+        kinds = [{t.kind for t in value} - {PLAIN} for value in (ours, theirs)]
+        is_a_value = kinds[0] or not new.topic or new.has(Cue.CHANGE) or "favourit" in slot
+        is_placed_alike = not new.topic or (ours[0].link == "in") == (theirs[0].link == "in")
+        fits = kinds[0] == kinds[1] or (typed and (new.topic or new.has(Cue.CHANGE)))
+        is_a_quality = ours[0].word.endswith(("ish", "ese", "ian")) and "languag" not in slot
+        if fits and is_a_value and is_placed_alike and not is_a_quality:
             return True
-    return False
-
-
-def _describes(slot: frozenset[str], value: list[Term], former: list[Term]) -> bool:
-    """ "My landlord is in Spain" says where, not who; and "my boss is Irish" not who either."""
-    is_a_quality = len(value) == 1 and re.search(r"(?:ish|ese|ian|ican)$", value[0].word)
-    is_placed_otherwise = (value[0].link in ("in", "on")) != (former[0].link in ("in", "on"))
-    return is_placed_otherwise or bool(is_a_quality and not slot & known.keys("language name"))
-
-
-def _slots(said: Reading) -> dict[frozenset[str], list[Term]]:
-    subject = [term for term in said.all_terms if term.in_subject]
-    rest = [term for term in said.terms if not term.in_subject]
-    if said.is_copular and keys_of(subject) & known.SINGLE_VALUED and rest:
-        return {keys_of(term for term in subject if not term.is_weak) - said.owner: rest}
-    slots = defaultdict(list)
-    for term in rest[1:]:
-        role = known.ONE_AT_A_TIME.get((rest[0].key, term.link))
-        # One works at Tesco or "at tesco", but also for fun, at night and in a flat.
-        is_bare = re.search(rf"(?i)\b(?:in|at|to) {re.escape(term.word)}\b(?<!home)", said.text)
-        is_named = term.kind in (NAME, NUMBER) or (term.kind == PLAIN and is_bare)
-        if role and (is_named or role == "occupation"):
-            slots[frozenset([role])].append(term)
-    return slots
-
-
-def _shapes(value: list[Term]) -> set[str]:
-    """So that an email address is not replaced by "broken"."""
-    kinds = {"date" if term.kind in CALENDAR else term.kind for term in value}
-    return kinds - {PLAIN} or kinds
-
-
-def _is_rescheduled(new: Reading, old: Reading) -> bool:
-    are_dated = all(any(t.kind in ("weekday", "month") for t in each.terms) for each in (new, old))
-    is_of_another = any(
-        term.key in known.PEOPLE or (term.in_subject and term.kind in (PLAIN, NAME))
-        for term in new.terms
-        if term.key not in old.implied
-    )
-    is_one_occasion = new.keys & old.keys & known.OCCASIONS and not is_of_another
-    return are_dated and new.has(Cue.CHANGE) and bool(is_one_occasion)
-
-
-def _is_rival(new: Reading, old: Reading) -> bool:
-    """They differ only in a value of one class, such as a time of day or a count."""
-    added = [term for term in new.terms if term.key not in old.implied]
-    lost = [term for term in old.terms if term.key not in new.implied]
-    clashing = {term.kind for term in added} & {term.kind for term in lost} - {PLAIN}
-    unsaid = _GOES_UNSAID if new.has(Cue.CHANGE) else frozenset()
-    if not clashing or any(t.kind not in clashing and t.key not in unsaid for t in lost):
-        return False
-    if clashing & known.EXCLUSIVE:
+    # A silver plan takes the place of a gold one, but a silver Toyota does not.
+    phrases = {term.phrase for term in typed & set(ours) if term.kind in known.EXCLUSIVE}
+    if phrases and typed >= {*theirs, *(term for term in ours if term.phrase in phrases)}:
         return True
-    if any(term.kind not in clashing for term in added):
+    if new.has(Cue.CHANGE):
+        return _succeeds(pair, ours, theirs, typed)
+    # With no word of change, nothing but the value may differ. Order 5522 is not order 4411.
+    is_dated = any(term.kind == "month" for term in new.terms)
+    if not (pair.shared and typed >= {*ours, *theirs}) or new.has(Cue.SAME):
         return False
-    if new.has(Cue.SWITCH) or NAME in clashing:
-        return new.has(Cue.SWITCH)
-    if NUMBER in clashing:
-        return added[0].link == lost[0].link and _is_a_new_amount(new, old, added)
+    if ours[0].kind == NUMBER:
+        is_another = _NAMES_ONE.search(new.text) or (is_dated and ours[0].word.endswith("th"))
+        return ours[0].link == theirs[0].link and not is_another and not ours[0].in_subject
     are_wishes = all(each.is_a_choice or not _OF_ONESELF.match(each.text) for each in (new, old))
-    is_an_event = any(term.kind == "month" for term in new.terms) or "job" in clashing
-    return (are_wishes and not is_an_event) or (new.has(Cue.NOW) and not new.is_having)
+    return are_wishes and not is_dated and ours[0].kind not in (NAME, "job")
 
 
-def _is_a_new_amount(new: Reading, old: Reading, added: list[Term]) -> bool:
-    """Three children follow two, but order 5522 is not order 4411, nor the 12th the 5th."""
-    has_month = any(term.kind == "month" for term in new.terms)
-    names_another = any(
-        (has_month and term.word.endswith("th"))
-        or (term.in_subject and len(term.word) > 3)
-        or re.search(_NUMBERED + re.escape(term.word), new.text)
-        for term in added
-    )
-    return bool(new.keys & old.keys) and not names_another
+def _slot(said: Reading) -> frozenset[str]:
+    """What it gives a value to, if a person has one of them: a home, an employer, a dentist."""
+    subject = [term for term in said.all_terms if term.in_subject]
+    if re.search(r"\b(?:is|are|ends in)\b", said.said) and keys_of(subject) & known.SINGLE_VALUED:
+        return keys_of(term for term in subject if not term.is_weak) - said.owner
+    role = _ROLE.search(said.said)
+    return frozenset(word.lower() for word in role.groups() if word) if role else frozenset()
+
+
+def _have_one_topic(pair: Pair) -> bool:
+    """Neither says that it is about something that the other is not: the rent, the council tax."""
+    new, old = pair.new, pair.old
+    ours, theirs = (keys_of(each.topic) - each.owner for each in (new, old))
+    if unknown := [term for term in pair.added if term in new.topic]:
+        return new.has(Cue.CHANGE) and not theirs and pair.nearness(unknown, old.terms) >= NEAR
+    return theirs <= new.implied or (new.has(Cue.CHANGE) and ours <= theirs)
+
+
+def _succeeds(pair: Pair, ours: list[Term], theirs: list[Term], typed: set[Term]) -> bool:
+    """It tells of a change, and has a value of the kind that it leaves out."""
+    new, old, kinds = pair.new, pair.old, {term.kind for term in typed}
+    shared = keys_of(t for t in pair.shared if t.kind not in (NAME, *MEASURES)) - _NO_TOPIC
+    # It names what changed as its topic, or as its last noun: a new coffee cup is no new coffee.
+    is_last = (last := new.terms[-1]) in pair.shared and last.phrase == ours[-1].phrase
+    is_named = new.has(Cue.SWITCH) and bool(shared and (new.topic or (is_last and not old.topic)))
+    is_an_occasion = new.keys & old.keys & known.OCCASIONS
+    rest, left = ([t for t in v if t not in typed and t.kind != NAME] for v in (ours, theirs))
+    if typed and (is_named or (is_an_occasion and "month" in {t.kind for t in new.terms})):
+        return True
+    # The values agree in kind, but "Fridays" may be for pilates and "Mondays" for yoga.
+    if (typed and rest and left) or _NAMES_ONE.search(old.text):
+        return False
+    if kinds - {NAME}:
+        is_bare = typed >= set(ours) and keys_of(set(pair.lost) - typed) <= _GOES_UNSAID
+        least = RELATED if shared and not left else ALIKE
+        is_alike = bool(shared or not left) and pair.likeness >= least
+        return is_alike if NUMBER in kinds else (is_bare or is_alike) and not new.is_having
+    if any(term.kind in MEASURES for term in (*ours, *theirs)):
+        return is_named and all(NUMBER in {t.kind for t in value} for value in (ours, theirs))
+    nearness = max(pair.nearness([one], [other]) for one in ours for other in theirs)
+    is_its_like = nearness >= ALIKE and pair.likeness >= NEAR and not shared and not left[1:]
+    if new.has(Cue.SWITCH):
+        is_only_a_name = bool(typed) and not rest and not left and pair.likeness >= RELATED
+        return is_its_like or is_only_a_name or (is_named and nearness >= RELATED)
+    # "Now" alone may tell of anything new, so the two must say the same of their values.
+    are_several = keys_of((*new.all_terms, *old.all_terms)) & known.SEVERAL_AT_A_TIME
+    if are_several or (old.is_having and new.is_having) or (old.topic and not new.topic):
+        return False
+    is_in_place = {(t.link, t.kind) for t in ours} <= {(t.link, t.kind) for t in theirs}
+    return is_in_place and bool(is_its_like or (shared and (typed or nearness >= RELATED)))

@@ -104,7 +104,7 @@ class _Judge:
         new = self._read(claim.text)
         if _is_ambiguous(new, [self._read(current[position].text) for position in retired]):
             return Verdict(action=Action.ADD, reason="could mean any of several")
-        if replaced and (not repeated or new.has(Cue.CHANGE) or new.rejected):
+        if replaced and (not repeated or new.has(Cue.CHANGE) or new.dropped):
             return _verdict(findings[replaced[0]], [*replaced, *retired, *repeated])
         if retired and all(closing.is_open(current[position]) for position in retired):
             return Verdict(action=Action.CLOSE, targets=tuple(retired), reason="has ended")
@@ -118,7 +118,7 @@ class _Judge:
 
 def _is_ambiguous(new: Reading, ended: Sequence[Reading]) -> bool:
     """Whether "my dog" or "the booking" fits two different ones."""
-    if not new.has(Cue.GONE) or any(term.word.endswith("s") for term in new.ended):
+    if not new.has(Cue.GONE) or any(term.word.endswith("s") for term in new.dropped):
         return False
     marks = [keys_of(t for t in old.terms if t.kind in (NAME, NUMBER)) for old in ended]
     return any(one - other and other - one for one, other in combinations(marks, 2))

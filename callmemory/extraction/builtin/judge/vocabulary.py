@@ -16,7 +16,7 @@ post/mail/postal/letter/paper bill/invoice remind/reminder notification/notify/a
 marketing/promotional/advertising deliver/delivery/ship/shipment/parcel/package contact/reach
 book/reserve/reservation member/membership/subscribe/subscription insure/insurance/insurer
 provider/supplier/carrier plan/tariff help/assistance access/accessible interpreter/translator
-doctor/gp/physician/dr pharmacy/chemist child/kid mother/mum/mom father/dad person/people/guest
+doctor/gp/physician pharmacy/chemist child/kid mother/mum/mom father/dad person/people/guest
 dog/puppy cat/kitten bike/bicycle motorbike/motorcycle car/vehicle flat/apartment garden/yard
 lift/elevator holiday/vacation film/movie tv/television/telly fridge/refrigerator
 food/dish/meal/cuisine football/soccer internet/broadband/wifi/connection university/uni/college
@@ -24,11 +24,8 @@ cheque/check postcode/zip neighbour/neighbor vegetarian/veggie large/big/larger/
 slow/slowly/slower loud/loudly/louder month/monthly week/weekly year/yearly/annual/annually
 day/daily salary/income/wage handle/manage taxi/cab screen/display refund/money shoe/sneaker/trainer
 """
-_KEY_OF_STEM = {
-    stem(word): stem(family.split("/")[0])
-    for family in _SYNONYMS.split()
-    for word in family.split("/")
-}
+_FAMILIES = [family.split("/") for family in _SYNONYMS.split()]
+_KEY_OF_STEM = {stem(word): stem(family[0]) for family in _FAMILIES for word in family}
 
 
 def key_of(word: str) -> str:
@@ -46,13 +43,16 @@ ARTICLES = vocabulary("a an the my our his her their your its this that these th
 EMPTY = (ENGLISH.words.stop - {"own", "down"}) | vocabulary("""us please really quite always usually
     normally generally mostly often still actually currently definitely absolutely every ever yes
     yeah ok okay oh well thanks recently finally already pretty much especially someone anyone
-    anything something either even now anymore must may back around""")
+    anything something either even now anymore must may around away completely
+    ideally mainly regularly lot bit""")
 WEAK = keys("""send get go take use user make give put keep receive come set thing way stuff kind
     type sort want like own best better good great fine happy usual new old current pound dollar
     euro format option method time say tell note remember know let choose pick able stay wear
-    contact accept ask shift leave left buy rule apply precise forward due""")
+    contact accept ask shift leave left buy rule apply precise forward due see""")
 """Two statements may differ in these and still agree."""
 
+_JOBS = """nurse teacher engineer developer accountant lawyer chef driver plumber electrician
+    builder mechanic designer consultant manager doctor farmer cleaner student carer"""
 # Values that are alternatives to each other, then words that only name their class.
 _CLASSES = {
     "weekday": (" ".join([*WEEKDAYS, "weekend", "weekday"]), "day"),
@@ -69,11 +69,7 @@ _CLASSES = {
     "marital": ("single married engaged divorced widowed separated", ""),
     "hours": ("fulltime parttime", "work"),
     "spot": ("porch garage shed reception concierge doorman doorstep mailbox locker", "deliver"),
-    "job": (
-        """nurse teacher engineer developer accountant lawyer chef driver plumber electrician
-        builder mechanic designer consultant manager doctor farmer cleaner student carer""",
-        "work",
-    ),
+    "job": (_JOBS, "work"),
     "heat": ("mild spicy", ""),
     "milk": ("oat soy soya almond skimmed", ""),
 }
@@ -94,29 +90,23 @@ SINGLE_VALUED = keys("""name surname nickname age birthday address postcode emai
 """A person has one of these at a time, and so of anything "favourite" or "main"."""
 SEVERAL_AT_A_TIME = keys("like own play speak allergy intolerant want member book buy learn")
 """What is said with these adds to what is known, unless it is said to take its place."""
-ONE_AT_A_TIME = {
-    (key_of(verb), link): role
-    for verb, links, role in (
-        ("live", "in at on", "home"),
-        ("work", "at for", "employer"),
-        ("work", "as", "occupation"),
-        ("bank", "with at", "bank"),
-        ("insured", "with by", "insurer"),
-        ("study", "at", "school"),
-        ("drive", "-", "car"),
-    )
-    for link in links.replace("-", "").split(" ")
-}
 OCCASIONS = keys("""appointment book table flight trip visit meet order deliver ticket call lesson
     class session service installation repair collection engineer holiday away""")
 """Things that happen on a date, of which there may be several."""
-CONTRACTS = keys("member account plan contract policy service cover deal")
+CONTRACTS = keys("member account plan contract policy service cover machine facility")
 """These stand for what they follow: to end a gym membership is to end the gym."""
+ENDS_ONLY = {
+    **dict.fromkeys(("died", "passed away"), PEOPLE),
+    **dict.fromkeys(("closed", "off", "cancelled", "canceled", "expired"), CONTRACTS | OCCASIONS),
+    "moved out": keys("lodger tenant flatmate roommate housemate"),
+}
+"""What each of these verbs can end, as its subject."""
 
 _KINDS_OF = {
     "car": keys("""ford toyota honda nissan bmw audi mercedes volkswagen vw tesla kia hyundai volvo
         mazda subaru chevy jeep peugeot renault fiat skoda vauxhall"""),
     "dog": keys("labrador retriever spaniel terrier poodle beagle collie bulldog greyhound pug"),
+    "doctor": keys("dr"),
     "child": keys("son daughter baby"),
     "married": keys("wife husband spouse"),
     "vegetarian": keys("vegan"),
