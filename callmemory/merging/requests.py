@@ -13,14 +13,20 @@ from callmemory.deletion.ledger_writer import LedgerWriter
 from callmemory.deletion.planning import erasure_as_of_now, forgotten_in
 from callmemory.deletion.requests import open_deletion
 from callmemory.deletion.state import Deletion, Plan
-from callmemory.errors import ConflictError, InvalidError, NotFoundError, changed_meanwhile
+from callmemory.errors import (
+    ConflictError,
+    ForbiddenError,
+    InvalidError,
+    NotFoundError,
+    changed_meanwhile,
+)
 from callmemory.identity.joining import Side, join
 from callmemory.memories.memory import DataClass
 from callmemory.merging.merge import Merge
 from callmemory.profiles import traits
 from callmemory.records.database import Database, Records
 from callmemory.records.merges import merge_lock
-from callmemory.tenants.tenant import Actor
+from callmemory.tenants.tenant import Actor, Role
 from callmemory.values import new_id, now
 
 _ATTEMPTS = 8
@@ -124,6 +130,12 @@ async def _merge(
     if joined := await records.profiles.get(target.id):
         traits.require_within_limits(joined.details)
     refusing = [Erasure(scope=Scope.USER, cutoff=now(), classes=refused)] if refused else []
+    if (refusing or forgetting) and not actor.has(Role.VOICE, Role.COMPLIANCE):
+        raise ForbiddenError(
+            "role_missing",
+            "This merge would delete what one of the two refused or had forgotten. "
+            "That needs a key with the role voice or compliance.",
+        )
     begun = []
     for erasure in (*refusing, *forgetting):
         plan = Plan(erasure=await erasure_as_of_now(records, target.id, erasure))

@@ -32,6 +32,24 @@ async def test_a_refusal_carries_over_and_deletes_what_the_other_kept(quick_api,
     assert (export["calls"][0]["transcript"], await api.texts(new)) == (None, [VAN])
 
 
+@either_way
+@pytest.mark.parametrize("cause", ["refusal", "topic"])
+async def test_a_data_key_cannot_delete_by_merging(embedded_stack, quick_api, old, new, cause):
+    api, data = quick_api, await embedded_stack.api(quick_api.tenant, roles=["data"])
+    for user in "ab":
+        await api.add(user, CABIN)
+    if cause == "refusal":
+        await refuse(api, "a", memory=False)
+    else:
+        await api.delete("a", "topic", about="the cabin")
+
+    answer = await data.http.post(f"/v1/users/{new}/merge", json={"from_user_id": old})
+
+    assert (answer.status_code, answer.json().get("code")) == (403, "role_missing")
+    assert (await api.texts("a"), await api.texts("b")) == ([], [CABIN])
+    assert (await data.merge("b", into="c"))["deletion_ids"] == []
+
+
 async def test_a_hold_carries_over_and_keeps_what_a_refusal_would_take(quick_api):
     api = quick_api
     await api.add("old", VAN)
