@@ -5,8 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 
-import httpx
-
 from callmemory.calls.consent_changes import ConsentChanges
 from callmemory.calls.greeting import Greetings
 from callmemory.calls.imports import Imports
@@ -78,13 +76,13 @@ class Service:
         self.audio = audio = AudioStore(Objects(audio_location(settings)))
         self.ledger = ledger = Ledger(database, Objects(ledger_location(settings)))
         self.ledger_writer = LedgerWriter(database, ledger.objects, keeps_up=workflows is not None)
-        self._http = httpx.AsyncClient()
+        self._sender = Sender(settings.event_networks or ())
 
         self.access = access = Access(database)
         self.sessions = Sessions(database, access)
         self.overview = TenantOverview(database, timedelta(minutes=settings.sweep_minutes))
         self.outbox = outbox = Outbox(database, access, workflows)
-        self.codes = Codes(database, self._http)
+        self.codes = Codes(database, self._sender.post)
         self.verifier = verifier = Verifier(database, access, self.codes)
 
         self.cache = cache = MemoryCache(database, embedder)
@@ -97,7 +95,6 @@ class Service:
             database, access, shards, searcher, embedder, settings.shard_idle
         )
 
-        self._sender = Sender(settings.event_networks or ())
         self.delivery = Delivery(database, access, cache, self._sender)
 
         self.finder = Finder(database, verifier)
@@ -157,7 +154,6 @@ class Service:
         await self.cache.aclose()
         await self.searcher.close()
         await self.extractor.close()
-        await self._http.aclose()
         self._sender.close()
 
 

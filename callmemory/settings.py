@@ -72,7 +72,7 @@ class Settings(BaseSettings):
     requests_per_second: int = Field(1000, ge=1)
     sweep_minutes: float = Field(15, gt=0)
     event_networks: Annotated[tuple[IPvAnyNetwork, ...] | None, NoDecode] = None
-    """Where events may be posted besides public addresses."""
+    """Where events and one-time codes may be posted besides public addresses."""
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = Field(None, ge=1, le=65_535)

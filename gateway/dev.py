@@ -32,7 +32,7 @@ from workflows.names import SEARCH_ATTRIBUTES, Queues
 logger = logging.getLogger(__name__)
 
 _RESTART_SECONDS = 2
-_RECEIVERS_ON_LOOPBACK = {"CALLMEMORY_EVENT_NETWORKS": "127.0.0.0/8,::1"}
+_LOOPBACK = "127.0.0.0/8,::1"
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
         stack.callback(folder_lock(data).release)
         reserved = stack.enter_context(reserve(host, port))
         servers, addresses = await _start_servers(stack, Settings.load(data), data)
+        addresses["event_networks"] = os.environ.get("CALLMEMORY_EVENT_NETWORKS", _LOOPBACK)
         settings = Settings.load(data, **addresses)
         await install(settings)
         gateway = await stack.enter_async_context(open_gateway(settings))
@@ -75,7 +76,7 @@ async def dev_stack(data: Path, host: str, port: int) -> AsyncIterator[DevStack]
             "--data",
             str(settings.data),
         ]
-        environment = {**_RECEIVERS_ON_LOOPBACK, **os.environ, **passed_on}
+        environment = {**os.environ, **passed_on}
         worker = ChildProcess("worker", command, folder=data, environment=environment)
         stack.push_async_callback(worker.stop)
         await worker.start()

@@ -1,9 +1,9 @@
-"""Posting events to a receiver, signed by the Standard Webhooks convention."""
+"""Posting to a tenant's receiver. Events are signed by the Standard Webhooks convention."""
 
 import asyncio
 import socket
 import ssl
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from ipaddress import ip_address
@@ -21,6 +21,9 @@ _ANSWER_SECONDS = 10.0
 _LOOKUP_SECONDS = 5
 _CONNECT_SECONDS = 3
 
+Message = tuple[str, Mapping[str, str]]
+"""A body of JSON, and the headers that sign it."""
+
 
 class Sender:
     def __init__(self, own_networks: Sequence[Network]) -> None:
@@ -32,20 +35,24 @@ class Sender:
         self._lookups.shutdown(wait=False, cancel_futures=True)
 
     async def send(self, receiver: EventsPolicy, events: Sequence[Event]) -> list[str | None]:
+        signer = Webhook(receiver.secret)
+        return await self.post(str(receiver.url), [_signed(event, signer) for event in events])
+
+    async def post(self, to: str, messages: Sequence[Message]) -> list[str | None]:
         """All at once. For each, None if the receiver took it, or else a code for why not."""
         try:
-            url = httpx.URL(str(receiver.url))
+            url = httpx.URL(to)
             found = await self._addresses(url.raw_host)
         except (httpx.InvalidURL, OSError):
-            return ["unknown_host"] * len(events)
+            return ["unknown_host"] * len(messages)
         refusals = {one: refusal(ip_address(one), url.scheme, self._own_networks) for one in found}
         allowed = [address for address in found if not refusals[address]]
         if not allowed:
-            return [refusals[found[0]]] * len(events)
+            return [refusals[found[0]]] * len(messages)
         # A bare transport follows no redirect, and uses no proxy or cookie.
         async with httpx.AsyncHTTPTransport(verify=_tls()) as transport:
-            post = partial(_post, transport, url, allowed, Webhook(receiver.secret))
-            return await asyncio.gather(*map(post, events))
+            post = partial(_post, transport, url, allowed)
+            return await asyncio.gather(*map(post, messages))
 
     async def _addresses(self, host: bytes) -> list[str]:
         lookup = partial(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
@@ -58,16 +65,13 @@ async def _post(
     transport: httpx.AsyncHTTPTransport,
     url: httpx.URL,
     addresses: Sequence[str],
-    signer: Webhook,
-    event: Event,
+    message: Message,
 ) -> str | None:
     try:
         async with asyncio.timeout(_ANSWER_SECONDS):
             for address in addresses:
                 try:
-                    answer = await transport.handle_async_request(
-                        _request(url, address, signer, event)
-                    )
+                    answer = await transport.handle_async_request(_request(url, address, message))
                 except (httpx.ConnectError, httpx.ConnectTimeout):
                     continue
                 await answer.aclose()  # Only the status counts, so the body is never read.
@@ -79,20 +83,27 @@ async def _post(
     return "no_connection"
 
 
-def _request(url: httpx.URL, address: str, signer: Webhook, event: Event) -> httpx.Request:
-    """To the address that was checked, since a second lookup of the name could give another."""
+def _signed(event: Event, signer: Webhook) -> Message:
     at = now()
+    return event.body, {
+        "webhook-id": event.id,
+        "webhook-timestamp": str(int(at.timestamp())),
+        "webhook-signature": signer.sign(event.id, at, event.body),
+    }
+
+
+def _request(url: httpx.URL, address: str, message: Message) -> httpx.Request:
+    """To the address that was checked, since a second lookup of the name could give another."""
+    body, signature = message
     return httpx.Request(
         "POST",
         url.copy_with(host=address),
-        content=event.body,
+        content=body,
         headers={
             "Host": url.netloc.decode(),
             "User-Agent": "callmemory",
             "Content-Type": "application/json",
-            "webhook-id": event.id,
-            "webhook-timestamp": str(int(at.timestamp())),
-            "webhook-signature": signer.sign(event.id, at, event.body),
+            **signature,
         },
         extensions={
             "sni_hostname": url.raw_host.decode(),

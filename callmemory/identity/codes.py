@@ -1,12 +1,12 @@
 """One-time codes, which the tenant's webhook sends to the number that it has on file."""
 
+import asyncio
 import hmac
 import json
 import re
 import secrets
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import timedelta
-
-import httpx
 
 from callmemory.calls.call import Call, CallStatus, call_ended
 from callmemory.errors import ForbiddenError, RateLimitedError, UnavailableError
@@ -21,11 +21,14 @@ _DIGITS = 6
 _MOST_CODES = 5
 _WEBHOOK_SECONDS = 5
 
+Post = Callable[[str, Sequence[tuple[str, Mapping[str, str]]]], Awaitable[list[str | None]]]
+"""Posts bodies with their headers, if the URL's address is allowed. Gives each one's failure."""
+
 
 class Codes:
-    def __init__(self, database: Database, http: httpx.AsyncClient) -> None:
+    def __init__(self, database: Database, post: Post) -> None:
         self._database = database
-        self._http = http
+        self._post = post
 
     async def send(self, tenant: Tenant, call: Call, user_id: str) -> None:
         if call.status is not CallStatus.LIVE:
@@ -84,14 +87,13 @@ class Codes:
         message = {"user_id": user_id, "code": code, "valid_minutes": policy.valid_minutes}
         body, sent_at = json.dumps(message), int(now().timestamp())
         digest = hmac.digest(policy.secret.encode(), f"{sent_at}.{body}".encode(), "sha256")
-        headers = {
-            "Content-Type": "application/json",
-            "Callmemory-Signature": f"t={sent_at},v1={digest.hex()}",
-        }
+        signature = {"Callmemory-Signature": f"t={sent_at},v1={digest.hex()}"}
         try:
-            response = await self._http.post(
-                str(policy.webhook_url), content=body, headers=headers, timeout=_WEBHOOK_SECONDS
+            async with asyncio.timeout(_WEBHOOK_SECONDS):
+                (failure,) = await self._post(str(policy.webhook_url), [(body, signature)])
+        except TimeoutError:
+            failure = "timeout"
+        if failure:
+            raise UnavailableError(
+                "code_not_sent", f"The webhook did not take the code: {failure}."
             )
-            response.raise_for_status()
-        except httpx.HTTPError:
-            raise UnavailableError("code_not_sent", "The webhook did not take the code.") from None

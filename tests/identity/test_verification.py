@@ -12,6 +12,7 @@ from aiohttp.test_utils import TestServer
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from tests.support.receiver import Receiver
 from tests.support.stack import eventually
 
 PHONE = "+14155550123"
@@ -206,6 +207,17 @@ async def test_a_one_time_code_verifies_its_own_call_once(coded):
     assert "vegetarian" in (await verify(api, ours, code=" ".join(code))).json()["context"]["text"]
     assert (await verify(api, ours, code=code)).is_success
     assert (await verify(api, theirs, code=code)).json()["code"] == "no_code_sent"
+
+
+async def test_a_code_goes_to_no_private_address_that_the_operator_has_not_allowed(new_stack):
+    async with Receiver() as receiver, new_stack(event_networks=None) as stack:
+        codes = {"webhook_url": receiver.policy["url"], "secret": SECRET}
+        api = await stack.api(policy={"identity": {"one_time_code": codes}})
+        call_id = (await api.start(phone=PHONE))["call_id"]
+        answer = await api.http.post(f"/v1/calls/{call_id}/code", json={"user_id": "ana"})
+    assert receiver.wire == []
+    assert answer.json()["code"] == "code_not_sent"
+    assert "address_not_allowed" in answer.json()["detail"]
 
 
 async def test_a_verified_call_accepts_no_code_but_the_one_that_it_was_sent(coded):
