@@ -18,7 +18,7 @@ from callmemory.consolidation.drafting import Allowance, make_draft
 from callmemory.consolidation.measures import count_measures, measure
 from callmemory.consolidation.reconciler import Changes, Proposal, Reconciler
 from callmemory.consolidation.statements import CallStatements
-from callmemory.consolidation.waiting import redacted_if_left_waiting
+from callmemory.consolidation.waiting import redacted_on_failure
 from callmemory.deletion.erasure import metadata_left
 from callmemory.deletion.spoken import SpokenDeletions
 from callmemory.errors import ConflictError, changed_meanwhile
@@ -55,15 +55,18 @@ class Consolidation:
 
     async def extract(self, ref: str) -> tuple[Allowance, Draft | None]:
         """Honour what the caller asked to have forgotten, and draft the rest. None: no draft."""
+        async with redacted_on_failure(self._database, self._access, ref):
+            return await self._extract(ref)
+
+    async def _extract(self, ref: str) -> tuple[Allowance, Draft | None]:
         call = await self._verifier.settle(ref)
         tenant = await self._access.tenant(call.tenant_id)
         if call.status is CallStatus.CONSOLIDATING and call.profile_id:
             await self._spoken.honour_recognised(tenant, call)
-        async with redacted_if_left_waiting(self._database, call, tenant.policy):
-            allowance, draft = await self._draft(call, tenant.policy)
-            proposed = draft.requests if draft else ()
-            if proposed and await self._spoken.honour_proposed(tenant, call, proposed):
-                return await self._draft(call, tenant.policy)
+        allowance, draft = await self._draft(call, tenant.policy)
+        proposed = draft.requests if draft else ()
+        if proposed and await self._spoken.honour_proposed(tenant, call, proposed):
+            return await self._draft(call, tenant.policy)
         return allowance, draft
 
     async def _draft(self, call: Call, policy: Policy) -> tuple[Allowance, Draft | None]:
@@ -91,6 +94,10 @@ class Consolidation:
     async def commit(self, ref: str) -> Report:
         """Reconcile the draft, and store all that the call leaves in one transaction."""
         allowance, draft = await self.extract(ref)
+        async with redacted_on_failure(self._database, self._access, ref):
+            return await self._commit(allowance, draft)
+
+    async def _commit(self, allowance: Allowance, draft: Draft | None) -> Report:
         call = allowance.call
         if call.status is not CallStatus.CONSOLIDATING:
             return Report()
@@ -109,8 +116,7 @@ class Consolidation:
             await records.events.add_call(tenant, EventType.CALL_CONSOLIDATED, call)
 
         proposal = self._proposal(allowance, call.details, draft, tenant.policy)
-        async with redacted_if_left_waiting(self._database, call, tenant.policy):
-            changes = await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
+        changes = await self._reconciler.commit(tenant, call.profile_id, proposal, keep)
         report = _report(draft, changes)
         for decision in report.decisions:
             metrics.facts.labels(decision.action).inc()

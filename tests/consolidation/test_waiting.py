@@ -52,6 +52,20 @@ async def test_it_waits_redacted_and_names_the_cause(
     await workflow_of(claude_stack, state).terminate()
 
 
+async def test_a_call_that_fails_for_any_reason_is_held_redacted(
+    api, claude_stack, scripted_claude
+):
+    scripted_claude.extract.default = reply.refusal()
+    await api.request("PUT", "/v1/users/ana/hold")
+
+    state = await api.call("ana", *TURNS, intent="my PIN is 4821")
+
+    kept = await buffered(claude_stack, state)
+    assert (state["failure"], "I own a van" in kept) == ("model_refused", True)
+    assert " 4821" not in kept
+    await workflow_of(claude_stack, state).terminate()
+
+
 async def test_it_outlasts_the_retries_of_a_failure_and_resumes_by_itself(
     api, claude_stack, scripted_claude, monkeypatch
 ):
