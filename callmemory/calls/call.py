@@ -124,6 +124,8 @@ class CallDetails(Value):
     """As the first start gave them, so that a repeat of it is not taken for a withdrawal."""
     id_reused: bool = False
     """Another start came under its id, so a later request may be meant for another caller."""
+    refused_by_another: bool = False
+    """Someone other than the holder had their part deleted, and with it the words that said so."""
 
     @property
     def zone(self) -> tzinfo:

@@ -117,6 +117,32 @@ class ConsentChanges:
             call, _ = await self.change(actor, call.ref, answers.refusals)
         return call
 
+    async def refuse_for_speaker(
+        self, actor: Actor, ref: str, answers: Answers, named: str | None = None
+    ) -> tuple[Call, Deletion | None, bool]:
+        """The holder's refusal is the user's. Anyone else's takes this call, and what is
+        remembered about them. Also gives whether it was the holder's."""
+        if any(answers.given.values()):
+            message = "The scope `speaker` takes only refusals."
+            raise InvalidError("only_refusals", message, field="consent")
+        call = await self._verifier.settle(ref)
+        call.require_unshared_id()
+        ids = None
+        if profile_id := call.profile_id:
+            ids = await self._deletions.part_of_another(profile_id, ref, named=named)
+        if profile_id is None or ids is None:
+            return *await self.change(actor, ref, answers, Scope.USER), True
+        # First, so that a repeat is not taken for the holder's once the deletions have run.
+        async with self._database.write(lock=profile_id) as records:
+            call = await records.calls.lock(ref)
+            await records.calls.save(call.with_details(refused_by_another=True))
+        of_memories = None
+        if ids and answers.memory is False:
+            request = DeletionRequest(profile_id=profile_id, scope=Scope.MEMORIES, memory_ids=ids)
+            of_memories = await self._deletions.begin(actor, request)
+        call, of_call = await self.change(actor, ref, answers)
+        return call, of_memories or of_call, False
+
     async def change(
         self, actor: Actor, ref: str, answers: Answers, scope: Scope = Scope.CALL
     ) -> tuple[Call, Deletion | None]:

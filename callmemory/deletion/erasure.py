@@ -21,7 +21,7 @@ from callmemory.profiles.profile import Profile
 from callmemory.values import Value
 
 ALL_CLASSES = frozenset(DataClass)
-_SOMEONE_ELSE = "someone else"
+SOMEONE_ELSE = "someone else"
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
 Alteration = tuple[Memory, Memory | None]
 """A memory, and what is left of it."""
@@ -115,7 +115,7 @@ class Erasure(Value):
         if details is None or not self.is_of_facts or call.began_at > self.cutoff:
             return call
         if self._speaks_of_it(details.speaker or "", call.ref):
-            call = call.with_details(speaker=_SOMEONE_ELSE)
+            call = call.with_details(speaker=SOMEONE_ELSE)
         if self._speaks_of_it(details.intent or "", call.ref):
             call = call.with_details(intent=None)
         return call
@@ -185,7 +185,7 @@ class Erasure(Value):
             (statement.key, {"key": None}),
             (statement.value, {"field": None, "value": None}),
             # With no name at all, it would become a fact about the account holder.
-            (statement.about, {"about": _SOMEONE_ELSE}),
+            (statement.about, {"about": SOMEONE_ELSE}),
         ):
             left |= instead if self._speaks_of_it(said or "") else {}
         return statement.model_copy(update=left)

@@ -13,6 +13,7 @@ from callmemory.calls.conversation import Speech, Turn
 from callmemory.deletion.effects import Effects, Holdings, effects_of
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
 from callmemory.deletion.matching import MOST_CANDIDATES, Match, head_of, match
+from callmemory.deletion.speakers import speaker_in
 from callmemory.deletion.state import Spoken
 from callmemory.deletion.terms import GENERAL_NOUNS, Word, in_words, read, topic_words
 from callmemory.deletion.trace import FORGOTTEN, Trace, topic_to_forget
@@ -20,7 +21,7 @@ from callmemory.errors import InvalidError
 from callmemory.language.sentences import sentences
 from callmemory.language.words import words
 from callmemory.memories.memory import DataClass, Kind, Memory, unknown_memory
-from callmemory.memories.people import People, Person
+from callmemory.memories.people import Person
 from callmemory.records.calls import unknown_call
 from callmemory.records.database import Database, Records
 from callmemory.records.memories import StoredEntry
@@ -99,16 +100,6 @@ def meant_by_forget_that(turns: Sequence[Turn]) -> str | None:
     return None
 
 
-def speaker_in(holdings: Holdings, ref: str | None, turn: int | None = None) -> Person:
-    """Who was on the line at that turn, or else at the last."""
-    held = next((held for held in holdings.calls if held.call.ref == ref), None)
-    if held is None or held.call.details is None:
-        return None
-    turns = list(held.buffer.values())[: None if turn is None else turn + 1]
-    said = (each.text for each in turns if isinstance(each, Speech) and each.role == "caller")
-    return People(holdings.memories).on_the_line(held.call.details.speaker, said)
-
-
 def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> Planned:
     erasure = Erasure(scope=request.scope, cutoff=holdings.latest, classes=request.classes)
     found, reach = Match(), holdings
@@ -121,7 +112,7 @@ def _plan(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> P
     elif erasure.is_of_facts:
         about = _about(request) if request.scope is Scope.TOPIC else ""
         if about:
-            found = _meant_by(_asker(request, holdings), about, reach.entries, embedder)
+            found = _meant_by(_asker(request, holdings, embedder), about, reach.entries, embedder)
         ids = frozenset([*request.memory_ids, *(memory.id for memory in found.taken)])
         if not ids <= {memory.id for memory in holdings.memories}:
             raise unknown_memory("memory_ids")
@@ -177,10 +168,10 @@ def _about(request: DeletionRequest) -> str:
     return request.about
 
 
-def _asker(request: DeletionRequest, holdings: Holdings) -> Person:
+def _asker(request: DeletionRequest, holdings: Holdings, embedder: Embedder) -> Person:
     if request.spoken:
-        return speaker_in(holdings, request.spoken.call_ref, request.spoken.turn)
-    return speaker_in(holdings, request.passed_on_from)
+        return speaker_in(holdings, request.spoken.call_ref, embedder, request.spoken.turn)
+    return speaker_in(holdings, request.passed_on_from, embedder)
 
 
 def _meant_by(

@@ -7,12 +7,14 @@ from weakref import WeakValueDictionary
 
 from callmemory.calls.outbox import RESEND_AFTER, Outbox
 from callmemory.deletion.destroyer import Destroyer, Target
+from callmemory.deletion.effects import Holdings
 from callmemory.deletion.erasure import Scope
 from callmemory.deletion.holds import resume_calls
 from callmemory.deletion.ledger_writer import LedgerWriter
 from callmemory.deletion.planning import DeletionRequest, Planned, erasure_as_of_now, plan
 from callmemory.deletion.preview import Listing, Preview, listing_of, preview_outdated
 from callmemory.deletion.receipt import public_key_pem
+from callmemory.deletion.speakers import speaker_in
 from callmemory.deletion.spoken_refusal import undo_refusal
 from callmemory.deletion.state import Deletion, DeletionStatus, Plan, Step
 from callmemory.errors import ConflictError, NotFoundError, changed_meanwhile
@@ -153,6 +155,15 @@ class DeletionRequests:
         ids = deletion.plan.candidate_ids
         snapshot = await self._cache.get(actor.tenant, deletion.profile_id) if ids else None
         return [snapshot.entries[i].memory for i in ids if snapshot and i in snapshot.entries]
+
+    async def part_of_another(
+        self, profile_id: str, ref: str, turn: int | None = None, named: str | None = None
+    ) -> tuple[str, ...] | None:
+        """The ids of the memories about whoever is speaking. None if that is the account holder."""
+        async with self._database.read() as records:
+            holdings = await Holdings.of(records, profile_id, only_call=ref)
+        person = await asyncio.to_thread(speaker_in, holdings, ref, self._embedder, turn, named)
+        return tuple(m.id for m in holdings.memories if m.about == person) if person else None
 
     async def repeated(self, actor: Actor, key: str | None, as_sent: str) -> Deletion | None:
         """What a request began before. Asked first where the deletion changes what it refers to."""

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 
 from callmemory.calls.call import Call
 from callmemory.calls.conversation import Turn
-from callmemory.deletion.effects import Holdings
 from callmemory.deletion.erasure import ALL_CLASSES, Erasure, Scope
-from callmemory.deletion.planning import DeletionRequest, speaker_in
+from callmemory.deletion.planning import DeletionRequest
 from callmemory.deletion.requests import DeletionRequests
 from callmemory.deletion.spoken_refusal import refuse_everything
 from callmemory.deletion.state import Deletion, DeletionStatus, Spoken
@@ -89,14 +88,12 @@ class SpokenDeletions:
         """Only the holder's "everything about me" is the account. Anyone else's is their part."""
         if asked.scope is not Scope.USER or asked.spoken is None:
             return [asked]
-        async with self._database.read() as records:
-            holdings = await Holdings.of(records, asked.profile_id, only_call=call.ref)
-        if (person := speaker_in(holdings, call.ref, asked.spoken.turn)) is None:
+        ids = await self._deletions.part_of_another(asked.profile_id, call.ref, asked.spoken.turn)
+        if ids is None:
             return [asked]
         asked = asked.model_copy(
             update={"spoken": asked.spoken.model_copy(update={"stops": False})}
         )
-        ids = tuple(memory.id for memory in holdings.memories if memory.about == person)
         # It keeps `as_sent`, so that a retry finds it when the person is no longer known.
         of_memories = asked.model_copy(update={"scope": Scope.MEMORIES, "memory_ids": ids})
         of_call = asked.model_copy(

@@ -62,31 +62,33 @@ class People:
             return _about(said, None)
         return _about(said, self._labelled(said.about))
 
-    def on_the_line(self, speaker: str | None, said: Iterable[str] = ()) -> Person:
-        """Whom the backend named, or the last known person to introduce themselves.
+    @property
+    def holder_has_a_name(self) -> bool:
+        return bool(self._names[None])
 
-        Until the holder has a name, anyone may be the holder.
-        """
-        if not self._names[None]:
-            return None
-        speaking = speaker and self._named(speaker)
-        for introduction in (found for text in said for found in _INTRODUCTION.finditer(text)):
+    def on_the_line(self, speaker: str | None) -> Person:
+        """Whom the backend named. Until the holder has a name, anyone may be the holder."""
+        return self.named(speaker) if speaker and self.holder_has_a_name else None
+
+    def last_introduced(self, said: str, speaking: Person) -> Person:
+        """The last known person to introduce themselves, or else whoever was `speaking`."""
+        for introduction in _INTRODUCTION.finditer(said):
             speaking = next(iter(self._answering_to(introduction["name"])), speaking)
         return speaking
 
     def in_call(self, facts: Sequence[Statement], speaker: str | None) -> list[Statement]:
         """Each fact with its person. The phone may be handed over, so each name begins a part."""
-        speaking = speaker and self._named(speaker)
+        speaking = speaker and self.named(speaker)
         parts: list[tuple[int, Person]] = []
         for fact in sorted(facts, key=_turn):
             if fact.field == NAME_FIELD and fact.value and fact.about is None:
-                speaking = self._introduced(fact.value, fact.evidence[-1].quote, speaking)
+                speaking = self.introduced(fact.value, fact.evidence[-1].quote, speaking)
                 self._names[speaking].append(fact.value)
                 parts.append((_turn(fact), speaking))
 
         def person_of(fact: Statement) -> Person:
             if fact.about:
-                return self._named(fact.about)
+                return self.named(fact.about)
             if fact.kind in MATTERS:
                 return None
             begun = [person for turn, person in parts if turn <= _turn(fact)]
@@ -94,7 +96,7 @@ class People:
 
         return [_about(fact, person_of(fact)) for fact in facts]
 
-    def _introduced(self, name: str, quote: str, speaking: Person) -> Person:
+    def introduced(self, name: str, quote: str, speaking: Person) -> Person:
         own = self._names[speaking]
         # A surname changes, and is often misheard, so the first name decides.
         if any(_sounds(name)[:1] == _sounds(known)[:1] for known in [*own, speaking or ""]):
@@ -106,7 +108,7 @@ class People:
         )
         return speaking if not own or is_renamed else self._labelled(name)
 
-    def _named(self, label: str) -> Person:
+    def named(self, label: str) -> Person:
         if person_id(label) not in self._by_label and len(found := self._answering_to(label)) == 1:
             return found[0]
         return self._labelled(label)

@@ -26,6 +26,8 @@ export const FREQUENCIES = ["once", "each_turn", "on_demand"] as const;
 /** When memory is retrieved: at the ring, after each of the caller's turns, or by the tool. */
 export type Frequency = (typeof FREQUENCIES)[number];
 
+type ConsentScope = "call" | "user" | "speaker";
+
 export interface Deadline {
   /** The longest wait, in milliseconds. */
   deadlineMs?: number;
@@ -225,16 +227,21 @@ export class Call {
   }
 
   /** Record the caller's answers. A withdrawal deletes that class, as far as `scope` says. */
-  setConsent(
+  async setConsent(
     answers: Consent,
-    options: Deadline & { scope?: "call" | "user" } = {},
-  ): Promise<Outcome> {
+    options: Deadline & { scope?: ConsentScope } = {},
+  ): Promise<Outcome<{ scope?: ConsentScope }>> {
     const consent = { ...answers };
     if (typeof consent.memory === "boolean") this.#kept.memoryRefused = !consent.memory;
     const parts = { path: this.#path, body: { consent, scope: options.scope } };
-    return this.#amend(options, consent.memory === false ? this.#kept.forget() : 0, (signal) =>
-      this.#transport.send("POST /v1/calls/{call_id}/consent", { ...parts, signal }),
-    );
+    const forgets = consent.memory === false ? this.#kept.forget() : 0;
+    let reached = {};
+    const outcome = await this.#amend(options, forgets, async (signal) => {
+      const route = "POST /v1/calls/{call_id}/consent";
+      const { scope } = await this.#transport.send(route, { ...parts, signal });
+      if (options.scope === "speaker") reached = { scope };
+    });
+    return outcome.ok ? { ...outcome, ...reached } : outcome;
   }
 
   /** Forget a topic, or these memories, or else what the caller last said. */

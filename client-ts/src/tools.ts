@@ -106,9 +106,10 @@ async function recall(call: Call, { query }: Given): Promise<string> {
 async function forget(call: Call, given: Given): Promise<string> {
   const what = whatToForget(given);
   if (!what) return "Nothing was deleted. Give exactly one of about, memory_ids and everything.";
+  const nothing = { memory: false, transcript: false, audio: false };
   const outcome =
     what === "everything"
-      ? await call.setConsent({ memory: false, transcript: false, audio: false }, { scope: "user" })
+      ? await call.setConsent(nothing, { scope: "speaker" })
       : await call.forget(what);
   if (!outcome.ok) return failed("Nothing was deleted.", outcome);
 
@@ -120,6 +121,9 @@ async function forget(call: Call, given: Given): Promise<string> {
           "What was said of it in this call will not be kept.",
         ]
       : ["It is being deleted. Do not use it again in this call."];
+  if ("scope" in outcome && outcome.scope === "speaker") {
+    said.push("The speaker is not the account holder, so the rest of the account stays.");
+  }
   if (call.caller?.status !== "verified") {
     said.push("What an account holds is untouched, since the caller is not verified.");
   }

@@ -300,6 +300,16 @@ describe("a call", { concurrency: 3 }, () => {
     assert.equal((await memory.getConsent(user)).memory, false);
   });
 
+  test("everything is only their own part for someone other than the holder", async (t) => {
+    const { memory, user, ring } = connect(t);
+    await memory.addMemories(user, [SEAT]);
+    const call = ring();
+    call.callerSaid("Hello, I'm her son.");
+    const answer = await call.runTool(FORGET_TOOL.name, { everything: true });
+    assert.match(answer ?? "", /not the account holder/);
+    assert.equal((await memory.getConsent(user)).memory, null);
+  });
+
   test("the forget tool offers candidates, and takes the one that is named", async (t) => {
     const { memory, user, ring } = connect(t);
     await memory.addMemories(user, ["I'm vegan", SEAT]);

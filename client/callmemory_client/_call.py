@@ -17,7 +17,14 @@ from callmemory_client._outbox import Outbox, Request
 from callmemory_client._payloads import decoded
 from callmemory_client._recall import Recall, service_deadline_ms
 from callmemory_client._requests import Consent, Frequency, Identity, Opening, Search
-from callmemory_client._responses import Caller, Context, Forgotten, Greeting, Outcome
+from callmemory_client._responses import (
+    Caller,
+    ConsentChanged,
+    Context,
+    Forgotten,
+    Greeting,
+    Outcome,
+)
 from callmemory_client._transport import CallMemoryError, Transport, parsed, segment
 
 
@@ -99,7 +106,7 @@ class Call:
             return _tool.HOW_TO_FORGET
         if asked.everything:
             nothing = Consent(memory=False, transcript=False, audio=False)
-            outcome = await self.set_consent(nothing, scope="user")
+            outcome = await self.set_consent(nothing, scope="speaker")
         else:
             outcome = await self.forget(asked.about or None, memory_ids=asked.memory_ids or ())
         verified = bool(self.caller and self.caller.status == "verified")
@@ -192,14 +199,21 @@ class Call:
         self,
         consent: Consent,
         *,
-        scope: Literal["call", "user"] = "call",
+        scope: Literal["call", "user", "speaker"] = "call",
         deadline: float | None = None,
     ) -> Outcome:
         """Record the caller's answers. A withdrawal deletes that class, as far as `scope` says."""
         if "memory" in consent:
             self._kept.memory_refused = consent["memory"] is False
-        request = partial(self._post, "consent", {"consent": {**consent}, "scope": scope})
-        return await self._amend(request, deadline, forgets=consent.get("memory") is False)
+        body = {"consent": {**consent}, "scope": scope}
+        answer = ConsentChanged()
+
+        async def request() -> None:
+            nonlocal answer
+            answer = parsed(ConsentChanged, await self._post("consent", body))
+
+        outcome = await self._amend(request, deadline, forgets=consent.get("memory") is False)
+        return replace(outcome, scope=answer.scope)
 
     async def forget(
         self,

@@ -198,6 +198,10 @@ class StandingConsent(Answer):
     """After `set_consent`, the deletion of what was refused."""
 
 
+class ConsentChanged(Answer):
+    scope: str | None = None
+
+
 class Forgotten(Answer):
     memory_ids: tuple[str, ...]
     candidates: tuple[Memory, ...] = ()
@@ -220,6 +224,8 @@ class Outcome:
     """After `forget`, the memories that are being deleted. Empty if none matched."""
     candidates: tuple[Memory, ...] = field(default=(), compare=False)
     """After `forget`, those that may have been meant. They are kept unless they are named."""
+    scope: str | None = field(default=None, compare=False)
+    """After `set_consent`, how far it reached. The account holder's `speaker` is `user`."""
 
     def __bool__(self) -> bool:
         return self.reason is None

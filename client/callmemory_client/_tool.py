@@ -124,6 +124,8 @@ def forget_answer(outcome: Outcome, *, everything: bool, verified: bool) -> str:
             "No memory matched, so none was deleted. Do not say that one has been forgotten.",
             "What was said of it in this call will not be kept.",
         ]
+    if outcome.scope == "speaker":
+        said.append("The speaker is not the account holder, so the rest of the account stays.")
     if not verified:
         said.append("What an account holds is untouched, since the caller is not verified.")
     if outcome.candidates:

@@ -110,14 +110,19 @@ async def change_consent(
     asker: Voice, call_id: IdInPath, body: requests.ChangeConsent
 ) -> responses.ConsentChanged:
     """Record consent, in or after a call. A withdrawal starts the deletion of that class."""
-    ref = asker.call_ref(call_id)
-    call, deletion = await asker.service.consents.change(
-        asker.actor, ref, body.consent, Scope(body.scope)
-    )
+    ref, consents, scope = asker.call_ref(call_id), asker.service.consents, body.scope
+    if scope == "speaker":
+        call, deletion, is_holder = await consents.refuse_for_speaker(
+            asker.actor, ref, body.consent
+        )
+        scope = "user" if is_holder else scope
+    else:
+        call, deletion = await consents.change(asker.actor, ref, body.consent, Scope(scope))
     return responses.ConsentChanged(
         caller=responses.Caller.of(call),
         consent=call.consent,
         deletion_id=deletion.id if deletion else None,
+        scope=scope,
     )
 
 

@@ -183,7 +183,11 @@ class SendCode(Body):
 
 class ChangeConsent(Body):
     consent: Answers
-    scope: Literal["call", "user"] = Field("call", description="How far a withdrawal reaches.")
+    scope: Literal["call", "user", "speaker"] = Field(
+        "call",
+        description="How far a withdrawal reaches. `speaker` is `user` if the account holder is "
+        "speaking, and otherwise this call and the memories about whoever is.",
+    )
 
 
 class CallRecall(_Sized):

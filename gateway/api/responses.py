@@ -193,6 +193,9 @@ class ConsentChanged(BaseModel):
     caller: Caller
     consent: Consent
     deletion_id: str | None
+    scope: Literal["call", "user", "speaker"] = Field(
+        description="As asked, except that the account holder's `speaker` is `user`."
+    )
 
 
 class AudioStored(BaseModel):

@@ -1,6 +1,7 @@
 """The hosted platforms' tools, described for a model. The token names the call; no argument can."""
 
 from pydantic import Field, JsonValue, StrictBool
+from pydantic.json_schema import SkipJsonSchema
 
 from callmemory import limits
 from callmemory.background import promptly
@@ -35,6 +36,8 @@ class Forget(platform.Forget, extra="forbid"):
     everything: StrictBool | None = Field(
         None, description="Only if they ask that all about them be forgotten. Give it alone."
     )
+    other_speaker: SkipJsonSchema[None] = None
+    """Here the backend sends the turns, and can name the speaker."""
 
 
 class RecordConsent(platform.RecordConsent, extra="forbid"):

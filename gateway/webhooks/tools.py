@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field, JsonValue
 from callmemory import limits
 from callmemory.calls.call import Call, CallerStatus, Credential, call_ended
 from callmemory.calls.consent import Answers
-from callmemory.deletion.erasure import Scope
 from callmemory.errors import CallMemoryError, InvalidError, RetryableError
 from callmemory.recall.retrieval import Context
 from gateway.api import fields
@@ -28,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 _BEING_DELETED = "It is being deleted. Do not use it again in this call."
 _NOT_FOUND = "Nothing stored matched, so do not say that anything was deleted. Do not bring it up."
+_OWN_PART = "The speaker is not the account holder, so the rest of the account stays."
 _ASK_WHICH = (
     "The candidates are still remembered. If the caller may have meant one, ask them, and on a yes "
     "use this tool again with its id in memory_ids."
@@ -84,13 +84,15 @@ class Forget(Tool):
     about: fields.QueryText | None = None
     memory_ids: list[fields.Id] | None = Field(None, max_length=limits.RECALL_ITEMS)
     everything: bool | None = None
+    other_speaker: str | None = Field(None, max_length=200)
+    """A platform sends no turns until the end, so only its agent has heard who is speaking."""
 
     async def run(self, asker: Asker, call: Call) -> ToolAnswer:
         if bool(self.about or self.memory_ids) == bool(self.everything):
             raise InvalidError(
                 "vague_topic", "Give either about or memory_ids, or everything as true."
             )
-        matched, candidates = True, []
+        matched, candidates, is_holder = True, [], True
         if not self.everything:
             forgetting = asker.service.forgetting
             deletion = await forgetting.forget(
@@ -101,8 +103,12 @@ class Forget(Tool):
         else:
             call.require_live(or_idle=True)
             nothing = Answers(memory=False, transcript=False, audio=False)
-            await asker.service.consents.change(asker.actor, call.ref, nothing, Scope.USER)
+            *_, is_holder = await asker.service.consents.refuse_for_speaker(
+                asker.actor, call.ref, nothing, self.other_speaker
+            )
         message = _BEING_DELETED if matched else _NOT_FOUND
+        if not is_holder:
+            message += f" {_OWN_PART}"
         if candidates:
             message += f" {_ASK_WHICH}"
         if call.caller is not CallerStatus.VERIFIED:

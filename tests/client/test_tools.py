@@ -44,6 +44,14 @@ async def test_everything_reaches_earlier_calls(memory):
     assert await kept(memory) == []
 
 
+async def test_everything_is_only_their_own_part_for_someone_else(memory):
+    await memory.add_memories("maria", CABIN)
+    async with call_from(memory) as call:
+        call.caller_said("Hello, I'm her son.")
+        assert "not the account holder" in await call.run_forget_tool({"everything": True})
+    assert await kept(memory) == [CABIN]
+
+
 async def test_a_yes_in_the_call_lets_it_be_remembered(memory):
     async with call_from(memory, consent=None) as call:
         assert await call.run_tool(CONSENT_TOOL["name"], {"memory": True}) == "Noted."

@@ -5,6 +5,7 @@ import pytest
 from callmemory.memories.memory import Evidence, Memory
 from callmemory.memories.people import People
 from callmemory.values import now
+from tests.support.stack import agent
 
 HERS, HIS = "My email is olga@example.org", "My email is max@example.org"
 FORGET_ME = "Delete everything you know about me."
@@ -56,6 +57,52 @@ async def test_forgetting_everything_about_me_spares_the_others(quick_api, speak
     for deletion in export["deletions"]:
         await api.post(f"/v1/deletions/{deletion['deletion_id']}/cancel")
     assert set(before) < set(await api.texts("ana"))
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_holder"),
+    [
+        ("Hello, this is Sam.", False),
+        ("my name is priya shah", False),
+        ("Hi, I'm her daughter.", False),
+        ("This is Olga's husband.", False),
+        ("I'm not the account holder.", False),
+        ("I'm ringing from my mum's phone, it's her account.", False),
+        ("Hello, this is Olga Smith.", True),
+        ("This is Max's wife.", True),
+        ("Hi, it's Olga, I'm his wife.", True),
+        ("Hi, I'm furious.", True),
+    ],
+)
+async def test_someone_unknown_is_told_from_the_holder_by_what_they_say(
+    quick_api, opening, is_holder
+):
+    await quick_api.add("ana", *FAMILY)
+    await quick_api.call("ana", opening, agent("How can I help?"), FORGET_ME)
+    assert await emails(quick_api) == ([] if is_holder else [HIS, HERS])
+
+
+async def test_a_relative_spares_a_holder_who_has_no_name(quick_api):
+    await quick_api.add("ana", HERS, {"text": HIS, "about": "husband"})
+    await quick_api.call("ana", "It's her husband here.", FORGET_ME)
+    assert await emails(quick_api) == [HERS]
+
+
+async def test_a_refusal_for_the_speaker_takes_their_part_however_often_it_is_sent(quick_api):
+    api = quick_api
+    await api.add("ana", *FAMILY)
+    call_id = (await api.start("ana", consent={"memory": True}))["call_id"]
+    await api.say(call_id, "Hello, this is Max.", "I keep bees.")
+    nothing = {"consent": {"memory": False}, "scope": "speaker"}
+    for _ in range(2):
+        assert (await api.post(f"/v1/calls/{call_id}/consent", nothing))["scope"] == "speaker"
+        for deletion in (await api.export("ana"))["deletions"]:
+            await api.deletion(deletion["deletion_id"])
+    await api.say(call_id, FORGET_ME)
+    await api.finish(call_id)
+    export = await api.export("ana")
+    assert (await emails(api), export["consent"]["memory"]) == ([HERS], None)
+    assert "bees" not in str(export)
 
 
 async def test_a_person_is_destroyed_when_the_grace_is_over(embedded_stack, quick_api):
@@ -115,4 +162,5 @@ def test_who_is_on_the_line(speaker, said, person):
     known = [
         Memory(id="m", stored_at=now(), evidence=evidence, **{"kind": "fact"} | m) for m in FAMILY
     ]
-    assert People(known).on_the_line(speaker, said) == person
+    people = People(known)
+    assert people.last_introduced(" ".join(said), people.on_the_line(speaker)) == person

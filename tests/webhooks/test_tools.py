@@ -86,6 +86,16 @@ async def test_everything_can_be_forgotten(connect):
     assert (await retell.ring(PhoneCall()))["caller_memory"] == ""
 
 
+async def test_someone_whom_the_agent_names_has_only_their_own_part_forgotten(connect):
+    retell, call = await connect(Retell), PhoneCall()
+    await retell.hang_up(PhoneCall(), caller("I'm vegan."))
+    answer = await retell.use(call, "callmemory_forget", everything=True, other_speaker="Max")
+    assert "not the account holder" in answer["message"]
+    await retell.hang_up(call, caller("I keep bees. Delete everything you know about me."))
+    remembered = (await retell.ring(PhoneCall()))["caller_memory"]
+    assert ("vegan" in remembered, "bees" in remembered) == (True, False)
+
+
 async def test_a_tool_cannot_reach_a_call_of_the_native_api(platform):
     await platform.api.add("ana", "Prefers aisle seats")
     native = PhoneCall(id=(await platform.api.start("ana"))["call_id"])
