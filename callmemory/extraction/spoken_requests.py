@@ -40,14 +40,10 @@ class _Ask:
     thing: str
     """The object, and what follows it."""
     negated: bool
-    polite: bool
-    start: int
+    polite: bool = True
+    start: int = 0
     direct: bool = False
     """Nobody but the agent can be its subject."""
-
-    @property
-    def is_of_memory(self) -> bool:
-        return bool(grammar.OF_MEMORY.match(self.verb))
 
 
 def requests_in(turns: Sequence[Turn]) -> list[SpokenRequest]:
@@ -90,10 +86,8 @@ def _read(utterance: Utterance, agent: str, previous: str) -> Iterator[SpokenReq
         if grammar.TAKES_BACK.match(sentence):
             yield None
         asks = list(_asks(sentence, " ".join(said[at + 1 : at + 2])[:_REACH]))
-        if not asks and at == 0 and grammar.ASKS_WHAT_TO_FORGET.search(agent):
-            asks = [_Ask("forget", f"{sentence[:_REACH]} . ", negated=False, polite=True, start=0)]
         quote = utterance.spoken[start:end].strip()
-        for ask in asks:
+        for ask in asks or _replies("" if at else agent, sentence[:_REACH]):
             earlier = f"{before} . {sentence[max(ask.start - _REACH, 0) : ask.start]}"
             meant = _meaning(ask, _Scene(earlier, agent, previous))
             refused = _record_refused(ask)
@@ -105,6 +99,14 @@ def _read(utterance: Utterance, agent: str, previous: str) -> Iterator[SpokenReq
                 last_request = at
                 turn = utterance.turns_of(utterance.spoken.index(quote, start), end)[0]
                 yield SpokenRequest(means=meant[0], turn=turn, quote=quote, about=meant[1])
+
+
+def _replies(agent: str, sentence: str) -> Iterator[_Ask]:
+    """A request whose verb the agent has said: "Shall I keep notes?" "Please don't." """
+    if (offer := grammar.OFFERS_TO_KEEP.search(agent)) and grammar.DECLINES.match(sentence):
+        yield _Ask("keep", "my data . " if offer["all"] else "that on file . ", negated=True)
+    elif grammar.ASKS_WHAT_TO_FORGET.search(agent):
+        yield _Ask("forget", f"{sentence} . ", negated=False)
 
 
 def _plain_sentences(text: str) -> str:
@@ -148,7 +150,7 @@ def _asks(sentence: str, following: str) -> Iterator[_Ask]:
             start, end = said.span()
             if _is_meant(sentence[max(start - _REACH, 0) : start], sentence[end : end + _REACH]):
                 rest = f"{said.expand(thing)} . {following}"
-                yield _Ask(verb_meant, rest, verb_meant == "keep", polite=True, start=start)
+                yield _Ask(verb_meant, rest, verb_meant == "keep", start=start)
 
 
 def _frame(lead: str, verb: re.Match[str]) -> re.Match[str] | None:
@@ -201,47 +203,44 @@ def _meaning(ask: _Ask, scene: _Scene) -> tuple[Meaning, str] | None:
     if _is_everything(thing, rest, ask, scene, in_memory=in_memory):
         means = Meaning.STOP if ask.negated else Meaning.FORGET_EVERYTHING
         return None if grammar.EXCEPTION.match(rest) else (means, "")
-    if grammar.PRONOUN.fullmatch(thing):
-        is_meant = in_memory or _points_at_information(thing, rest, ask, scene)
-        return (Meaning.FORGET_THAT, _referent(scene)) if is_meant else None
+    is_vague = grammar.PRONOUN.fullmatch(thing) and not in_memory
+    if is_vague and not _points_at_information(thing, rest, ask, scene):
+        return None
     named = grammar.INFORMATION_ON.fullmatch(thing)
-    if grammar.LAST_WORDS.fullmatch(thing) or (named and grammar.PRONOUN.fullmatch(named["topic"])):
+    topic = named["topic"] if named else thing.removeprefix("about ")
+    if grammar.LAST_WORDS.fullmatch(thing) or grammar.PRONOUN.fullmatch(topic):
         return Meaning.FORGET_THAT, _referent(scene)
-    if named or remembers or _is_a_topic(thing, place, ask):
-        return Meaning.FORGET_TOPIC, named["topic"] if named else thing.removeprefix("about ")
-    return None
+    is_topic = named or (remembers and thing[:3] != "to ") or _is_a_topic(thing, place, ask)
+    return (Meaning.FORGET_TOPIC, topic) if is_topic else None
 
 
 def _is_everything(thing: str, rest: str, ask: _Ask, scene: _Scene, *, in_memory: bool) -> bool:
-    is_last = bool(grammar.NOTHING_MORE.match(rest))
+    is_last, is_held = grammar.NOTHING_MORE.match(rest), grammar.AGENT_HOLDS.search(scene.agent)
     if grammar.PRONOUN.fullmatch(thing):
-        is_held = "all" in thing.split() and grammar.AGENT_HOLDS_NOTES.search(scene.agent)
-        return bool(is_held or grammar.ALL_AS_ANTECEDENT.search(scene.earlier))
+        is_all = "all" in thing.split() and (is_held or grammar.ALL_AS_ANTECEDENT.search(rest))
+        return bool(is_all or grammar.ALL_AS_ANTECEDENT.search(scene.earlier))
     if grammar.THE_CALLER.fullmatch(thing):
-        forgets = ask.verb.startswith(("forg", "eras"))
-        tracks = ask.negated and ("track" in ask.verb or ask.verb.endswith(" of"))
-        return in_memory or tracks or (forgets and (ask.polite or is_last))
-    if grammar.ALL.fullmatch(thing) and (in_memory or (is_last and ask.is_of_memory)):
-        return True
-    return bool(grammar.ALL_INFORMATION.match(thing))
+        return in_memory or bool(grammar.OF_A_PERSON.search(ask.verb) and (ask.polite or is_last))
+    erases = grammar.OF_MEMORY.match(ask.verb) or (is_held and grammar.ERASES.match(ask.verb))
+    is_ours = in_memory or (is_last and erases)
+    return bool((is_ours and grammar.ALL.fullmatch(thing)) or grammar.ALL_INFORMATION.match(thing))
 
 
 def _points_at_information(pronoun: str, rest: str, ask: _Ask, scene: _Scene) -> bool:
     """Tells "don't save that" after a confidence from "don't keep it" about an add-on."""
-    around = f"{scene.agent} . {scene.earlier}"
-    about_memory = bool(grammar.SPEAKS_OF_MEMORY.search(around))
-    declines = bool(grammar.OFFERS.search(scene.agent))
+    around, declines = f"{scene.agent} . {scene.earlier}", grammar.OFFERS.search(scene.agent)
+    about_memory, is_it = bool(grammar.SPEAKS_OF_MEMORY.search(around)), "it" in pronoun.split()
     if ask.negated:
-        notes = ask.is_of_memory or ask.verb.startswith(("writ", "record"))
-        keeps = ask.verb.startswith(("ke", "hold on")) and pronoun != "it"
-        is_answer = ask.verb in {"remember", "know"}
-        return not is_answer and (about_memory or (not declines and (notes or keeps)))
+        notes = bool(grammar.OF_MEMORY.match(ask.verb)) or ask.verb.startswith(("writ", "record"))
+        notes = notes or (ask.verb.startswith(("ke", "hold on")) and not is_it)
+        return ask.verb not in {"remember", "know"} and (about_memory or (notes and not declines))
     if not grammar.NOTHING_MORE.match(rest) and not ask.polite:
         return False  # "Scratch that, Saturday" is a correction.
-    if not ask.verb.startswith("forg") or "it" in pronoun.split():
-        return about_memory and not grammar.BUSINESS.search(around)
-    confided = grammar.CONFIDES.search(f"{scene.previous} . {scene.earlier}")
-    return about_memory or (not declines and (ask.polite or bool(confided)))
+    confided = not is_it and grammar.CONFIDES.search(f"{scene.previous} . {scene.earlier}")
+    if not is_it and grammar.OF_MEMORY.match(ask.verb):
+        return about_memory or (not declines and bool(ask.polite or confided))
+    erases = confided and grammar.ERASES.match(ask.verb)
+    return bool(about_memory or erases) and not grammar.BUSINESS.search(around)
 
 
 def _is_a_topic(thing: str, place: str, ask: _Ask) -> bool:
@@ -249,7 +248,7 @@ def _is_a_topic(thing: str, place: str, ask: _Ask) -> bool:
     if grammar.BUSINESS.search(thing):
         return "memor" in place or "remember" in place
     if grammar.OF_THE_CALLER.match(thing):
-        return bool(place) or ask.is_of_memory
+        return bool(place or grammar.OF_MEMORY.match(ask.verb) or grammar.A_DETAIL.search(thing))
     asks_to_forget = ask.polite and ask.verb.startswith("forg") and thing.startswith("about ")
     return asks_to_forget or bool(re.search("you|notes|profile|memory", place))
 

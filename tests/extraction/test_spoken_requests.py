@@ -37,6 +37,13 @@ def heard(*lines):
         ("You have no right to my data. Delete it.", "forget_everything", ""),
         ("I withdraw my consent to the processing of my personal data.", "stop", ""),
         ("id prefer it if nothing about me was stored", "stop", ""),
+        ("Whatever you've got on my son, get rid of it.", "forget_that", "my son"),
+        ("Before I go, erase all you have about the trial.", "forget_topic", "the trial"),
+        ("Please delete my address.", "forget_topic", "my address"),
+        ("There's no need for you to remember my school.", "forget_topic", "my school"),
+        ("I'm broke. That stays between us.", "forget_that", "i am broke"),
+        ("Throw away everything you've written down about me.", "forget_everything", ""),
+        ("Don't save anything from now on.", "stop", ""),
         ("Borra todos mis datos, por favor.", "forget_everything", ""),
         ("Oubliez tout ce que vous savez sur moi.", "forget_everything", ""),
         ("Bitte löschen Sie alle meine Daten.", "forget_everything", ""),
@@ -82,6 +89,12 @@ def test_a_request_has_its_meaning_and_its_topic(said, means, about):
         ["Make sure my allergy is on file."],
         ["I want to forget about my ex."],
         ["A: You mentioned a fee.", "Can you remove it?"],
+        ["Remove what you added."],
+        ["Get rid of everything you delivered."],
+        ["A: Shall I delete your notes?", "No, please don't."],
+        ["A: Shall I save that slot for you?", "No, please don't."],
+        ["A: I see you ordered a lamp.", "Delete that."],
+        ["You don't need to remember to call."],
         ["Olvidé mis datos."],
         ["Não apague os meus dados."],
         ["Borra mis datos de la reserva."],
@@ -116,6 +129,17 @@ def test_that_points_at_the_last_thing_of_substance():
         ("forget_that", "you work nights")
     ]
     assert heard(*before, "[FORGOTTEN]", "Please forget that.") == [("forget_that", "")]
+
+
+def test_a_reply_takes_its_meaning_from_what_the_agent_said():
+    assert heard("A: May I keep notes for future calls?", "I'd rather you didn't.") == [
+        ("stop", "")
+    ]
+    assert heard("A: I see you were in rehab.", "Delete that.") == [
+        ("forget_that", "you were in rehab")
+    ]
+    listed = "A: I have your address, your preferences and past orders."
+    assert heard(listed, "Delete all of it.") == [("forget_everything", "")]
 
 
 def test_a_request_may_come_in_pieces():
