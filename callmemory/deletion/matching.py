@@ -4,13 +4,15 @@ A wrong deletion cannot be undone, so meaning alone takes a memory only as a clo
 Everything else that is near is a candidate, for a person to choose.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from callmemory.deletion.senses import in_the_same_sense, is_someone_elses
+from callmemory.deletion.owners import is_someone_elses
+from callmemory.deletion.senses import in_the_same_sense
+from callmemory.deletion.speakers import name_classifier
 from callmemory.deletion.terms import (
     GENERAL_NOUNS,
     Word,
@@ -19,17 +21,24 @@ from callmemory.deletion.terms import (
     topic_stems,
     topic_words,
 )
+from callmemory.extraction.builtin.profile import field_in
+from callmemory.language.patterns import pattern
 from callmemory.memories.memory import Kind, Memory
 from callmemory.records.memories import StoredEntry
 from callmemory.search.embedding import Embedder
 
 # Cosine similarities, chosen on benchmarks/datasets/topic_requests_tuning.jsonl.
 _PARAPHRASE = 0.65
+_AKIN = 0.55
 _CLEAR_LEAD = 0.15
 _RELATED_TO_TAKEN = 0.2
 _NEAR_THE_BEST = 0.3
 _MOST_NEAR = 6
+_ROOT_LETTERS = 6
 MOST_CANDIDATES = 20
+_NO_SUBJECT = pattern(r"^(?:(?P<lives>lives)|(?:delivery |postal )?(?=address))")
+_OWN_FIELD = pattern(r"""(?:my|our) (?:(?P<address>(?:home |street |postal )?address)|
+    (?P<email>e-?mail(?: address)?)|(?P<phone>(?:tele)?phone number))""")
 
 
 @dataclass(frozen=True)
@@ -46,13 +55,15 @@ def match(about: str, entries: Sequence[StoredEntry], embedder: Embedder) -> Mat
         return Match()
     readings = {i: read(in_words(entry.memory), stems_of) for i, entry in facts.items()}
     scores = _similarities(about, facts, embedder)
+    readings |= {i: _with_kin(asked, readings[i]) for i in facts if scores[i] >= _AKIN}
     wanted = {word.stem for word in asked}
     literal = {i: words for i, words in readings.items() if wanted <= {w.stem for w in words}}
     own = {i: w for i, w in literal.items() if not is_someone_elses(asked, w, facts[i].memory)}
-    taken = in_the_same_sense(asked, own, scores)
+    taken = in_the_same_sense(asked, _names(about, asked, literal.values(), embedder), own, scores)
     earlier_values = (old.text for entry in facts.values() for old in entry.memory.revisions)
     if not literal and not any(wanted <= topic_words(text) for text in earlier_values):
         taken = _paraphrased(about, facts, scores, embedder)
+    taken = taken or _in_field(about, facts, literal.keys())
     if taken:
         taken |= _referring_back(asked, readings, taken)
     doubtful = sorted(literal.keys() - taken, key=lambda i: (-scores[i], i))
@@ -68,6 +79,48 @@ def _similarities(
 ) -> dict[str, float]:
     (query,) = embedder.embed([text])
     return {i: float(e.vector @ query) if e.model == embedder.name else 0 for i, e in facts.items()}
+
+
+def _names(
+    about: str, asked: Sequence[Word], literal: Iterable[list[Word]], embedder: Embedder
+) -> set[str]:
+    """The topic's names. Its first capital may only begin it, as in "Diabetes"."""
+    names, first = {word.stem for word in asked if word.is_capitalised}, asked[0]
+    if about[0].isupper() and not first.before:
+        is_one = any(w.stem == first.stem and w.is_capitalised for ws in literal for w in ws)
+        if is_one or name_classifier(embedder).is_name(first.spelling):
+            names.add(first.stem)
+    return names
+
+
+def _with_kin(asked: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """With "allergic" read as the topic's "allergy", which the stemmer keeps apart."""
+    stems = {word.stem for word in words}
+    roots = {w.spelling[:_ROOT_LETTERS]: w.stem for w in asked if w.stem not in stems}
+    return [
+        replace(word, stem=roots.get(word.spelling[:_ROOT_LETTERS], word.stem))
+        if word.spelling.isalpha() and not word.is_capitalised
+        else word
+        for word in words
+    ]
+
+
+def _in_field(about: str, facts: Mapping[str, StoredEntry], literal: Set[str]) -> set[str]:
+    """ "I live at 14 Mill Lane" is "my address", unless another memory may be as well."""
+    if (asked := _OWN_FIELD.fullmatch(about.strip())) is None:
+        return set()
+    holding = {
+        i
+        for i, entry in facts.items()
+        if not entry.memory.about and _field_of(entry.memory) == asked.lastgroup
+    }
+    return holding if len(holding | literal) == 1 else set()
+
+
+def _field_of(memory: Memory) -> str | None:
+    """A direct write may give none. It is then read as if the caller had said it."""
+    text = _NO_SUBJECT.sub(lambda verb: "I live" if verb["lives"] else "my ", memory.text)
+    return memory.field or field_in(text).get("field")
 
 
 def _paraphrased(

@@ -25,6 +25,10 @@ _DISOWNS = pattern(rf"""\b(?:(?:I'?m|I am) not (?:actually )?{_HOLDER}|
 _embedder_for_names = cache(embedder_for_heads)
 
 
+def name_classifier(embedder: Embedder) -> Classifier:
+    return Classifier(_embedder_for_names(embedder))
+
+
 def speaker_in(
     holdings: Holdings,
     ref: str | None,
@@ -41,7 +45,7 @@ def speaker_in(
         person = people.named(named)
     else:
         turns = list(held.buffer.values())[: None if turn is None else turn + 1]
-        classifier = Classifier(_embedder_for_names(embedder))
+        classifier = name_classifier(embedder)
         person = _last_to_speak(people, people.on_the_line(details.speaker), turns, classifier)
     return person or (SOMEONE_ELSE if details.refused_by_another else None)
 

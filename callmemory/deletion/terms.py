@@ -69,8 +69,8 @@ class Word:
     """That of the run of topic words in which it stands."""
     modifiers: tuple[str, ...]
     """The nearest stems before it in that run."""
-    is_had: bool
-    """That run follows "have a" or "own a"."""
+    governor: str
+    """The word before that run and its determiner, as "has" in "has a dog"."""
     opens_clause: bool
     """That run is the clause's first, as its subject is."""
     owner: str
@@ -108,8 +108,12 @@ class Word:
         return self.is_definite and not self.modifiers and not self.has_detail
 
     @property
+    def is_had(self) -> bool:
+        return self.governor in _HAVE or self.governor == "had"
+
+    @property
     def is_owned(self) -> bool:
-        return self.is_had and self.is_head
+        return self.governor in _HAVE and self.determiner in {"a", "an"} and self.is_head
 
     @property
     def has_detail(self) -> bool:
@@ -127,19 +131,21 @@ def read(text: str, stems_of: Stemmer = topic_stems) -> list[Word]:
     words: list[Word] = []
     for clause in _clauses(text):
         spellings = ["", *(_EDGES.sub("", c[-_LONGEST_WORD:]).casefold() for c in clause), ""]
-        determiner, owner, is_had, opens, run = "", "", False, True, list[str]()
+        determiner, owner, governor, opens, run = "", "", "", True, list[str]()
         for position, chunk in enumerate(clause):
             before, spelling, after = spellings[position : position + 3]
             stems = stems_of(chunk)
             if not stems:
                 determiner, run = spelling if spelling in _DETERMINERS else "", []
-                is_had = spelling in {"a", "an"} and before in _HAVE
+                governor = before if determiner else spelling
+                is_clipped = clause[position - bool(determiner)].endswith(("'ve", "’ve"))
+                governor = "have" if governor and is_clipped else governor
                 owner, opens = "", position == 0 and bool(determiner)
             for stem in stems:
                 if run:
                     words[-1].is_head = False
                 is_capitalised = position > 0 and chunk[0].isupper()
-                in_run = (determiner, tuple(run[-2:]), is_had, opens, owner)
+                in_run = (determiner, tuple(run[-2:]), governor, opens, owner)
                 words.append(Word(stem, spelling, is_capitalised, before, after, *in_run))
                 run.append(stem)
             if stems and _POSSESSIVE.search(chunk[-3:]):
