@@ -22,25 +22,28 @@ _REMARK_LASTS = timedelta(days=14)
 _PASSING_NEED_LASTS = timedelta(days=45)
 _MATTER_LASTS = timedelta(days=45)
 _TICKET_LASTS = timedelta(days=90)
+_LONGEST_FACT = 12
+"""In words. What lasts is soon said, and more than this is mostly the story of a call."""
 _NEWS_READ = 40
 """Only this many of the newest memories are read for changes, so that a greeting stays quick."""
 
 _REFERENCE = re.compile(r"[\w-]*\d[\w-]*")
 _STATUS = re.compile(r"\w+ [\w-]+: status ([^,]+)")
 _HAS_A_PERSON = pattern(r"(?:I|we|s?he|my|our|his|her|Asked|Agreed)\b")
+_IS_OF_ONESELF = pattern(r"(?:I|we|my|our)\b")
 _OF_THE_MOMENT = pattern(r"""(?:I|we|s?he|(?:my|our) \w+(?: \w+(?= is | has |'s ))?)(?:'m|'re|'s|
     've| am| are| is| have| has)? (?:just |only |also |finally |still )?(?:\w{2,}(?:ing|(?<!e)ed)|
     been|gone|went|had|did|didn't|was|were|got (?:my|the|back)|lost|left|paid|spoke|sent|took|saw|
     said|came|needs?|wants?|will|the|back|off|here|happy|keeps? \w+ing|(?:\w+ )?(?:it|them|those|
-    him))\b""")
+    him)|(?:got )?an? (?:wedding|funeral|party|meeting|interview|exam|appointment|flight|trip))\b""")
 """An event, what is going on, a wish, or talk of a thing that only that call could identify."""
 _SAYS_NOTHING_ALONE = pattern(r"(?:I|we)\b[\w']*(?: [\w']+){1,2} (?:it|them|those|these|that)")
 _IS_ON_ITS_WAY = pattern(r"\b(?:eta|arriv|ship|deliver|order)")
 _DESCRIBES = pattern(r"""(?!th(?:is|at)\b)(?:[\w'-]+ ){1,4}?(?:is|are|has an?|\w+'s an?)
     [ ](?!\w+(?:ing|ed)\b)""")
-_LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|work(?:ed|ing)|born|
-    (?<!getting )married|retired|divorced|widowed|diagnosed|registered|disabled|based|called|named|
-    insured|employed|died|passed away|years?|always|never|usually|taking|studying|caring)\b""")
+_LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:e|ed|ing)|work(?:ed|ing)?|
+    born|(?<!getting )married|retired|divorced|widowed|diagnosed|registered|disabled|based|called|named|
+    insured|employed|died|passed away|years|year.old|always|never|usually|taking|studying|caring)\b""")
 _FOR_A_WHILE = pattern(r"""\b(?:(?:at|for) the (?:moment|minute|time being)|for (?:now|a while|
     a bit|a (?:few|couple of) (?:days|weeks))|temporar\w+|while (?:my|our|the|I'm (?:in|away))|
     this (?:time|once|trip|week|month|term|semester|spring|summer|autumn|winter)|(?:staying|
@@ -233,7 +236,9 @@ def _is_a_remark(fact: Memory) -> bool:
     """An event or a passing state, in the caller's own words. A model's notes are made to last."""
     text, opening = fact.text, fact.text[:8].lower().replace("'", "")
     if _HAS_A_PERSON.match(text):
-        passes = bool(_OF_THE_MOMENT.match(text))
+        is_dated = f" {fact.said_at.year}" in text and not fact.starts_at
+        is_a_story = _IS_OF_ONESELF.match(text) and (is_dated or text.count(" ") >= _LONGEST_FACT)
+        passes = bool(is_a_story or _OF_THE_MOMENT.match(text))
     else:
         is_quoted = fact.evidence[0].quote.lower().replace("'", "").startswith(opening)
         passes = (

@@ -16,7 +16,7 @@ from callmemory.memories.memory import MATTERS, Kind, Status
 
 _CONTACT = pattern(r"\b(?:call|ring|phone|get back|in touch)")
 _CALLBACK = pattern(r"call ?back")
-_OF_A_THING = pattern(r"(?:there|the|an?|my|our)\b")
+_OF_A_THING = pattern(r"(?:there|the|an?|my|our|(?:I|we)(?:'ve| have)(?: got)? no)\b")
 _NEARBY = 4
 _SAME_STRETCH = 60
 """The most turns between a problem and its ticket."""

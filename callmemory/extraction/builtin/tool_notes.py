@@ -123,7 +123,7 @@ def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
     if name.endswith("account") and deed.verb in ("open", "create"):
         return {"kind": Kind.DECISION}
     if _UNDER_WAY.fullmatch(deed.status):
-        is_awaited = dated or _IS_OWED.search(name) or deed.verb in tools.UNDERTAKINGS
+        is_awaited = dated or _IS_OWED.search(name) or deed.verb in tools.UNDERTAKINGS | {"send"}
         return dated if is_awaited else {"kind": Kind.ISSUE}
     if dated or deed.verb in tools.UNDERTAKINGS or re.search("call ?back", name):
         return dated
