@@ -33,22 +33,24 @@ _HAS_A_PERSON = pattern(r"(?:I|we|s?he|my|our|his|her|Asked|Agreed)\b")
 _IS_OF_ONESELF = pattern(r"(?:I|we|my|our)\b")
 _OF_THE_MOMENT = pattern(r"""(?:I|we|s?he|(?:my|our) \w+(?: \w+(?= is | has |'s ))?)(?:'m|'re|'s|
     've| am| are| is| have| has)? (?:just |only |also |finally |still )?(?:\w{2,}(?:ing|(?<!e)ed)|
-    been|gone|went|had|did|didn't|was|were|got (?:my|the|back)|lost|left|paid|spoke|sent|took|saw|
-    said|came|needs?|wants?|will|the|back|off|here|happy|keeps? \w+ing|(?:\w+ )?(?:it|them|those|
-    him)|(?:got )?an? (?:wedding|funeral|party|meeting|interview|exam|appointment|flight|trip))\b""")
+    been|gone|went|had|did|didn't|done|was|were|got (?:my|the|back)|lost|left|paid|spoken?|sent|
+    took|taken|saw|seen|said|came|made|wrote|written|broken?|hurt|fell|found|forgot\w*|heard|rang|
+    needs?|wants?|will|the|back|off|here|happy|keeps? \w+ing|(?:\w+ )?(?:it|them|those|him)|
+    (?:got )?an? (?:wedding|funeral|party|meeting|interview|exam|appointment|flight|trip))\b""")
 """An event, what is going on, a wish, or talk of a thing that only that call could identify."""
-_SAYS_NOTHING_ALONE = pattern(r"(?:I|we)\b[\w']*(?: [\w']+){1,2} (?:it|them|those|these|that)")
+_SAYS_NOTHING_ALONE = pattern(r"(?:I|we)\b[\w']*(?: [\w']+){1,2} (?:it|them|those|that|her|him)")
 _IS_ON_ITS_WAY = pattern(r"\b(?:eta|arriv|ship|deliver|order)")
 _DESCRIBES = pattern(r"""(?!th(?:is|at)\b)(?:[\w'-]+ ){1,4}?(?:is|are|has an?|\w+'s an?)
     [ ](?!\w+(?:ing|ed)\b)""")
-_LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:e|ed|ing)|work(?:ed|ing)?|
-    born|(?<!getting )married|retired|divorced|widowed|diagnosed|registered|disabled|based|called|named|
-    insured|employed|died|passed away|years|year.old|always|never|usually|taking|studying|caring)\b""")
+_LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|work(?:ed|ing)|born|
+    (?:I|we) (?:live|work)|(?<!getting )married|retired|divorced|widowed|diagnosed|registered|
+    disabled|based|called|named|insured|employed|died|passed away|years|year.old|always|never|
+    usually|taking|studying|caring)\b""")
 _FOR_A_WHILE = pattern(r"""\b(?:(?:at|for) the (?:moment|minute|time being)|for (?:now|a while|
     a bit|a (?:few|couple of) (?:days|weeks))|temporar\w+|while (?:my|our|the|I'm (?:in|away))|
     this (?:time|once|trip|week|month|term|semester|spring|summer|autumn|winter)|(?:staying|
     stopping) (?:at|with)|(?:I'm|we're) (?:away|abroad|visiting|off to|going to (?!need|want|have))|
-    on crutches|recovering|laid up)\b""")
+    on crutches|recovering|laid up|can't (?:pay|afford) (?:the|this|that))\b""")
 _CHANGES = pattern(r"\b(?:now|nowadays|these days|instead|any ?more|no longer|switched|changed)\b")
 _CEASES = pattern(r"\b(?:any ?more|no longer|stopped|given up|instead of|has left)\b")
 _TIMES = (
@@ -121,6 +123,8 @@ class Staleness:
 
     def _is_old_news(self, summary: Memory) -> bool:
         """A later call may have left no summary, and what this one arranged may be over."""
+        if summary.text.startswith("Was told") and self._at - summary.confirmed_at > _MATTER_LASTS:
+            return True  # It holds nothing but a promise, which lapses like any other.
         left = (m for m in self._matters if m.confirmed_at == summary.confirmed_at)
         return self._calls_after(summary.confirmed_at + _SAME_EPISODE) > 0 or any(
             m.is_over(self._at) if m.passes_at else self._has_lapsed(m)

@@ -117,9 +117,10 @@ def test_news_of_one_missing_thing_is_not_news_of_another():
     assert judge_claims(parcel, refund, classifier().similarity)[0].action is Action.ADD
 
 
-def test_sending_a_receipt_does_not_end_its_order():
+@pytest.mark.parametrize(("name", "status"), [("send_receipt", "done"), ("take_payment", "paid")])
+def test_a_receipt_or_a_payment_does_not_end_its_order(name, status):
     order = [tool("place_order", {"order_id": "SO-8"}, item="chair")]
-    assert closed_by([tool("send_receipt", order_id="SO-8")], order) == []
+    assert closed_by([tool(name, {"status": status}, order_id="SO-8")], order) == []
 
 
 @pytest.mark.parametrize(
@@ -183,6 +184,7 @@ def test_dates_say_when_a_fact_starts_passes_or_falls_due(line, state):
         ("my email is jo dot marsh at example dot com", "email", "jo.marsh@example.com"),
         ("My mobile is 07700 900123.", "phone", "07700 900123"),
         (tool("update_address", old="7 Elm Road", new="2 Ash Way"), "address", "2 Ash Way"),
+        (tool("set_address", address="8 Birch Lane", until="2026-05-31"), None, None),
         ("My wife's email is sam@example.com.", None, None),
         ("My work address is 3 Dock Street.", None, None),
     ],
@@ -212,6 +214,7 @@ def test_a_fact_says_whose_it_is(lines, about):
         (tool("open_account", {"status": "open"}, type="ISA"), Kind.DECISION, Status.OPEN),
         (tool("buy_package", {"status": "paid"}, lessons=10), Kind.COMMITMENT, Status.CLOSED),
         (tool("take_payment", {"reference": "P-991"}, amount=40), Kind.COMMITMENT, Status.CLOSED),
+        (tool("amend_delivery", order_id="W-6", to="12 Beck Row"), Kind.COMMITMENT, Status.OPEN),
         (tool("refill_rx", {"status": "processing"}, drug="statin"), Kind.COMMITMENT, Status.OPEN),
         (tool("change_ticket", {"status": "confirmed"}, day="2026-04-10"), Kind.COMMITMENT, "open"),
     ],
@@ -219,6 +222,10 @@ def test_a_fact_says_whose_it_is(lines, about):
 def test_an_ordinary_errand_is_no_open_problem(used, kind, status):
     fact = only_fact("Yes please.", used)
     assert (fact.kind, fact.status) == (kind, status)
+
+
+def test_a_change_is_not_kept_with_only_its_old_value():
+    assert extracted(tool("change_class", **{"from": "Yoga", "to": "[HEALTH] swim"})).facts == ()
 
 
 def test_a_booked_visit_passes_and_is_never_overdue():

@@ -112,6 +112,13 @@ def test_what_a_later_tool_removed_is_left_out():
         ("I have it through work", Kind.FACT, False),
         ("I have the receipts", Kind.FACT, False),
         ("No wheelchair this time", Kind.CONSTRAINT, False),
+        ("I've done something to my knee", Kind.FACT, False),
+        (
+            "My dad says it is ok so say yes dad and the meter says 41826",
+            Kind.FACT,
+            False,
+        ),
+        ("I work as a nurse on a ward of the big hospital in Leeds", Kind.FACT, True),
         ("Six plates were smashed", Kind.FACT, False),
         ("I'm getting married in June", Kind.FACT, False),
         ("I've got exams at the moment so afternoons only", Kind.CONSTRAINT, False),
@@ -158,3 +165,15 @@ def test_a_summary_goes_with_the_booking_that_it_tells_of():
     summary = memory("Booked the table.", kind=Kind.SUMMARY, days_ago=20)
     assert is_given(summary, note("Booked table", 20, Kind.COMMITMENT, passes_at=ago(-1)))
     assert not is_given(summary, note("Booked table", 20, Kind.COMMITMENT, passes_at=ago(1)))
+
+
+def test_a_dated_statement_fades_unless_the_date_is_long_past():
+    year = ago(30).year
+    assert not is_given(memory(f"We have no hot water since 3 January {year}", days_ago=30))
+    assert is_given(memory(f"Our anniversary is 3 January {year - 9}", days_ago=30))
+
+
+def test_a_summary_that_is_only_a_promise_lapses_like_one():
+    told = 'Was told: "The agent will ring me".'
+    assert is_given(memory(told, kind=Kind.SUMMARY, days_ago=40))
+    assert not is_given(memory(told, kind=Kind.SUMMARY, days_ago=50))

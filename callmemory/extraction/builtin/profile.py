@@ -90,9 +90,8 @@ def introductions(
         parts = _name_at(text, name_at, classifier, plainly=plainly)
         # One name after "hello" may be the agent's, and one after a late "it's" may be anything.
         least = 2 if cue.re is _STANDS_ALONE or (start > _OPENING and not is_expected) else 1
-        if len(parts) < least or not (is_expected or opens_call):
-            continue
-        if re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60]):
+        is_a_relative = re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60])
+        if len(parts) < least or is_a_relative or not (is_expected or opens_call):
             continue
         if parts[2:] and re.search(rf"(?i)\b{re.escape(parts[-1])}(?<=s) {RELATION}\b", text):
             parts.pop()  # "amira haddad yusufs mum"

@@ -69,9 +69,8 @@ def _outcome(facts: Sequence[Fact], *, had_a_problem: bool) -> str:
     unsolved = [fact for fact in facts if is_problem(fact)]
     if reference := next(filter(None, map(reference_in, unsolved)), ""):
         return capitalised(f"{reference} was left open")
-    if not had_a_problem:
-        return ""
-    return "It was left open" if unsolved else "It was resolved on the call"
+    ending = "It was left open" if unsolved else "It was resolved on the call"
+    return ending if had_a_problem else ""
 
 
 def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> list[str]:

@@ -9,7 +9,7 @@ from callmemory.extraction.builtin import timing
 from callmemory.extraction.builtin.agreement import objects
 from callmemory.extraction.builtin.answers import is_open_invitation
 from callmemory.extraction.builtin.classifier import Classifier
-from callmemory.extraction.builtin.judge.closing import STATUS_NEWS
+from callmemory.extraction.builtin.judge.closing import ENDS_NOTHING, STATUS_NEWS
 from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.transactions import (
     DUE,
@@ -40,6 +40,7 @@ _OF_A_PROBLEM = pattern(r"""\b(?:ticket|case|complaint|dispute|claim|issue|incid
 _IS_OWED = pattern(r"call ?back|follow ?up|refund|task|replacement|exchange")
 _ARRIVES = pattern(r"eta|arriv|ship|deliver|ready")
 _FORMER = pattern(r"(?:old|previous|current|former)\b")
+_ENDS = pattern(r"\b(?:until|through|ends?|to date)\b")
 _FIELD = pattern(r"(?:new |home |contact |mobile )?(address|email|phone)(?: address| number)?")
 _RECORDS = vocabulary("ticket case claim complaint order booking reservation appointment")
 _ASKS_FOR = pattern(r"\b(?:need|want|wanna|like to|(?:can|could) (?:I|we|you)|take it)\b")
@@ -66,12 +67,14 @@ def reference_in(note: Fact) -> str:
 
 def _notes(deed: Transaction, turns: tuple[int, ...], call: CallReading) -> Iterator[Fact]:
     shown = _shown(deed)
-    if not shown and not (deed.subject and deed.verb in tools.UNDERTAKINGS | tools.CANCELS):
-        return  # "Booked taxi" says something even with no values. "Updated record" does not.
+    is_bare = shown.keys() <= ({"from"} if deed.verb in tools.SETTINGS else set())
+    if is_bare and not (deed.subject and deed.verb in tools.UNDERTAKINGS | tools.CANCELS):
+        return  # "Booked taxi" says something. "Changed plan" does not, even with the old plan.
     heading = capitalised(f"{deed.verb and tools.past_tense(deed.verb)} {deed.subject}".strip())
     note = _note(deed, f"{heading}: {_listed(shown, deed)}".removesuffix(": "), turns)
     given, issued = _keys(deed)
-    if given and (deed.verb in tools.CLOSINGS or _ENDED.fullmatch(deed.status)):
+    has_ended = _ENDED.fullmatch(deed.status) and not ENDS_NOTHING.match(note.text)
+    if given and (deed.verb in tools.CLOSINGS or has_ended):
         yield note.model_copy(update={"key": given, "status": Status.CLOSED})
         # A cancellation may leave a refund owing.
         if (state := _dates(deed, call)).get("due_at"):
@@ -91,7 +94,7 @@ def _news(found: Transaction, call: CallReading) -> Iterator[Fact]:
     if found.failed or not isinstance(found.tool.result, dict) or not key:
         return
     has_ended = _ENDED.fullmatch(found.status)
-    is_a_matter = _is_a_problem(found) or key.partition(":")[0] in _RECORDS
+    is_a_matter = _is_a_problem(found) or _is_a_record(key)
     is_news = is_a_matter and _is_fit("", found.status) and not _NO_NEWS.fullmatch(found.status)
     if not (has_ended or is_news or _UNDER_WAY.fullmatch(found.status)):
         return
@@ -129,8 +132,9 @@ def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
         return dated
     if deed.verb in tools.ONE_OFFS or (name == "payment" and deed.verb not in tools.SETTINGS):
         return {"status": Status.CLOSED}
-    is_new_record = _keys(deed)[1] and deed.verb not in tools.SETTINGS
-    return {} if is_new_record or deed.inherits_from else {"kind": Kind.DECISION}
+    given, issued = _keys(deed)
+    is_a_record = _is_a_record(given) if deed.verb in tools.SETTINGS else issued
+    return {} if is_a_record or deed.inherits_from else {"kind": Kind.DECISION}
 
 
 def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
@@ -157,7 +161,7 @@ def _field(deed: Transaction, shown: dict[str, str], call: CallReading) -> dict[
     for label, value in shown.items():
         named = _FIELD.fullmatch(deed.subject if label in ("new", "to", "value") else label)
         sets_own = deed.verb in tools.SETTINGS and not deed.references  # not one order's address
-        if named and (sets_own or label.startswith("new ")):
+        if named and (sets_own or label.startswith("new ")) and not any(map(_ENDS.search, shown)):
             starts = _dates(deed, call).get("expires_on")
             dates = {"expires_on": None, "starts_on": starts if starts != call.today else None}
             return {"kind": Kind.FACT, "field": named[1], "value": value, "key": None, **dates}
@@ -173,6 +177,10 @@ def _keys(deed: Transaction) -> tuple[str | None, str | None]:
             named += [word for word in label.split() if word not in _NO_TYPE and len(word) > 2]
             keys[label in deed.given] = f"{named[-1] if named else 'ref'}:{value}"
     return keys.get(True), keys.get(False)
+
+
+def _is_a_record(key: str | None) -> bool:
+    return (key or "").partition(":")[0] in _RECORDS
 
 
 def _shown(deed: Transaction) -> dict[str, str]:

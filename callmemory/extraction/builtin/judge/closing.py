@@ -17,8 +17,8 @@ _NAMES_NOTHING = WEAK | keys(f"""fix sort solve resolve settle clear work arrive
     evening week agent promise asked wait nobody never no off down through over own after before
     trick em hear word sign week month fortnight past {" ".join([*MONTHS, *WEEKDAYS])}""")
 _IS_PROMISED = re.compile(r"\bwill\b|\bshould\b|^Promised|^Owed")
-_IS_A_MESSAGE = re.compile(r"(?:Sent|Resent|Emailed|Notified|Shared) [\w ]+: ")
-"""Sending an order's receipt does not end the order."""
+ENDS_NOTHING = re.compile(r"(?:(?:Sent|Resent) [\w ]+|(?:Took|Made) (?:payment|deposit)): ")
+"""Sending an order's receipt, or taking its deposit, does not end the order."""
 _REFERENCE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[A-Z][\w-]+")
 STATUS_NEWS = re.compile(r"(\w+ [\w-]*\d[\w-]*): status ")
 """How the note of a look-up begins."""
@@ -61,7 +61,7 @@ def settles(news: str, problem: str, similarity: Similarity) -> bool:
 
 def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity) -> list[int]:
     """The matter that it ends, and with a problem the promises that were made about it."""
-    if not news.key and _IS_A_MESSAGE.match(news.text):
+    if not news.key and ENDS_NOTHING.match(news.text):
         return []
     matters = {position: claim for position, claim in current.items() if is_open(claim)}
     named = [p for p, claim in matters.items() if any(names(claim, r) for r in references(news))]
