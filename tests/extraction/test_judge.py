@@ -28,6 +28,7 @@ PAIRS = {
         ("Has a daughter", "My daughter's name is Emma"),
     ],
     Action.REPLACE: [
+        ("My hygienist is Paula", "I've swapped from Paula to Kerry for the hygienist"),
         ("The loan is over five years", "We extended the loan to seven years"),
         ("Takes 10 mg of lisinopril", "They've put my lisinopril up to 20 milligrams"),
         ("Has gas heating", "We've converted to electric heating"),
@@ -83,6 +84,8 @@ PAIRS = {
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("Prefers phone calls", "I replaced my phone with an iPhone"),
+        ("I'm a pharmacist", "My pharmacist is called Mr Shah"),
         ("My rent is 900", "My council tax has gone up to 150"),
         ("My dentist is Dr Roy", "I've changed my doctor to Dr Yoon"),
         ("I have two cats", "We've got three dogs now"),

@@ -112,6 +112,8 @@ def _rejects(pair: Pair) -> bool:
     former = [term for term in pair.old.terms if term.key in dropped]
     purpose = {t for t in pair.lost if t.kind in (PLAIN, "daypart") and not t.is_verb} - {*former}
     is_in_place = not purpose or any(term.kind == NAME for term in former)
+    # A phone that was replaced is no way of being reached.
+    is_in_place &= not ("have " in pair.new.said and "call" in dropped and pair.old.is_a_choice)
     return bool(former) and dropped <= pair.old.implied and is_in_place
 
 
@@ -160,6 +162,7 @@ def _elaborates(pair: Pair) -> bool:
     last = pair.shared[-1]
     head = {term.phrase: term for term in new.terms}[last.phrase]
     is_another_thing = last.key == old.terms[-1].key and head in pair.added and head.kind == PLAIN
+    is_another_thing |= last.in_subject and bool(re.fullmatch(r"(?i)(?:I )?is an? \w+", old.said))
     is_its_subject = pair.shared[0].in_subject or new.said.startswith("It is")
     is_in_place = new.is_having == old.is_having and not any(t.is_verb for t in pair.added)
     is_bare = old.is_having or len(old.terms) == 1

@@ -45,7 +45,7 @@ _REWRITES = (
         our|now|not|still|had|on|in|at|off|out|with|for|all|just|be(?:tter|st)|when|where|come|\d+|
         {WAY}|{PAST})\b(?!'))""", " is"),
     # With no other verb in sight, as in "my hair's long", it is no possessive.
-    (rf"^((?:my|our|the) (?:\w+ )?\w+)'s (?!.*\b(?:\w+[^\Ws]s|is|are|not|{PAST})\b)", r"\1 is "),
+    (rf"^((?:my|our|the) (?:\w+ )?\w+)'s (?!.*\b(?:\w+[^\Wsy]s|is|are|not|{PAST})\b)", r"\1 is "),
     (r"^(?:can|could|would|will) (?:you|we) ", ""),
     (r"\b(?:not (?:stand|bear)|hates?|dislikes?|opt(?:ed|s)? out of|avoids?)\b", "not like"),
     (r"\b(?:(?:gone|went) off|(?:am|is) (?:sick|tired|bored) of) ", "no longer like "),
@@ -61,7 +61,7 @@ _REWRITES = (
     (r"""\b(?:I )?(?:goes|go) by\b|\b(?:(?:everyone |people |friends )?calls? me|be called)
         (?= (?-i:[A-Z])(?!\w+day))""", "nickname is"),
     (r"^(?:my|our) (?:home )?address is\b", "I live at"),
-    (r"^(.{1,30}?) (?:is|has become) ((?:my|our) \w+)( now)?$", r"\2 is \1\3"),
+    (r"^(.{1,30}?) (?:is|has become) ((?:my|our) (?:favourite )?\w+)( now\w*)?$", r"\2 is \1\3"),
     (r"""^((?:I |we |my \w+ (?=.* to (?-i:[A-Z])(?!\w+day)))?(?:have |has )?(?:just |recently )?)
         (?:moved|relocated)(?: house| back| from [\w ]{1,30}?)? (?:in)?to\b""", r"\1now live in"),
     (r"""\b(?:(?:got|started|took|have|has|left for) a (?:new )?job|joined(?= (?-i:[A-Z])))
@@ -70,8 +70,8 @@ _REWRITES = (
     (rf"^.{{0,20}}\bhad (?!to )({_THING})({PAST}(?: {_PARTICLE})?){_CLAUSE_END}", r"\1has been \2"),
     (rf"\b({PAST}|had|hand|give) (?!to )({_THING})({_PARTICLE}){_CLAUSE_END}", r"\1 \3 \2"),
     # Each of these names what was, and what is.
-    (r"""\b(?:replaced?|swap(?:ped)?|(?:trad|exchang|ditch)ed(?: in)?) (.{1,40}?) (?:in )?(?:with|
-        for) ([^,]{1,60})""", r"have \2 instead of \1"),
+    (r"""\b(?:replaced?|swap(?:ped)?|(?:trad|exchang|ditch)ed(?: in)?)(?! from) (.{1,40}?)
+        (?: in)? (?:with|for) ([^,]{1,60})""", r"have \2 instead of \1"),
     (rf"""\b(?:{_CHANGE}|gone|went)(?: {_PARTICLE})?( [\w ]{{1,30}}?)?? (?:from|out of) (.{{1,40}}?)
         \sto ([^,]{{1,60}})""", r"changed\1 to \3 instead of \2"),
     (r"^([^,]{1,40}), (?:please )?do not (\w+)(?: me)?$", r"\1 instead of \2"),
@@ -82,7 +82,7 @@ _REWRITES = (
 )  # fmt: skip
 _OF_A_STATEMENT = (
     (Cue.HEDGE, r"""maybe|perhaps|possibly|probably|might|(?-i:may)(?= [a-z])|^may(?= have| be)|
-        could(?= be| end up| try)|I (?:think|guess|suppose|dunno|reckon|doubt|forget)|who knows|
+        could(?= be| end| try| have)|I (?:think|guess|suppose|dunno|reckon|doubt|forget)|who knows|
         (?:think|thought|talk)(?:ing|ed)? (?:of|about)|(?:consider|debat|mull)(?:ing|s)|wonder\w*|
         not (?:\w+ )?(?:sure|certain|know|decided?|remember)|un(?:sure|decided)|(?:kind|sort) of|
         (?:some ?|1 )day(?! a)|toying with|weighing up|(?:half a|in 2) minds?|part of me|tempted|
@@ -99,17 +99,17 @@ _OF_A_STATEMENT = (
     (Cue.NOW, r"""from now on|going forward|in (?:the )?future|these days|nowadays|now|as of \w+|
         for good|permanent(?:ly)?|since the \w+$|(?<=the )replacement|new(?= (?-i:[a-z]))|bec[oa]me|
         (?:got|turned|gone)(?= married| engaged| divorced| veg| \d)"""),
-    (Cue.SWITCH, r"instead(?! of)|changed my mind|(?:taken|took) over(?: from)?|^make(?= my| it)"),
+    (Cue.SWITCH, r"instead(?! of)|changed my mind|(?:taken|took) over|^make(?= my| it| that)"),
 )  # fmt: skip
 _OF_A_CLAUSE = (
     # Any verb tells of a change if it takes something to a figure or a date, or up or down to one.
     (Cue.SWITCH, rf"""{_CHANGE}(?=(?: [\w']+){{0,5}} (?:on|in)?to\b)|(?:switch|chang)ed(?! off| on)|
         re(?:scheduled|arranged|booked|named|branded)|(?:gone|went)(?= (?:on|in)to)|
         \w+[^e]ed(?=(?: \w+){{0,3}} to (?:\W?\d|{"|".join([*MONTHS, *WEEKDAYS])}))|
-        (?:{PAST}|^(?!I|we|my|the|our)\w+)(?=(?: [\w']+){{0,3}} {WAY} to\b)|
+        (?:{PAST}|^(?!I|we|my|the|our|ha|is)\w+)(?=(?: [\w']+){{0,3}} {WAY} (?:in)?to\b)|
         (?:is|are|am)(?= {WAY} to\b)|put(?= (?:me|us|him|her|the \w+) on\b)"""),
     (Cue.CEASED, r"""no longer|no more|(?<!is )(?<!get )used to(?! not)|not(?=.{0,80}\banymore\b)|
-        quit|stopped(?! working| paying| for| at| by)|(?:packed|jacked) in|kicked|resigned|^stop|
+        quit|stopped(?! working| paying| for| at| by)|(?:packed|jacked) in|resigned|^stop|
         outgr[eo]wn?|(?:gave|given|had to give) up(?: on)?|cut out|(?:stepped|stood) down|got over|
         (?:came|come|signed|took me|taken(?: me)?) off|(?<=I )is off(?= the)|retired(?= from)|
         (?:finished|done) with|finished(?= \w+ing$| (?:the|my) \w+s$)|no need for|abandoned|

@@ -10,7 +10,7 @@ from callmemory.language.patterns import vocabulary
 _TOKEN = re.compile(r"[\w.+-]+@[\w.-]+|\d+(?::\d\d|\.\d+)|\w+(?:'s\b)?|[,;:]")
 _NO_VERBS = {key for key, name in known.CLASS_OF.items() if name != "channel"}
 _BEFORE_A_VERB = vocabulary("do does will can")
-_AUXILIARIES = _BEFORE_A_VERB | vocabulary("is am are was were has have had")
+_AUXILIARIES = _BEFORE_A_VERB | vocabulary("is am are be was were has have had")
 _NAMES_ITS_SUBJECT = re.compile(r"(?:\S+ ){1,4}(?:is|are|has)\b")
 _INFLECTED = re.compile(r"[a-z]+(?:[^s']s|[^e]ed)")
 _FORM = re.compile(r":|@|th$")
@@ -61,7 +61,7 @@ def terms_in(said: str) -> list[Term]:
         elif word in _AUXILIARIES:
             in_subject, link, expects_verb = False, "", expects_verb and word in _BEFORE_A_VERB
         elif word in known.LINKS:
-            link, in_subject = word, in_subject and word != ","
+            link, in_subject = word, in_subject and word != "," and position < last_auxiliary
         elif word in known.ARTICLES:
             expects_verb = False
         elif word not in known.EMPTY:

@@ -11,7 +11,7 @@ from callmemory.language.patterns import pattern
 
 _IS_PAST = pattern(r"\b(?:was|were|came|did|lived|worked|drove|banked|studied)\b")
 _OF_ONESELF = pattern(r"(?:I|we|ha(?:s|ve)|owns?|likes?|loves?)\b")
-_NAMES_ONE = pattern(r"\b(?:order|ticket|claim|case|invoice|flight|policy|aged?)\W+(?:\w+\W+)?\d")
+_NAMES_ONE = pattern(r"\b(?:order|ticket|claim|case|invoice|flight|policy|aged?) (?!is)\w* ?\W?\d")
 _ROLE = pattern(r"""\b(?:(live)s? (?:in|at|on)|(work)s? (?:at|for)|works? (as) an?|
     (bank|insured|stud)\w* (?:with|at|by)|(drive)s? an?(?= (?:\d|(?-i:[A-Z]))))
     (?! (?:an?|the|my|home)\b) """)
@@ -30,7 +30,8 @@ def gives_another_value(pair: Pair) -> bool:
     if (slot := _slot(new)) and slot == _slot(old):
         # A street does not replace a town, nor "broken" an email address, nor "in Spain" a name.
         kinds = [{t.kind for t in value} - {PLAIN} for value in (ours, theirs)]
-        is_a_value = kinds[0] or not new.topic or new.has(Cue.CHANGE) or "favourit" in slot
+        is_one = kinds[0] or ours[0].key in known.PEOPLE or "favourit" in slot
+        is_a_value = is_one or not new.topic or new.has(Cue.CHANGE)
         is_placed_alike = not new.topic or (ours[0].link == "in") == (theirs[0].link == "in")
         fits = kinds[0] == kinds[1] or (typed and (new.topic or new.has(Cue.CHANGE)))
         is_a_quality = ours[0].word.endswith(("ish", "ese", "ian")) and "languag" not in slot
@@ -56,7 +57,7 @@ def gives_another_value(pair: Pair) -> bool:
 def _slot(said: Reading) -> frozenset[str]:
     """What it gives a value to, if a person has one of them: a home, an employer, a dentist."""
     subject = [term for term in said.all_terms if term.in_subject]
-    if re.search(r"\b(?:is|are|ends in)\b", said.said) and keys_of(subject) & known.SINGLE_VALUED:
+    if re.search(r"\b(?:is|are|be|ends)\b", said.said) and keys_of(subject) & known.SINGLE_VALUED:
         return keys_of(term for term in subject if not term.is_weak) - said.owner
     role = _ROLE.search(said.said)
     return frozenset(word.lower() for word in role.groups() if word) if role else frozenset()
@@ -78,9 +79,8 @@ def _succeeds(pair: Pair, ours: list[Term], theirs: list[Term], typed: set[Term]
     # It names what changed as its topic, or as its last noun: a new coffee cup is no new coffee.
     is_last = (last := new.terms[-1]) in pair.shared and last.phrase == ours[-1].phrase
     is_named = new.has(Cue.SWITCH) and bool(shared and (new.topic or (is_last and not old.topic)))
-    is_an_occasion = new.keys & old.keys & known.OCCASIONS
     rest, left = ([t for t in v if t not in typed and t.kind != NAME] for v in (ours, theirs))
-    if typed and (is_named or (is_an_occasion and "month" in {t.kind for t in new.terms})):
+    if typed and (is_named or (new.keys & old.keys & known.OCCASIONS and "date" in new.implied)):
         return True
     # The values agree in kind, but "Fridays" may be for pilates and "Mondays" for yoga.
     if (typed and rest and left) or _NAMES_ONE.search(old.text):
@@ -91,7 +91,7 @@ def _succeeds(pair: Pair, ours: list[Term], theirs: list[Term], typed: set[Term]
         is_alike = bool(shared or not left) and pair.likeness >= least
         return is_alike if NUMBER in kinds else (is_bare or is_alike) and not new.is_having
     if any(term.kind in MEASURES for term in (*ours, *theirs)):
-        return is_named and all(NUMBER in {t.kind for t in value} for value in (ours, theirs))
+        return is_named and len(left) < 3 and all(v and v[0].kind == NUMBER for v in (rest, left))
     nearness = max(pair.nearness([one], [other]) for one in ours for other in theirs)
     is_its_like = nearness >= ALIKE and pair.likeness >= NEAR and not shared and not left[1:]
     if new.has(Cue.SWITCH):

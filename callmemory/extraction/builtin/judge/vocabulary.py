@@ -43,8 +43,7 @@ ARTICLES = vocabulary("a an the my our his her their your its this that these th
 EMPTY = (ENGLISH.words.stop - {"own", "down"}) | vocabulary("""us please really quite always usually
     normally generally mostly often still actually currently definitely absolutely every ever yes
     yeah ok okay oh well thanks recently finally already pretty much especially someone anyone
-    anything something either even now anymore must may around away completely
-    ideally mainly regularly lot bit""")
+    anything something either even now anymore must may around away completely ideally lot""")
 WEAK = keys("""send get go take use user make give put keep receive come set thing way stuff kind
     type sort want like own best better good great fine happy usual new old current pound dollar
     euro format option method time say tell note remember know let choose pick able stay wear
@@ -78,10 +77,10 @@ CLASS_WORDS = {name: keys(words) for name, (_, words) in _CLASSES.items()}
 EXCLUSIVE = vocabulary("diet marital hours tier")
 """Classes of which one value holds at a time, whatever the sentence."""
 
-PETS = keys("dog cat rabbit hamster parrot horse pet")
-PEOPLE = PETS | keys("""wife husband partner spouse girlfriend boyfriend son daughter child baby
-    mother father parent brother sister grandmother grandfather grandson granddaughter aunt uncle
-    cousin niece nephew friend colleague neighbour lodger tenant eldest youngest""")
+PEOPLE = keys("""wife husband partner spouse girlfriend boyfriend son daughter child baby mother
+    father parent brother sister grandmother grandfather grandson granddaughter aunt uncle cousin
+    niece nephew friend colleague neighbour lodger tenant eldest youngest dog cat rabbit hamster
+    parrot horse pet""")
 SINGLE_VALUED = keys("""name surname nickname age birthday address postcode email number mobile call
     landline extension code size height weight budget limit salary rent rate deadline date day
     status tier plan level title role work doctor dentist vet pharmacy accountant lawyer landlord
