@@ -84,6 +84,8 @@ PAIRS = {
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("My billing address is 4 Kings Road", "My phone bill has gone up to 30"),
+        ("I work days", "I cycle to work now"),
         ("Prefers phone calls", "I replaced my phone with an iPhone"),
         ("I'm a pharmacist", "My pharmacist is called Mr Shah"),
         ("My rent is 900", "My council tax has gone up to 150"),

@@ -52,6 +52,7 @@ _REWRITES = (
     (r"\b(?:made redundant|laid off|(?:have|has|I) retired(?! from))\b", "I no longer work"),
     (r"\b(?:works?|suits?(?: me)?) (?:best|better)\b", "is best"),
     (r"\b(prefers? [\w ]{1,30}?) (?:to|over) (?=\w+(?: now)?$)", r"\1 instead of "),
+    (r"\b(works?) days\b", r"\1 daytime"),
     (r"\bpreferred(?= \w)", "favourite"),
     (r"\bany (?:more|longer)\b", "anymore"),
     (r"\b(?:e-mail|email address)", "email"),

@@ -69,7 +69,7 @@ def _have_one_topic(pair: Pair) -> bool:
     ours, theirs = (keys_of(each.topic) - each.owner for each in (new, old))
     if unknown := [term for term in pair.added if term in new.topic]:
         return new.has(Cue.CHANGE) and not theirs and pair.nearness(unknown, old.terms) >= NEAR
-    return theirs <= new.implied or (new.has(Cue.CHANGE) and ours <= theirs)
+    return theirs <= new.implied or (new.has(Cue.CHANGE) and not ours)
 
 
 def _succeeds(pair: Pair, ours: list[Term], theirs: list[Term], typed: set[Term]) -> bool:

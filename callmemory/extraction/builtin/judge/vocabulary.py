@@ -50,7 +50,7 @@ WEAK = keys("""send get go take use user make give put keep receive come set thi
     contact accept ask shift leave left buy rule apply precise forward due see""")
 """Two statements may differ in these and still agree."""
 
-_JOBS = """nurse teacher engineer developer accountant lawyer chef driver plumber electrician
+_JOBS = """nurse teacher engineer developer lawyer chef driver plumber electrician
     builder mechanic designer consultant manager doctor farmer cleaner student carer"""
 # Values that are alternatives to each other, then words that only name their class.
 _CLASSES = {
