@@ -49,6 +49,7 @@ class Allowance:
         erasures = [d.plan.erasure for d in deletions if d.status is not DeletionStatus.CANCELLED]
         held = (d.plan.erasure for d in deletions if d.status is DeletionStatus.HELD)
         is_held = any(e.takes_from(call) or (e.trace and call.began_at <= e.cutoff) for e in held)
+        is_held = is_held and _has_had_consent(call)
         consent = await standing_consent.permitted(records, profile.id, call.consent)
         pending = [
             d.plan.erasure
@@ -67,6 +68,12 @@ class Allowance:
             for erasure in self.erasures
         )
         return " ".join([str(self.call.revision), *sorted(self.allowed), *cutoffs])
+
+
+def _has_had_consent(call: Call) -> bool:
+    """A hold keeps what was withdrawn, but not what was never agreed to."""
+    details = call.details
+    return bool(call.consent.classes or not details or details.answers != details.opening_answers)
 
 
 async def make_draft(

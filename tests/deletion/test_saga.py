@@ -155,6 +155,13 @@ async def test_a_call_that_ends_under_a_held_deletion_waits_redacted(stack, api)
     assert "I live in Leeds" in await api.texts("ana")
 
 
+async def test_a_hold_keeps_no_turns_of_a_call_that_never_had_consent(quick_api):
+    call_id = (await quick_api.start("ana", consent={}))["call_id"]
+    await quick_api.say(call_id, "I live in Leeds.")
+    await held_deletion(quick_api)
+    assert (await quick_api.finish(call_id))["status"] == "done"
+
+
 async def test_a_hold_that_ends_as_it_stops_a_call_leaves_none_failed(
     embedded_stack, quick_api, monkeypatch
 ):
