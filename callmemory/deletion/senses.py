@@ -77,8 +77,7 @@ def _least_similarity(asked: Sequence[Word], words: Sequence[Word]) -> float:
         if word.is_possessed or (word.is_owned and not word.modifiers):
             return _NONE
         if not main.determiner:
-            leads = not word.before and word.spelling == main.spelling
-            return _NONE if leads or word.is_capitalised or word.is_owned else _AT_ALL
+            return _for_a_bare_word(word, main)
         if main.determiner != "the" and _is_what_they_are(word, words):
             return _NEVER
         is_subject = word.opens_clause and not word.modifiers and word.spelling == main.spelling
@@ -89,6 +88,13 @@ def _least_similarity(asked: Sequence[Word], words: Sequence[Word]) -> float:
         return _AT_ALL if len(wanted) > 1 else _by_how_it_is_had(word)
 
     return min(needed(*pair) for pair in _with_following(words) if pair[0].stem == main.stem)
+
+
+def _for_a_bare_word(word: Word, main: Word) -> float:
+    if "-" in word.spelling and "-" not in main.spelling:  # "cycle-to-work"
+        return _IN_ANOTHER_USE
+    leads = not word.before and word.spelling == main.spelling
+    return _NONE if leads or word.is_capitalised or word.is_owned else _AT_ALL
 
 
 def _by_how_it_is_had(word: Word) -> float:

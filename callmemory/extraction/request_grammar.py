@@ -25,7 +25,7 @@ _TAKE = r"""(?:(?:forget|delet|eras|remov|wip|purg|expung|strik|tak|leav|los|cle
 _KEEP = r"""(?:(?:keep|mak)\w* (?:track|a (?:record|note|file))|retention|storage|collection) of|
     (?:hold|hang)(?:ing)? on ?to|(?:(?:remember|keep|retain|record|hold|collect|build|track|add|log|
     know|sav|stor|not(?=[ei])|writ|memori[sz]|[mt]ak|creat|transcrib|put|maintain|gather|tap(?=e)|
-    learn|hav(?=.*on file))(?:e|[gt]?(?:ing|ed))?|kept|held|written|processing)(?: down| of)?"""
+    learn|hav(?=.{,40}on file))(?:e|[gt]?(?:ing|ed))?|kept|held|written|processing)(?: down| of)?"""
 VERB = pattern(rf"""\b(?:(?<!ed |en |pt |ft )(?P<place>(?:off|out of|(?P<within>in|on)) {_STORE})|
     (?!tak\w+ (?:any )?(?:notes|down)){_TAKE}|(?P<keep>{_KEEP}))\b""")
 PAST = pattern(r"(?!shred$)\w+(?:ed|en|ot|pt|ft|eld|ruck)\b|go|(?:off|out|in|on) ")
@@ -46,7 +46,7 @@ _WISH = rf"""(?:(?:i|we) (?:(?:{_SOFT}|would|do|am|are|not|no longer|be|going to
     (?:can|could|may) i(?= ask| have| get)|you (?:(?:can|could)(?! not)|should|must|are(?= not)|
     (?:do not )?(?:need|have(?= to| (?:my )?perm)))|(?:is|would) (?:it|there) (?:be )?(?:possible|
     any \w+|a way|great)|it would be \w+|(?:how about|why do not) you|let us|make sure|see to it|
-    a (?:\w+ )?request|no (?:need|reason) for you)"""
+    a (?:\w+ )?request|no (?:need|reason) for you|i would feel \w+)"""
 _LINK = rf"""(?:{_SOFT}|{_CEASES}|to|for|that|(?:it )?if|of|with|from|not|ask|request|like|allowed|
     (?:my )?(?:consent|permission)|be (?:able|so \w+ as)|make sure|you (?:could|would|might|did))"""
 COMMANDS = pattern(rf"""(?<![^ ])(?P<negated>(?:do not(?: you dare)?|never|no more|
@@ -86,7 +86,7 @@ _ENDS_OBJECT = r"""(?:[,.]|please|thanks?|but|because|cos|so|okay|ok|though|exce
     after (?:this|the) call|between calls|permanently|and(?= (?:i|we|then|just|also|do|use|give|
     book|start|close|cancel|never|stop) ))(?= |$)"""
 OBJECT = pattern(rf"""(?:(?:absolute|literal)ly )?(?P<thing>.*?)(?: ?\b(?P<place>{_PLACE})
-    (?= {_ENDS_OBJECT}| (?:i|and|now|today|too) )|(?=(?:^| ){_ENDS_OBJECT}))(?P<rest>.*)""")
+    (?= {_ENDS_OBJECT}| (?:i|and|now|today|too|of me) )|(?=(?:^| ){_ENDS_OBJECT}))(?P<rest>.*)""")
 NEGATIVE_OBJECT = pattern(rf"(?:nothing|no|none)\b|[^,.]*\b(?:off|out of) {_STORE}\b")
 ELSEWHERE = pattern(r"""\b(?:(?:from|off) (?:the|my|this|your|a) (?!(?:\w+ )?(?:call|convers))|
     (?:in|on) (?:the|my|this|that|your|a) (?:\w+ ){0,2}(?:phone|device|laptop|computer|tablet|app|
