@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from callmemory.language.sentences import sentence_ends
+from callmemory.language.sentences import sentence_ends, sentence_spans
 from callmemory.redaction import questions
 from callmemory.redaction.dates import DATE
 from callmemory.redaction.health import SERVICE_NEED
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
+from callmemory.redaction.passwords import OF_A_PASSWORD, find_passwords, speaks_of_signing_in
 from callmemory.redaction.questions import Item
 from callmemory.redaction.scanning import find_runs
-from callmemory.redaction.statements import NAMES_A_PASSWORD, find_statements, without_punctuation
+from callmemory.redaction.statements import find_statements, without_punctuation
 
 
 class Answer(NamedTuple):
@@ -36,11 +37,16 @@ _END_OF_ANSWER = re.compile(
 )
 _LATER_CLAUSE = re.compile(rf"(?:[.!?] |, {any_of('and')} )(?=(?P<rest>[^.!?]{{1,200}}))")
 _ANOTHER_NUMBER = re.compile(rf"\b(?!year){any_of('cue_thing')}\b\D{{1,20}}\d")
+_A_THING = phrases("cue_thing", "cue_reference")
 _COMMON = words("common")
 _STILL_ANSWERING = phrases("still_answering", "birth_date", "security_answer", "name", "password")
 _SPEAKS_OF_SELF = phrases("speaks_of_self")
 _OF_AN_ADDRESS = re.compile(rf"\d|\b[b-hj-z]\b(?<!'.)|\b{any_of('lives_at')}\b")
-_ASKS_FOR_IT = re.compile(rf"\b{any_of('asks_for_it')} ?\?$")
+_ASKS_FOR_IT = re.compile(rf"\b{any_of('asks_for_it', 'asks_what_is_typed')} ?\?$")
+_ASKS_WHAT_IS_TYPED = re.compile(rf"\b{any_of('asks_what_is_typed')} ?\?$")
+_GUESS = re.compile(rf"(?:{any_of('small_talk')}\W+)*{any_of('guessing')}\b")
+_LIKING = re.compile(r"\W*(?:it's )?(?:i|we) (?:love|like)(?: [\w'-]+){1,3}\W*")
+"""Many passwords begin so."""
 _SMALL = re.compile(r"\d|[a-z]{3,5}")
 _TURNS_ABOUT_A_PASSWORD = 3
 _PAUSE = re.compile(r"[,.!?;:>\]]\s+|\0")
@@ -48,7 +54,7 @@ _PAUSE = re.compile(r"[,.!?;:>\]]\s+|\0")
 
 def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
     announced: Item | None = None
-    password_named_at = -_TURNS_ABOUT_A_PASSWORD - 1
+    named_at = signing_in_at = -_TURNS_ABOUT_A_PASSWORD - 1
     for index, (line, context) in enumerate(zip(lines, questions.follow(lines), strict=True)):
         item = context.asked
         if line.by_agent:
@@ -60,12 +66,16 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
             for start, end in spans:
                 lead_in = 0 if line.by_agent else len(_PAUSE.split(line.folded[:start])[-1])
                 yield Answer(index, start, end, item, Rule.ANSWER, lead_in)
-        password_named_at = index if NAMES_A_PASSWORD.search(line.folded) else password_named_at
-        of_passwords = index - password_named_at <= _TURNS_ABOUT_A_PASSWORD
-        if of_passwords and line.by_agent and _ASKS_FOR_IT.search(line.folded):
-            announced, password_named_at = Item.PASSWORD, index
-        found = find_statements(line, verifying=context.verifying, of_passwords=of_passwords)
-        for start, end, stated in found:
+        named_at = index if OF_A_PASSWORD.search(line.folded) else named_at
+        signing_in_at = index if speaks_of_signing_in(line) else signing_in_at
+        is_named = index - named_at <= _TURNS_ABOUT_A_PASSWORD
+        is_signing_in = index - signing_in_at <= _TURNS_ABOUT_A_PASSWORD
+        asks = _ASKS_FOR_IT if is_named else _ASKS_WHAT_IS_TYPED
+        if (is_named or is_signing_in) and line.by_agent and asks.search(line.folded):
+            announced, named_at = Item.PASSWORD, index
+        for start, end in find_passwords(line, is_named=is_named, is_signing_in=is_signing_in):
+            yield Answer(index, start, end, Item.PASSWORD, Rule.NAMED)
+        for start, end, stated in find_statements(line, verifying=context.verifying):
             if start < end:
                 yield Answer(index, start, end, stated, Rule.NAMED)
             elif not line.by_agent:
@@ -75,6 +85,9 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
 def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     """All of the turn but its small talk and any request: a recogniser may write anything."""
     said, position, ends = line.folded, 0, sentence_ends(line.text)
+    for start, end in sentence_spans(line.text) if item is Item.PASSWORD else ():
+        if _LIKING.fullmatch(said, start, end):
+            yield from without_punctuation(said, start, end)
     while (start := skip_lead_in(said, position)) < len(said):
         end = min(_end_of_answer(said, start), _next_remark(said, start, item))
         if end > start:
@@ -111,6 +124,7 @@ def _next_remark(said: str, start: int, item: Item) -> int:
             wording = re.findall(r"[a-z']{2,}", DATE.sub(" ", rest))
             is_remark = len(wording) >= 3 and sum(word in _COMMON for word in wording) >= 2
             is_small_talk = _LEAD_IN.fullmatch(rest) or _STILL_ANSWERING.search(rest)
+            is_remark &= _GUESS.match(rest) is None
             if (is_remark or _ANOTHER_NUMBER.search(rest)) and not is_small_talk:
                 return clause.start()
     return len(said)
@@ -138,7 +152,7 @@ def _read_back(line: Line, item: Item) -> Iterator[tuple[int, int]]:
         for run in find_runs(line, 0):
             letters = sum(symbol.isalpha() for symbol in run.symbols)
             is_spelled = len(run.pieces) >= (2 if letters < len(run.symbols) else 3)
-            is_labelled = _ANOTHER_NUMBER.search(line.folded, max(run.start - 30, 0), run.end)
+            is_labelled = _A_THING.search(line.folded, max(run.start - 30, 0), run.start)
             if letters >= 2 and is_spelled and not is_labelled:
                 yield run.start, run.end
 

@@ -23,7 +23,10 @@ from callmemory.tenants.redaction import Kind
 
 _SHORTEST_CARD = 12
 _LONGEST_PART = 5
+WORDS_OF_A_REMARK = 4
 _STATES = re.compile(rf"{any_of('is')} $")
+_RESTATES = re.compile(rf", {any_of('it_is')} [^,.;?!]*$")
+_SENTENCE_END = re.compile(r"[.?!] ")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
 _INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
 _YEAR = re.compile(r"20[0-3]\d")
@@ -92,7 +95,9 @@ class Belonging:
         if not current.kinds:
             return other_words <= 2 and (not current.runs or self._previous is None)
         if current.could_have_ended:
-            return False
+            is_another_try = is_correction(_SENTENCE_END.split(lead)[-1]) and other_words <= 2
+            is_another_try &= self._idle <= 1
+            return is_another_try and len(run.symbols) == current.said and self._ends_clause()
         if current.runs:
             return len(run.symbols) > 2 or self._ends_clause()
         return self._begins_the_secret()
@@ -127,6 +132,12 @@ class Belonging:
             may_be_apart = current.could_have_ended or not current.kinds or is_a_remark
             may_echo = run.is_plain or len(run.symbols) > 2
             return may_be_apart and not (may_echo and _is_echo(run.symbols, current.recent))
+        is_whole = (
+            current.kinds and current.is_whole and current.said >= iban_length(current.recent[:2])
+        )
+        remark = [word for word in WORD.findall(lead) if word not in LINKING_WORDS]
+        if is_whole and len(remark) >= WORDS_OF_A_REMARK and not is_correction(lead):
+            return True
         may_be_over = current.could_have_ended and Kind.BANK_ACCOUNT not in current.kinds
         is_year = may_be_over and _YEAR.fullmatch(run.symbols) and not is_correction(lead)
         is_round = is_year or (run.symbols.endswith("000") and current.is_whole)
@@ -158,7 +169,8 @@ class Belonging:
 
     def labels_a_thing(self) -> bool:
         is_thing = isinstance(self._previous, Cue) and self._previous.label is Topic.THING
-        return is_thing and not count_other_words(self.lead) and not CLAUSE_BREAK.search(self.lead)
+        is_joined = _RESTATES.match(self.lead) or not CLAUSE_BREAK.search(self.lead)
+        return is_thing and not count_other_words(self.lead) and bool(is_joined)
 
     @cached_property
     def lead(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from callmemory.language import calendar
 from callmemory.language.numbers import ORDINALS, numerals
-from callmemory.redaction.languages import LANGUAGES, MONTHS, Language, any_of
+from callmemory.redaction.languages import LANGUAGES, MONTHS, Language, any_of, phrases
 from callmemory.redaction.lines import Line
 from callmemory.redaction.number_words import HOMOPHONES, NUMBER_WORDS, read_digits_in
 
@@ -37,11 +37,28 @@ _CLAUSE_END = re.compile(
 )
 _ANOTHERS = re.compile(rf"\b{any_of('and_anothers')} ")
 _BEFORE_THE_VERB = re.compile(r" (?:in [\w-]+ )?")
-_IN_DIGITS = re.compile(r"(?<![\d/.-])(?:[0-3]?\d[/.-]){2}(?:19\d|[4-9])\d\b(?![/.-]\d)")
 _LAST_CENTURY = re.compile(r"\b(?:19[.:]?[2-9]\d\b|nineteen \w+ty)|[a-z],? (?:\d\d?,? )?[4-9]\d\b")
-_LONG_AGO = re.compile(rf"{_LAST_CENTURY.pattern}|{_IN_DIGITS.pattern}|\b20[01]\d\b")
-_NAME = re.compile(r" [A-Z]\w+(?<!day), $")
-_AFTER_A_PAUSE = re.compile(r"(?:^|[,.] )(?:the |el |le )?$")
+_SHORT_YEAR = re.compile(r" (?:(?:in|en|em) )?'?[3-9]\d")
+_IN_PAIRS = re.compile(r"\d\d\.\d\d\.\d\d\.?")
+"""By itself, this is how a recogniser writes a code. It goes as one."""
+_ORDINAL = phrases("ordinal")
+_IRREGULAR = dict.fromkeys(("primero", "primeiro", "premier", "ers"), "1") | {
+    "drit": "3",
+    "sieb": "7",
+    "ach": "8",
+}
+_ORDINAL_ENDING = re.compile(r"(?:(?<=ig)s)?te[nr]?$")
+_MAY_BE_DATED = re.compile(
+    rf"\b(?:(?:{'|'.join(MONTH_NUMBERS)}|of the \w+th|d[eo]l? \w+ del?|\w+te[nr] \w+te[nr])\b"
+    r"|(?<![/.-])(?:[0-3]?\d[/.-]){2}(?:19\d|20[01]|[4-9])\d\b(?![/.-]\d))"
+)
+_NAME = re.compile(
+    r"(?: [A-Z]\w+(?<!day)|\b[A-Z]\w+ (?:hier|here|speaking)), (?:(?:the|el|le|der|dia) )?"
+)
+_OF_AN_EVENT = re.compile(rf"\b{any_of('before_an_events_date')} (?:\w{{1,3}} )?$")
+_TURNS_ABOUT_A_BIRTH = 2
+_OLDEST, _LAST_CENTURY_ENDS, _TOO_YOUNG = 36, 2000, 2024
+"""A year of two digits from the first on is of the last century. From the last on, it is recent."""
 _LONGEST_CLAUSE = 200
 _FURTHEST_FROM_CUE = 30
 
@@ -57,39 +74,59 @@ def birth_dates(line: Line) -> Iterator[tuple[int, int]]:
         for date in _GARBLED_DATE.finditer(said, cue.end(), end.start() if end else cue.end()):
             numbers = len(_numbers(date[0], line.languages))
             is_a_day = not (needs_year or parts >= 3 or date[0].isalpha()) and len(date[0]) > 3
-            has_year = _YEAR.search(date[0]) or numbers >= 3
+            is_short = cue["born"] and _SHORT_YEAR.fullmatch(said, cue.end(), date.end())
+            has_year = _YEAR.search(date[0]) or numbers >= 3 or is_short
             is_near = date.start() - cue.end() <= _FURTHEST_FROM_CUE
             if (is_near and (is_a_day or has_year)) or (
                 not needs_year and _LAST_CENTURY.search(date[0])
             ):
                 parts += numbers
                 yield date.span()
+                if cue["born"] and has_year:
+                    break
         if end and (also := _ANOTHERS.search(said, cue.end(), end.end() + _FURTHEST_FROM_CUE)):
             another = DATE.match(said, also.end())
             if another and len(_numbers(another[0], line.languages)) >= 3:
                 yield another.span()
         # German puts the verb last: "am 3. Mai 1980 geboren".
         earliest = max(cue.start() - _LONGEST_CLAUSE // 2, 0)
-        if cue["born"] and _YEAR.search(said, earliest, cue.start()):
-            for date in DATE.finditer(said, earliest, cue.start()):
-                if _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()):
-                    yield date.span()
+        for date in DATE.finditer(said, earliest, cue.start()) if cue["born"] else ():
+            has_year = _YEAR.search(date[0]) or len(_numbers(date[0], line.languages)) >= 3
+            if has_year and _BEFORE_THE_VERB.fullmatch(said, date.end(), cue.start()):
+                yield date.span()
 
 
-def bare_birth_dates(line: Line) -> Iterator[tuple[int, int]]:
-    """A whole date of long ago with no verb before it: "It's Joe, 3 April 1961"."""
-    said = line.folded
-    for date in DATE.finditer(said) if _LONG_AGO.search(said) else ():
-        since = max(date.start() - 20, 0)
-        is_old = _LAST_CENTURY.search(date[0]) and _AFTER_A_PAUSE.search(said, since, date.start())
-        is_bare = is_old or _NAME.search(line.text, since, date.start())
-        if is_bare and _LONG_AGO.search(date[0]) and _has_a_day(date[0], line):
-            yield date.span()
+def bare_birth_dates(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, int]]]:
+    """A whole date of long ago that is not said to be another event's: "It's Joe, 3 April 1961"."""
+    spoken_of_at = -_TURNS_ABOUT_A_BIRTH - 1
+    for index, line in enumerate(lines):
+        said = line.folded
+        spoken_of_at = index if _BORN.search(said) else spoken_of_at
+        is_spoken_of = index - spoken_of_at <= _TURNS_ABOUT_A_BIRTH
+        after_names = {name.end() for name in _NAME.finditer(line.text)}
+        may_have_one = is_spoken_of or after_names or _MAY_BE_DATED.search(said)
+        for date in DATE.finditer(said) if may_have_one else ():
+            is_a_persons = is_spoken_of or date.start() in after_names
+            year = _year_of_whole(date[0], line, needs_a_month=not is_a_persons)
+            is_old = year and year < (_TOO_YOUNG if is_a_persons else _LAST_CENTURY_ENDS)
+            is_old = is_old and (is_a_persons or not _IN_PAIRS.fullmatch(said))
+            if is_old and not _OF_AN_EVENT.search(said, max(date.start() - 30, 0), date.start()):
+                yield index, date.span()
 
 
-def _has_a_day(date: str, line: Line) -> bool:
-    has_month = _IN_DIGITS.search(date) or not MONTH_NUMBERS.keys().isdisjoint(_TOKEN.findall(date))
-    return bool(has_month) and len(_numbers(date, line.languages)) >= 3
+def _year_of_whole(date: str, line: Line, *, needs_a_month: bool) -> int | None:
+    """The year, if this is a day, a month and a year."""
+    numbers = _numbers(date, line.languages)
+    if len(numbers) == 4 and numbers[2] in (19, 20):
+        numbers[2:] = [numbers[2] * 100 + numbers[3]]
+    if len(numbers) != 3 or not (0 < min(numbers[:2]) <= 12 and max(numbers[:2]) <= 31):
+        return None
+    if needs_a_month and not _MAY_BE_DATED.search(date):
+        return None
+    year = numbers[2]
+    if year < 100:
+        return year + (1900 if year >= _OLDEST else 2000)
+    return year if year >= 1900 else None
 
 
 def calendar_dates(line: Line) -> Iterator[tuple[re.Match[str], tuple[int, ...]]]:
@@ -103,8 +140,15 @@ def calendar_dates(line: Line) -> Iterator[tuple[re.Match[str], tuple[int, ...]]
 
 
 def _numbers(date: str, languages: Sequence[Language]) -> list[int]:
-    said = " ".join(_in_digits(_TOKEN.findall(date), languages))
+    said = " ".join(_in_digits([_cardinal(word) for word in _TOKEN.findall(date)], languages))
     return [int(numeral.digits) for numeral in numerals(said)]
+
+
+def _cardinal(word: str) -> str:
+    """A day or a month in another language's ordinal, which text2num does not read."""
+    if not _ORDINAL.fullmatch(word):
+        return word
+    return _IRREGULAR.get(stem := _ORDINAL_ENDING.sub("", word), stem)
 
 
 def _in_digits(said: Sequence[str], languages: Sequence[Language]) -> Iterator[str]:

@@ -21,6 +21,8 @@ class Dictation:
     is_explicit: bool = False
     """The number itself was spoken of, and not just a card or an account."""
     is_asked: bool = False
+    precedes_a_reference: bool = False
+    """The same question asked for an order number or the like."""
     corrected: bool = False
     runs: list[Run] = field(default_factory=list)
     said: int = 0

@@ -107,7 +107,7 @@ def is_iban(symbols: str) -> bool:
 
 def is_bank_details(pieces: Sequence[Piece]) -> bool:
     """A sort code or a routing number, followed by an account number."""
-    digits = "".join(piece.symbols for piece in pieces if not piece.doubtful)
+    digits = "".join(p.symbols for p in pieces if p.symbols == "0" or not p.doubtful)
     groups = group_lengths(pieces)
     if len(digits) == 14 and groups[:3] == (2, 2, 2) and len(groups) <= 5:
         return True

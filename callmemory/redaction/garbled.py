@@ -25,6 +25,8 @@ _YES_OR_NO = re.compile(rf"\W*{any_of('yes_or_no')}\b")
 _OTHER_EXPIRING = phrases("other_expiring")
 _CLAUSE = re.compile(r"[^\s,.;?!].*?(?=[,.;?!](?:\s|$)|$)")
 _MOST_MISHEARD = 2
+_MAY_BE_A_WORD = re.compile(r"\b(?:pin|passcode)(?: is| was|'s),? $")
+_A_STATE = re.compile(rf"(?:ed|ing|ly|ble|\b(?:{'|'.join(sorted(words('password_talk')))}))\b")
 _IS = re.compile(rf"(?:{any_of('is')}|(?<=s)),? ")
 
 _KEY_BEFORE = re.compile(rf"\b{any_of('keypad_symbol')}[,.]? $")
@@ -101,7 +103,8 @@ def _garbled_code(line: Line, kind: Kind, after_cue: int) -> Span | None:
         misheard += len(others)
         end = clause.end()
     if after_cue:
-        is_a_word = not digits and "passcode" in said[max(start - 14, 0) : start]
+        may_be_a_word = not digits and _MAY_BE_A_WORD.search(said, max(start - 16, 0), start)
+        is_a_word = may_be_a_word and not _A_STATE.search(said, start, end)
         is_a_code = misheard and (is_a_word or 1 < digits < length_of(kind).usual)
     elif misheard:
         # Only a passcode may be a word and nothing else.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from callmemory.language.sentences import sentence_spans
-from callmemory.redaction.belonging import Belonging, is_correction
+from callmemory.redaction.belonging import WORDS_OF_A_REMARK, Belonging, is_correction
 from callmemory.redaction.cues import Cue, Topic, find_cues
 from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.formats import length_of
@@ -32,9 +32,13 @@ _MOST_IDLE_TURNS = 6
 _LONGER_THAN_A_PHONE_NUMBER = 14
 
 _NAMED_AFTER = re.compile(
-    rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is')}| as) (?:{any_of('my')} )?(?:\w+ )?"
+    rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is', 'same_as')}| as) (?:{any_of('my')} )?(?:\w+ )?"
 )
 _AND = re.compile(rf"\b{any_of('and')} (?:\w+ ){{0,2}}$")
+_ENDS = re.compile(r"(?: \w+){0,2}(?:[.!]|$)")
+_AMOUNT_OF = re.compile(rf"\b{any_of('measure')} {any_of('of')} (?:{any_of('my')} )?$")
+_IS = re.compile(rf"{any_of('is')} ")
+_BESIDES = re.compile(rf"\b{any_of('and')} $")
 _SHORT_THING = phrases("short_thing")
 _ENDS_QUESTION = re.compile(r"(?:(?: \w+)? date)?\?")
 _QUALIFIERS = (Kind.CARD, Kind.BANK_ACCOUNT, Topic.THING, Topic.REFERENCE)
@@ -75,8 +79,8 @@ class _Collector:
         if self._idle > _MOST_IDLE_TURNS:
             self._open = self._begin()
         cues = find_cues(line.folded, self._rules)
-        cues = [cue for cue in cues if not _is_health_marker(cue, line)]
-        self._card_in_call |= any(cue.label is Kind.CARD for cue in cues)
+        cues = [cue for cue in cues if _is_meant(cue, line)]
+        self._card_in_call |= any(cue.label in (Kind.CARD, Kind.SECURITY_CODE) for cue in cues)
         events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
         events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
         for start, end in sentence_spans(line.text):
@@ -84,7 +88,7 @@ class _Collector:
             while events and events[-1].start < end:
                 event = events.pop()
                 if isinstance(event, Run):
-                    self._read_however_written(event)
+                    self._read_one_or_two(event)
                 elif self._read_cue(event):
                     has_cue |= event.label is not Topic.THING
                     self._previous = event
@@ -100,8 +104,18 @@ class _Collector:
 
     def _moves_on(self, sentence: str) -> bool:
         current = self._open
-        is_new = not isinstance(self._previous, Run) and count_other_words(sentence.rstrip("."))
-        may_end = "?" in sentence and (current.could_have_ended or not current.kinds)
+        # "4821, thanks, and which flat" goes on from a read-back to another question.
+        is_read_back = (
+            bool(current.runs)
+            and self._previous is current.runs[-1]
+            and (
+                count_other_words(self._line.folded[current.runs[-1].end :][:NEARBY])
+                < WORDS_OF_A_REMARK
+            )
+        )
+        is_new = not is_read_back and count_other_words(sentence.rstrip("."))
+        may_ask = "?" in sentence or (self._line.is_unpunctuated and sentence.count(" ") >= 3)
+        may_end = may_ask and (current.could_have_ended or not current.kinds)
         return bool(is_new and current.runs and (may_end or current.is_reference))
 
     def _begin(self, *kinds: str, is_reference: bool = False) -> Dictation:
@@ -121,19 +135,22 @@ class _Collector:
             return False
         if isinstance(previous, Run) and self._names_run_before(previous, cue):
             return True
-        is_asked_too = follows_secret and self._line.by_agent and _AND.search(before)
+        is_listed = _AND.search(before) or before.endswith(", ")
+        is_asked_too = follows_secret and self._line.by_agent and is_listed
         if cue.label is Topic.REDACTED:
             self._open = self._begin()
         elif cue.label is Topic.REFERENCE:
-            if not is_asked_too:
+            if is_asked_too:
+                self._open.precedes_a_reference = True
+            else:
                 self._open = self._begin(is_reference=True)
         elif cue.label is Topic.SOME_CODE:
             self._expect_a_code()
         elif cue.label is Kind.EXPIRY and not self._may_be_a_cards(cue, before):
             self._open = self._open if is_asked_too else self._begin()
         elif isinstance(cue.label, str):
-            is_listed = self._open.is_explicit or before.endswith(", ") or _AND.search(before)
-            self._expect(cue.label, besides=follows_secret and bool(is_listed))
+            is_another = self._open.is_explicit or is_listed
+            self._expect(cue.label, besides=follows_secret and bool(is_another))
             is_a_thing = cue.label in (Kind.CARD, Kind.BANK_ACCOUNT)
             around = self._line.folded[max(cue.start - 20, 0) : cue.end + 10]
             self._open.is_explicit |= not is_a_thing or bool(_NUMBER.search(around))
@@ -170,7 +187,10 @@ class _Collector:
     def _names_run_before(self, run: Run, cue: Cue) -> bool:
         """As in "4821 is my PIN"."""
         current = self.dictations[-1]
-        if current.kinds or not current.runs or current.runs[-1] is not run or current.is_named:
+        if current.kinds or not current.runs or current.runs[-1] is not run:
+            return False
+        is_renamed = cue.label in (Kind.NATIONAL_ID, Kind.PIN) and len(run.digits) >= 4
+        if current.is_named and not (is_renamed and _ENDS.match(self._line.folded, cue.end)):
             return False
         if not _NAMED_AFTER.fullmatch(self._line.folded, run.end, cue.start):
             return False
@@ -181,6 +201,22 @@ class _Collector:
             current.kinds = (cue.label,)
         current.is_reference = cue.label is Topic.REFERENCE
         return True
+
+    def _read_one_or_two(self, run: Run) -> None:
+        """Asked for a secret and a reference, a caller says both with only "and" between."""
+        current, said = self._open, self._open.said
+        usual = sum(length_of(kind).usual for kind in current.kinds)
+        for at, piece in enumerate(run.pieces if current.precedes_a_reference else ()):
+            if (
+                at
+                and said >= usual
+                and _BESIDES.search(self._line.folded, max(piece.start - 8, 0), piece.start)
+            ):
+                self._read_however_written(Run(run.pieces[:at], run.corrected))
+                self._open, run = self._begin(is_reference=True), Run(run.pieces[at:])
+                break
+            said += len(piece.symbols)
+        self._read_however_written(run)
 
     def _read_however_written(self, run: Run) -> None:
         """A price, time or date that is no part of a secret stands apart, and changes nothing."""
@@ -245,9 +281,13 @@ def _with(kinds: tuple[str, ...], kind: str) -> tuple[str, ...]:
     return kinds if kind in kinds else (*kinds, kind)
 
 
-def _is_health_marker(cue: Cue, line: Line) -> bool:
-    """Any other marker may have been the number that was expected."""
-    return line.text.startswith(marker(Kind.HEALTH), cue.start)
+def _is_meant(cue: Cue, line: Line) -> bool:
+    """Not a common word of the turn's own language, an amount's card, or a health marker."""
+    if line.languages and line.folded[cue.start : cue.end] in line.languages[0].common:
+        return False
+    if cue.label in (Kind.CARD, Kind.BANK_ACCOUNT) and _IS.match(line.folded, cue.end):
+        return not _AMOUNT_OF.search(line.folded, max(cue.start - 30, 0), cue.start)
+    return not line.text.startswith(marker(Kind.HEALTH), cue.start)
 
 
 def _outside(cues: Sequence[Cue], runs: Sequence[Run]) -> list[Run]:

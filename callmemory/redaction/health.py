@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from callmemory.redaction.cues import CUE
 from callmemory.redaction.dates import NUMERAL
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Finding, Line
@@ -30,7 +31,16 @@ _DOSE_UNIT = re.compile(rf"(?<![a-z])(?:({any_of('dose_unit')})|{any_of('loose_d
 _AMOUNT_BEFORE = re.compile(rf"(?:\b(?P<medicine>[a-z]{{4,24}}) )??(?P<amount>{_AMOUNT})$")
 _MEDICINE_AFTER = re.compile(rf" {any_of('dose_of')} {_FILLING}")
 _TAKING = phrases("taking")
-_TAKEN = re.compile(rf"\b{any_of('taking')} (?:de la |du )?([a-z]{{3,24}})\b")
+_TAKEN = re.compile(rf"\b{any_of('taking')} (?:de la |du |ich |[oa] )?([a-z]{{3,24}})\b")
+_CARE = phrases("care")
+_LISTED = re.compile(
+    rf",? {any_of('and')} (?:{any_of('article')} )?([a-z]{{3,24}})(?=(?: \d{{1,4}})?(?:[,.?]|$))"
+)
+_HAD = re.compile(
+    rf"\b(?=\w){any_of('has', 'taking')} (?:{any_of('article')} )?(?:\w')?"
+    rf"([a-z]{{4,24}}{any_of('loose_health_ending')})\b"
+)
+_BEFORE_A_TERM = re.compile(rf"\b{any_of('before_a_health_term')} $")
 _BARE_DOSE = re.compile(rf",? {_AMOUNT}(?<=\d)(?:\b(?! ?[a-z])| (?={any_of('how_often')}\b))")
 _REST_OF_TERM = re.compile(rf"(?:{any_of('after_a_health_term')}\b){{1,3}}")
 _BEFORE_NO_HEALTH = re.compile(rf"\b{any_of('before_no_health')} $")
@@ -47,8 +57,11 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
             last_mention = index
         of_health = index - last_mention <= _TURNS_TO_A_DOSE
         spans += _doses(said, after_medicine=of_health)
-        spans += _names_taken(line) if of_health else ()
+        spans += _names_taken(line) if of_health or _CARE.search(said) else ()
+        spans += [name for _, end in spans for name in _name_listed(line, end)]
         for start, end in spans:
+            first = _BEFORE_A_TERM.search(said, max(start - 30, 0), start)
+            start = first.start() if first else start
             end = rest.end() if (rest := _REST_OF_TERM.match(said, end)) else end
             dose = _BARE_DOSE.match(said, end)
             end = dose.start() + len(dose[0].rstrip()) if dose else end
@@ -71,9 +84,13 @@ def _mentions(line: Line) -> Iterator[tuple[int, int]]:
         terms.update(word for word in distinct if word.rstrip(_VOWEL_ENDINGS) in _STEMS)
     if any(language.compounds for language in line.languages):
         terms.update(filter(_is_compound_of_a_term, distinct))
+    if line.languages:
+        had = (word[1] for word in _HAD.finditer(said))
+        terms.update(word for word in had if word not in _LOOKALIKES and word not in _COMMON)
     if terms:
         yield from (word.span() for word in _WORD.finditer(said) if word[0] in terms)
-    if any(word.startswith(_CLUES) for word in distinct - _COMMON) or "als" in distinct:
+    has_initials = not distinct.isdisjoint(("als", "r", "v", "p"))
+    if has_initials or any(word.startswith(_CLUES) for word in distinct - _COMMON):
         yield from (phrase.span() for phrase in _PHRASE.finditer(said))
         yield from (frame.span(frame.lastindex or 0) for frame in _FRAME.finditer(said))
 
@@ -81,8 +98,17 @@ def _mentions(line: Line) -> Iterator[tuple[int, int]]:
 def _names_taken(line: Line) -> Iterator[tuple[int, int]]:
     """Where health is the subject, a proper name that someone takes is a medicine."""
     for taken in _TAKEN.finditer(line.folded):
-        if line.text[taken.start(1)].isupper():
+        if line.text[taken.start(1)].isupper() and not (taken[1] in _COMMON or CUE.match(taken[1])):
             yield taken.span(1)
+
+
+def _name_listed(line: Line, end: int) -> Iterator[tuple[int, int]]:
+    """So is a name that ends a list of them."""
+    listed = _LISTED.match(line.folded, end)
+    if listed and line.text[listed.start(1)].isupper():
+        is_known = listed[1] in _COMMON or CUE.match(listed[1]) or SERVICE_NEED.match(listed[1])
+        if not is_known:
+            yield listed.span(1)
 
 
 def _is_term(word: str) -> bool:

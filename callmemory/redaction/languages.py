@@ -1,12 +1,13 @@
 """What the files in `callmemory/language/data` give redaction. `en.toml` describes each entry.
 
-A call may mix languages, so the cues of all are looked for at once. Only numerals are read by the
-language of their turn, since "once" and "um" are numbers in some and not in others.
+A call may mix languages, so the cues of all are looked for at once. Numerals and everyday words are
+read by the languages of their turn: "once" is a number only in Spanish, and a "doctor" is no "Tor".
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, Field
@@ -33,6 +34,8 @@ class _Digits(Value):
     """Digits that text2num does not read, from zero to nine, with "-" for a gap."""
     doubtful: dict[str, int | str] = Field(default_factory=dict)
     """Words that stand for a digit or a letter only among others."""
+    alphabet: _Series = ()
+    """The same, for words that stand for their first letter."""
     repeats: dict[str, int] = Field(default_factory=dict)
     months: _Series = ()
     """In order, with a slash between two names of one."""
@@ -83,7 +86,7 @@ def _language(code: str, file: _File) -> Language:
         {bare: word for bare, word in folded.items() if bare != word},
         given.joiner,
         digits,
-        given.doubtful,
+        {word: word[0] for word in map(without_accents, given.alphabet)} | given.doubtful,
         given.repeats,
         re.compile(given.phone),
     )
@@ -107,17 +110,24 @@ def words(name: str) -> frozenset[str]:
     return frozenset(without_accents(" ".join(listings)).split())
 
 
-def any_of(*names: str) -> str:
-    """A pattern for the phrases of these entries in every language."""
+def any_of(*names: str, among: Container[str] = _FILES) -> str:
+    """A pattern for the phrases of these entries, in the languages with these codes."""
     for name in names:
         _entries(name, (file.phrases for file in _FILES.values()))
-    entries = ((name, file) for name in names for file in _FILES.values() if name in file.phrases)
+    files = [file for code, file in _FILES.items() if code in among]
+    entries = ((name, file) for name in names for file in files if name in file.phrases)
     return _either(choice for entry in entries for choice in _choices(*entry))
 
 
 def phrases(*names: str) -> re.Pattern[str]:
     """Matches the phrases of these entries as whole words of a folded text."""
     return re.compile(rf"\b(?=\w){any_of(*names)}\b")
+
+
+@cache
+def phrases_among(codes: frozenset[str], *names: str) -> re.Pattern[str]:
+    """The same in some languages only."""
+    return re.compile(rf"\b(?=\w){any_of(*names, among=codes)}\b")
 
 
 def _entries(name: str, tables: Iterable[Mapping[str, str]]) -> list[str]:

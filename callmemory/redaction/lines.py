@@ -38,6 +38,8 @@ class Line(NamedTuple):
     keypad: bool = False
     languages: tuple[Language, ...] = ()
     """Besides English, which is always read."""
+    is_a_field: bool = False
+    """It begins with words that stand for its key in a payload."""
 
     @classmethod
     def of(cls, text: str, markers: re.Pattern[str] = MARKER) -> "Line":
@@ -54,6 +56,16 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         return self.plain.text
+
+    @property
+    def codes(self) -> frozenset[str]:
+        """Of every language that it is read in."""
+        return frozenset(x.code for x in (ENGLISH, *self.languages) if x is not OTHER)
+
+    @property
+    def is_unpunctuated(self) -> bool:
+        """Some recognisers mark neither a sentence nor a question."""
+        return self.text[:1].islower() and self.text[-1] not in ".?!"
 
     @property
     def may_be_english(self) -> bool:
@@ -74,13 +86,14 @@ def with_languages(lines: Sequence[Line]) -> list[Line]:
     callers = [reading for reading, x in zip(readings, lines, strict=True) if not x.by_agent]
     is_strange = {False: _is_strange(callers), True: _is_strange(readings)}
     placed: list[Line] = []
-    recent: dict[bool, tuple[Language, ...]] = {}
+    first = next((r.languages for r in readings if r.common >= 2), ())
+    recent: dict[bool, tuple[Language, ...]] = {True: first}
     for line, reading in zip(lines, readings, strict=True):
         own = reading.languages
         # Clipped English has few known words too, so a short turn counts only if all are like it.
         if reading.shows_another or (is_strange[line.by_agent] and _is_strange([reading])):
             own = (OTHER, *own)
-        elif reading.common < 2:
+        elif reading.common < 2 or not (own or reading.is_english):
             own = tuple(dict.fromkeys(own + recent.get(True, ()) + recent.get(False, ())))
         if reading.common >= 2 or own:
             recent[line.by_agent] = own
@@ -96,6 +109,8 @@ class _Reading(NamedTuple):
     languages: tuple[Language, ...]
     shows_another: bool
     """By its letters, or by the common words of a language with no file."""
+    is_english: bool
+    """By words that no other language has: "do" and "a" are Portuguese too."""
     common: int
     """How many of its words are common in the language that fits it best."""
     familiar: int
@@ -110,7 +125,9 @@ class _Reading(NamedTuple):
         familiar = common + sum(w in _FAMILIAR or w.endswith(_ENGLISH_ENDINGS) for w in said)
         familiar += len(_KNOWN_THING.findall(line.folded))
         length = len(_NO_NAME.findall(line.text))
-        return cls(languages, _shows_another(line, said, common), common, familiar, length)
+        is_english = not _ONLY_ENGLISH.isdisjoint(said)
+        shows_another = _shows_another(line, said, common)
+        return cls(languages, shows_another, is_english, common, familiar, length)
 
 
 def _is_strange(readings: Sequence[_Reading]) -> bool:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from callmemory.redaction import formats
 from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.folding import fold
-from callmemory.redaction.languages import any_of, phrases, words
+from callmemory.redaction.languages import ENGLISH, any_of, phrases, phrases_among, words
 from callmemory.redaction.lines import Line
+from callmemory.redaction.number_words import NUMBER_WORDS
 from callmemory.redaction.numbers import trimmed
 from callmemory.redaction.questions import OFFER_OF_HELP
 from callmemory.redaction.runs import Form, Run, group_lengths
@@ -26,23 +27,28 @@ from callmemory.tenants.redaction import Kind
 
 SHORTEST = 4
 LONGEST_CODE = 6
+_SHORTEST_ID = 8
+_LONGER_THAN_A_PHONE_NUMBER = 12
 _LIKE_AN_SSN = (9, 10)
 LIKE_A_CARD = re.compile(r"[2-6]\d{13,22}")  # Perhaps with its expiry and code.
 TURNS_OF_A_TOPIC = 3
 HINTED = {Kind.ONE_TIME_CODE: 4, Kind.PIN: 4, Kind.NATIONAL_ID: 6, Kind.BANK_ACCOUNT: 6}
 """The kinds that an everyday word can hint at, and how many digits it then takes."""
-_HINT = re.compile(
-    rf"\b(?=\w)(?:(?P<thing>{any_of('cue_reference')})|"
-    + "".join(f"(?P<{k}>{any_of(f'cue_{k.lower()}', f'hint_{k.lower()}')})|" for k in HINTED)
-    + rf"(?P<other_thing>{any_of('cue_thing')})|(?P<NUMBER>{any_of('secretive')}))(?:'s)?\b"
-)
 _A_CODE = re.compile(rf"(?:{any_of('cue_pin')}|{any_of('cue_some_code')})s?\b")
 _OPENS_SOMETHING = re.compile(rf" {any_of('towards')} (?:\w+ )?{any_of('locked')}\b")
 QUANTITY, NUMBER = phrases("quantity"), phrases("number")
 _FOR_A_QUANTITY = phrases("quantity", "asks_how_much")
 _REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
-_LABEL = re.compile(rf"([\w'-]+)(?:\W|\b{any_of('joins_a_label')}\b)*$")
-_SAYS_NOTHING = LINKING_WORDS | words("common") | words("vague")
+_LABEL = re.compile(rf"([\w'-]+?)(?:'s)?(?:\W|\b{any_of('joins_a_label')}\b)*$")
+_BEFORE_A_NOUN = re.compile(
+    rf"(?:^|[,:] |\b{any_of('my', 'article', 'of', 'and', 'preposition')} |\b[ld]')$"
+)
+_OF_A_CODE = (
+    *("cue_pin", "cue_one_time_code", "cue_some_code", "password", "signing_in"),
+    *("hint_pin", "hint_one_time_code"),
+)
+_STREET, _STATES = phrases("lives_at"), re.compile(rf"{any_of('is')} (?:\w{{1,3}} )?$")
+_SAYS_NOTHING = LINKING_WORDS | NUMBER_WORDS | words("common") | words("vague")
 _SENTENCE_END = re.compile(r"[.?!;] ")
 YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
 _QUANTITY_OR_RANGE = re.compile(
@@ -65,7 +71,7 @@ class NumberInContext:
     @cached_property
     def hint(self) -> str:
         """The last telling word of the sentence, or else of the question. A label outranks both."""
-        hints = list(_HINT.finditer(self.lead))
+        hints = list(_hints(self.line.codes).finditer(self.lead))
         if any(hint.lastgroup in HINTED for hint in hints):
             hints = [hint for hint in hints if not _has_its_number(hint)]
         since = self.lead[hints[-1].end() :] if hints else ""
@@ -79,6 +85,8 @@ class NumberInContext:
         # "I paid 1450 for the door" is a price, whatever else the sentence names.
         if QUANTITY.search(self.lead, max(len(self.lead) - 14, 0)):
             return ""
+        if named and _STREET.search(self.lead, named[-1].end()) and not _STATES.search(self.lead):
+            return ""
         # "The alarm for the shop is", and where adjectives follow, "o portão lateral é".
         place = _OF_A_PLACE.match(self.lead, named[-1].end()) if named else None
         if place and named[-1].lastgroup == Kind.PIN and (place[1] or self.line.languages):
@@ -89,14 +97,25 @@ class NumberInContext:
         is_outranked = named and (self.lead.endswith(", ") or _A_CODE.match(named[-1][0]))
         if self.label and not (self.is_a_code or is_outranked):
             return ""
-        hints = named or self._hints_of_the_question()
+        hints = named or self._hints_of_the_sentence_before() or self._hints_of_the_question()
         return str(hints[-1].lastgroup) if hints else ""
 
     def _hints_of_the_question(self) -> list[re.Match[str]]:
         """The "phone" of "I pinged your phone. What do you see?" is not what is asked for."""
         asked_at = len(self.question) - len(_SENTENCE_END.split(self.question)[-1])
-        hints = _telling(list(_HINT.finditer(self.question)))
+        hints = _telling(list(_hints(self.line.codes).finditer(self.question)))
+        is_asked = self.is_asked_for or "?" in self.question
+        asked_at = asked_at if is_asked else len(self.question)
         return [h for h in hints if h.start() >= asked_at or h.lastgroup != "other_thing"]
+
+    def _hints_of_the_sentence_before(self) -> list[re.Match[str]]:
+        """As in "I have the reading. It's 04729"."""
+        start = self.runs[0].start - len(self.lead)
+        before = self.line.folded[max(start - NEARBY, 0) : max(start, 0)].rstrip(".?!; ")
+        before = _SENTENCE_END.split(before)[-1]
+        if not self.lead or count_other_words(self.lead) or any(map(str.isdigit, before)):
+            return []
+        return _telling(list(_hints(self.line.codes).finditer(before)))
 
     @cached_property
     def lead(self) -> str:
@@ -121,26 +140,40 @@ class NumberInContext:
         if is_thousands or len(self.runs[0].digits) < SHORTEST or self.is_formatted:
             return False
         if not any(map(str.isdigit, written)):
-            return sum(len(piece.symbols) == 1 for piece in pieces) >= SHORTEST
+            is_in_pairs = len(pieces) > 2 and len(self.runs[0].digits) >= LONGEST_CODE
+            return is_in_pairs or sum(len(piece.symbols) == 1 for piece in pieces) >= SHORTEST
         is_plain = len(pieces) > 3 or all(piece.form is Form.PLAIN for piece in pieces)
         return is_plain and not _QUANTITY_OR_RANGE.fullmatch(written)
 
     @cached_property
     def label(self) -> str:
         """Any noun explains a number, but one in a secret's shape needs "badge number is"."""
-        if not self.noun or not self.is_a_code:
-            return self.noun
+        if not self.noun:
+            return ""
         before, _, link = self.lead.rpartition(self.noun)
-        length = len(self.digits)
+        length, start = len(self.digits), self.runs[0].start - len(link)
+        written = self.line.text[max(start - len(self.noun), 0) : start]
+        # Unknown initials may be some country's id, and an unknown name a bank or a card.
+        is_an_id = written.isupper() and link != " " and length >= _SHORTEST_ID
+        is_a_name = written.istitle() and before and self.line.may_be_english
+        is_a_bank = is_a_name and length >= _LONGER_THAN_A_PHONE_NUMBER and not NUMBER.search(link)
+        if (is_an_id or is_a_bank) and not self.line.by_agent:
+            return ""
+        is_loose = link == " " or (link == ", " and self.follows_talk_of_a_code)
+        may_be_a_verb = is_loose and written.islower() and not _BEFORE_A_NOUN.search(before)
+        may_be_a_verb &= not self.pieces[0].doubtful or self.digits.startswith("0")
+        if may_be_a_verb and (self.is_a_code or self.follows_talk_of_a_code):
+            return ""
+        if not self.is_a_code:
+            return self.noun
         is_even = len(self.pieces) > 1 and len(set(group_lengths(self.pieces))) == 1
         is_shaped = length == SHORTEST or (length == LONGEST_CODE and is_even)
         is_shaped |= link != " " and LIKE_A_CARD.fullmatch(self.digits) is not None
         is_labelled = bool(NUMBER.search(before[-12:] + link))
         # An English recogniser regroups digits, loses or adds one, and mishears their name.
         if not self.line.languages:
-            start = self.runs[0].start - len(link)
             is_shaped |= length in _LIKE_AN_SSN or (length <= LONGEST_CODE and link != " ")
-            is_shaped |= self.line.text.endswith(self.noun.upper(), 0, start)
+            is_shaped |= written.isupper()
             is_labelled &= length != _LIKE_AN_SSN[0]
         return self.noun if is_labelled or not is_shaped else ""
 
@@ -168,7 +201,8 @@ class NumberInContext:
     @property
     def is_asked_for(self) -> bool:
         question = _SENTENCE_END.split(self.question)[-1]
-        is_a_question = "?" in question or bool(_REQUEST.search(question))
+        is_unpunctuated = question == self.question and question[-1:].isalpha()
+        is_a_question = "?" in question or is_unpunctuated or bool(_REQUEST.search(question))
         has_content = any(map(is_content, WORD.findall(question)))
         return is_a_question and has_content and not _AGAIN.search(question)
 
@@ -178,8 +212,21 @@ class NumberInContext:
         following = word_after(self.runs[-1], self.lines[self.runs[-1].line].text)
         if self.is_a_code and not following.istitle():
             return False
-        following = fold(following)
-        return is_content(following) and following not in FORMATS
+        word = fold(following)
+        if not is_content(word) or word in FORMATS:
+            return False
+        is_a_noun = word in UNITS or not following.islower() or word.endswith("s")
+        return is_a_noun or self.is_round or not self.follows_talk_of_a_code
+
+    @cached_property
+    def follows_talk_of_a_code(self) -> bool:
+        at, start = self.runs[0].line, self.runs[0].start
+        earlier = [
+            line.folded[-2 * NEARBY :] for line in self.lines[max(at - TURNS_OF_A_TOPIC, 0) : at]
+        ]
+        here = self.line.folded[max(start - 2 * NEARBY, 0) : start]
+        of_a_code = phrases_among(self.line.codes, *_OF_A_CODE)
+        return len(self.digits) <= 8 and any(map(of_a_code.search, [*earlier, here]))
 
     @property
     def is_dated(self) -> bool:
@@ -203,10 +250,23 @@ class NumberInContext:
 
     @property
     def is_a_phone_number(self) -> bool:
-        is_local = any(language.phone.fullmatch(self.digits) for language in self.line.languages)
+        spoken = self.line.languages or (ENGLISH,)
+        is_local = any(language.phone.fullmatch(self.digits) for language in spoken)
         is_shaped = is_local or formats.is_phone_number(self.pieces)
         is_short = not self.hint and group_lengths(self.pieces) == (3, 4)
         return is_short or (is_shaped and not self.hint.endswith(("ACCOUNT", "_ID")))
+
+
+@cache
+def _hints(codes: frozenset[str]) -> re.Pattern[str]:
+    entries: dict[str, tuple[str, ...]] = {
+        "thing": ("cue_reference",),
+        **{kind: (f"cue_{kind.lower()}", f"hint_{kind.lower()}") for kind in HINTED},
+        "other_thing": ("cue_thing",),
+        Kind.NUMBER: ("secretive",),
+    }
+    groups = (f"(?P<{group}>{any_of(*names, among=codes)})" for group, names in entries.items())
+    return re.compile(rf"\b(?=\w)(?:{'|'.join(groups)})(?:'s)?\b")
 
 
 def _has_its_number(hint: re.Match[str]) -> bool:

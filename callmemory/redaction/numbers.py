@@ -66,7 +66,7 @@ def _secrets_of_side(
         *_ibans(pieces, checked=dictation.is_reference),
         *_national_ids(dictation, runs, lines),
     ]
-    by_shape = by_shape or list(_cards(dictation, runs))
+    by_shape = by_shape or list(_cards(dictation, runs, is_a_field=lines[runs[0].line].is_a_field))
     kind = _announced_kind(dictation, pieces, lines)
     if kind is None:
         yield from by_shape
@@ -179,7 +179,9 @@ def _national_ids(
         yield SecretNumber(Kind.NATIONAL_ID, digits)
 
 
-def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
+def _cards(
+    dictation: Dictation, runs: Sequence[Run], *, is_a_field: bool
+) -> Iterator[SecretNumber]:
     """Luhn's check passes one number in ten, so a card must also begin and end at a pause."""
     digits = _Symbols([piece for run in runs for piece in run.pieces if piece.symbols.isdigit()])
     total = len(digits.text)
@@ -189,7 +191,7 @@ def _cards(dictation: Dictation, runs: Sequence[Run]) -> Iterator[SecretNumber]:
     is_account = dictation.kinds == (Kind.BANK_ACCOUNT,)
     taken = 0
     for start in sorted(pauses):
-        if start < taken or (start == 0 and dictation.is_reference and dictation.is_named):
+        if start < taken or (start == 0 and dictation.is_reference and is_a_field):
             continue
         for end in (start + length for length in formats.CARD_LENGTHS if start + length <= total):
             candidate, rest = digits.text[start:end], total - end

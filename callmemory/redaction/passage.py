@@ -145,8 +145,7 @@ class Passage:
         if self._is_speech and Kind.VERIFICATION not in kept:
             found += (
                 Finding(index, Span(*date, Kind.VERIFICATION, Rule.SHAPE))
-                for index, line in enumerate(self._lines)
-                for date in bare_birth_dates(line)
+                for index, date in bare_birth_dates(self._lines)
             )
         for index, span in found:
             self._spans[index].append(span)

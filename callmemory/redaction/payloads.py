@@ -150,7 +150,7 @@ class _Reader:
         if len(kinds) == 1 and (kind := kinds.pop()) and kind not in self._rules.kept:
             self._remember(text, kind, place)
             return one_by_one
-        passage = self._passage(keys.label_for(place.key) + text)
+        passage = self._passage(text, keys.label_for(place.key))
         is_named = isinstance(value, dict) and any(map(keys.label_for, map(keys.words_of, value)))
 
         def redacted() -> JsonValue:
@@ -195,13 +195,15 @@ class _Reader:
 
     def _read_text(self, text: str, label: str) -> Callable[[], str]:
         """`label` is read as if it stood before the text."""
-        passage = self._passage(label + text)
+        passage = self._passage(text, label)
         return lambda: passage().redacted(0, since=len(label))
 
-    def _passage(self, text: str) -> Callable[[], Passage]:
+    def _passage(self, value: str, label: str) -> Callable[[], Passage]:
         """Search results repeat their values, so each distinct one is read once."""
+        text = label + value
         if text not in self._passages:
-            passage = Passage([Line.of(text, self._rules.markers)], self._findings, is_speech=False)
+            line = Line.of(text, self._rules.markers)._replace(is_a_field=bool(label))
+            passage = Passage([line], self._findings, is_speech=False)
 
             def finished() -> Passage:
                 passage.find_repeats()

@@ -118,7 +118,7 @@ def _asked_for(line: Line) -> Item | None:
         offer = OFFER_OF_HELP.search(sentence)
         if offer and not _ANY_ITEM.search(sentence, offer.end()):
             asked = None
-        elif item is not None and (is_request or _is_bare_prompt(sentence)):
+        elif item is not None and (is_request or (asked is None and _is_bare_prompt(sentence))):
             asked = item
     return asked
 

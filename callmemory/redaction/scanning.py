@@ -168,7 +168,8 @@ class _Reader:
         if len(word) == 4 and 0 < len(run.pieces) <= 4 and _IBAN_START.fullmatch(run.symbols):
             return True
         is_known = word in FILLERS or word in UNITS or word in FORMATS
-        is_block = self._written(at).isupper() and not is_known
+        is_apart = len(word) > 2 and not run.pieces and not self._next(at)  # "the SMS, 550219"
+        is_block = self._written(at).isupper() and not (is_known or is_apart)
         return word == "gb" or (is_block and word.isascii() and word != "is")
 
     def _example_length(self, at: int) -> int:
@@ -188,7 +189,8 @@ class _Reader:
         if before not in _BEFORE_A_COUNT and (self._words[at] != "one" or before not in _WHICH):
             return False
         is_small = self._words[at].isalpha() or len(self._words[at]) == 1
-        is_followed = following in NUMBER_WORDS or following in HOMOPHONES or following.isdigit()
+        is_followed = following in NUMBER_WORDS or following in HOMOPHONES
+        is_followed |= following.isdigit() and (len(following) < 4 or self._words[at].isdigit())
         return is_small and not is_followed and self._words[max(at - 2, 0)] in ("the", "your")
 
     def _is_year(self, at: int) -> bool:

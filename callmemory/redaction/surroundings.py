@@ -17,7 +17,7 @@ WORD = re.compile(r"[\w']+")
 CLAUSE_BREAK = re.compile(r"[,.;?!](?=\s)")
 MONTH_AND_YEAR = re.compile(r"(?:0?[1-9]|1[0-2])(?:[-/]30|[-/.:](?:2[4-9]|3[1-9]))\b")
 
-_NEXT_WORD = re.compile(r" +([\w']+)")
+_NEXT_WORD = re.compile(r"(?: +|-(?=[^\W\d]{3}))([\w']+)")
 _OF_A_CARD = phrases("cue_card", "cue_expiry", "cue_security_code", "paying")
 _MESSAGE = phrases("message")
 _READING_OUT = phrases("reading_out")

@@ -20,7 +20,6 @@ from callmemory.redaction.number_context import (
     NUMBER,
     QUANTITY,
     SHORTEST,
-    TURNS_OF_A_TOPIC,
     YEAR_OR_ROUND,
     NumberInContext,
     is_content,
@@ -38,12 +37,18 @@ from callmemory.redaction.surroundings import (
 from callmemory.tenants.redaction import Kind
 
 _TURNS_AFTER_A_CARD = 4
-_OF_A_CODE = phrases(
-    "cue_pin", "cue_one_time_code", "cue_some_code", "password", "hint_pin", "hint_one_time_code"
-)
-_NUMBER_OR_QUANTITY = phrases("number", "asks_how_much")
+_WHOLE_BY_ITSELF = 9
+_TURNS_AFTER_A_BRANCH = 2
+_OF_A_BRANCH = (5, 6, 9)
+"""The lengths of transit numbers, sort codes and routing numbers. An account comes next."""
+_NUMBER_OR_QUANTITY = phrases("number", "asks_how_much", "measure")
 _GIVEN = re.compile(rf"\b{any_of('stands_for_a_code')}{any_of('is')} (?:\w{{2,3}} )?$")
 _PAYS_WITH = re.compile(rf"\b{any_of('paying')}\b.* {any_of('of')} $")
+_OF, _IS = (
+    re.compile(rf"\b{any_of('of')} $"),
+    re.compile(rf"{any_of('is')} (?!\d|{any_of('my')}\b)"),
+)
+_TIME_OR_SUM = re.compile(r"1[0-2](?:15|30|45)|[1-9]\d+00")
 _SAID = re.compile(r"[\d\0]")
 _INITIALS = re.compile(r"(?:[OA] )?[A-Z]{2,4}(?![A-Za-z])")
 
@@ -56,18 +61,21 @@ def find_unexplained(
     references: Container[str],
 ) -> Iterator[tuple[Dictation, SecretNumber]]:
     """`references` are the digits that the call's tools give as order numbers and the like."""
-    card_ends_at = -_TURNS_AFTER_A_CARD - 1
+    card_ends_at = branch_at = -_TURNS_AFTER_A_CARD - 1
     for dictation, found in sorted(dictations, key=lambda pair: pair[0].runs[0].pieces[0]):
         secrets = list(found)
         for runs in () if found else _numbers_in(dictation, lines, references):
             number = _Number(dictation, runs, lines)
             after_card = runs[0].line - card_ends_at <= _TURNS_AFTER_A_CARD
             echo = secrets and lines[runs[0].line].by_agent and (secrets[0].kind, Rule.REPEAT)
-            if verdict := echo or number.verdict(after_card=after_card):
+            after_branch = runs[0].line - branch_at <= _TURNS_AFTER_A_BRANCH
+            if verdict := echo or number.verdict(after_card=after_card, after_branch=after_branch):
                 secrets.append(SecretNumber(verdict[0], trimmed(number.pieces), verdict[1]))
                 yield dictation, secrets[-1]
         if any(secret.kind in (Kind.CARD, Kind.EXPIRY) for secret in secrets):
             card_ends_at = dictation.runs[-1].line
+        if secrets and secrets[0].kind is Kind.BANK_ACCOUNT and dictation.said in _OF_A_BRANCH:
+            branch_at = dictation.runs[-1].line
 
 
 def _numbers_in(
@@ -94,6 +102,7 @@ def _goes_on(last: Run, run: Run, said: str) -> bool:
         return False
     between = said[last.end if last.line == run.line else max(run.start - NEARBY, 0) : run.start]
     is_aside = len(run.digits) <= 2 or YEAR_OR_ROUND.fullmatch(run.digits)
+    is_aside = is_aside or min(len(last.digits), len(run.digits)) >= _WHOLE_BY_ITSELF
     is_apart = (is_aside and len(last.digits) >= SHORTEST) or is_content(word_after(run, said))
     link = WORD.findall(between)
     is_a_remark = len(link) > 2 or count_other_words(between) > 1 or any(map(is_content, link))
@@ -102,14 +111,15 @@ def _goes_on(last: Run, run: Run, said: str) -> bool:
 
 
 class _Number(NumberInContext):
-    def verdict(self, *, after_card: bool) -> Verdict | None:
+    def verdict(self, *, after_card: bool, after_branch: bool) -> Verdict | None:
         is_long_enough = len(self.digits) >= SHORTEST
         if is_long_enough and any(OTHER in self.lines[run.line].languages for run in self.runs):
             return Kind.NUMBER, Rule.OTHER_LANGUAGE
         lead = f"{self.lead}to " if self.pieces[0].doubtful else self.lead
         if _PAYS_WITH.search(lead) and formats.looks_like_major_card(self.digits[:16]):
             return Kind.CARD, Rule.SUSPECT
-        is_renamed = self.noun and self.hint in HINTED and not self.dictation.is_named
+        may_be_another = self.noun or (self.hint == Kind.ONE_TIME_CODE and len(self.digits) <= 8)
+        is_renamed = may_be_another and self.hint in HINTED and not self.dictation.is_named
         if self.dictation.is_reference and not is_renamed:
             return None
         if self.hint in HINTED and self._fits(Kind(self.hint)):
@@ -118,6 +128,9 @@ class _Number(NumberInContext):
             return None
         if not self.is_counted and formats.is_bank_details(self.pieces):
             return Kind.BANK_ACCOUNT, Rule.SHAPE
+        is_bare = not (self.label or self.line.by_agent or self.is_formatted or self.is_counted)
+        if after_branch and is_bare and len(self.digits) > LONGEST_CODE:
+            return Kind.BANK_ACCOUNT, Rule.SUSPECT
         if self._is_like_a_card():
             return Kind.CARD, Rule.SUSPECT
         if after_card and self._is_a_cards_detail():
@@ -136,6 +149,9 @@ class _Number(NumberInContext):
         if HINTED[kind] == SHORTEST and self.label and is_unlike and _SAID.search(self.lead):
             return False
         is_a_sum = kind is Kind.BANK_ACCOUNT or self.is_round or QUANTITY.search(self.lead[-12:])
+        # "The door on 1204 is stuck."
+        if _OF.search(self.lead) and _IS.match(self.line.folded, self.runs[0].end):
+            return False
         is_a_price = self.is_formatted and is_a_sum
         is_named = self.label and self.line.languages and not self.is_round
         is_a_count = self.is_counted and not is_named
@@ -175,28 +191,36 @@ class _Number(NumberInContext):
             return None
         is_a_quantity = self.is_formatted or self.is_round
         if self.hint == Kind.NUMBER:
-            return Rule.UNEXPLAINED if self.is_formatted else Rule.SUSPECT
+            return self._rule_for_one_that_is_used()
         is_given = _GIVEN.search(self.lead)
-        if (self.label and not is_given) or is_a_quantity or self.dictation.kinds:
+        # Too few digits for what was announced are its last ones, if they come straight after.
+        is_an_ending = self.dictation.is_named or self.dictation.is_asked or not self.is_a_code
+        if (
+            (self.label and not is_given)
+            or is_a_quantity
+            or (self.dictation.kinds and is_an_ending)
+        ):
             return None
         if self.line.by_agent:
             is_a_code = is_given or (self.is_spelled_out and len(self.pieces) >= SHORTEST)
-            return Rule.SUSPECT if is_a_code and self._follows_talk_of_a_code() else None
-        if not self.is_a_code and (self.is_asked_for or QUANTITY.search(self.lead)):
+            return Rule.SUSPECT if is_a_code and self.follows_talk_of_a_code else None
+        near = self.lead[-12:] if self.follows_talk_of_a_code else self.lead
+        if not self.is_a_code and QUANTITY.search(near):
             return None
         if self.is_asked_for and _NUMBER_OR_QUANTITY.search(self.question):
             return None
-        if self._follows_talk_of_a_code():
+        if self.follows_talk_of_a_code:
             return Rule.SUSPECT
+        if self.is_asked_for and not self.is_a_code:
+            return None
         # Initials name "ICE 1008". In English, those of a long number may be a misheard "SSN".
         may_be_named = len(self.digits) < LONGEST_CODE or self.line.languages
         is_named = may_be_named and _INITIALS.match(self.line.text, self.runs[0].start)
         return None if is_named or NUMBER.search(self.question) else Rule.UNEXPLAINED
 
-    def _follows_talk_of_a_code(self) -> bool:
-        at, start = self.runs[0].line, self.runs[0].start
-        earlier = [
-            line.folded[-2 * NEARBY :] for line in self.lines[max(at - TURNS_OF_A_TOPIC, 0) : at]
-        ]
-        here = self.line.folded[max(start - 2 * NEARBY, 0) : start]
-        return len(self.digits) <= 8 and any(map(_OF_A_CODE.search, [*earlier, here]))
+    def _rule_for_one_that_is_used(self) -> Rule | None:
+        """There is a time in "make it 1230", and a sum in "set it to 1500"."""
+        is_ordinary = _TIME_OR_SUM.fullmatch(self.digits) and not self.is_a_code
+        if is_ordinary and not self.follows_talk_of_a_code:
+            return None
+        return Rule.UNEXPLAINED if self.is_formatted else Rule.SUSPECT

@@ -95,7 +95,7 @@ def test_secret_numbers_go_and_their_neighbours_stay(script):
 @pytest.mark.parametrize(
     "script",
     [
-        "C: My order number is 4532015112830366.",
+        "C: My order number is 4532015112830367.",
         "C: The parcel is 9400 1000 0000 0000 0000 00.",
         "C: I lost my card, call me on 415 555 0132.",
         "C: I lost my card. / A: i've blocked the card what is your phone number / C: 715 139 0787",
