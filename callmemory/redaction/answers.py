@@ -132,7 +132,8 @@ def _next_remark(said: str, start: int, item: Item) -> int:
 
 def _end_of_answer(said: str, start: int) -> int:
     for turn in _END_OF_ANSWER.finditer(said, start):
-        if not _STILL_ANSWERING.search(said, turn.start(), turn.end() + 25):
+        is_a_guess = turn["clause"] and _GUESS.match(said, turn.start() + 2)
+        if not (is_a_guess or _STILL_ANSWERING.search(said, turn.start(), turn.end() + 25)):
             return turn.start()
         if turn.start() == start and not turn["clause"] and "?" in said[start : start + 80]:
             return start

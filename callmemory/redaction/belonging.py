@@ -30,7 +30,7 @@ _SENTENCE_END = re.compile(r"[.?!] ")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[,.;?!]|$)")
 _INTRODUCED = re.compile(rf"(?:\b{any_of('introduces')}|[:=])\W*$")
 _YEAR = re.compile(r"20[0-3]\d")
-_QUANTITY = phrases("quantity")
+_QUANTITY, _GUESS = phrases("quantity"), phrases("guessing")
 
 
 class Belonging:
@@ -95,12 +95,16 @@ class Belonging:
         if not current.kinds:
             return other_words <= 2 and (not current.runs or self._previous is None)
         if current.could_have_ended:
-            is_another_try = is_correction(_SENTENCE_END.split(lead)[-1]) and other_words <= 2
-            is_another_try &= self._idle <= 1
-            return is_another_try and len(run.symbols) == current.said and self._ends_clause()
+            return other_words <= 2 and self._is_another_try()
         if current.runs:
             return len(run.symbols) > 2 or self._ends_clause()
         return self._begins_the_secret()
+
+    def _is_another_try(self) -> bool:
+        """As in "6318. No, better 6381" and "1984, or 1985"."""
+        lead = _SENTENCE_END.split(self.lead)[-1]
+        is_alike = self._idle <= 1 and len(self._run.symbols) == self._open.said
+        return is_alike and self._ends_clause() and bool(is_correction(lead) or _GUESS.search(lead))
 
     def _begins_the_secret(self) -> bool:
         """Whether a number among other words is the one that was announced."""

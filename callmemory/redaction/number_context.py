@@ -159,10 +159,8 @@ class NumberInContext:
         is_a_bank = is_a_name and length >= _LONGER_THAN_A_PHONE_NUMBER and not NUMBER.search(link)
         if (is_an_id or is_a_bank) and not self.line.by_agent:
             return ""
-        is_loose = link == " " or (link == ", " and self.follows_talk_of_a_code)
-        may_be_a_verb = is_loose and written.islower() and not _BEFORE_A_NOUN.search(before)
-        may_be_a_verb &= not self.pieces[0].doubtful or self.digits.startswith("0")
-        if may_be_a_verb and (self.is_a_code or self.follows_talk_of_a_code):
+        is_doubted = self.is_a_code or self.follows_talk_of_a_code
+        if is_doubted and written.islower() and self._may_be_a_verb(before, link):
             return ""
         if not self.is_a_code:
             return self.noun
@@ -176,6 +174,15 @@ class NumberInContext:
             is_shaped |= written.isupper()
             is_labelled &= length != _LIKE_AN_SSN[0]
         return self.noun if is_labelled or not is_shaped else ""
+
+    def _may_be_a_verb(self, before: str, link: str) -> bool:
+        """True of the "shows" of "it shows 4821", and false of the "shack" of "the shack 4821"."""
+        is_loose = link == " " or (link == ", " and self.follows_talk_of_a_code)
+        follows_for = self.pieces[0].doubtful and not self.digits.startswith("0")
+        is_german = any(language.compounds for language in self.line.languages[:1])
+        needs_a_capital = is_german and not self.line.is_unpunctuated
+        is_a_noun = not needs_a_capital and _BEFORE_A_NOUN.search(before)
+        return is_loose and not (follows_for or is_a_noun)
 
     @cached_property
     def noun(self) -> str:

@@ -63,7 +63,8 @@ _USED_IN_WORDS = re.compile(
     rf"(?:\b(?i:{any_of('before_a_password')})(?: in)?,? |(?<=[a-z,] )(?=[A-Z])"
     r"|(?:^|(?<=[.!?] ))(?:(?P<opener>[A-Z][a-z]{2,20}) (?=[A-Z])|(?=[A-Z]\w+ \d+[,.])))"
     r"(?P<value>(?P<words>(?:[A-Za-z][a-z]{2,20} ){1,3}?)"
-    rf"(?:\d(?:-?\d){{0,3}}(?![-:.,]?\d)|(?:oh )?{NUMERAL}(?:[ -]{NUMERAL}){{0,3}}(?! {NUMERAL}\b)))\b"
+    rf"(?:\d(?:-?\d){{0,3}}(?![-:.,]?\d)"
+    rf"|(?:oh )?{NUMERAL}(?:[ -]{NUMERAL}){{0,3}}(?! {NUMERAL}\b)))\b"
 )
 """A recogniser writes "Tigerlily9" as "Tiger Lily 9"."""
 _BEFORE_A_NAME = re.compile(rf"\b(?!to |para |a ){any_of('my', 'of', 'article', 'preposition')} $")

@@ -101,8 +101,8 @@ def _goes_on(last: Run, run: Run, said: str) -> bool:
     if len(last.digits) < SHORTEST < len(run.digits):
         return False
     between = said[last.end if last.line == run.line else max(run.start - NEARBY, 0) : run.start]
-    is_aside = len(run.digits) <= 2 or YEAR_OR_ROUND.fullmatch(run.digits)
-    is_aside = is_aside or min(len(last.digits), len(run.digits)) >= _WHOLE_BY_ITSELF
+    are_whole = min(len(last.digits), len(run.digits)) >= _WHOLE_BY_ITSELF
+    is_aside = are_whole or len(run.digits) <= 2 or YEAR_OR_ROUND.fullmatch(run.digits)
     is_apart = (is_aside and len(last.digits) >= SHORTEST) or is_content(word_after(run, said))
     link = WORD.findall(between)
     is_a_remark = len(link) > 2 or count_other_words(between) > 1 or any(map(is_content, link))
