@@ -15,6 +15,7 @@ from callmemory.redaction.passwords import OF_A_PASSWORD, find_passwords, speaks
 from callmemory.redaction.questions import Item
 from callmemory.redaction.scanning import find_runs
 from callmemory.redaction.statements import find_statements, without_punctuation
+from callmemory.redaction.surroundings import NEARBY
 
 
 class Answer(NamedTuple):
@@ -49,6 +50,7 @@ _LIKING = re.compile(r"\W*(?:it's )?(?:i|we) (?:love|like)(?: [\w'-]+){1,3}\W*")
 """Many passwords begin so."""
 _SMALL = re.compile(r"\d|[a-z]{3,5}")
 _TURNS_ABOUT_A_PASSWORD = 3
+_OPENING = 40
 _PAUSE = re.compile(r"[,.!?;:>\]]\s+|\0")
 
 
@@ -64,7 +66,8 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
             spans = _answer(line, item) if item else iter(())
         if item is not None:
             for start, end in spans:
-                lead_in = 0 if line.by_agent else len(_PAUSE.split(line.folded[:start])[-1])
+                before = line.folded[max(start - NEARBY, 0) : start]
+                lead_in = 0 if line.by_agent else len(_PAUSE.split(before)[-1])
                 yield Answer(index, start, end, item, Rule.ANSWER, lead_in)
         named_at = index if OF_A_PASSWORD.search(line.folded) else named_at
         signing_in_at = index if speaks_of_signing_in(line) else signing_in_at
@@ -75,6 +78,7 @@ def find_answers(lines: Sequence[Line]) -> Iterator[Answer]:
             announced, named_at = Item.PASSWORD, index
         for start, end in find_passwords(line, is_named=is_named, is_signing_in=is_signing_in):
             yield Answer(index, start, end, Item.PASSWORD, Rule.NAMED)
+            named_at = index
         for start, end, stated in find_statements(line, verifying=context.verifying):
             if start < end:
                 yield Answer(index, start, end, stated, Rule.NAMED)
@@ -88,6 +92,9 @@ def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     for start, end in sentence_spans(line.text) if item is Item.PASSWORD else ():
         if _LIKING.fullmatch(said, start, end):
             yield from without_punctuation(said, start, end)
+    for run in find_runs(line, 0) if item in (Item.PASSWORD, Item.SECURITY_ANSWER) else ():
+        if run.symbols.isalpha() and len(run.pieces) > 3:
+            yield run.start, run.end
     while (start := skip_lead_in(said, position)) < len(said):
         end = min(_end_of_answer(said, start), _next_remark(said, start, item))
         if end > start:
@@ -145,7 +152,7 @@ def _read_back(line: Line, item: Item) -> Iterator[tuple[int, int]]:
     if item is Item.BIRTH_DATE:
         for date in DATE.finditer(line.folded):
             is_repeat = (
-                date.start() < 40 and " " in date[0] and "?" in line.folded[date.end() :][:3]
+                date.start() < _OPENING and " " in date[0] and "?" in line.folded[date.end() :][:3]
             )
             if is_repeat or _is_past_year(date[0]):
                 yield date.span()
@@ -154,7 +161,8 @@ def _read_back(line: Line, item: Item) -> Iterator[tuple[int, int]]:
             letters = sum(symbol.isalpha() for symbol in run.symbols)
             is_spelled = len(run.pieces) >= (2 if letters < len(run.symbols) else 3)
             is_labelled = _A_THING.search(line.folded, max(run.start - 30, 0), run.start)
-            if letters >= 2 and is_spelled and not is_labelled:
+            is_said_back = run.start < _OPENING or "?" in line.folded[run.end :][:_OPENING]
+            if letters >= 2 and is_spelled and is_said_back and not is_labelled:
                 yield run.start, run.end
 
 

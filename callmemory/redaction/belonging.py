@@ -103,7 +103,7 @@ class Belonging:
     def _is_another_try(self) -> bool:
         """As in "6318. No, better 6381" and "1984, or 1985"."""
         lead = _SENTENCE_END.split(self.lead)[-1]
-        is_alike = self._idle <= 1 and len(self._run.symbols) == self._open.said
+        is_alike = self._idle <= 2 and len(self._run.symbols) == self._open.said
         return is_alike and self._ends_clause() and bool(is_correction(lead) or _GUESS.search(lead))
 
     def _begins_the_secret(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.answers import skip_lead_in
 from callmemory.redaction.cues import CUE, LINKING_WORDS, Topic, find_cues
+from callmemory.redaction.dates import MONTH_NUMBERS
 from callmemory.redaction.formats import length_of
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Finding, Line
@@ -31,6 +32,9 @@ _IS = re.compile(rf"(?:{any_of('is')}|(?<=s)),? ")
 
 _KEY_BEFORE = re.compile(rf"\b{any_of('keypad_symbol')}[,.]? $")
 _KEY_AFTER = re.compile(rf",? {any_of('keypad_symbol')}\b")
+_BEFORE_AN_EXPIRY = re.compile(
+    rf"\b(?:end of|(?:next )?(?:{'|'.join(MONTH_NUMBERS)})(?:,? (?:so|of))?,?) $"
+)
 _WORD_BEFORE = re.compile(r"(?<![\w'])(?=^|[a-z]+[ -]$)([a-z]+)[,.]?[ -]$")
 _WORD_AFTER = re.compile(r",?[ -]([a-z]+)(?=[,.?!]|$|[ -]\d)")
 
@@ -58,6 +62,8 @@ def with_misheard_words(
         since = max(start - NEARBY, 0)
         if span.kind is Kind.PIN and (key := _KEY_BEFORE.search(said, since, start)):
             start = key.start()
+        if span.kind is Kind.EXPIRY and (month := _BEFORE_AN_EXPIRY.search(said, since, start)):
+            start = month.start()
         if span.kind is Kind.PIN and (key := _KEY_AFTER.match(said, end)):
             end = key.end()
         if is_short and lines[index].may_be_english:

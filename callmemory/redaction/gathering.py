@@ -30,6 +30,7 @@ from callmemory.tenants.redaction import Kind
 _MOST_IDLE_TURNS = 6
 """How many turns without a digit a question or a half-said number stays open for."""
 _LONGER_THAN_A_PHONE_NUMBER = 14
+_BEFORE_THE_LAST_FOUR = 12
 
 _NAMED_AFTER = re.compile(
     rf"(?:{any_of('is')}|\W{{1,3}}{any_of('it_is', 'same_as')}| as) (?:{any_of('my')} )?(?:\w+ )?"
@@ -271,6 +272,8 @@ class _Collector:
         """The last digits of a phone or a card are no secret, but those of an id or a PIN are."""
         kinds = self._open.kinds
         is_unbegun = self._open.said <= 1  # "The one ending 4410."
+        if not kinds and self._idle == 0 and self._open.said == _BEFORE_THE_LAST_FOUR:
+            return self._open.is_reference
         return not kinds or (is_unbegun and kinds in ((Kind.ONE_TIME_CODE,), (Kind.CARD,)))
 
     def _belonging(self, run: Run) -> Belonging:

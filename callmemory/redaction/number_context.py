@@ -38,6 +38,16 @@ _A_CODE = re.compile(rf"(?:{any_of('cue_pin')}|{any_of('cue_some_code')})s?\b")
 _OPENS_SOMETHING = re.compile(rf" {any_of('towards')} (?:\w+ )?{any_of('locked')}\b")
 QUANTITY, NUMBER = phrases("quantity"), phrases("number")
 _FOR_A_QUANTITY = phrases("quantity", "asks_how_much")
+_A_NUMBER = rf"(?!digit|chiffre|ziffer){any_of('number')}"
+_NAMED_NUMBER = re.compile(
+    rf"\b(?:\w{{3,24}}nummer|{_A_NUMBER} {any_of('of', 'preposition')} "
+    rf"(?:{any_of('my')} |l')?(?P<after>\w+)"
+    rf"|(?=(?P<before>\w+) {_A_NUMBER}\b)\w+)\b"
+)
+_ASKS_FOR_A_NUMBER = re.compile(rf"\b{_A_NUMBER}\b")
+_LIKE_A_BIRTH_DATE = re.compile(r"\d{3,4}[3-9]\d|\d{3,4}19\d\d")
+_SAID = re.compile(r"\0|\d(?:[-,. ]{0,2}\d){3}")
+_FULL_NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+, $")
 _REQUEST, _AGAIN = phrases("request", "new_question"), phrases("again")
 _LABEL = re.compile(rf"([\w'-]+?)(?:'s)?(?:\W|\b{any_of('joins_a_label')}\b)*$")
 _BEFORE_A_NOUN = re.compile(
@@ -49,6 +59,7 @@ _OF_A_CODE = (
 )
 _STREET, _STATES = phrases("lives_at"), re.compile(rf"{any_of('is')} (?:\w{{1,3}} )?$")
 _SAYS_NOTHING = LINKING_WORDS | NUMBER_WORDS | words("common") | words("vague")
+_CLAUSE_END = re.compile(rf"[,.?!;] (?!\d)| {any_of('and')} ")
 _SENTENCE_END = re.compile(r"[.?!;] ")
 YEAR_OR_ROUND = re.compile(r"(?:19|20)\d\d|[1-9]\d{0,2}0{2,4}")
 _QUANTITY_OR_RANGE = re.compile(
@@ -56,7 +67,7 @@ _QUANTITY_OR_RANGE = re.compile(
     r"|[1-9]\d{0,3} (?:to|for|and) [1-9]\d{0,3}|\d+0-\d+0"
 )
 _OF_A_PLACE = re.compile(rf" (?:({any_of('of')}) (?:\w+ )?)?\w+{any_of('is')} $")
-_AMOUNT = re.compile(r"\d{1,3}[.,]\d{3}(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
+_AMOUNT = re.compile(r"\d{1,3}(?:[.,]\d{3}|,\d{3},000)(?:[.,]\d\d)?|\d{1,5}[.,]\d\d")
 
 
 class NumberInContext:
@@ -159,6 +170,12 @@ class NumberInContext:
         is_a_bank = is_a_name and length >= _LONGER_THAN_A_PHONE_NUMBER and not NUMBER.search(link)
         if (is_an_id or is_a_bank) and not self.line.by_agent:
             return ""
+        is_a_person = _FULL_NAME.search(self.line.text, max(start - 30, 0), self.runs[0].start)
+        if is_a_person and _LIKE_A_BIRTH_DATE.fullmatch(self.digits):
+            return ""
+        is_loose = link == ", " and written.islower() and not _STREET.search(before)
+        if is_loose and length in (SHORTEST, LONGEST_CODE) and self.follows_talk_of_a_code:
+            return ""
         is_doubted = self.is_a_code or self.follows_talk_of_a_code
         if is_doubted and written.islower() and self._may_be_a_verb(before, link):
             return ""
@@ -213,6 +230,17 @@ class NumberInContext:
         has_content = any(map(is_content, WORD.findall(question)))
         return is_a_question and has_content and not _AGAIN.search(question)
 
+    @cached_property
+    def is_asked_by_name(self) -> bool:
+        """The question says what number it wants: "your badge number", not "the nine digits"."""
+        names = (
+            match["before"] or match["after"] for match in _NAMED_NUMBER.finditer(self.question)
+        )
+        is_unlike_a_card = not LIKE_A_CARD.fullmatch(self.digits)
+        if is_unlike_a_card and _ASKS_FOR_A_NUMBER.search(self.question):
+            return True
+        return any(name is None or is_content(name) for name in names)
+
     @property
     def is_counted(self) -> bool:
         """As in "1450 Harbour Road" and "1100 kWh"."""
@@ -223,15 +251,21 @@ class NumberInContext:
         if not is_content(word) or word in FORMATS:
             return False
         is_a_noun = word in UNITS or not following.islower() or word.endswith("s")
-        return is_a_noun or self.is_round or not self.follows_talk_of_a_code
+        is_known = _STREET.fullmatch(word) or QUANTITY.fullmatch(word)
+        return bool(is_a_noun or is_known or self.is_round) or not self.follows_talk_of_a_code
 
     @cached_property
     def follows_talk_of_a_code(self) -> bool:
+        """The talk is over once the code has been said and the other party has moved on."""
         at, start = self.runs[0].line, self.runs[0].start
         earlier = [
             line.folded[-2 * NEARBY :] for line in self.lines[max(at - TURNS_OF_A_TOPIC, 0) : at]
         ]
-        here = self.line.folded[max(start - 2 * NEARBY, 0) : start]
+        is_over = len(earlier) > 1 and _SAID.search(earlier[-2]) and not self.is_spelled_out
+        if is_over and self.question and not _AGAIN.search(self.question):
+            earlier = [self.question]
+        after = _CLAUSE_END.split(self.line.folded[start : start + NEARBY])[0]
+        here = self.line.folded[max(start - 2 * NEARBY, 0) : start] + after
         of_a_code = phrases_among(self.line.codes, *_OF_A_CODE)
         return len(self.digits) <= 8 and any(map(of_a_code.search, [*earlier, here]))
 
@@ -246,8 +280,14 @@ class NumberInContext:
     def is_formatted(self) -> bool:
         first = trimmed(self.runs[0].pieces)
         is_an_amount = _AMOUNT.fullmatch(self.line.folded, first[0].start, first[-1].end)
-        return bool(is_an_amount) or not any(
-            p.form is Form.PLAIN and not p.doubtful for p in self.pieces
+        # "14 Uhr 10" and "one pound forty".
+        is_in_two = (
+            len(first) == 2 and first[0].form is Form.FORMATTED and len(first[1].symbols) == 2
+        )
+        return (
+            bool(is_an_amount)
+            or is_in_two
+            or not any(p.form is Form.PLAIN and not p.doubtful for p in self.pieces)
         )
 
     @property

@@ -18,13 +18,8 @@ from callmemory.redaction.statements import (
 
 _PASSWORD = any_of("password")
 _COMMON = words("common")
-_SPELLING = {
-    word
-    for x in LANGUAGES.values()
-    if x is not ENGLISH
-    for word in (*x.doubtful, *x.telling - x.common)
-}
-"""The letters and numerals of one language that are common words in another."""
+_LETTERS = {word for x in LANGUAGES.values() if x is not ENGLISH for word in x.doubtful}
+_NUMERAL = re.compile(NUMERAL)
 _MOST_WORDS = 6
 
 _NAMES_A_PASSWORD = re.compile(rf"\b(?=\w){_PASSWORD}s?\b")
@@ -59,12 +54,14 @@ _TYPED = re.compile(rf"\b{any_of('typing')},? ")
 _USED_TO_SIGN_IN = re.compile(
     rf"\b{any_of('before_a_password')} {_FEW_WORDS} {any_of('to_sign_in')}\b"
 )
+_WITH_AN_ENDING = re.compile(rf"\b(?P<value>[a-z]{{3,24}}),? {any_of('with_an_ending')}\b")
 _USED_IN_WORDS = re.compile(
     rf"(?:\b(?i:{any_of('before_a_password')})(?: in)?,? |(?<=[a-z,] )(?=[A-Z])"
     r"|(?:^|(?<=[.!?] ))(?:(?P<opener>[A-Z][a-z]{2,20}) (?=[A-Z])|(?=[A-Z]\w+ \d+[,.])))"
     r"(?P<value>(?P<words>(?:[A-Za-z][a-z]{2,20} ){1,3}?)"
     rf"(?:\d(?:-?\d){{0,3}}(?![-:.,]?\d)"
     rf"|(?:oh )?{NUMERAL}(?:[ -]{NUMERAL}){{0,3}}(?! {NUMERAL}\b)))\b"
+    rf"(?:,? {any_of('keypad_symbol', 'password_symbol')}\b)?"
 )
 """A recogniser writes "Tigerlily9" as "Tiger Lily 9"."""
 _BEFORE_A_NAME = re.compile(rf"\b(?!to |para |a ){any_of('my', 'of', 'article', 'preposition')} $")
@@ -90,7 +87,7 @@ def find_passwords(line: Line, *, is_named: bool, is_signing_in: bool) -> Iterat
         values = value_after(line, lead.end(), Item.PASSWORD)
         yield from ((start, end) for start, end in values if is_a_value(line.folded[start:end]))
     is_likely = is_named or (is_signing_in and not line.by_agent)
-    yield from _letters_and_digits(line, is_likely=is_likely)
+    yield from _letters_and_digits(line, is_likely=is_named or is_signing_in)
     if is_likely:
         yield from _words_and_a_number(line)
     if is_named or is_signing_in:
@@ -155,7 +152,7 @@ def _is_a_part(match: re.Match[str]) -> bool:
     token = match[0]
     if match["symbol"]:
         return True
-    if len(token) == 1 or token in _SPELLING:
+    if len(token) == 1 or token in _LETTERS or _NUMERAL.fullmatch(token):
         return token.isalnum()
     is_talk = token in _COMMON or token in PASSWORD_TALK or "'" in token or CUE.fullmatch(token)
     return not (is_talk or _TYPED.fullmatch(f"{token} ") or _NAMES_A_PASSWORD.fullmatch(token))
@@ -166,6 +163,7 @@ def _typed(line: Line) -> Iterator[tuple[int, int]]:
     said = line.folded
     leads = (*_TYPED.finditer(said), *_AFTER_A_USER_NAME.finditer(said))
     values = [span for lead in leads for span in value_after(line, lead.end(), Item.PASSWORD)]
+    values += (word.span("value") for word in _WITH_AN_ENDING.finditer(said))
     values += (used.span("value") for used in _USED_TO_SIGN_IN.finditer(said))
     for start, end in values:
         value = said[start:end]

@@ -48,7 +48,7 @@ _CLAUSE_END = re.compile(
     rf"[.!?;](?=\s|$)(?! \d{{1,4}}(?:[.!]|$))"
     rf"|, (?={any_of('cue_thing')}{any_of('is')}? (?:\w+ ){{0,2}}\d)"
     r"|(?<=\d), (?=(?:[a-z']{2,} ){1,4}\d)|, (?=(?P<next>[a-z']+) [a-z']{2,})"
-    rf"|(?<! \w) {any_of('and')} (?=(?P<after>[\w']+))|\n|&(?=\w+=)|$"
+    rf"|(?<! [a-z]) {any_of('and')} (?=(?P<after>[\w']+))|\n|&(?=\w+=)|$"
 )
 
 _BEFORE_AN_ANSWER = re.compile(rf"(?:\W|(?:{any_of('small_talk')}|{any_of('it_is')})\b)*+")

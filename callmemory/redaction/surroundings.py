@@ -22,7 +22,9 @@ _OF_A_CARD = phrases("cue_card", "cue_expiry", "cue_security_code", "paying")
 _MESSAGE = phrases("message")
 _READING_OUT = phrases("reading_out")
 _BEFORE_A_YEAR = re.compile(rf"\b{any_of('before_a_year')} $")
-_QUALIFIES = re.compile(rf"\b(?:{any_of('of')} (?:{any_of('my')} (?:\w+ )?)?|[ia]s my )$")
+_QUALIFIES = re.compile(
+    rf"\b(?:{any_of('of', 'towards')} (?:{any_of('my')} (?:\w+ )?)?|[ia]s my )$"
+)
 _LAST_DIGITS = re.compile(rf"\b{any_of('ending_in')} $")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TURNS_ABOUT_A_MESSAGE = 3

@@ -41,7 +41,7 @@ _WHOLE_BY_ITSELF = 9
 _TURNS_AFTER_A_BRANCH = 2
 _OF_A_BRANCH = (5, 6, 9)
 """The lengths of transit numbers, sort codes and routing numbers. An account comes next."""
-_NUMBER_OR_QUANTITY = phrases("number", "asks_how_much", "measure")
+_QUANTITY_ASKED = phrases("asks_how_much", "measure")
 _GIVEN = re.compile(rf"\b{any_of('stands_for_a_code')}{any_of('is')} (?:\w{{2,3}} )?$")
 _PAYS_WITH = re.compile(rf"\b{any_of('paying')}\b.* {any_of('of')} $")
 _OF, _IS = (
@@ -49,6 +49,8 @@ _OF, _IS = (
     re.compile(rf"{any_of('is')} (?!\d|{any_of('my')}\b)"),
 )
 _TIME_OR_SUM = re.compile(r"1[0-2](?:15|30|45)|[1-9]\d+00")
+_MIXED = re.compile(r"[a-z]\d+[a-z]+\d")
+_LAST_FOUR = phrases("asks_other_detail")
 _SAID = re.compile(r"[\d\0]")
 _INITIALS = re.compile(r"(?:[OA] )?[A-Z]{2,4}(?![A-Za-z])")
 
@@ -93,7 +95,8 @@ def _numbers_in(
         for runs in numbers:
             unknown = [run for run in runs if run.digits and run.digits not in references]
             digits = "".join(run.digits for run in unknown)
-            if len(digits) >= 3 and digits not in references:
+            is_spelled = len(digits) == 2 and len(unknown[0].pieces) > SHORTEST
+            if (len(digits) >= 3 or is_spelled) and digits not in references:
                 yield unknown
 
 
@@ -124,18 +127,24 @@ class _Number(NumberInContext):
             return None
         if self.hint in HINTED and self._fits(Kind(self.hint)):
             return Kind(self.hint), Rule.SUSPECT
-        if self.hint.endswith("thing") and not formats.looks_like_major_card(self.digits):
+        is_an_ending = len(self.digits) == SHORTEST and _LAST_FOUR.search(self.question)
+        is_a_things = self.hint.endswith("thing") and not formats.looks_like_major_card(self.digits)
+        if is_a_things or is_an_ending:
             return None
+        return self._verdict_by_shape(after_card=after_card, after_branch=after_branch)
+
+    def _verdict_by_shape(self, *, after_card: bool, after_branch: bool) -> Verdict | None:
         if not self.is_counted and formats.is_bank_details(self.pieces):
             return Kind.BANK_ACCOUNT, Rule.SHAPE
-        is_bare = not (self.label or self.line.by_agent or self.is_formatted or self.is_counted)
-        if after_branch and is_bare and len(self.digits) > LONGEST_CODE:
+        if after_branch and self._may_be_an_account():
             return Kind.BANK_ACCOUNT, Rule.SUSPECT
         if self._is_like_a_card():
             return Kind.CARD, Rule.SUSPECT
         if after_card and self._is_a_cards_detail():
             return Kind.SECURITY_CODE if len(self.digits) == 3 else Kind.EXPIRY, Rule.SUSPECT
-        rule = self._rule_for_a_bare_number() if is_long_enough else None
+        if self._is_a_code_with_letters():
+            return Kind.NUMBER, Rule.SUSPECT
+        rule = self._rule_for_a_bare_number() if len(self.digits) >= SHORTEST else None
         return (Kind.NUMBER, rule) if rule else None
 
     def _fits(self, kind: Kind) -> bool:
@@ -157,6 +166,18 @@ class _Number(NumberInContext):
         is_a_count = self.is_counted and not is_named
         return not (is_a_price or is_a_count or (self.is_round and self.digits.endswith("000")))
 
+    def _may_be_an_account(self) -> bool:
+        is_explained = self.label or self.is_formatted or self.is_counted or self.is_asked_by_name
+        return len(self.digits) > LONGEST_CODE and not (is_explained or self.line.by_agent)
+
+    def _is_a_code_with_letters(self) -> bool:
+        """As in "G 7 K 2 9 P", after talk of a message or a password."""
+        symbols = "".join(piece.symbols for piece in self.pieces)
+        is_mixed = _MIXED.search(symbols) and SHORTEST < len(symbols) <= 2 * LONGEST_CODE
+        is_offered = is_mixed and not (self.line.by_agent or self.dictation.kinds)
+        is_labelled = self.noun and NUMBER.search(self.lead[-20:])
+        return bool(is_offered and not is_labelled) and self.follows_talk_of_a_code
+
     def _is_like_a_card(self) -> bool:
         """One that was misheard, and that nobody called a card."""
         is_dictated = self.runs[0].line not in self.dictation.in_passing or len(self.runs) < 3
@@ -165,7 +186,7 @@ class _Number(NumberInContext):
         if all(p.form is not Form.PLAIN for p in self.pieces):
             return False
         is_explained = (
-            self.label or self.is_asked_for or formats.is_phone_number(self.runs[0].pieces)
+            self.label or self.is_asked_by_name or formats.is_phone_number(self.runs[0].pieces)
         )
         card = self.digits[:16] if group_lengths(self.pieces)[:4] == (4,) * 4 else self.digits
         return not is_explained or formats.looks_like_major_card(card)
@@ -173,7 +194,11 @@ class _Number(NumberInContext):
     def _is_a_cards_detail(self) -> bool:
         is_a_month = self.pieces[0].form is Form.DATE and len(self.pieces) > 1
         has_both = len(self.runs) == 2 and len(self.runs[1].digits) == 3
-        if self.line.by_agent or len(self.digits) > (7 if is_a_month or has_both else 4):
+        if (
+            self.line.by_agent
+            or len(self.digits) < 3
+            or len(self.digits) > (7 if is_a_month or has_both else 4)
+        ):
             return False
         is_an_amount = self.is_counted or QUANTITY.search(f"{self.question} {self.lead}")
         is_plain = all(piece.form is Form.PLAIN for piece in self.pieces) or bool(
@@ -207,7 +232,7 @@ class _Number(NumberInContext):
         near = self.lead[-12:] if self.follows_talk_of_a_code else self.lead
         if not self.is_a_code and QUANTITY.search(near):
             return None
-        if self.is_asked_for and _NUMBER_OR_QUANTITY.search(self.question):
+        if (self.is_asked_for and self.is_asked_by_name) or self._answers_how_much():
             return None
         if self.follows_talk_of_a_code:
             return Rule.SUSPECT
@@ -216,7 +241,12 @@ class _Number(NumberInContext):
         # Initials name "ICE 1008". In English, those of a long number may be a misheard "SSN".
         may_be_named = len(self.digits) < LONGEST_CODE or self.line.languages
         is_named = may_be_named and _INITIALS.match(self.line.text, self.runs[0].start)
-        return None if is_named or NUMBER.search(self.question) else Rule.UNEXPLAINED
+        is_short = len(self.digits) < LONGEST_CODE and NUMBER.search(self.question)
+        return None if is_named or is_short or self.is_asked_by_name else Rule.UNEXPLAINED
+
+    def _answers_how_much(self) -> bool:
+        is_asked = self.is_asked_for or (self.question.endswith("?") and not self.is_a_code)
+        return is_asked and _QUANTITY_ASKED.search(self.question) is not None
 
     def _rule_for_one_that_is_used(self) -> Rule | None:
         """There is a time in "make it 1230", and a sum in "set it to 1500"."""
