@@ -96,7 +96,8 @@ def _answer(line: Line, item: Item) -> Iterator[tuple[int, int]]:
         if run.symbols.isalpha() and len(run.pieces) > 3:
             yield run.start, run.end
     while (start := skip_lead_in(said, position)) < len(said):
-        end = min(_end_of_answer(said, start), _next_remark(said, start, item))
+        end = _end_of_answer(said, start)
+        end = min(end, _next_remark(said, start, item)) if end > start else end
         if end > start:
             if not _is_something_else(line, start, end, item):
                 yield from without_punctuation(said, start, end)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from callmemory.language import calendar
 from callmemory.language.numbers import ORDINALS, numerals
-from callmemory.redaction.languages import LANGUAGES, MONTHS, Language, any_of, phrases
+from callmemory.redaction.languages import LANGUAGES, MONTHS, Language, any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.number_words import HOMOPHONES, NUMBER_WORDS, read_digits_in
 
@@ -41,6 +41,7 @@ _LAST_CENTURY = re.compile(r"\b(?:19[.:]?[2-9]\d\b|nineteen \w+ty)|[a-z],? (?:\d
 _SHORT_YEAR = re.compile(r" (?:(?:in|en|em) )?'?[3-9]\d")
 _IN_PAIRS = re.compile(r"\d\d\.\d\d\.\d\d\.?")
 """By itself, this is how a recogniser writes a code. It goes as one."""
+_A_UNIT = re.compile(rf" (?:{'|'.join(sorted(words('units') | words('formats')))})\b(?! i\b)")
 _ORDINAL = phrases("ordinal")
 _IRREGULAR = dict.fromkeys(("primero", "primeiro", "premier", "ers"), "1") | {
     "drit": "3",
@@ -110,6 +111,7 @@ def bare_birth_dates(lines: Sequence[Line]) -> Iterator[tuple[int, tuple[int, in
             year = _year_of_whole(date[0], line, needs_a_month=not is_a_persons)
             is_old = year and year < (_TOO_YOUNG if is_a_persons else _LAST_CENTURY_ENDS)
             is_old = is_old and (is_a_persons or not _IN_PAIRS.fullmatch(said))
+            is_old = is_old and not _A_UNIT.match(said, date.end())
             if is_old and not _OF_AN_EVENT.search(said, max(date.start() - 30, 0), date.start()):
                 yield index, date.span()
 

@@ -48,6 +48,7 @@ def test_a_secret_goes_past_a_word_that_only_seems_to_explain_it(script):
         "C: Can you make it 1230?",
         "A: PIN? / C: {4821|PIN}. / A: How much? / C: 1250.",
         "A: Last four digits of the card? / C: 4-4-1-7.",
+        "C: First cut April 7th, 48 dollars a visit?",
         "C: O limite do cartão é 8000.",
         "C: I was born in {1975|VERIFICATION} and joined in 2004.",
         "A: Your social and your order number? / C: {512-44-8093|NATIONAL_ID} and 5582019.",
