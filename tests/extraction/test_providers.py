@@ -225,6 +225,9 @@ def problem(status, kind):
         (chat(f"Sure! {MARKER}"), BadReplyError, "model_reply_malformed"),
         (chat(MARKER, "length"), BadReplyError, "model_reply_cut_off"),
         (reply.Response({"choices": []}), BadReplyError, "model_reply_malformed"),
+        (reply.Response({"choices": [{"text": MARKER}]}), BadReplyError, "model_reply_malformed"),
+        (reply.Response({"answer": MARKER}), BadReplyError, "model_reply_malformed"),
+        (chat([MARKER]), BadReplyError, "model_reply_malformed"),
     ],
 )
 async def test_a_servers_failure_is_named_and_silent(provider, use, answer, kind, code):
@@ -236,3 +239,36 @@ async def test_a_servers_failure_is_named_and_silent(provider, use, answer, kind
 
     assert raised.value.code == code
     assert MARKER not in "".join(traceback.format_exception(raised.value))
+
+
+def notes(**changes):
+    return chat(json.dumps(json.loads(NOTES) | changes))
+
+
+async def test_a_server_is_told_how_much_the_call_can_hold(provider, use):
+    await extract(use("openai"))
+
+    schema = provider.requests[0][2]["response_format"]["json_schema"]["schema"]
+    lists = {name: part.get("maxItems") for name, part in schema["properties"].items()}
+    assert (lists["facts"], lists["secrets"], lists["summary_turns"]) == (3, 3, 1)
+    assert schema["$defs"]["Request"]["properties"]["turn"]["maximum"] == 0
+    assert schema["properties"]["summary"]["maxLength"] == 600
+
+
+@pytest.mark.parametrize(("repeats", "honoured"), [(1, 1), (2, 1), (3, 0)])
+async def test_requests_that_only_the_bound_stopped_delete_nothing(
+    provider, use, repeats, honoured
+):
+    settings = use("openai")
+    request = {"turn": 0, "quote": "I live", "means": "stop", "about": ""}
+    provider.replies = [notes(requests=[request] * repeats)]
+
+    assert len((await extract(settings)).requests) == honoured
+
+
+@pytest.mark.parametrize(("given", "taken"), [("English", "en"), ("", "en"), ("pt-BR", "pt")])
+async def test_a_language_that_is_no_code_does_not_switch_checks_off(provider, use, given, taken):
+    settings = use("openai")
+    provider.replies = [notes(language=given)]
+
+    assert (await extract(settings)).paraphrase.language == taken

@@ -9,12 +9,11 @@ from functools import cache
 from typing import Any, Literal
 
 import anthropic
-from anthropic.types import OutputConfigParam
-from pydantic import ValidationError
+from anthropic.types import Message, OutputConfigParam
 
 from callmemory.errors import ExtractionError, SetupError
 from callmemory.extraction.model import failures
-from callmemory.extraction.model.transport import Completion
+from callmemory.extraction.model.transport import Bounds, Completion
 from callmemory.extraction.port import Usage
 from callmemory.values import Value
 
@@ -24,26 +23,6 @@ _Client = (
 _SPENT = re.compile(r"reached your specified (?:\w+ )?API usage limits|credit balance is too low")
 
 _schema_of = cache(anthropic.transform_schema)
-
-
-class _Block(Value):
-    type: str
-    text: str = ""
-
-
-class _Tokens(Value):
-    input_tokens: int
-    output_tokens: int
-    cache_creation_input_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-
-
-class _Message(Value):
-    """What is read of a response. The SDK validates none of it, and a proxy may send anything."""
-
-    content: list[_Block]
-    stop_reason: str
-    usage: _Tokens
 
 
 class Claude:
@@ -83,8 +62,9 @@ class Claude:
             raise SetupError("model_key_missing", "Set ANTHROPIC_API_KEY to extract with Claude.")
 
     async def complete(
-        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
+        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int, bounds: Bounds
     ) -> Completion:
+        """Its schemas cannot hold `bounds`."""
         schema = _schema_of(reply_type)
         with self._naming_failures():
             # Not `parse`, which validates before the stop reason can be seen.
@@ -98,7 +78,7 @@ class Claude:
                 output_config={**self._effort, "format": {"type": "json_schema", "schema": schema}},
                 timeout=self._timeout * max_tokens / self.room[0],
             )
-            return _completion(_Message.model_validate(response, from_attributes=True))
+        return _completion(response)
 
     async def look_up_model(self) -> bool:
         """Proves the key at no cost. False on a cloud, which has no such request."""
@@ -121,7 +101,7 @@ class Claude:
         except anthropic.APIStatusError as error:
             status = failures.BILLING if _is_billing(error) else error.status_code
             raise failures.of_status(status, error.response.headers) from None
-        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
+        except (json.JSONDecodeError, UnicodeDecodeError):
             raise failures.malformed() from None
         except self._credential_errors:
             message = "The cloud's credentials or project are missing, or were refused."
@@ -161,24 +141,16 @@ def _is_billing(error: anthropic.APIStatusError) -> bool:
     return is_capped or error.type == "billing_error" or bool(_SPENT.search(error.message))
 
 
-def _completion(message: _Message) -> Completion:
-    match message.stop_reason:
-        case "end_turn" | "max_tokens":
-            return Completion(
-                text="".join(block.text for block in message.content if block.type == "text"),
-                is_cut_off=message.stop_reason == "max_tokens",
-                usage=_usage(message.usage),
-            )
-        case "refusal":
-            raise failures.refused()
-        case "model_context_window_exceeded":
-            raise failures.cut_off()
-        case _:
-            raise failures.malformed()
-
-
-def _usage(tokens: _Tokens) -> Usage:
+@failures.reading_a_response()
+def _completion(message: Message) -> Completion:
+    if message.stop_reason not in ("end_turn", "max_tokens"):
+        known = {"refusal": failures.refused, "model_context_window_exceeded": failures.cut_off}
+        raise known.get(str(message.stop_reason), failures.malformed)()
+    tokens = message.usage
     cached = (tokens.cache_creation_input_tokens or 0) + (tokens.cache_read_input_tokens or 0)
-    return Usage(
-        requests=1, input_tokens=tokens.input_tokens + cached, output_tokens=tokens.output_tokens
+    read = tokens.input_tokens + cached
+    return Completion(
+        text="".join(block.text for block in message.content if block.type == "text"),
+        is_cut_off=message.stop_reason == "max_tokens",
+        usage=Usage(requests=1, input_tokens=read, output_tokens=tokens.output_tokens),
     )

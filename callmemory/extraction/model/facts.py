@@ -1,17 +1,33 @@
 """The first request: what does this call establish?"""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from callmemory.calls.conversation import Conversation
 from callmemory.errors import BadReplyError
+from callmemory.extraction.evidence import text_of
 from callmemory.extraction.model.notes import Wording, fact_fields
 from callmemory.extraction.model.transcript import parts, setting
-from callmemory.extraction.model.transport import ANY_CASE, Transport, ask, prompt_of
-from callmemory.extraction.port import Extraction, Fact, Meaning, Paraphrase, Secret, SpokenRequest
+from callmemory.extraction.model.transport import ANY_CASE, Bounds, Transport, ask, prompt_of
+from callmemory.extraction.port import (
+    Extraction,
+    Fact,
+    Meaning,
+    Paraphrase,
+    Secret,
+    SpokenRequest,
+    Usage,
+)
+from callmemory.extraction.wording import is_english
+from callmemory.language.words import squash
 from callmemory.values import Value
 
 PROMPT = prompt_of("propose", "input", "notes", "propose_reply")
 LATER_PART_PROMPT = PROMPT + "\n" + prompt_of("later_part")
+_SHORTEST_ITEM = 12
+"""In characters: a call cannot hold more facts, secrets or requests than it has room to say."""
+_MOST_ITEMS = 50
+"""Of each, in one part. So many still fit the room of a second attempt."""
 
 
 class Citation(Value):
@@ -68,60 +84,65 @@ class LaterNotes(Notes):
 
 async def find_facts(transport: Transport, conversation: Conversation) -> Extraction:
     """Facts come back as the model cited them: judging the evidence is left to code."""
-    found: Extraction | None = None
+    found = Extraction(facts=(), summary="")
+    said = " ".join(map(text_of, conversation.turns))
+    items = range(min(2 + len(said) // _SHORTEST_ITEM, _MOST_ITEMS) + 1)
     for turns in parts(conversation):
         if all(turn["role"] == "agent" for turn in turns):
             continue
         data = setting(conversation) | {"turns": turns}
-        if found is None:
-            notes, usage = await ask(transport, PROMPT, data, Notes)
-            found = _extraction(notes, conversation).model_copy(update={"usage": usage})
+        bounds = Bounds(items, max(len(conversation.turns), len(found.facts)))
+        notes: Notes
+        if found.paraphrase:
+            data = _so_far(found, found.paraphrase) | data
+            notes, usage = await ask(transport, LATER_PART_PROMPT, data, LaterNotes, bounds)
+            found = _without(found, notes.withdrawn)
         else:
-            found = await _read_later_part(transport, conversation, data, found)
-    return found or Extraction(facts=(), summary="")
+            notes, usage = await ask(transport, PROMPT, data, Notes, bounds)
+        # Only the bound stopped a model that filled the list, and a request would delete data.
+        if len(notes.requests) == items[-1]:
+            notes = notes.model_copy(update={"requests": ()})
+        found = _with(found, notes, usage, conversation)
+    return found
 
 
-def _extraction(notes: Notes, conversation: Conversation) -> Extraction:
+def _so_far(found: Extraction, paraphrase: Paraphrase) -> dict[str, object]:
+    return {
+        "earlier_facts": [{"index": at, "text": fact.text} for at, fact in enumerate(found.facts)],
+        "earlier_summary": found.summary,
+        "earlier_summary_turns": paraphrase.summary_turns,
+    }
+
+
+def _without(found: Extraction, withdrawn: Sequence[int]) -> Extraction:
+    if not all(0 <= at < len(found.facts) for at in withdrawn):
+        raise BadReplyError("model_index_out_of_range", "The model withdrew an unknown fact.")
+    kept = tuple(fact for at, fact in enumerate(found.facts) if at not in withdrawn)
+    return found.model_copy(update={"facts": kept})
+
+
+def _with(found: Extraction, notes: Notes, usage: Usage, conversation: Conversation) -> Extraction:
+    had = {squash(fact.text) for fact in found.facts}
+    new = (Fact(**fact_fields(note)) for note in notes.facts if squash(note.text) not in had)
+    requests = (SpokenRequest(**dict(request)) for request in notes.requests)
+    summary = notes.summary.strip()
+    is_latest = summary or not found.paraphrase
+    return Extraction(
+        facts=tuple(dict.fromkeys((*found.facts, *new))),
+        summary=summary or found.summary,
+        resolved=notes.resolved if is_latest else found.resolved,
+        requests=tuple(dict.fromkeys((*found.requests, *requests))),
+        secrets=(*found.secrets, *(Secret(**dict(secret)) for secret in notes.secrets)),
+        paraphrase=_paraphrase(notes, conversation) if is_latest else found.paraphrase,
+        usage=found.usage + usage,
+    )
+
+
+def _paraphrase(notes: Notes, conversation: Conversation) -> Paraphrase:
     language = notes.language.strip().lower().partition("-")[0]
+    # A weak model gives a name for the code, and numbers go unchecked in an unknown language.
+    if len(language) != 2 and is_english(" ".join(map(text_of, conversation.turns))):
+        language = "en"
     every = range(len(conversation.turns))
     cited = tuple(at for at in notes.summary_turns if at in every) or tuple(every)
-    return Extraction(
-        facts=tuple(Fact(**fact_fields(note)) for note in notes.facts),
-        summary=notes.summary.strip(),
-        resolved=notes.resolved,
-        requests=tuple(SpokenRequest(**dict(request)) for request in notes.requests),
-        secrets=tuple(Secret(turn=s.turn, words=s.words, kind=s.kind) for s in notes.secrets),
-        paraphrase=Paraphrase(conversation=conversation, language=language, summary_turns=cited),
-    )
-
-
-async def _read_later_part(
-    transport: Transport, conversation: Conversation, data: dict[str, object], earlier: Extraction
-) -> Extraction:
-    so_far = {
-        "earlier_facts": [
-            {"index": index, "text": fact.text} for index, fact in enumerate(earlier.facts)
-        ],
-        "earlier_summary": earlier.summary,
-        "earlier_summary_turns": earlier.paraphrase.summary_turns if earlier.paraphrase else (),
-    }
-    notes, usage = await ask(transport, LATER_PART_PROMPT, so_far | data, LaterNotes)
-    if not all(0 <= index < len(earlier.facts) for index in notes.withdrawn):
-        raise BadReplyError("model_index_out_of_range", "The model withdrew an unknown fact.")
-    later = _extraction(notes, conversation)
-    kept = [fact for index, fact in enumerate(earlier.facts) if index not in notes.withdrawn]
-    wordings = {_wording(fact) for fact in kept}
-    summarised = later if later.summary else earlier
-    return Extraction(
-        facts=(*kept, *(fact for fact in later.facts if _wording(fact) not in wordings)),
-        summary=summarised.summary,
-        resolved=summarised.resolved,
-        requests=tuple(dict.fromkeys(earlier.requests + later.requests)),
-        secrets=earlier.secrets + later.secrets,
-        paraphrase=summarised.paraphrase,
-        usage=earlier.usage + usage,
-    )
-
-
-def _wording(fact: Fact) -> str:
-    return " ".join(fact.text.casefold().split()).rstrip(".")
+    return Paraphrase(conversation=conversation, language=language, summary_turns=cited)

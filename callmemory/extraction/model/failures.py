@@ -1,6 +1,9 @@
 """What a provider's failures mean. Their own words may quote a call, so are never passed on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from pydantic import ValidationError
 
 from callmemory.errors import BadReplyError, CallMemoryError, ExtractionError, UnavailableError
 
@@ -48,6 +51,15 @@ def malformed() -> BadReplyError:
 
 def cut_off() -> BadReplyError:
     return BadReplyError("model_reply_cut_off", "The model's reply was cut off.")
+
+
+@contextmanager
+def reading_a_response() -> Iterator[None]:
+    """The SDKs validate nothing, and a proxy may send anything."""
+    try:
+        yield
+    except (AttributeError, IndexError, KeyError, TypeError, ValidationError):
+        raise malformed() from None
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -2,36 +2,17 @@
 
 import json
 import logging
+from typing import Any
 
 import openai
-from pydantic import Field, ValidationError
+from openai.types.chat import ChatCompletion
 
 from callmemory.extraction.model import failures
-from callmemory.extraction.model.transport import Completion
+from callmemory.extraction.model.transport import Bounds, Completion
 from callmemory.extraction.port import Usage
 from callmemory.values import Value
 
-
-class _Message(Value):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(Value):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Tokens(Value):
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-
-
-class _Response(Value):
-    """What is read of a response. The SDK validates none of it."""
-
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Tokens | None = None
+_LONGEST_TEXT = 600
 
 
 class OpenAICompatible:
@@ -49,9 +30,11 @@ class OpenAICompatible:
         )
 
     async def complete(
-        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
+        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int, bounds: Bounds
     ) -> Completion:
-        schema = openai.pydantic_function_tool(reply_type)["function"]["parameters"]
+        schema = _bounded(
+            openai.pydantic_function_tool(reply_type)["function"]["parameters"], bounds
+        )
         try:
             response = await self._client.chat.completions.create(
                 model=self._model,
@@ -66,28 +49,49 @@ class OpenAICompatible:
                     "json_schema": {"name": reply_type.__name__, "schema": schema, "strict": True},
                 },
             )
-            return _completion(_Response.model_validate(response, from_attributes=True))
         except openai.APIConnectionError as error:
             timed_out = isinstance(error, openai.APITimeoutError)
             raise failures.of_connection(timed_out=timed_out) from None
         except openai.APIStatusError as error:
             status = failures.BILLING if error.type == "insufficient_quota" else error.status_code
             raise failures.of_status(status, error.response.headers) from None
-        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
+        except (json.JSONDecodeError, UnicodeDecodeError):
             raise failures.malformed() from None
+        return _completion(response)
 
     async def close(self) -> None:
         await self._client.close()
 
 
-def _completion(response: _Response) -> Completion:
-    choice, tokens = response.choices[0], response.usage or _Tokens()
+def _bounded(schema: Any, bounds: Bounds) -> Any:
+    """A weak model repeats itself for as long as the schema lets it, and so never finishes."""
+    match schema:
+        case {"type": "integer"}:
+            return schema | {"minimum": 0, "maximum": max(bounds.indexes - 1, 0)}
+        case {"type": "string"} if schema.keys().isdisjoint({"enum", "format"}):
+            return schema | {"maxLength": _LONGEST_TEXT}
+        case {"type": "array", "items": item}:
+            sizes = bounds.items if "$ref" in item else range(bounds.indexes + 1)
+            return schema | {
+                "items": _bounded(item, bounds),
+                "minItems": sizes[0],
+                "maxItems": sizes[-1],
+            }
+        case dict():
+            return {key: _bounded(part, bounds) for key, part in schema.items()}
+        case list():
+            return [_bounded(part, bounds) for part in schema]
+    return schema
+
+
+@failures.reading_a_response()
+def _completion(response: ChatCompletion) -> Completion:
+    choice, tokens = response.choices[0], response.usage
     if choice.message.refusal or choice.finish_reason == "content_filter":
         raise failures.refused()
+    read, written = (tokens.prompt_tokens, tokens.completion_tokens) if tokens else (0, 0)
     return Completion(
         text=choice.message.content or "",
         is_cut_off=choice.finish_reason == "length",
-        usage=Usage(
-            requests=1, input_tokens=tokens.prompt_tokens, output_tokens=tokens.completion_tokens
-        ),
+        usage=Usage(requests=1, input_tokens=read or 0, output_tokens=written or 0),
     )

@@ -10,7 +10,7 @@ from callmemory.extraction.model.failures import malformed
 from callmemory.extraction.model.notes import Wording, fact_fields
 from callmemory.extraction.model.transcript import passage, setting
 from callmemory.extraction.model.transport import ANY_CASE, Transport, ask, prompt_of
-from callmemory.extraction.model.verdicts import Ruling, Subject, entry, in_order, verdict
+from callmemory.extraction.model.verdicts import Ruling, Subject, entry, in_order, one_each, verdict
 from callmemory.extraction.port import Action, Claim, Fact, Paraphrase, Review, Verdict
 from callmemory.values import Value
 
@@ -96,7 +96,8 @@ async def review_facts(
             usage=usage,
         )
 
-    reply, usage = await ask(transport, PROMPT, await asyncio.to_thread(request), Findings)
+    data = await asyncio.to_thread(request)
+    reply, usage = await ask(transport, PROMPT, data, Findings, one_each(incoming, known))
     return await asyncio.to_thread(review)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Mapping
 from importlib.resources import files
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from pydantic import BeforeValidator, ValidationError
 
@@ -28,6 +28,15 @@ class Completion(Value):
     usage: Usage = Usage()
 
 
+class Bounds(NamedTuple):
+    """What the input leaves possible in a reply."""
+
+    items: range
+    """How many objects a list may have."""
+    indexes: int
+    """Every number in a reply points at one of this many turns or claims."""
+
+
 class Transport(Protocol):
     """Makes each request once. Fails with UnavailableError, BadReplyError or ExtractionError."""
 
@@ -35,7 +44,7 @@ class Transport(Protocol):
     """The most tokens in a reply, thinking included: at first, and after one was cut off."""
 
     async def complete(
-        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int
+        self, prompt: str, document: str, reply_type: type[Value], max_tokens: int, bounds: Bounds
     ) -> Completion:
         """`prompt` and `reply_type` are the same for every tenant and caller, so may be cached."""
 
@@ -48,7 +57,11 @@ def prompt_of(*sections: str) -> str:
 
 
 async def ask(
-    transport: Transport, prompt: str, data: Mapping[str, object], reply_type: type[Reply]
+    transport: Transport,
+    prompt: str,
+    data: Mapping[str, object],
+    reply_type: type[Reply],
+    bounds: Bounds,
 ) -> tuple[Reply, Usage]:
     """Send `data` as one JSON document, in which no text can leave its own string."""
     # A turn can end in half of a surrogate pair, which UTF-8 cannot carry.
@@ -57,7 +70,7 @@ async def ask(
     for max_tokens in transport.room:
         waiting = asyncio.create_task(_keep_noting_progress())
         try:
-            completion = await transport.complete(prompt, document, reply_type, max_tokens)
+            completion = await transport.complete(prompt, document, reply_type, max_tokens, bounds)
         finally:
             waiting.cancel()
         usage += completion.usage

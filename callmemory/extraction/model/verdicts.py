@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from callmemory.errors import BadReplyError
 from callmemory.extraction.evidence import screen
 from callmemory.extraction.grounding import adds_nothing
-from callmemory.extraction.model.transport import ANY_CASE, Transport, ask, prompt_of
+from callmemory.extraction.model.transport import ANY_CASE, Bounds, Transport, ask, prompt_of
 from callmemory.extraction.port import Action, Claim, Judgement, Verdict
 from callmemory.memories.memory import MATTERS
 from callmemory.values import Value
@@ -46,7 +46,7 @@ async def judge_claims(
             for index, claim in enumerate(incoming, len(known))
         ],
     }
-    reply, usage = await ask(transport, PROMPT, data, Rulings)
+    reply, usage = await ask(transport, PROMPT, data, Rulings, one_each(incoming, known))
     rulings = in_order(reply.verdicts, len(known), len(incoming))
     claims = [*known, *incoming]
     return Judgement(verdicts=tuple(verdict(each, claims) for each in rulings), usage=usage)
@@ -56,6 +56,10 @@ def entry(index: int, claim: Claim) -> dict[str, object]:
     stated = {"kind", "text", "about", "field", "value", "key", "said_on"}
     stated |= {"status"} if claim.kind in MATTERS else set()
     return {"index": index} | claim.model_dump(mode="json", include=stated, exclude_none=True)
+
+
+def one_each(incoming: Sequence[Claim], known: Sequence[Claim]) -> Bounds:
+    return Bounds(range(len(incoming), len(incoming) + 1), len(known) + len(incoming))
 
 
 def in_order(rulings: Sequence[_Ruled], first: int, count: int) -> list[_Ruled]:
