@@ -17,10 +17,9 @@ from text_to_num import alpha2digit
 from callmemory.calls.conversation import Conversation, ToolUse
 from callmemory.extraction import tools
 from callmemory.extraction.evidence import screen, text_of, with_neighbours
-from callmemory.extraction.wording import NEGATION
+from callmemory.extraction.wording import NEGATION, names
 from callmemory.language import dates
 from callmemory.language.numbers import canonical, numerals, readings
-from callmemory.language.sentences import sentence_spans
 from callmemory.language.words import blank_noise, content_stems, squash, words
 
 _NUMBERS_READ_IN = frozenset({"da", "de", "en", "es", "fr", "it", "nl", "pt"})
@@ -34,7 +33,6 @@ _THOUSANDS = re.compile(r"(?<=\d)[.\s](?=\d{3}(?!\d))")
 _CURRENCY_BEFORE = re.compile(r"(?:[$£€¥₹₩]|USD|EUR|GBP|CHF) ?$")
 _CURRENCY_AFTER = re.compile(r"(?i) ?(?:[$£€¥₹₩円元]|(?:usd|eur|gbp|d[oó]l+ar|pound|peso|reais))")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
 _IDEOGRAPHS = re.compile("[\u30a1-\u30fc]{2,}|[\u3400-\u9fff]{2,}")
 _PHONE_DIGITS = 7
 _ROOT_LETTERS = 4
@@ -58,10 +56,8 @@ def _details(text: str, today: date, language: str) -> Iterator[_Detail]:
         text = f"{text[: mention.start]}_{text[mention.end :]}"
     yield from map(_number, _NUMBER.finditer(text))
     # German capitalises every noun.
-    for start, end in sentence_spans(text) if language != "de" else ():
-        later = (name[0] for name in _CAPITALISED.finditer(text[start:end].strip(), 1))
-        yield from (_Detail("name", name, squash(name)) for name in later if name[0].isupper())
-    yield from (_Detail("name", name, squash(name)) for name in _IDEOGRAPHS.findall(text))
+    named = [*(names(text) if language != "de" else ()), *_IDEOGRAPHS.finditer(text)]
+    yield from (_Detail("name", name[0], squash(name[0])) for name in named)
 
 
 def _number(number: re.Match[str]) -> _Detail:

@@ -1,15 +1,18 @@
 """Which words of a text the extraction rules take to be its topics."""
 
 import re
+from collections.abc import Iterator
 
 from callmemory.language.lexicon import ENGLISH
 from callmemory.language.patterns import pattern, vocabulary
+from callmemory.language.sentences import sentence_spans
 from callmemory.language.words import stem, words
 
 MARKER = re.compile(r"\[[A-Z][A-Z_ ]{1,30}\]")
 """What redaction leaves in place of a secret."""
 
 NEGATION = pattern(r"\b(?:not|no|never|cannot|neither|nor|without|dont|cant)\b|n['’]t\b")
+_CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
 
 # Stop words that can be the point of a fact: "after six", "I own it".
 _MEANINGFUL = vocabulary("""
@@ -47,6 +50,15 @@ def is_english(text: str) -> bool:
     return foreign <= sum(
         (word in FUNCTION_WORDS and len(word) > 2) or word == "i" for word in said
     )
+
+
+def names(text: str) -> Iterator[re.Match[str]]:
+    """Capitalised words, except where any word would be."""
+    for start, end in sentence_spans(text):
+        for word in _CAPITALISED.finditer(text, start, end):
+            before = text[max(start, word.start() - 8) : word.start()].rstrip(" \"'(¿¡")
+            if word[0][0].isupper() and before and not before.endswith(":"):
+                yield word
 
 
 def tidy(text: str) -> str:

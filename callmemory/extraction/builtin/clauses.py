@@ -70,10 +70,6 @@ _LEAD_IN = pattern(r"""(?:(?:oh(?! (?:one|two|three|four|five|six|seven|eight|ni
 _TRAIL = pattern(r"""(?:[, ] ?(?:please|thanks|thank you|by the way|you know|you see|actually|
     though|unfortunately|as well|too|if (?:that's ok(?:ay)?|possible|you can)|just so you know|
     and|but|so|okay|ok)){1,3}$""")
-_ABOUT_A_THING = pattern(
-    r"^I(?:'m| am) (?:calling|ringing) about ((?:my|our) [\w ]{1,30}?),? (?:which|that) "
-)
-_AS_A = pattern(r"^as (an? [\w -]{1,30}), I (?:need|want|would|can|was)\b.*")
 _TOKEN = re.compile(r"\S+")
 _STUTTER = pattern(r"\b(i|i'?m|it'?s|my|the|a|we|and|to)(?:,? \1\b(?!'))+")
 
@@ -120,8 +116,7 @@ def clauses(
 
 
 def cleaned(said: str) -> str:
-    words = with_apostrophes(_STUTTER.sub(r"\1", tidy(_TRAIL.sub("", tidy(said)))))
-    return _AS_A.sub(r"I'm \1", _ABOUT_A_THING.sub(r"\1 ", words))
+    return with_apostrophes(_STUTTER.sub(r"\1", tidy(_TRAIL.sub("", tidy(said)))))
 
 
 def _cut(text: str, start: int, end: int, classifier: Classifier) -> Iterator[tuple[int, int]]:

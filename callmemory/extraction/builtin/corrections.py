@@ -25,7 +25,6 @@ _CUE = pattern(rf"""\b(?:(?P<retraction>{_RETRACTION}|{UNSAYING})|(?P<strong>{_S
 _TRAILING_CUE = pattern(r"\b(?:instead|actually|rather than|, not)\b")
 _DENIES = pattern(r"(?:\bnot|instead of|rather than|n't) (?:on |at |in |for |the |do |make )?$")
 _ADDS = pattern(r"\b(?:also|too|as well|another|and)\b")
-_FRAME = pattern(r"\bmy (?:[\w'-]+ ){1,4}?(?:is|are)\b")
 _WORDS_OF_CORRECTING = topics("""mean meant say said change move switch correction wait rather
     mistake misspoke second thought instead oops better prefer like want need try work number time
     day date o'clock pm""")
@@ -138,8 +137,8 @@ def _retracted(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
 def _corrected(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator[Correction]:
     denied = {d for d in by.details if _DENIES.search(by.text[: d.start])}
     offered = [detail for detail in by.details if detail not in denied]
-    if not by.details:
-        yield from _reworded(by, earlier, strong=strong)
+    if strong and not by.details:
+        yield from _reworded(by, earlier)
     for kind in sorted({detail.kind for detail in by.details}):
         new = tuple(detail for detail in offered if detail.kind == kind)
         for distance, passage in enumerate(reversed(earlier)):
@@ -163,28 +162,15 @@ def _is_about(by: Passage, passage: Passage, distance: int, *, strong: bool) -> 
     return distance < _NEAR and len(fresh) <= strong
 
 
-def _reworded(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator[Correction]:
+def _reworded(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
     """A correction of a plain word, as in "I'm vegetarian. Sorry, I mean vegan"."""
-    own = [passage for passage in earlier if passage.utterance.role == "caller"]
+    own = [passage for passage in earlier[-2:] if passage.utterance.role == "caller"]
     if not own or not by.topics or _ADDS.search(by.text):
         return
-    frame = _FRAME.search(by.text)
-    restated = [p for p in own if frame and frame[0].lower() in p.text.lower()]
     cue = _CUE.match(by.text.lstrip())
     offered = tidy(by.text.lstrip()[cue.end() if cue else 0 :])
-    if restated:
-        passage, old = restated[-1], restated[-1].topics - by.topics
-    elif strong and own[-1] in earlier[-2:] and _is_parallel(offered, own[-1].text):
-        passage, old = own[-1], topics(words(own[-1].text)[-1]) - by.topics
-    else:
-        return
-    start = by.text.find(offered)
-    new = (
-        Detail("word", topic, start, start + len(offered)) for topic in by.topics - passage.topics
-    )
-    if old:
+    passage, said, start = own[-1], words(own[-1].text), by.text.find(offered)
+    is_parallel = len(words(offered)) <= 2 or " ".join(words(offered)[:2]) in " ".join(said)
+    if is_parallel and (old := topics(said[-1]) - by.topics):
+        new = (Detail("word", t, start, start + len(offered)) for t in by.topics - passage.topics)
         yield Correction(passage, by, frozenset(Detail("word", word) for word in old), tuple(new))
-
-
-def _is_parallel(offered: str, earlier: str) -> bool:
-    return len(words(offered)) <= 2 or " ".join(words(offered)[:2]) in " ".join(words(earlier))

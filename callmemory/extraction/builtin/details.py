@@ -1,19 +1,15 @@
 """The names, numbers and dates in a text."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from callmemory.extraction.wording import FUNCTION_WORDS, MARKER
+from callmemory.extraction.wording import FUNCTION_WORDS, MARKER, names
 from callmemory.language import dates
 from callmemory.language.numbers import canonical, numerals
 from callmemory.language.patterns import pattern, vocabulary
-from callmemory.language.sentences import sentence_spans
 from callmemory.language.words import squash
 
-_CAPITALISED = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W\d_]+")
 _CLOCK = pattern(r"(?<![\d:])(\d\d?)(?::(\d\d)(?::\d\d)?(?: ?[ap]\.? ?m\b)?| ?[ap]\.? ?m\b)")
 _PART_OF_DAY = pattern(r"\b(morning|afternoon|evening|night|weekday|weekend)s?\b")
 _NOT_A_COUNT = vocabulary("one first second grand")
@@ -52,7 +48,9 @@ def details(text: str, today: date) -> list[Detail]:
         if rest[start:end].lower() not in _NOT_A_COUNT
     ]
     found += [Detail("part_of_day", m[1].lower(), *m.span()) for m in _PART_OF_DAY.finditer(rest)]
-    return sorted([*found, *_names(rest)], key=lambda detail: detail.start)
+    named = (word for word in names(rest) if word[0].lower() not in _NOT_A_NAME)
+    found += [Detail("name", squash(word[0]), *word.span()) for word in named]
+    return sorted(found, key=lambda detail: detail.start)
 
 
 def _without(text: str, found: list[Detail]) -> str:
@@ -60,13 +58,3 @@ def _without(text: str, found: list[Detail]) -> str:
     for detail in found:
         chars[detail.start : detail.end] = "_" * (detail.end - detail.start)
     return "".join(chars)
-
-
-def _names(text: str) -> Iterator[Detail]:
-    """Capitalised words, except where any word would be."""
-    for start, end in sentence_spans(text):
-        for word in _CAPITALISED.finditer(text, start, end):
-            before = text[max(start, word.start() - 8) : word.start()].rstrip(" \"'(¿¡")
-            opens = not before or before.endswith(":")
-            if word[0][0].isupper() and not opens and word[0].lower() not in _NOT_A_NAME:
-                yield Detail("name", squash(word[0]), *word.span())

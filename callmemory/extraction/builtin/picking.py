@@ -10,13 +10,11 @@ from callmemory.extraction.builtin.classifier import Classifier, Label
 from callmemory.extraction.builtin.clauses import Clause, cleaned
 from callmemory.extraction.builtin.timing import HABITUAL
 from callmemory.extraction.wording import is_english, topics
-from callmemory.language.numbers import CARDINALS
 from callmemory.language.patterns import pattern
 
 _HEDGE = pattern(r"""\b(?:maybe|perhaps|might|possibly|not sure|thinking (?:of|about)|wondering|
     whether|some ?day|(?:you|they) (?:said|told me) (?:I|we)|supposedly|kidding)\b""")
 _ASKS_A_FAVOUR = pattern(r"(?:can|could|would|will|may|why)\b")
-_OF_SOMETHING_ELSE = pattern(r"the (?:address|number|name|amount|company)\b")
 _BREAKS_OFF = pattern(
     r"\b(?:an?|the|my|our|and|or|(?:allergic|intolerant) to|(?:live|work) (?:at|in))$"
 )
@@ -25,12 +23,6 @@ _FOREIGN_HOME = pattern(r"""(?:yo |eu |io )?(?:vivo (?:en|em|a|in)|j'habite|(?:i
     moro (?:em|na|no)|ik woon) \w""")
 _OWN_SUBJECT = pattern(r"(?:I|we|my|our)\b")
 _IS_ANCHORED = pattern(r"\b(?:I|we|my|our|me|no|still)\b")
-_COUNTS_NOTHING = pattern(rf"""(?:I|we) (?!am|are|turn)\w+ (?:about )?(?:\d+|{"|".join(CARDINALS)})
-    (?: of (?:them|those)| (?:an?|per|every|in the|at) \w+)?$""")
-"""As in "I get three a day"."""
-_OF_THE_CALL = pattern(r"""I (?:called|rang|phoned|e?mailed)(?: \w+){0,3}$|
-    I (?:do|have)n't (?:have|got) .{1,40} (?:on me|with me|to hand|handy)$|
-    (?:please )?cancel (?:the|my|that)\b""")
 _CHANGING = topics(" ".join(tools.CHANGES))
 _LONGEST_JOINED = 200
 _ANSWER_REACH = 3
@@ -96,23 +88,13 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
         not is_english(text)
         or _HEDGE.search(text)
         or _BREAKS_OFF.search(text)
-        or _COUNTS_NOTHING.match(text)
-        or _OF_THE_CALL.match(text)
-        or _lacks_what_was_asked_for(text, question)
         or not profile.without_spelling(text)
         or (clause.asks and not _ASKS_A_FAVOUR.match(text))
-        or (question and _OF_SOMETHING_ELSE.match(text) and " your " not in f" {question}")
     ):
         return Label.NONE
     label = classifier.label(text, question)
     is_wanted = clause.noted or profile.field_in(profile.with_email_written(text))
     return Label.FACT if label is Label.NONE and is_wanted and len(topics(text)) > 1 else label
-
-
-def _lacks_what_was_asked_for(text: str, question: str) -> bool:
-    """ "No voucher" settles a step of this call. "No allergies", to "any allergies?", lasts."""
-    is_echoed = topics(text) <= topics(question)
-    return text.lower().startswith("no ") and " a " in question and is_echoed
 
 
 def _are_halves(before: Clause, clause: Clause) -> bool:

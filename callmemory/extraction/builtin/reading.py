@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date
 from functools import cache, cached_property, partial
 
@@ -23,6 +24,13 @@ _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send
 _REACH = 12
 """How many turns may lie between talk of a transaction and the tool call that makes it."""
 
+_Requests = dict[str, list[tuple[int, frozenset[str]]]]
+
+
+def _called_off(sentence: str) -> frozenset[str] | None:
+    request = _CALLS_OFF.search(sentence.lower().replace("callback", "call"))
+    return topics(request[0]) - topics("cancel need bother want") if request else None
+
 
 def _stated(text: str, today: date) -> frozenset[Detail]:
     """The details of a text, and its topics as details of the kind `word`."""
@@ -43,6 +51,8 @@ class CallReading:
         # One long turn may hold hundreds of facts, and must not be read again for each.
         self.stated = cache(partial(_stated, today=self.today))
         self.squash = cache(squash)
+        self._to_forget = self._requests(asked_to_forget)
+        self._called_off = self._requests(_called_off)
 
     def utterance(self, turn: int, offset: int = 0) -> Utterance | None:
         """The utterance that holds a turn, or the one `offset` places after that."""
@@ -96,7 +106,7 @@ class CallReading:
 
     def is_called_off(self, text: str, turn: int) -> bool:
         about = topics(text.lower().replace("callback", "call"))
-        return any(self._called_off.get(topic, -1) > turn for topic in about)
+        return any(at > turn for topic in about for at, _ in self._called_off.get(topic, [])[-1:])
 
     @cached_property
     def _corrections(self) -> dict[int, list[Correction]]:
@@ -106,29 +116,12 @@ class CallReading:
                 by_turn[turn].append(correction)
         return by_turn
 
-    @cached_property
-    def _caller_sentences(self) -> list[tuple[int, str]]:
-        return [
-            (position, sentence)
-            for position, turn in enumerate(self.turns)
-            if turn.role == "caller"
-            for sentence in sentences(turn.text)
-        ]
-
-    @cached_property
-    def _to_forget(self) -> dict[str, list[tuple[int, frozenset[str]]]]:
+    def _requests(self, read: Callable[[str], frozenset[str] | None]) -> _Requests:
+        """What `read` finds in the caller's sentences, with its turn, under each of its topics."""
         by_topic = defaultdict(list)
-        for position, sentence in self._caller_sentences:
-            asked = asked_to_forget(sentence) or frozenset()
-            for topic in asked:
-                by_topic[topic].append((position, asked))
+        for position, turn in enumerate(self.turns):
+            said = sentences(turn.text) if turn.role == "caller" else []
+            for asked in filter(None, map(read, said)):
+                for topic in asked:
+                    by_topic[topic].append((position, asked))
         return by_topic
-
-    @cached_property
-    def _called_off(self) -> dict[str, int]:
-        return {
-            topic: position
-            for position, sentence in self._caller_sentences
-            if (request := _CALLS_OFF.search(sentence.lower().replace("callback", "call")))
-            for topic in topics(request[0]) - topics("cancel need bother want")
-        }
