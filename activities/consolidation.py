@@ -5,12 +5,14 @@ from collections import Counter
 from temporalio import activity
 
 from activities.messages import CallRef, Extracted, Failure, Reconciled, WriteRef
+from callmemory.background import Processor
 from callmemory.service import Service
 
 
 class ConsolidationActivities:
     def __init__(self, service: Service) -> None:
         self._service = service
+        self._processor = Processor()
 
     @activity.defn
     async def consolidate_call(self, call: CallRef) -> Reconciled | None:
@@ -21,12 +23,14 @@ class ConsolidationActivities:
 
     @activity.defn
     async def extract_facts(self, call: CallRef) -> Extracted:
-        _, draft = await self._service.consolidation.extract(call.call_ref)
+        async with self._processor.in_use():
+            _, draft = await self._service.consolidation.extract(call.call_ref)
         return Extracted(len(draft.facts), len(draft.rejected.decisions)) if draft else Extracted()
 
     @activity.defn
     async def reconcile_facts(self, call: CallRef) -> Reconciled:
-        report = await self._service.consolidation.commit(call.call_ref)
+        async with self._processor.in_use():
+            report = await self._service.consolidation.commit(call.call_ref)
         return Reconciled(dict(Counter(decision.action.value for decision in report.decisions)))
 
     @activity.defn

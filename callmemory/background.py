@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -53,6 +53,64 @@ def note_progress() -> None:
     """Tell whoever is watching that a step has finished. Safe in `asyncio.to_thread`."""
     if progress := _progress.get(None):
         progress.last_step_at = time.monotonic()
+
+
+class Processor:
+    """Lets one piece of work compute at a time, however many are waiting for a model.
+
+    A process has one interpreter, so several at once would finish no sooner. They would only slow
+    a greeting, which needs the same event loop dozens of times.
+    """
+
+    def __init__(self, longest_seconds: float = 1) -> None:
+        """Work that keeps it for longer may be stuck on a store, so the next goes on beside it."""
+        self.lock = asyncio.Lock()
+        self.longest_seconds = longest_seconds
+
+    @asynccontextmanager
+    async def in_use(self) -> AsyncIterator[None]:
+        token = _use.set(use := _Use(self))
+        try:
+            await use.take()
+            yield
+        finally:
+            use.release()
+            _use.reset(token)
+
+
+class _Use:
+    """Shared by the tasks of one piece of work."""
+
+    def __init__(self, processor: Processor) -> None:
+        self._processor = processor
+        self._taking = asyncio.Lock()
+        self._expiry: asyncio.TimerHandle | None = None
+
+    async def take(self) -> None:
+        async with self._taking:
+            if self._expiry is None:
+                await self._processor.lock.acquire()
+                loop = asyncio.get_running_loop()
+                self._expiry = loop.call_later(self._processor.longest_seconds, self.release)
+
+    def release(self) -> None:
+        if self._expiry:
+            self._expiry.cancel()
+            self._expiry = None
+            self._processor.lock.release()
+
+
+_use: ContextVar[_Use] = ContextVar("use")
+
+
+async def off_the_processor(wait: Awaitable[T]) -> T:
+    """Let other work compute meanwhile."""
+    if (use := _use.get(None)) is None:
+        return await wait
+    use.release()
+    result = await wait
+    await use.take()
+    return result
 
 
 class Background:

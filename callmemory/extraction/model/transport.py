@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from pydantic import BeforeValidator, ValidationError
 
-from callmemory.background import note_progress
+from callmemory.background import note_progress, off_the_processor
 from callmemory.extraction.model.failures import cut_off, malformed
 from callmemory.extraction.port import Usage
 from callmemory.values import Value
@@ -70,7 +70,8 @@ async def ask(
     for max_tokens in transport.room:
         waiting = asyncio.create_task(_keep_noting_progress())
         try:
-            completion = await transport.complete(prompt, document, reply_type, max_tokens, bounds)
+            request = transport.complete(prompt, document, reply_type, max_tokens, bounds)
+            completion = await off_the_processor(request)
         finally:
             waiting.cancel()
         usage += completion.usage
