@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from importlib.metadata import version
@@ -25,6 +25,7 @@ from callmemory.settings import Settings
 from workers.connection import connect, setup_fault
 from workers.heartbeats import Heartbeats
 from workers.namespace import ensure_retention_schedule, ensure_search_attributes
+from workers.queues import Queue
 from workflows.call import CallWorkflow
 from workflows.deletion import DeletionWorkflow
 from workflows.events import EventsWorkflow
@@ -38,10 +39,11 @@ logger = logging.getLogger(__name__)
 _FINISH_WITHIN = timedelta(seconds=10)
 # How long a live call's next message waits for the worker that had it, should that one have died.
 _STICKY_WAIT = timedelta(seconds=1)
-# Built-in consolidation is all processor time, so more at once would only stall the loop longer.
+# Those with a model mostly wait for it. Whatever the extractor, one at a time computes.
 _CONSOLIDATIONS_AT_ONCE = {"claude": 32, "openai": 8, "builtin": 2}
 _LONG_STEPS_AT_ONCE = {"claude": 32, "openai": 4, "builtin": 1}
 _REQUESTS_PER_CALL = 2
+_SHARD_CHECKS_AT_ONCE = 4
 _DELETION_STEPS_AT_ONCE = 16
 
 
@@ -68,12 +70,21 @@ async def connect_when_up(settings: Settings) -> Client:
 
 
 @asynccontextmanager
-async def serving_queues(service: Service, client: Client) -> AsyncIterator[None]:
+async def serving_queues(
+    service: Service, client: Client, queues: Collection[Queue] = tuple(Queue)
+) -> AsyncIterator[None]:
     """On the way out, running activities get a few seconds to finish."""
+    options = {
+        Queue.CALLS: _calls_queue,
+        Queue.MODEL: _model_queue,
+        Queue.LONG: _long_queue,
+        Queue.DELETIONS: _deletions_queue,
+        Queue.EVENTS: _events_queue,
+    }
     async with AsyncExitStack() as stack:
         workers = [
-            await stack.enter_async_context(_worker(client, **queue(service)))
-            for queue in (_calls_queue, _model_queue, _long_queue, _deletions_queue, _events_queue)
+            await stack.enter_async_context(_worker(client, **options[queue](service)))
+            for queue in set(queues)
         ]
         try:
             yield
@@ -98,6 +109,7 @@ def _calls_queue(service: Service) -> dict[str, Any]:
         "task_queue": Queues(service.settings.task_queue).calls,
         "workflows": [CallWorkflow],
         "activities": _local_steps(service),
+        "max_concurrent_activities": _SHARD_CHECKS_AT_ONCE,
         "no_remote_activities": service.settings.index == "local",
     }
 

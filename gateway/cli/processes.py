@@ -14,6 +14,7 @@ from callmemory.errors import CallMemoryError
 from callmemory.settings import Settings
 from callmemory.telemetry.logs import configure_logging
 from gateway.cli.running import DataOption, forever, out, run_until_stopped
+from workers.queues import Queue
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +88,12 @@ def serve(data: DataOption = None, host: HostOption = LOOPBACK, port: PortOption
     _run_with_json_logs(main, data)
 
 
-def worker(data: DataOption = None) -> None:
+def worker(
+    data: DataOption = None,
+    queue: Annotated[
+        list[Queue] | None, typer.Option(help="Serve only this task queue. May be repeated.")
+    ] = None,
+) -> None:
     """Run a worker, as the CALLMEMORY_* variables say."""
 
     async def main(settings: Settings) -> None:
@@ -97,7 +103,7 @@ def worker(data: DataOption = None) -> None:
 
         async with (
             open_service(settings) as service,
-            serving_queues(service, await connect_when_up(settings)),
+            serving_queues(service, await connect_when_up(settings), queue or tuple(Queue)),
             serving_metrics(settings),
         ):
             logger.info("The worker is ready")

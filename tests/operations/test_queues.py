@@ -9,6 +9,7 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 
 from tests.support.claude import API_KEY, facts, held
 from tests.support.stack import EVERYTHING, agent, caller, eventually, unique
+from workers.queues import Queue
 from workflows.names import Queues
 
 
@@ -64,6 +65,22 @@ async def test_imports_stalled_on_the_model_delay_no_greeting_and_no_deletion(
         assert len(scripted_claude.extract.requests) == slots
         answer.set()
         assert {(await api.settled(call))["status"] for call in imports} == {"done"}
+
+
+async def test_greetings_and_consolidation_can_have_workers_of_their_own(new_stack):
+    async with new_stack() as stack:
+        api = await stack.api()
+        await stack.stop_worker()
+        await stack.start_worker([Queue.CALLS])
+        started = await api.start("ana")
+        await api.say(started["call_id"], "I have a cat.")
+        await api.post(f"/v1/calls/{started['call_id']}/end")
+        assert not started["context"]["degraded"]
+        assert not await api.texts("ana")
+
+        await stack.start_worker([Queue.MODEL])
+        await api.settled(started["call_id"])
+        assert await api.texts("ana") == ["I have a cat"]
 
 
 async def test_long_calls_take_no_slot_from_another_tenants_call(

@@ -12,6 +12,7 @@ from callmemory.tenants.policy import Policy
 from callmemory.tenants.tenant import Role
 from gateway.app import open_gateway
 from gateway.server import reserve, serving_http
+from workers.queues import Queue
 from workers.worker import connect_when_up, serving_queues
 
 EVERYTHING = {"memory": True, "transcript": True, "audio": True}
@@ -172,8 +173,8 @@ class Stack:
                 await service.access.operator(api.tenant), Policy.model_validate(policy)
             )
 
-    async def start_worker(self):
-        await self._queues.enter_async_context(serving_queues(self.worker, self.temporal))
+    async def start_worker(self, queues=tuple(Queue)):
+        await self._queues.enter_async_context(serving_queues(self.worker, self.temporal, queues))
 
     async def stop_worker(self):
         await self._queues.aclose()
