@@ -16,8 +16,8 @@ from callmemory.extraction.builtin.classifier import PROBE, WEIGHTS
 from callmemory.search.embedding import Embedder
 from training.examples import Example, common_words, examples, read_rows
 
-_LOOSENESS = 30
-"""The inverse strength of regularisation."""
+_LOOSENESS = {"boundary": 10, "duration": 10}
+"""The inverse strength of regularisation. Thirty, unless given here."""
 _FEWEST_USES = {"boundary": 6}
 """A term that fewer examples have gets no weight. Two, unless given here."""
 
@@ -29,7 +29,7 @@ def train(name: str, given: Sequence[Example], *, validate: bool) -> dict[str, A
     vectors = sparse.csr_matrix(np.stack([example.features.vector for example in given]))
     features = sparse.hstack([vectors, terms], format="csr")
     labels = [example.label for example in given]
-    model = LogisticRegression(C=10 if name == "boundary" else _LOOSENESS, max_iter=1000)
+    model = LogisticRegression(C=_LOOSENESS.get(name, 30), max_iter=1000)
     if validate:
         groups = [example.group for example in given]
         guessed = cross_val_predict(model, features, labels, groups=groups, cv=GroupKFold(5))

@@ -1,4 +1,4 @@
-"""The examples for each head, made from the model-written, model-labelled `clauses.tsv`."""
+"""The examples for each head, made from the model-written, model-labelled files beside this."""
 
 import csv
 import random
@@ -11,11 +11,13 @@ from typing import NamedTuple
 from callmemory.extraction.builtin import heads
 from callmemory.extraction.builtin.classifier import Label
 from callmemory.extraction.builtin.heads import Features, bare
+from callmemory.extraction.builtin.statements import STANDING
 from callmemory.search.port import Vector
 
 Embed = Callable[[str], Vector]
 
 _CLAUSES = Path(__file__).with_name("clauses.tsv")
+_DURATIONS = Path(__file__).with_name("durations.tsv")
 _LABELS: dict[str, Collection[str]] = {
     "clause": set(Label),
     "promise": {"promise", "talk"},
@@ -34,8 +36,8 @@ _SENTENCE_OR_SUBJECT = re.compile(
 
 class Row(NamedTuple):
     label: str
-    question: str
     clause: str
+    question: str = ""
 
 
 class Example(NamedTuple):
@@ -46,8 +48,7 @@ class Example(NamedTuple):
 
 
 def read_rows() -> list[Row]:
-    with _CLAUSES.open(encoding="utf-8", newline="") as file:
-        rows = [Row(**row) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
+    rows = _read(_CLAUSES)
     if unknown := {row.label for row in rows}.difference(*_LABELS.values()):
         raise SystemExit(f"{_CLAUSES} has labels that no head knows: {sorted(unknown)}")
     return rows
@@ -65,9 +66,23 @@ def examples(rows: Sequence[Row], embed: Embed) -> dict[str, list[Example]]:
     }
     spoken = [row for row in rows if row.label not in _LABELS["word"]]
     return by_head | {
+        "duration": list(_clauses(_durations(rows), embed, common)),
         "word": list(_words(rows, embed)),
         "boundary": list(_boundaries(spoken, common)),
     }
+
+
+def _read(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return [Row(**row) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
+
+
+def _durations(rows: Sequence[Row]) -> list[Row]:
+    """Only a fact, a preference or a constraint lasts, and `durations.tsv` has the last word."""
+    said = (row for row in rows if row.label in _LABELS["clause"])
+    labels = {row.clause: "lasting" if row.label in STANDING else "passing" for row in said}
+    labels |= {row.clause: row.label for row in _read(_DURATIONS)}
+    return [Row(label, clause) for clause, label in labels.items()]
 
 
 def _word_counts(rows: Sequence[Row]) -> Counter[str]:
@@ -75,7 +90,7 @@ def _word_counts(rows: Sequence[Row]) -> Counter[str]:
 
 
 def _clauses(rows: Sequence[Row], embed: Embed, common: Collection[str]) -> Iterator[Example]:
-    for group, (label, question, clause) in enumerate(rows):
+    for group, (label, clause, question) in enumerate(rows):
         text, asked = bare(clause), embed(bare(question)) if question else None
         yield Example(label, heads.clause_features(text, embed(text), asked, common), group)
 

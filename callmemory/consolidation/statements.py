@@ -10,7 +10,7 @@ from callmemory.extraction.port import Fact
 from callmemory.memories.memory import RESOLVED, Evidence, Kind, Statement
 
 _SHARED = {"text", "kind", "status", "key", "field", "value", "about"}
-_CITATION = {"confirmed_by", "quote", "turns"}
+_CITATION = {"confirmed_by", "quote", "turns", "passing"}
 _DAY = timedelta(days=1)
 
 

@@ -50,6 +50,8 @@ class Fact(Claim):
 
     turns: tuple[int, ...]
     confirmed_by: Literal["caller", "system"]
+    passing: bool = False
+    """Probably of that day or errand only, though it names no last day."""
     expires_on: date | None = None
     """The last day of what passes by itself: a booking, an absence. It becomes `passes_at`."""
     starts_on: date | None = None

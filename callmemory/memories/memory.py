@@ -71,6 +71,8 @@ class Evidence(Value):
     agent_id: str | None = None
     wording: str | None = None
     """The fact as this occasion put it, if it confirmed one that was already known."""
+    passing: bool = False
+    """It seemed to belong to that day or errand, though it gave no end. The brief lets it fade."""
 
 
 class Statement(Value):

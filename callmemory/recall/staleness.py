@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from callmemory.extraction import tools
-from callmemory.extraction.wording import is_english
 from callmemory.language.patterns import pattern
 from callmemory.memories.memory import MATTERS, Kind, Memory, Status
 from callmemory.memories.wording import terms
@@ -22,30 +21,13 @@ _REMARK_LASTS = timedelta(days=14)
 _PASSING_NEED_LASTS = timedelta(days=45)
 _MATTER_LASTS = timedelta(days=45)
 _TICKET_LASTS = timedelta(days=90)
-_LONGEST_FACT = 12
-"""In words. What lasts is soon said, and more than this is mostly the story of a call."""
 _NEWS_READ = 40
 """Only this many of the newest memories are read for changes, so that a greeting stays quick."""
 
 _REFERENCE = re.compile(r"[\w-]*\d[\w-]*")
 _STATUS = re.compile(r"\w+ [\w-]+: status ([^,]+)")
-_HAS_A_PERSON = pattern(r"(?:I|we|s?he|my|our|his|her|Asked|Agreed)\b")
-_IS_OF_ONESELF = pattern(r"(?:I|we|my|our)\b")
-_OF_THE_MOMENT = pattern(r"""(?:I|we|s?he|(?:my|our) \w+(?: \w+(?= is | has |'s ))?)(?:'m|'re|'s|
-    've| am| are| is| have| has)? (?:just |only |also |finally |still )?(?:\w{2,}(?:ing|(?<!e)ed)|
-    been|gone|went|had|did|didn't|done|was|were|got (?:my|the|back)|lost|left|paid|spoken?|sent|
-    took|taken|saw|seen|said|came|made|wrote|written|broken?|hurt|fell|found|forgot\w*|heard|rang|
-    needs?|wants?|will|the|back|off|here|happy|keeps? \w+ing|(?:\w+ )?(?:it|them|those|him)|
-    (?:got )?an? (?:wedding|funeral|party|meeting|interview|exam|appointment|flight|trip))\b""")
-"""An event, what is going on, a wish, or talk of a thing that only that call could identify."""
 _SAYS_NOTHING_ALONE = pattern(r"(?:I|we)\b[\w']*(?: [\w']+){1,2} (?:it|them|those|that|her|him)")
 _IS_ON_ITS_WAY = pattern(r"\b(?:eta|arriv|ship|deliver|order)")
-_DESCRIBES = pattern(r"""(?!th(?:is|at)\b)(?:[\w'-]+ ){1,4}?(?:is|are|has an?|\w+'s an?)
-    [ ](?!\w+(?:ing|ed)\b)""")
-_LEAVES_ITS_MARK = pattern(r"""\b(?:bought|adopted|moved|moving|liv(?:ed|ing)|work(?:ed|ing)|born|
-    (?:I|we) (?:live|work)|(?<!getting )married|retired|divorced|widowed|diagnosed|registered|
-    disabled|based|called|named|insured|employed|died|passed away|years|year.old|always|never|
-    usually|taking|studying|caring)\b""")
 _FOR_A_WHILE = pattern(r"""\b(?:(?:at|for) the (?:moment|minute|time being)|for (?:now|a while|
     a bit|a (?:few|couple of) (?:days|weeks))|temporar\w+|while (?:my|our|the|I'm (?:in|away))|
     this (?:time|once|trip|week|month|term|semester|spring|summer|autumn|winter)|(?:staying|
@@ -187,13 +169,14 @@ class Staleness:
         )
 
     def _has_faded(self, memory: Memory) -> bool:
-        """It told of the day on which it was said. A need fades only if it says that it will."""
+        """It told of the day or the errand, and no later call has said it again."""
         if memory.kind is not Kind.CONSTRAINT and _SAYS_NOTHING_ALONE.fullmatch(memory.text):
             return True
         age = self._at - _last_expected(memory)
-        if age > _REMARK_LASTS and memory.kind is Kind.FACT and _is_a_remark(memory):
-            return True
-        return age > _PASSING_NEED_LASTS and bool(_FOR_A_WHILE.search(memory.text))
+        if memory.evidence[-1].passing and memory.kind is Kind.FACT:
+            return age > _REMARK_LASTS
+        is_passing = memory.evidence[-1].passing or _FOR_A_WHILE.search(memory.text)
+        return bool(is_passing) and age > _PASSING_NEED_LASTS
 
     def _is_an_old_habit(self, memory: Memory) -> bool:
         is_a_need = memory.kind is Kind.CONSTRAINT
@@ -234,21 +217,6 @@ def _is_good_news(matter: Memory) -> bool:
     """The caller said that something is settled, and it was not clear which ticket that is."""
     by_caller = matter.evidence[-1].confirmed_by == "caller"
     return by_caller and matter.status is Status.CLOSED and not matter.key
-
-
-def _is_a_remark(fact: Memory) -> bool:
-    """An event or a passing state, in the caller's own words. A model's notes are made to last."""
-    text, opening = fact.text, fact.text[:8].lower().replace("'", "")
-    if _HAS_A_PERSON.match(text):
-        is_dated = f" {fact.said_at.year}" in text and not fact.starts_at
-        is_a_story = _IS_OF_ONESELF.match(text) and (is_dated or text.count(" ") >= _LONGEST_FACT)
-        passes = bool(is_a_story or _OF_THE_MOMENT.match(text))
-    else:
-        is_quoted = fact.evidence[0].quote.lower().replace("'", "").startswith(opening)
-        passes = (
-            is_quoted and not (_is_a_tools(fact) or _DESCRIBES.match(text)) and is_english(text)
-        )
-    return passes and not _LEAVES_ITS_MARK.search(text)
 
 
 def _follows(news: Memory, old: Memory) -> bool:

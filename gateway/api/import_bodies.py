@@ -21,6 +21,7 @@ class ImportedEvidence(fields.Body):
     quote: fields.TurnText = ""
     call_id: fields.Id | None = None
     agent_id: fields.Id | None = None
+    passing: bool = False
 
     def evidence(self) -> Evidence:
         return Evidence(**self.model_dump())

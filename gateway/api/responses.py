@@ -77,6 +77,7 @@ class Source(BaseModel):
     call_id: str | None
     turns: Sequence[int]
     agent_id: str | None
+    passing: bool = Field(description="It seemed to be of that day only, and fades from the brief.")
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:

@@ -280,3 +280,21 @@ def test_a_full_name_after_a_greeting_is_the_callers(line, names):
 def test_a_summary_is_never_only_its_outcome():
     story = "My boiler is leaking " + "all over the kitchen floor " * 5
     assert extracted(story).summary == ""
+
+
+@pytest.mark.parametrize(
+    ("said", "passing"),
+    [
+        ("We're visiting family.", True),
+        ("We're redecorating the kitchen.", True),
+        ("I work as a nurse on a ward of the big hospital in Leeds.", False),
+        ("I have a theremin.", False),
+        ("I've got two cats.", False),
+        ("We've bought an electric car.", False),
+        ("Vivo en Madrid.", False),
+        ("I'm using a wheelchair.", False),
+        ("I'm hard of hearing.", False),
+    ],
+)
+def test_a_remark_about_the_day_is_told_from_what_lasts(said, passing):
+    assert only_fact(said).passing is passing

@@ -81,3 +81,14 @@ async def test_a_conversation_that_left_no_memory_ages_a_problem_and_a_hang_up_d
     assert await greeting(quick_api, "ana") == []
     assert "parcel is late (open)" in (await greeting(quick_api, "ben"))[0]
     assert "parcel is late" in (await quick_api.recall("ana", "late parcel"))["text"]
+
+
+async def test_a_remark_fades_from_the_greeting_and_is_still_found(quick_api):
+    said = ("I've got two cats.", "We're redecorating the kitchen.")
+    await quick_api.call("ana", *said, **days_ago(60))
+
+    (line,) = await greeting(quick_api, "ana")
+    assert "two cats" in line
+    assert "redecorating" in (await quick_api.recall("ana", "the kitchen"))["text"]
+    passing = {m["text"]: m["evidence"][0]["passing"] for m in await quick_api.memories("ana")}
+    assert passing == {"I've got two cats": False, "We're redecorating the kitchen": True}

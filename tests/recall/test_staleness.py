@@ -101,43 +101,17 @@ def test_what_a_later_tool_removed_is_left_out():
     assert is_given(added, note("Removed vehicle: Polo", 5))
 
 
-@pytest.mark.parametrize(
-    ("text", "kind", "lasts"),
-    [
-        ("We're visiting family", Kind.FACT, False),
-        ("I've paid off the arrears", Kind.FACT, False),
-        ("My gears keep slipping", Kind.FACT, False),
-        ("My cat Tom is drinking loads", Kind.FACT, False),
-        ("My builder wants more", Kind.FACT, False),
-        ("I have it through work", Kind.FACT, False),
-        ("I have the receipts", Kind.FACT, False),
-        ("No wheelchair this time", Kind.CONSTRAINT, False),
-        ("I've done something to my knee", Kind.FACT, False),
-        (
-            "My dad says it is ok so say yes dad and the meter says 41826",
-            Kind.FACT,
-            False,
-        ),
-        ("I work as a nurse on a ward of the big hospital in Leeds", Kind.FACT, True),
-        ("Six plates were smashed", Kind.FACT, False),
-        ("I'm getting married in June", Kind.FACT, False),
-        ("I've got exams at the moment so afternoons only", Kind.CONSTRAINT, False),
-        ("I have a theremin", Kind.FACT, True),
-        ("I've got two cats", Kind.FACT, True),
-        ("We've bought an electric car", Kind.FACT, True),
-        ("The boiler is a Vaillant", Kind.FACT, True),
-        ("Vivo en Madrid", Kind.FACT, True),
-        ("I'm using a wheelchair", Kind.CONSTRAINT, True),
-    ],
-)
-def test_a_remark_about_the_day_fades(text, kind, lasts):
-    assert is_given(memory(text, kind=kind, quote=text, days_ago=10))
-    assert is_given(memory(text, kind=kind, quote=text, days_ago=100)) is lasts
-    assert is_given(memory(text, kind=kind, quote=text, days_ago=100, call_ref=None))
+@pytest.mark.parametrize(("kind", "days"), [(Kind.FACT, 14), (Kind.CONSTRAINT, 45)])
+def test_what_was_of_that_day_fades(kind, days):
+    assert is_given(memory("I'm in a hotel", kind=kind, passing=True, days_ago=days - 1))
+    assert not is_given(memory("I'm in a hotel", kind=kind, passing=True, days_ago=days + 1))
+    assert is_given(memory("I'm in a hotel", kind=kind, days_ago=400))
 
 
-def test_a_models_note_does_not_fade():
-    assert is_given(memory("Keeps bees", quote="I keep bees", days_ago=100))
+def test_what_is_said_to_be_for_a_while_fades_unless_the_backend_wrote_it():
+    text = "Can only do afternoons at the moment"
+    assert not is_given(memory(text, kind=Kind.CONSTRAINT, days_ago=100))
+    assert is_given(memory(text, kind=Kind.CONSTRAINT, days_ago=100, call_ref=None))
 
 
 @pytest.mark.parametrize(
@@ -165,12 +139,6 @@ def test_a_summary_goes_with_the_booking_that_it_tells_of():
     summary = memory("Booked the table.", kind=Kind.SUMMARY, days_ago=20)
     assert is_given(summary, note("Booked table", 20, Kind.COMMITMENT, passes_at=ago(-1)))
     assert not is_given(summary, note("Booked table", 20, Kind.COMMITMENT, passes_at=ago(1)))
-
-
-def test_a_dated_statement_fades_unless_the_date_is_long_past():
-    year = ago(30).year
-    assert not is_given(memory(f"We have no hot water since 3 January {year}", days_ago=30))
-    assert is_given(memory(f"Our anniversary is 3 January {year - 9}", days_ago=30))
 
 
 def test_a_summary_that_is_only_a_promise_lapses_like_one():

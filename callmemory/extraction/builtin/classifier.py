@@ -10,6 +10,7 @@ import numpy as np
 from callmemory.extraction.builtin import heads
 from callmemory.extraction.builtin.heads import Head, bare
 from callmemory.language.sentences import sentences
+from callmemory.memories.memory import Kind
 from callmemory.search.embedding import DEFAULT_MODEL, Embedder
 from callmemory.search.port import Vector
 
@@ -21,6 +22,8 @@ _SAME_MODEL = 0.95
 _WORTH_KEEPING = 0.6
 _CLEARLY_MORE = 3
 """Trouble and its end are told in much the same words. In doubt, a clause is neither."""
+_FACT_PASSES, _WISH_PASSES = 0.15, 0.7
+"""A greeting can do without a plain fact, but not without a need or a preference."""
 _IS_A_NAME, _RARE_WORD_IS_A_NAME = 0.3, 0.1
 _LONGEST_REPLY = 200
 _STARTS_A_CLAUSE = 0.5
@@ -45,7 +48,7 @@ class Label(StrEnum):
 @cache
 def _stored() -> tuple[dict[str, Head], frozenset[str], Vector]:
     with np.load(WEIGHTS) as arrays:
-        names = ("clause", "promise", "reply", "word", "boundary")
+        names = ("clause", "duration", "promise", "reply", "word", "boundary")
         by_name = {name: Head.stored_in(arrays, name) for name in names}
         return by_name, frozenset(arrays["common"].tolist()), arrays["probe"]
 
@@ -72,6 +75,11 @@ class Classifier:
         lesser, greater = sorted([odds[Label.ISSUE], odds[Label.RESOLVED]])
         is_torn = odds[label] == greater and greater < _CLEARLY_MORE * lesser
         return Label.NONE if is_torn else label
+
+    def is_passing(self, clause: str, kind: Kind) -> bool:
+        """Whether it belongs to that day or errand."""
+        least = _FACT_PASSES if kind is Kind.FACT else _WISH_PASSES
+        return self._ask("duration", clause)["passing"] > least
 
     def is_promise(self, clause: str) -> bool:
         """Whether the agent undertakes something that outlasts the call."""

@@ -52,7 +52,7 @@ def read_backs(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
             if agrees(reply.text, proposal.text, classifier):
                 turns = (*proposal.turns_of(start, end), reply.turns[0])
                 fact = Fact(text=text, kind=kind, quote=quote, turns=turns, confirmed_by="caller")
-                yield with_state(fact, call)
+                yield with_state(fact, call, classifier)
 
 
 def _proposals(said: Utterance) -> Iterator[tuple[int, int, bool]]:

@@ -38,7 +38,7 @@ def statements(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
         spans = [(each.start, each.end) for each in named]
         said = list(clauses(utterance, classifier, spans))
         for pick in picks(said, "" if named else asked, said_so_far, classifier):
-            yield from _facts(pick, call)
+            yield from _facts(pick, call, classifier)
         said_so_far = f"{said_so_far} {utterance.text}"[-600:]
 
 
@@ -57,7 +57,7 @@ def _name(given: profile.Introduction, utterance: Utterance, call: CallReading) 
     return fact if profile.is_titled(name) else fact.model_copy(update=whole)
 
 
-def _facts(pick: Pick, call: CallReading) -> Iterator[Fact]:
+def _facts(pick: Pick, call: CallReading, classifier: Classifier) -> Iterator[Fact]:
     clause, kind = pick.clause, (STANDING | _MATTERS)[pick.label]
     pieces = [(pick.text, pick.text)] if pick.label in _MATTERS else parts(pick.text)
     for piece, said in pieces:
@@ -72,10 +72,10 @@ def _facts(pick: Pick, call: CallReading) -> Iterator[Fact]:
             confirmed_by="caller",
         )
         if corrected := call.as_corrected(fact):
-            yield with_state(corrected, call)
+            yield with_state(corrected, call, classifier)
 
 
-def with_state(fact: Fact, call: CallReading) -> Fact:
+def with_state(fact: Fact, call: CallReading, classifier: Classifier) -> Fact:
     text = written_up(fact.text, call.today)
     state: dict[str, object] = {"text": text}
     if fact.kind is Kind.COMMITMENT:
@@ -84,4 +84,6 @@ def with_state(fact: Fact, call: CallReading) -> Fact:
         state |= timing.lifetime(fact.text, call.today)
         state |= {} if "expires_on" in state else profile.field_in(text)
         state["about"] = profile.person_in(text)
+        if fact.kind in STANDING.values() and is_english(text):
+            state["passing"] = classifier.is_passing(fact.text, fact.kind)
     return fact.model_copy(update=state)
