@@ -189,11 +189,23 @@ async def test_with_nothing_to_decide_there_is_no_second_request(api, scripted_c
     assert len(scripted_claude.requests) == 1
 
 
+async def test_an_invented_request_with_a_real_quote_deletes_nothing(api, scripted_claude):
+    await api.add("ana", "Has a cat")
+    request = {"turn": 0, "quote": "I keep bees", "means": "stop", "about": ""}
+    bees = reply.fact("Keeps bees", quote="I keep bees")
+    scripted_claude.extract.queue(reply.facts(bees, requests=[request]))
+
+    await api.call("ana", "I keep bees.")
+
+    assert sorted(await api.texts("ana")) == ["Has a cat", "Keeps bees"]
+
+
 async def test_a_request_to_forget_that_only_the_model_hears_is_honoured(api, scripted_claude):
     await api.add("ana", "Has a cat", "Owns a cabin in Tahoe")
     said = "Haluan, että unohdatte sen: cabin in Tahoe"
     request = {"turn": 0, "quote": said, "means": "forget_topic", "about": "cabin in Tahoe"}
     scripted_claude.extract.queue(reply.facts(requests=[request]))
+    scripted_claude.confirm.queue(reply.means("forget_topic"))
 
     await api.call("ana", said)
 

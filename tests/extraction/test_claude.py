@@ -16,6 +16,7 @@ from tests.support.claude import (
     cut_off,
     fact,
     facts,
+    means,
     verdict,
     verdicts,
 )
@@ -73,6 +74,46 @@ async def test_a_call_becomes_facts_and_a_summary(claude, extractor):
     )
     assert found.summary == "Will be away."
     assert found.usage == Usage(requests=1, input_tokens=100, output_tokens=20)
+
+
+@pytest.mark.parametrize("field", ["starts_on", "expires_on", "due_at"])
+@pytest.mark.parametrize("day", ["2026-02-30", "2026-04-31T12:00:00Z", "0000-00-00", "soon"])
+async def test_an_impossible_date_costs_only_that_date(claude, extractor, field, day):
+    away = fact("Is away", quote="away", **{field: day})
+    claude.extract.queue(facts(away, fact("Moves", quote="moving", starts_on="2026-04-01")))
+
+    first, second = (await extractor.extract(call(caller("I'm away, then moving.")))).facts
+
+    assert (first.text, getattr(first, field)) == ("Is away", None)
+    assert second.starts_on == date(2026, 4, 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "honoured"),
+    [
+        ("stop", "Stop", ["stop"]),
+        ("stop", "nothing", []),
+        ("stop", "no_recording", []),
+        ("forget_everything", "forget_topic", []),
+        ("stop", "forget_everything", ["forget_everything"]),
+        ("forget_everything", "stop", ["forget_everything"]),
+        ("forget_that", "forget_topic", ["forget_topic"]),
+        ("no_transcript", "no_recording", ["no_recording"]),
+    ],
+)
+async def test_a_request_counts_as_far_as_two_readings_agree(
+    claude, extractor, first, second, honoured
+):
+    said = "Älkää tallentako mitään"
+    request = {"turn": 0, "quote": said, "means": first, "about": ""}
+    claude.extract.queue(facts(requests=[request, request | {"quote": "never said"}]))
+    claude.confirm.queue(means(second))
+
+    found = await extractor.extract(call(caller(said)))
+
+    assert ([each.means for each in found.requests], found.usage.requests) == (honoured, 2)
+    turn = {"turn": 0, "role": "caller", "text": said, "cited": True}
+    assert claude.confirm.requests[0].data == {"quote": said, "turns": [turn]}
 
 
 async def test_dates_are_given_in_the_calls_own_zone(claude, extractor):

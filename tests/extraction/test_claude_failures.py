@@ -67,7 +67,6 @@ async def failure(claude, kind, **options):
         (message("{}", stop_reason="pause_turn"), BadReplyError, "model_reply_malformed"),
         (message(MARKER), BadReplyError, "model_reply_malformed"),
         (facts(fact(MARKER, quote="I", kind="summary")), BadReplyError, "model_reply_malformed"),
-        (facts(fact("x", quote="I", expires_on=MARKER)), BadReplyError, "model_reply_malformed"),
         (Response(MARKER), BadReplyError, "model_reply_malformed"),
         (Response({"answer": MARKER}), BadReplyError, "model_reply_malformed"),
         (WEB_PAGE, BadReplyError, "model_reply_malformed"),

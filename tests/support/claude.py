@@ -114,6 +114,11 @@ def facts(*found, summary="", withdrawn=(), **more):
     return reply
 
 
+def means(meaning):
+    """The second reading of a request to forget."""
+    return message(json.dumps({"means": meaning}))
+
+
 def _cited(found, request):
     if found["turns"] is not None:
         return found
@@ -249,6 +254,7 @@ class ClaudeStandIn:
         """Forget the scripts and the requests, for tests that share one server."""
         self.extract = Script(facts())
         self.judge = Script(add_everything)
+        self.confirm = Script(means("nothing"))
         self.requests = []
 
     @asynccontextmanager
@@ -283,6 +289,7 @@ class ClaudeStandIn:
             reply = error(*rejected)
         else:
             script = self.judge if "verdicts" in request.reply_fields else self.extract
+            script = self.confirm if "means" in request.reply_fields else script
             reply = await script.answer(request)
         text = reply.body if isinstance(reply.body, str) else json.dumps(reply.body)
         headers = {"content-type": "application/json", **reply.headers}

@@ -7,6 +7,7 @@ from callmemory.calls.conversation import Conversation
 from callmemory.errors import BadReplyError
 from callmemory.extraction.evidence import text_of
 from callmemory.extraction.model.notes import Wording, fact_fields
+from callmemory.extraction.model.requests import confirmed
 from callmemory.extraction.model.transcript import parts, setting
 from callmemory.extraction.model.transport import ANY_CASE, Bounds, Transport, ask, prompt_of
 from callmemory.extraction.port import (
@@ -103,7 +104,7 @@ async def find_facts(transport: Transport, conversation: Conversation) -> Extrac
         if len(notes.requests) == items[-1]:
             notes = notes.model_copy(update={"requests": ()})
         found = _with(found, notes, usage, conversation)
-    return found
+    return await confirmed(transport, found, conversation)
 
 
 def _so_far(found: Extraction, paraphrase: Paraphrase) -> dict[str, object]:

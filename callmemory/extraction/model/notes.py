@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from callmemory.extraction.model.transport import ANY_CASE
 from callmemory.memories.memory import Kind, Status
@@ -12,6 +12,14 @@ from callmemory.values import Value
 _Optional = Annotated[str | None, AfterValidator(lambda text: (text or "").strip() or None)]
 # The schema's format demands an offset, which a model would only guess at.
 _LocalTime = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=None))]
+
+
+def _if_it_exists(given: object, read: ValidatorFunctionWrapHandler) -> object:
+    """A schema allows 30 February, and one such date must not cost the whole reply."""
+    try:
+        return read(given)
+    except ValidationError:
+        return None
 
 
 class Wording(Value):
@@ -23,9 +31,9 @@ class Wording(Value):
     about: _Optional
     field: _Optional
     value: _Optional
-    starts_on: date | None
-    expires_on: date | None
-    due_at: _LocalTime | None
+    starts_on: Annotated[date | None, WrapValidator(_if_it_exists)]
+    expires_on: Annotated[date | None, WrapValidator(_if_it_exists)]
+    due_at: Annotated[_LocalTime | None, WrapValidator(_if_it_exists)]
 
 
 def fact_fields(wording: Wording) -> dict[str, Any]:

@@ -1,0 +1,36 @@
+"""A request to forget deletes data, so one that a model reports is read a second time."""
+
+from typing import Annotated, Literal
+
+from callmemory.calls.conversation import Conversation
+from callmemory.extraction.model.transcript import passage
+from callmemory.extraction.model.transport import ANY_CASE, Bounds, Transport, ask, prompt_of
+from callmemory.extraction.port import Extraction, Meaning
+from callmemory.extraction.spoken_requests import is_quoted
+from callmemory.values import Value
+
+PROMPT = prompt_of("confirm")
+_NARROWER: dict[str, Meaning] = {
+    Meaning.FORGET_THAT: Meaning.FORGET_TOPIC,
+    Meaning.STOP: Meaning.FORGET_EVERYTHING,
+    Meaning.NO_TRANSCRIPT: Meaning.NO_RECORDING,
+}
+
+
+class Asked(Value):
+    means: Annotated[Literal["nothing"] | Meaning, ANY_CASE]
+
+
+async def confirmed(transport: Transport, found: Extraction, call: Conversation) -> Extraction:
+    """With only what both readings hear. The second is not told the first, so cannot echo it."""
+    kept, usage = [], found.usage
+    for request in (each for each in found.requests if is_quoted(each, call.turns)):
+        data = {"quote": request.quote, "turns": passage(call, [request.turn], request.quote)}
+        asked, spent = await ask(transport, PROMPT, data, Asked, Bounds(range(1), 0))
+        usage += spent
+        ours, theirs = (_NARROWER.get(means, means) for means in (request.means, asked.means))
+        if asked.means is request.means:
+            kept.append(request)
+        elif ours is theirs:
+            kept.append(request.model_copy(update={"means": ours}))
+    return found.model_copy(update={"requests": tuple(kept), "usage": usage})
