@@ -7,10 +7,9 @@ are too many ways to say one.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from text_to_num import alpha2digit
 
@@ -41,8 +40,7 @@ _JOINING_WORDS = 1
 _ANY_DAY = date(2000, 1, 1)
 
 
-@dataclass(frozen=True)
-class _Detail:
+class _Detail(NamedTuple):
     kind: Literal["email", "amount", "digits", "small_number", "year", "date", "name"]
     written: str
     value: str
@@ -77,6 +75,7 @@ class _Source:
 
     def __init__(self, texts: Sequence[str], today: date, language: str) -> None:
         self._written = " | ".join(" ".join(blank_noise(text).split()) for text in texts)
+        self._letters = squash(self._written)
         self._today = today
         self._language = language
         self.emails = {email.lower() for email in _EMAIL.findall(self._written)}
@@ -120,10 +119,6 @@ class _Source:
     def _days(self) -> set[str]:
         days = {self._today, *dates.possible_days(self._written, self._today)}
         return {day.isoformat() for day in days}
-
-    @cached_property
-    def _letters(self) -> str:
-        return squash(self._written)
 
     def _spells(self, email: str) -> bool:
         """Whatever the language's words for "dot" and "at", and however it is split into words."""

@@ -130,6 +130,5 @@ def needs_a_live_answer(text: str) -> bool:
 def is_redacted_away(text: str, least_topics: int = 3) -> bool:
     if not MARKER.search(text):
         return False
-    return (
-        bool(_STATES_A_SECRET.search(text)) or len(topics(text) - _NAMES_OF_SECRETS) < least_topics
-    )
+    left = topics(text) - _NAMES_OF_SECRETS
+    return len(left) < least_topics or bool(_STATES_A_SECRET.search(text))

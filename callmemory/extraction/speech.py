@@ -2,9 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from itertools import accumulate
 
 from callmemory.calls.conversation import Speech, Turn
 from callmemory.language.patterns import pattern
@@ -22,43 +21,39 @@ _OF_ONESELF = pattern(r"\b(?:I|my|we|our|this is)\b")
 _SHORTEST_ECHO = 3
 
 
-@dataclass(frozen=True)
 class Utterance:
     """Consecutive segments of one speaker, joined, with a line break where a new thought begins."""
 
-    role: Literal["caller", "agent"]
-    spoken: str
-    turns: tuple[int, ...]
-    offsets: tuple[int, ...]
-    """Where each turn begins in the text."""
-    text: str
-    """As spoken, with spaces in place of fillers and noise."""
+    def __init__(self, run: Sequence[tuple[int, Speech]]) -> None:
+        pieces: list[str] = []
+        for _, turn in run:
+            joint = "" if not pieces else " " if _continues(pieces[-1], turn.text) else "\n"
+            pieces.append(joint + turn.text)
+        self.role = run[0][1].role
+        self.turns = tuple(position for position, _ in run)
+        self.spoken = "".join(pieces)
+        self.text = blank_noise(self.spoken)
+        """As spoken, with spaces in place of fillers and noise."""
+        self._offsets = [0, *accumulate(map(len, pieces[:-1]))]
+        """Where each turn begins in the text."""
 
     def turns_of(self, start: int, end: int) -> tuple[int, ...]:
-        first = bisect_right(self.offsets, start) - 1
-        return self.turns[first : bisect_right(self.offsets, end - 1)]
+        first = bisect_right(self._offsets, start) - 1
+        return self.turns[first : bisect_right(self._offsets, end - 1)]
 
 
 def utterances(turns: Sequence[Turn]) -> list[Utterance]:
-    return [_joined(run) for run in _runs(turns)]
-
-
-def _runs(turns: Sequence[Turn]) -> Iterator[list[tuple[int, Speech]]]:
-    run: list[tuple[int, Speech]] = []
+    runs: list[list[tuple[int, Speech]]] = []
     for position, turn in enumerate(turns):
         if not isinstance(turn, Speech) or not words(turn.text):
             continue
-        if run and turn.role != run[-1][1].role:
-            last = run[-1][1].text
-            if turn.role == "agent" and _lets_them_finish(turn.text, last):
-                continue
-            if turn.role == "caller" and _is_echo(turn.text, last):
-                continue
-            yield run
-            run = []
-        run.append((position, turn))
-    if run:
-        yield run
+        last = runs[-1][-1][1] if runs else None
+        is_no_reply = _lets_them_finish if turn.role == "agent" else _is_echo
+        if last and last.role == turn.role:
+            runs[-1].append((position, turn))
+        elif not (last and is_no_reply(turn.text, last.text)):
+            runs.append([(position, turn)])
+    return [Utterance(run) for run in runs]
 
 
 def _lets_them_finish(agent: str, caller: str) -> bool:
@@ -80,22 +75,7 @@ def _is_echo(caller: str, agent: str) -> bool:
     return heard == said or bool(_OF_ONESELF.search(caller))
 
 
-def _joined(run: list[tuple[int, Speech]]) -> Utterance:
-    pieces: list[str] = []
-    offsets: list[int] = []
-    length = 0
-    for _, turn in run:
-        joint = "" if not pieces else " " if _continues(pieces[-1], turn.text) else "\n"
-        offsets.append(length)
-        pieces.append(joint + turn.text)
-        length += len(pieces[-1])
-    spoken = "".join(pieces)
-    positions = tuple(position for position, _ in run)
-    return Utterance(run[0][1].role, spoken, positions, tuple(offsets), blank_noise(spoken))
-
-
 def _continues(earlier: str, later: str) -> bool:
     later = blank_noise(later).lstrip()
-    if _is_unfinished(earlier):
-        return True
-    return not _FRESH_START.match(later) and not re.match(r"[A-Z][a-z]+ [a-z]", later)
+    starts_afresh = _FRESH_START.match(later) or re.match(r"[A-Z][a-z]+ [a-z]", later)
+    return _is_unfinished(earlier) or not starts_afresh

@@ -14,7 +14,7 @@ from callmemory.extraction import request_grammar as grammar
 from callmemory.extraction.port import Meaning, SpokenRequest
 from callmemory.extraction.speech import Utterance, utterances
 from callmemory.extraction.wording import MARKER, topics
-from callmemory.language.sentences import sentence_spans
+from callmemory.language.sentences import sentence_spans, sentences
 from callmemory.language.words import squash, words
 
 _REACH = 240
@@ -79,7 +79,7 @@ def _read(utterance: Utterance, agent: str, previous: str) -> Iterator[SpokenReq
     text = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), utterance.text)
     spans = sentence_spans(text)
     said = [_plain(text[start:end]) for start, end in spans]
-    agent, previous = _plain_sentences(agent), _plain_sentences(previous)
+    agent, previous = (" . ".join(map(_plain, sentences(each))) for each in (agent, previous))
     last_request = None
     for at, (start, end) in enumerate(spans):
         sentence, before = said[at], " . ".join(said[max(at - 2, 0) : at])[-_REACH:]
@@ -107,10 +107,6 @@ def _replies(agent: str, sentence: str) -> Iterator[_Ask]:
         yield _Ask("keep", "my data . " if offer["all"] else "that on file . ", negated=True)
     elif grammar.ASKS_WHAT_TO_FORGET.search(agent):
         yield _Ask("forget", f"{sentence} . ", negated=False)
-
-
-def _plain_sentences(text: str) -> str:
-    return " . ".join(_plain(text[start:end]) for start, end in sentence_spans(text))
 
 
 def _plain(sentence: str) -> str:

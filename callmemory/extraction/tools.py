@@ -134,7 +134,20 @@ def fields(payload: JsonValue, label: str = "") -> Iterator[tuple[str, str]]:
 
 def failed(tool: ToolUse) -> bool:
     """By its status, or because an `ok` only means that a refusal was delivered."""
-    return tool.status == "error" or tool.result is False or _reports_failure(tool.result)
+    if tool.status == "error" or (result := tool.result) is False:
+        return True
+    if isinstance(result, dict) and isinstance(error := result.get("error"), dict) and error:
+        return True
+    for label, value in fields(result):
+        last, empty = label.rpartition(" ")[2], value.lower() in _EMPTY
+        flag = re.sub(r"^(?:is|has|was) ", "", label)
+        if flag in _SUCCESS_FLAGS if empty else flag.partition(" ")[0] in _ERROR_FIELDS:
+            return True
+        if (not label or last in _OUTCOME_FIELDS) and _FAILURE.search(value.replace("_", " ")):
+            return True
+        if label in ("status", "status code", "http status") and re.fullmatch(r"[45]\d\d", value):
+            return True
+    return False
 
 
 def says_done(text: str) -> bool:
@@ -148,19 +161,4 @@ def failed_by_reply(tool: ToolUse, reply: str) -> bool:
         case str(words) if " " in words and not words.startswith(("{", "[")):
             sign = _APOLOGY.search(reply) or (None if says_done(words) else _SETBACK.search(reply))
             return sign is not None and not says_done(reply[: sign.start()])
-    return False
-
-
-def _reports_failure(result: JsonValue) -> bool:
-    if isinstance(result, dict) and isinstance(error := result.get("error"), dict) and error:
-        return True
-    for label, value in fields(result):
-        last, empty = label.rpartition(" ")[2], value.lower() in _EMPTY
-        flag = re.sub(r"^(?:is|has|was) ", "", label)
-        if flag in _SUCCESS_FLAGS if empty else flag.partition(" ")[0] in _ERROR_FIELDS:
-            return True
-        if (not label or last in _OUTCOME_FIELDS) and _FAILURE.search(value.replace("_", " ")):
-            return True
-        if label in ("status", "status code", "http status") and re.fullmatch(r"[45]\d\d", value):
-            return True
     return False

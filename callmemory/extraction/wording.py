@@ -47,9 +47,8 @@ def topics(text: str) -> frozenset[str]:
 def is_english(text: str) -> bool:
     said = words(text)
     foreign = sum(word in _FOREIGN_WORDS or not word.isascii() for word in said)
-    return foreign <= sum(
-        (word in FUNCTION_WORDS and len(word) > 2) or word == "i" for word in said
-    )
+    english = sum((word in FUNCTION_WORDS and len(word) > 2) or word == "i" for word in said)
+    return foreign <= english
 
 
 def names(text: str) -> Iterator[re.Match[str]]:

@@ -2,7 +2,7 @@ from datetime import date, datetime, time
 
 import pytest
 
-from callmemory.extraction.builtin.judge import judge_claims
+from callmemory.extraction.builtin.judge.verdicts import judge_claims
 from callmemory.extraction.port import Action
 from callmemory.memories.memory import Kind, Status
 from tests.extraction.scripts import classifier, extracted, tool

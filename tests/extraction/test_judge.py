@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from callmemory.extraction.builtin.judge import judge_claims
+from callmemory.extraction.builtin.judge.verdicts import judge_claims
 from callmemory.extraction.port import Action, Claim
 from tests.extraction.scripts import classifier
 

@@ -148,10 +148,6 @@ def _unmarked_joints(
         first, last = said[position - 1].end(), said[position].start()
         before = text[max(start, first - 20) : first]
         is_sure = odds >= _SURE or not _MAY_BE_AN_OBJECT.match(text, last)
-        if (
-            is_sure
-            and not _GOES_ON.match(text, last)
-            and _MAY_OPEN.match(text, last)
-            and not _BINDS.search(before)
-        ):
+        may_open = _MAY_OPEN.match(text, last) and not _GOES_ON.match(text, last)
+        if is_sure and may_open and not _BINDS.search(before):
             yield first, last

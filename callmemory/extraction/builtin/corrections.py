@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from itertools import pairwise
 
 from callmemory.extraction.builtin.details import Detail, details
@@ -37,32 +36,17 @@ _FAR = 40
 _LONGEST = 300
 
 
-@dataclass(frozen=True)
 class Passage:
     """A sentence, or the part of one from a cue onwards."""
 
-    utterance: Utterance
-    start: int
-    end: int
-    today: date
-
-    @cached_property
-    def text(self) -> str:
-        return self.utterance.text[self.start : min(self.end, self.start + _LONGEST)]
-
-    @cached_property
-    def turns(self) -> tuple[int, ...]:
-        return self.utterance.turns_of(self.start, self.start + len(self.text))
-
-    @cached_property
-    def details(self) -> list[Detail]:
-        return details(self.text, self.today)
-
-    @cached_property
-    def topics(self) -> frozenset[str]:
-        """What it is about, apart from its details."""
+    def __init__(self, utterance: Utterance, start: int, end: int, today: date) -> None:
+        self.role, self.today = utterance.role, today
+        self.text = utterance.text[start : min(end, start + _LONGEST)]
+        self.turns = utterance.turns_of(start, start + len(self.text))
+        self.details = details(self.text, today)
         stated = topics(" ".join(self.text[d.start : d.end] for d in self.details))
-        return topics(self.text) - stated - _WORDS_OF_CORRECTING
+        self.topics = topics(self.text) - stated - _WORDS_OF_CORRECTING
+        """What it is about, apart from its details."""
 
 
 @dataclass(frozen=True)
@@ -88,26 +72,24 @@ class Correction:
         return f"{text[:start]}{tidy(new)}{text[end:]}"
 
 
-def corrections(speech: Sequence[Utterance], today: date) -> list[Correction]:
-    found: list[Correction] = []
+def corrections(speech: Sequence[Utterance], today: date) -> Iterator[Correction]:
     earlier: list[Passage] = []
     cued = ""
     for passage in _passages(speech, today):
-        if passage.utterance.role == "caller":
+        if passage.role == "caller":
             cue = _CUE.match(passage.text.lstrip())
             strength = (cue.lastgroup or "weak") if cue else ""
             cued = max(cued, strength, key=_STRENGTHS.index)
             if cued == "retraction":
-                found += _retracted(passage, earlier)
+                yield from _retracted(passage, earlier)
                 cued = "weak"
             elif cued or _TRAILING_CUE.search(passage.text):
-                found += _corrected(passage, earlier[-_FAR:], strong=cued == "strong")
+                yield from _corrected(passage, earlier[-_FAR:], strong=cued == "strong")
         if passage.details or passage.topics - _WORDS_OF_RETRACTING:
             earlier.append(passage)
             cued = ""
-        elif passage.utterance.role == "agent":
+        elif passage.role == "agent":
             cued = ""
-    return found
 
 
 def _passages(speech: Sequence[Utterance], today: date) -> Iterator[Passage]:
@@ -128,7 +110,7 @@ def _passages(speech: Sequence[Utterance], today: date) -> Iterator[Passage]:
 def _retracted(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
     recent = earlier[-_NEAR:][::-1]
     named = [passage for passage in recent if passage.topics & by.topics - _WORDS_OF_RETRACTING]
-    stated = [p for p in recent if p.utterance.role == "caller" or p.details]
+    stated = [p for p in recent if p.role == "caller" or p.details]
     for passage in (named or stated)[:1]:
         old = frozenset(Detail("word", topic) for topic in topics(passage.text))
         yield Correction(passage, by, old, ())
@@ -149,7 +131,7 @@ def _corrected(by: Passage, earlier: list[Passage], *, strong: bool) -> Iterator
                 if old - set(new) and set(new) - old:
                     yield Correction(passage, by, frozenset(old - set(new)), new)
                 # The agent may only have been repeating the caller, who is then corrected too.
-                if passage.utterance.role == "caller":
+                if passage.role == "caller":
                     break
 
 
@@ -164,7 +146,7 @@ def _is_about(by: Passage, passage: Passage, distance: int, *, strong: bool) -> 
 
 def _reworded(by: Passage, earlier: list[Passage]) -> Iterator[Correction]:
     """A correction of a plain word, as in "I'm vegetarian. Sorry, I mean vegan"."""
-    own = [passage for passage in earlier[-2:] if passage.utterance.role == "caller"]
+    own = [passage for passage in earlier[-2:] if passage.role == "caller"]
     if not own or not by.topics or _ADDS.search(by.text):
         return
     cue = _CUE.match(by.text.lstrip())

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from callmemory.calls.conversation import Conversation, Speech
 from callmemory.extraction.builtin import matters, screen
 from callmemory.extraction.builtin.classifier import Classifier, Label, embedder_for_heads
-from callmemory.extraction.builtin.judge import judge_claims
-from callmemory.extraction.builtin.profile import relation_of_speaker
+from callmemory.extraction.builtin.judge.verdicts import judge_claims
+from callmemory.extraction.builtin.profile import IS_RELATED
 from callmemory.extraction.builtin.promises import Promise, callback_kept, promises
 from callmemory.extraction.builtin.read_backs import read_backs
 from callmemory.extraction.builtin.reading import CallReading
@@ -51,7 +51,8 @@ def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
     said = [
         fact
         for fact in (*statements(call, classifier), *callback_kept(call))
-        if _is_kept(fact, call) and not _is_about_a_promise(fact, promised)
+        if screen.is_fit_fact(fact, call) and screen.is_fit(fact.quote, fact.turns[0], call)
+        if not screen.serves_the_task(fact, call) and not _is_about_a_promise(fact, promised)
     ]
     agreed = [
         fact
@@ -61,7 +62,10 @@ def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
     notes = [n for n in tool_notes(call, classifier) if screen.is_fit(n.text, n.turns[-1], call)]
     said = matters.with_problems_found(said, notes)
     facts = [*matters.linked(said, notes, promised, classifier), *agreed]
-    facts = _without_repeats(sorted(facts, key=lambda fact: fact.turns[-1]))
+    facts.sort(key=lambda fact: fact.turns[-1])
+    # The last saying is kept, so that a caller who changes their mind twice ends up right.
+    last = {squash(fact.text): fact for fact in facts}
+    facts = [fact for fact in facts if last[squash(fact.text)] is fact]
     return Extraction(
         facts=tuple(_attributed(facts, call)),
         summary=summarise(call, said, facts, promised, classifier),
@@ -81,20 +85,11 @@ def _without_machines(conversation: Conversation, classifier: Classifier) -> Con
     return conversation.model_copy(update={"turns": tuple(turns)})
 
 
-def _is_kept(fact: Fact, call: CallReading) -> bool:
-    return (
-        all(screen.is_fit(text, fact.turns[0], call) for text in (fact.text, fact.quote))
-        and not screen.has_unexplained_number(fact, call)
-        and not screen.serves_the_task(fact, call)
-    )
-
-
 def _holds(fact: Fact, call: CallReading) -> bool:
     """Whether what the agent said still stands at the end of the call."""
     first, last = fact.turns[0], fact.turns[-1]
     return (
-        screen.is_fit(fact.text, first, call)
-        and not screen.has_unexplained_number(fact, call)
+        screen.is_fit_fact(fact, call)
         and call.as_corrected(fact) == fact
         and not (fact.kind is Kind.COMMITMENT and call.is_called_off(fact.text, last))
         and not call.came_to_nothing(fact.text, first)
@@ -109,21 +104,15 @@ def _is_about_a_promise(fact: Fact, promised: Sequence[Promise]) -> bool:
     )
 
 
-def _without_repeats(facts: Sequence[Fact]) -> list[Fact]:
-    # The last saying is kept, so that a caller who changes their mind twice ends up right.
-    last = {squash(fact.text): fact for fact in facts}
-    return [fact for fact in facts if last[squash(fact.text)] is fact]
-
-
 def _attributed(facts: Sequence[Fact], call: CallReading) -> Sequence[Fact]:
     """Code tells people apart by name. One who gives only "his wife" is known by that."""
     opening = [said.text for said in call.speech[:_OPENING_UTTERANCES] if said.role == "caller"]
-    relation = relation_of_speaker(" ".join(opening))
-    if not relation or call.conversation.speaker or any(f.field == NAME_FIELD for f in facts):
+    related = IS_RELATED.search(" ".join(opening))
+    if not related or call.conversation.speaker or any(f.field == NAME_FIELD for f in facts):
         return facts
     return [
         fact
         if fact.about or fact.kind in MATTERS or fact.confirmed_by == "system"
-        else fact.model_copy(update={"about": relation})
+        else fact.model_copy(update={"about": related["relation"].lower()})
         for fact in facts
     ]

@@ -1,7 +1,6 @@
 """Splits "I own a van and a trailer" in two, so that either can end without the other."""
 
 import re
-from typing import NamedTuple
 
 from callmemory.extraction.wording import NEGATION
 from callmemory.language.numbers import CARDINALS
@@ -27,39 +26,30 @@ _ONE_THING = pattern(r"""\b(?:fish and chips|mac(?:aroni)? and cheese|rock and r
 _ENDING = pattern(r" (?:any ?more|now|these days)$")
 
 
-class Part(NamedTuple):
-    text: str
-    """A sentence of its own."""
-    said: str
-    """The words of the clause that it rests on."""
-
-
-def parts(text: str) -> list[Part]:
+def parts(text: str) -> list[tuple[str, str]]:
+    """Each as a sentence of its own, with the words of the clause that it rests on."""
     subject = _SUBJECT.match(text)
     first, *others = _SECOND_VERB.split(text) if subject else [text]
     if not subject or len(first.split()) < 2 or _SUBORDINATE.search(first):
-        return [Part(text, text)]
-    predicates = [Part(first, first), *(Part(f"{subject[0]} {said}", said) for said in others)]
-    return [item for predicate in predicates for item in _items(predicate)]
+        return [(text, text)]
+    predicates = [(first, first), *((f"{subject[0]} {said}", said) for said in others)]
+    return [item for predicate in predicates for item in _items(*predicate) or [predicate]]
 
 
-def _items(whole: Part) -> list[Part]:
-    ending = _ENDING.search(whole.text)
-    listed = _LIST.fullmatch(_ENDING.sub("", whole.text))
-    if not listed or _ONE_THING.search(whole.text) or _NOT_AN_ITEM.search(listed["items"]):
-        return [whole]
+def _items(text: str, said: str) -> list[tuple[str, str]]:
+    """Empty if it is no list."""
+    ending = found[0] if (found := _ENDING.search(text)) else ""
+    listed = _LIST.fullmatch(_ENDING.sub("", text))
+    if not listed or _ONE_THING.search(text) or _NOT_AN_ITEM.search(listed["items"]):
+        return []
     items = _BETWEEN.split(listed["items"])
     joined = re.search(r" (and|or|nor|plus|as well as) ", listed["items"])
     if not joined or (joined[1] == "or" and not NEGATION.search(listed["stem"])):
-        return [whole]
-    if any(map(_BARE_NUMBER.fullmatch, items)):
-        return [whole]
+        return []
     counted = [bool(_COUNTED.match(item)) for item in items]
     bare = not any(counted) and all(0 < len(item.split()) <= 2 for item in items)
-    if not all(counted) and not bare:
-        return [whole]
-    opening = whole.said[: whole.said.find(items[0]) + len(items[0])]
-    return [
-        Part(f"{listed['stem']}{item}{ending[0] if ending else ''}", said)
-        for item, said in zip(items, [opening, *items[1:]], strict=True)
-    ]
+    if not (all(counted) or bare) or any(map(_BARE_NUMBER.fullmatch, items)):
+        return []
+    opening = said[: said.find(items[0]) + len(items[0])]
+    sentences = [f"{listed['stem']}{item}{ending}" for item in items]
+    return list(zip(sentences, [opening, *items[1:]], strict=True))

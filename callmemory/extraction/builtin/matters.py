@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from callmemory.extraction.builtin.classifier import Classifier
-from callmemory.extraction.builtin.judge.closing import STATUS_NEWS, has_subject, settles
+from callmemory.extraction.builtin.judge.closing import STATUS_NEWS, closeness, subjects
 from callmemory.extraction.builtin.promises import Promise
 from callmemory.extraction.builtin.tool_notes import reference_in
 from callmemory.extraction.port import Fact
@@ -28,18 +28,15 @@ def is_problem(fact: Fact) -> bool:
 
 def with_problems_found(said: Sequence[Fact], notes: Sequence[Fact]) -> list[Fact]:
     """What was said just before a ticket that has no other cause is its problem, however put."""
-    found = list(said)
     ticket = next((n for n in notes if _is_ticket(n) and n.status is Status.OPEN), None)
-    if ticket and not any(map(is_problem, said)):
-        before = [at for at, f in enumerate(said) if 0 < ticket.turns[-1] - f.turns[-1] <= 2]
-        for at in [at for at in before if _may_be_a_problem(said[at])][-1:]:
-            found[at] = said[at].model_copy(update={"kind": Kind.ISSUE, "status": Status.OPEN})
-    return found
-
-
-def _may_be_a_problem(fact: Fact) -> bool:
-    is_plain = not (fact.field or fact.about or fact.expires_on or fact.starts_on)
-    return is_plain and fact.kind not in MATTERS and bool(_OF_A_THING.match(fact.text))
+    if not ticket or any(map(is_problem, said)):
+        return list(said)
+    before = [fact for fact in said if 0 < ticket.turns[-1] - fact.turns[-1] <= 2]
+    plain = [f for f in before if not (f.field or f.about or f.expires_on or f.starts_on)]
+    things = [fact for fact in plain if fact.kind not in MATTERS and _OF_A_THING.match(fact.text)]
+    cause = things[-1] if things else None
+    as_problem = {"kind": Kind.ISSUE, "status": Status.OPEN}
+    return [fact.model_copy(update=as_problem) if fact is cause else fact for fact in said]
 
 
 def linked(
@@ -49,19 +46,20 @@ def linked(
     unmerged = {id(note): note for note in notes}
     last_promise = max((promise.fact.turns[0] for promise in promises), default=-1)
     facts, had_a_problem = [], False
-    for position, fact in enumerate(said, 1):
-        if had_a_problem and fact.kind is Kind.ISSUE and not has_subject(fact.text):
+    for at, fact in enumerate(said, 1):
+        if had_a_problem and fact.kind is Kind.ISSUE and not subjects(fact.text):
             continue  # "Still waiting" and "that fixed it" are about this call's problem
         if is_problem(fact):
             had_a_problem, near = True, _near(fact, notes, _SAME_STRETCH)
-            news = [f for f in said[position : position + _NEARBY] if f.status is Status.CLOSED]
-            if any(settles(each.text, fact.text, classifier.similarity) for each in news):
-                fact = _closed(fact)
+            news = [f.text for f in said[at : at + _NEARBY] if f.status is Status.CLOSED]
+            # In the same call, "that fixed it" is enough.
+            if any(not subjects(n) or closeness(n, fact.text, classifier.similarity) for n in news):
+                fact = fact.model_copy(update={"status": Status.CLOSED})
             elif handling := _handling(_that_may_concern(fact, near)):
                 ticket = unmerged.pop(id(handling), None) if _is_ticket(handling) else None
                 fact = _merged(fact, ticket) if ticket else _about(fact, handling)
             elif last_promise < fact.turns[-1] and _is_remedied(fact, near):
-                fact = _closed(fact)
+                fact = fact.model_copy(update={"status": Status.CLOSED})
         facts.append(fact)
     for promise in promises:
         record = _record_of(promise.fact, _near(promise.fact, notes, _NEARBY))
@@ -132,10 +130,6 @@ def _record_of(promise: Fact, notes: Sequence[Fact]) -> Fact | None:
         if day and (not promise.due_at or promise.due_at.date() == day):
             return note
     return None
-
-
-def _closed(problem: Fact) -> Fact:
-    return problem.model_copy(update={"status": Status.CLOSED})
 
 
 def _citing(fact: Fact, turns: Sequence[int], **changes: object) -> Fact:

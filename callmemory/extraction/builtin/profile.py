@@ -41,8 +41,9 @@ _SPELLING = pattern(
 )
 _SAME_NAME = 0.4
 _OPENING = 40
-_IS_RELATED = pattern(rf"""\b(?:this is|it'?s|I'?m|I am) (?:his|her|their|(?:[\w.]+ ){{0,2}}\w+'?s)
+IS_RELATED = pattern(rf"""\b(?:this is|it'?s|I'?m|I am) (?:his|her|their|(?:[\w.]+ ){{0,2}}\w+'?s)
     [ ](?P<relation>{RELATION})\b""")
+"""As in "it's his wife"."""
 _OF_A_RELATIVE = pattern(rf"""(?:my|our) (?:little |eldest |youngest )?(?P<relation>{RELATION})
     (?:'s)?\b,?(?: (?P<name>(?-i:[A-Z][a-z]+)))?(?!,? and (?:I|me)\b)""")
 
@@ -150,15 +151,9 @@ def without_spelling(text: str) -> str:
     return _SPELLING.sub("", text)
 
 
-def relation_of_speaker(text: str) -> str | None:
-    """As in "it's his wife"."""
-    return related["relation"].lower() if (related := _IS_RELATED.search(text)) else None
-
-
 def person_in(statement: str) -> str | None:
     """Whom a statement is about, if it is one of the caller's people."""
-    related = _OF_A_RELATIVE.match(statement)
-    if not related:
+    if not (related := _OF_A_RELATIVE.match(statement)):
         return None
     relation = related["relation"].lower()
     return related["name"] or _USUAL_WORD.get(relation, relation)

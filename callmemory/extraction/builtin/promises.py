@@ -11,7 +11,6 @@ from callmemory.extraction.builtin.clauses import Clause, clauses
 from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.writing import turned, with_apostrophes, written_up
 from callmemory.extraction.port import Fact
-from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import is_english, tidy, topics
 from callmemory.language.patterns import pattern
 from callmemory.memories.memory import Kind, Status
@@ -45,7 +44,9 @@ def promises(call: CallReading, classifier: Classifier) -> Iterator[Promise]:
             tag = CONFIRMING.search(clause.text)
             untagged = tidy(clause.text[: tag.start() if tag else None])
             words = with_apostrophes(_LAST_UNDERTAKING.split(untagged)[-1])
-            if _is_promise(words, classifier):
+            if not _LOOKS_AHEAD.search(words) or (is_question(words) and not _OWN.match(words)):
+                continue
+            if topics(words) and is_english(words) and classifier.is_promise(words):
                 yield _promise(words, clause, call, classifier)
 
 
@@ -63,21 +64,17 @@ def callback_kept(call: CallReading) -> Iterator[Fact]:
             )
 
 
-def _is_promise(words: str, classifier: Classifier) -> bool:
-    if not _LOOKS_AHEAD.search(words) or not topics(words) or not is_english(words):
-        return False
-    return not (is_question(words) and not _OWN.match(words)) and classifier.is_promise(words)
-
-
 def _promise(words: str, clause: Clause, call: CallReading, classifier: Classifier) -> Promise:
     own = _OWN.fullmatch(words)
     text = turned(f"the agent will {own['deed']}" if own else words)
     if text.startswith(("I", "it", "It", "that", "That")):
         text = f'promised: "{words}"'
     reply = call.utterance(clause.turns[0], 1)
-    condition = _CONDITION.match(reply.text) if reply else None
+    answer = reply.text if reply else ""
+    condition = _CONDITION.match(answer)
     terms = with_apostrophes(tidy(condition["terms"])) if condition else ""
-    accepted = reply is not None and _accepts(reply, clause, terms, classifier)
+    is_plain = reply and not names_other_terms(answer, clause.text) and classifier.accepts(answer)
+    accepted = bool(is_plain or terms) and not _CHANGES_IT.search(answer)
     text = written_up(text, call.today)
     fact = Fact(
         text=f'{text} (I said: "{terms}")' if accepted and terms else text,
@@ -88,8 +85,3 @@ def _promise(words: str, clause: Clause, call: CallReading, classifier: Classifi
         due_at=timing.deadline(words, call.started_at),
     )
     return Promise(fact, accepted, terms if accepted else "")
-
-
-def _accepts(reply: Utterance, promise: Clause, terms: str, classifier: Classifier) -> bool:
-    is_plain = not names_other_terms(reply.text, promise.text) and classifier.accepts(reply.text)
-    return (is_plain or bool(terms)) and not _CHANGES_IT.search(reply.text)

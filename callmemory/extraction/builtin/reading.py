@@ -1,14 +1,11 @@
 """One pass over a call, which the rules then consult instead of searching it fact by fact."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
-from datetime import date
-from functools import cache, cached_property, partial
+from functools import cache
 
 from callmemory.calls.conversation import Conversation
 from callmemory.extraction.builtin.agreement import question_in
-from callmemory.extraction.builtin.corrections import Correction, corrections
+from callmemory.extraction.builtin.corrections import corrections
 from callmemory.extraction.builtin.details import Detail, details
 from callmemory.extraction.builtin.transactions import transactions
 from callmemory.extraction.port import Fact
@@ -24,17 +21,10 @@ _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send
 _REACH = 12
 """How many turns may lie between talk of a transaction and the tool call that makes it."""
 
-_Requests = dict[str, list[tuple[int, frozenset[str]]]]
 
-
-def _called_off(sentence: str) -> frozenset[str] | None:
+def _called_off(sentence: str) -> frozenset[str]:
     request = _CALLS_OFF.search(sentence.lower().replace("callback", "call"))
-    return topics(request[0]) - topics("cancel need bother want") if request else None
-
-
-def _stated(text: str, today: date) -> frozenset[Detail]:
-    """The details of a text, and its topics as details of the kind `word`."""
-    return frozenset([*details(text, today), *(Detail("word", topic) for topic in topics(text))])
+    return topics(request[0]) - topics("cancel need bother want") if request else frozenset()
 
 
 class CallReading:
@@ -46,13 +36,21 @@ class CallReading:
         self.speech = utterances(self.turns)
         self.transactions = transactions(self.turns, self.speech)
         self.transaction_at = {each.position: each for each in self.transactions}
-        self._positions = list(self.transaction_at)
         self._spoken_in = {turn: at for at, said in enumerate(self.speech) for turn in said.turns}
         # One long turn may hold hundreds of facts, and must not be read again for each.
-        self.stated = cache(partial(_stated, today=self.today))
+        self.stated = cache(self._stated)
         self.squash = cache(squash)
-        self._to_forget = self._requests(asked_to_forget)
-        self._called_off = self._requests(_called_off)
+        self._corrections = defaultdict(list)
+        for correction in corrections(self.speech, self.today):
+            for at in correction.of.turns:
+                self._corrections[at].append(correction)
+        self._to_forget = defaultdict(list)
+        self._last_called_off: dict[str, int] = {}
+        for at, turn in enumerate(self.turns):
+            for sentence in sentences(turn.text) if turn.role == "caller" else ():
+                self._last_called_off |= dict.fromkeys(_called_off(sentence), at)
+                for topic in (asked := asked_to_forget(sentence) or frozenset()):
+                    self._to_forget[topic].append((at, asked))
 
     def utterance(self, turn: int, offset: int = 0) -> Utterance | None:
         """The utterance that holds a turn, or the one `offset` places after that."""
@@ -69,7 +67,11 @@ class CallReading:
     def as_corrected(self, fact: Fact) -> Fact | None:
         """With the caller's corrections made; None if they do not show what replaces what."""
         for correction in [each for at in fact.turns for each in self._corrections.get(at, [])]:
-            if not self._overturns(correction, fact):
+            quoted, passage = self.squash(fact.quote), self.squash(correction.of.text)
+            if not correction.new and quoted not in passage and passage not in quoted:
+                continue
+            stated = self.stated(fact.text)
+            if stated.isdisjoint(correction.old) or not stated.isdisjoint(correction.new):
                 continue
             if not (text := correction.applied_to(fact.text)):
                 return None
@@ -78,19 +80,15 @@ class CallReading:
             fact = fact.model_copy(update={"text": text, "quote": quote, "turns": turns})
         return fact
 
-    def _overturns(self, correction: Correction, fact: Fact) -> bool:
-        quoted, passage = self.squash(fact.quote), self.squash(correction.of.text)
-        if not correction.new and quoted not in passage and passage not in quoted:
-            return False
-        stated = self.stated(fact.text)
-        return not stated.isdisjoint(correction.old) and stated.isdisjoint(correction.new)
+    def _stated(self, text: str) -> frozenset[Detail]:
+        """The details of a text, and its topics as details of the kind `word`."""
+        return frozenset([*details(text, self.today), *(Detail("word", t) for t in topics(text))])
 
     def came_to_nothing(self, text: str, turn: int) -> bool:
         """Whether tools went on to try what the text describes, and none of it stands."""
-        first, last = (bisect_left(self._positions, at) for at in (turn, turn + _REACH))
         tried = [
             deed
-            for deed in self.transactions[first:last]
+            for deed in filter(None, map(self.transaction_at.get, range(turn, turn + _REACH)))
             if topics(text) & topics(f"{deed.verb} {deed.subject}".replace("callback", "call"))
         ]
         return bool(tried) and all(deed.failed or deed.superseded for deed in tried)
@@ -106,22 +104,4 @@ class CallReading:
 
     def is_called_off(self, text: str, turn: int) -> bool:
         about = topics(text.lower().replace("callback", "call"))
-        return any(at > turn for topic in about for at, _ in self._called_off.get(topic, [])[-1:])
-
-    @cached_property
-    def _corrections(self) -> dict[int, list[Correction]]:
-        by_turn = defaultdict(list)
-        for correction in corrections(self.speech, self.today):
-            for turn in correction.of.turns:
-                by_turn[turn].append(correction)
-        return by_turn
-
-    def _requests(self, read: Callable[[str], frozenset[str] | None]) -> _Requests:
-        """What `read` finds in the caller's sentences, with its turn, under each of its topics."""
-        by_topic = defaultdict(list)
-        for position, turn in enumerate(self.turns):
-            said = sentences(turn.text) if turn.role == "caller" else []
-            for asked in filter(None, map(read, said)):
-                for topic in asked:
-                    by_topic[topic].append((position, asked))
-        return by_topic
+        return any(self._last_called_off.get(topic, turn) > turn for topic in about)

@@ -35,20 +35,18 @@ def is_fit(text: str, turn: int, call: CallReading) -> bool:
     )
 
 
-def has_unexplained_number(fact: Fact, call: CallReading) -> bool:
-    """ "I always use 4821" may be a PIN. "My locker is 4821" says what the number is."""
-    if fact.field:
-        return False
+def is_fit_fact(fact: Fact, call: CallReading) -> bool:
+    """Nor may it hold an unexplained number: "I always use 4821", unlike "My locker is 4821"."""
     days = dates.mentions(fact.text, call.today, months_and_years=True)
-    for number in _LONG_NUMBER.finditer(fact.text):
+    for number in () if fact.field else _LONG_NUMBER.finditer(fact.text):
         if any(day.start <= number.start() < day.end for day in days):
             continue
         before, after = words(fact.text[: number.start()])[-4:], words(fact.text[number.end() :])
         is_named = topics(" ".join([*before, *after[:1]])) - _EXPLAINS_NOTHING
         is_too_long = len(re.sub(r"\D", "", number[0])) > 15
         if is_too_long or not is_named:
-            return True
-    return False
+            return False  # It may be a card or a PIN.
+    return is_fit(fact.text, fact.turns[0], call)
 
 
 def serves_the_task(fact: Fact, call: CallReading) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.clauses import clauses
 from callmemory.extraction.builtin.details import details
-from callmemory.extraction.builtin.judge.closing import has_subject
+from callmemory.extraction.builtin.judge.closing import subjects
 from callmemory.extraction.builtin.matters import is_problem
 from callmemory.extraction.builtin.promises import Promise
 from callmemory.extraction.builtin.reading import CallReading
@@ -50,7 +50,7 @@ def summarise(
     classifier: Classifier,
 ) -> str:
     """`said` is what the caller stated, and `facts` all that the call leaves."""
-    problem = next((fact for fact in said if is_problem(fact) and has_subject(fact.text)), None)
+    problem = next((fact for fact in said if is_problem(fact) and subjects(fact.text)), None)
     request = next(_requests(call, said, classifier), "")
     reason = _reported("Called about a problem", problem) if problem else request
     lines = [reason, *_deeds(call, facts, in_full_only=not reason)]

@@ -91,19 +91,13 @@ def _days_ahead(text: str, today: date) -> list[Reading]:
         found.append(Reading(today, today) if end["unit"] == "day" else period(today, end["unit"]))
     if (span := _SPAN.search(text)) and not re.search(r"(?i)(?:'ve|have|has|been|had)\b", text):
         start = min((reading.first for reading in found), default=today)
-        found += [Reading(start, last) for last in _end_of_span(span, start)]
+        said, unit = span["most"] or span["count"], span["unit"].lower()
+        counts = [1] if said.lower() in ("a", "an") else [float(n.digits) for n in numerals(said)]
+        if counts and counts[0] <= 365:
+            count = counts[0] * (7 / 5 if span["working"] else 1)
+            length = (int(counts[0] // 24), "day") if unit == "hour" else (round(count), unit)
+            found.append(Reading(start, shifted(start, *length)))
     return found
-
-
-def _end_of_span(span: re.Match[str], start: date) -> list[date]:
-    said = span["most"] or span["count"]
-    counts = [1] if said.lower() in ("a", "an") else [float(n.digits) for n in numerals(said)]
-    unit = span["unit"].lower()
-    if not counts or counts[0] > 365:
-        return []
-    if unit == "hour":
-        return [start + timedelta(counts[0] // 24)]
-    return [shifted(start, round(counts[0] * (7 / 5 if span["working"] else 1)), unit)]
 
 
 def _time_of_day(text: str) -> time | None:

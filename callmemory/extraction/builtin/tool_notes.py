@@ -11,12 +11,7 @@ from callmemory.extraction.builtin.answers import is_open_invitation
 from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.judge.closing import ENDS_NOTHING, STATUS_NEWS
 from callmemory.extraction.builtin.reading import CallReading
-from callmemory.extraction.builtin.transactions import (
-    DUE,
-    Transaction,
-    is_reference,
-    transaction_of,
-)
+from callmemory.extraction.builtin.transactions import DUE, Transaction, is_reference
 from callmemory.extraction.port import Fact
 from callmemory.extraction.wording import MARKER, capitalised, topics
 from callmemory.language.patterns import pattern, vocabulary
@@ -52,7 +47,7 @@ def tool_notes(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
         if not tools.is_task(turn) or not call.conversation.is_authoritative(turn):
             continue
         if not (deed := call.transaction_at.get(position)):
-            yield from _news(transaction_of(position, turn), call)
+            yield from _news(Transaction(position, turn), call)
         elif not deed.failed and not deed.superseded:
             cited = (*_asked_for_in(deed, call, classifier), *deed.inherits_from, position)
             yield from _notes(deed, tuple(sorted(cited)), call)
@@ -200,17 +195,15 @@ def _is_fit(label: str, value: str) -> bool:
 
 
 def _listed(values: dict[str, str], deed: Transaction) -> str:
-    return ", ".join(_labelled(label, value, deed) for label, value in values.items())
-
-
-def _labelled(label: str, value: str, deed: Transaction) -> str:
-    names_the_subject = label.endswith(" name") and label[:-5] in deed.subject
-    label = label.removeprefix("new ").removeprefix(f"{deed.subject} ")
-    is_implied = label != "status" and label in ("new", *deed.subject.split()[-1:])
-    label = "" if is_implied and not is_reference(label, value) else label
-    value = re.sub(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00)?", r"\1 \2", value)
-    shown = value if names_the_subject else f"{label} {_FLAGS.get(value.lower(), value)}"
-    return " ".join(shown.split())
+    listed = []
+    for label, value in values.items():
+        names_the_subject = label.endswith(" name") and label[:-5] in deed.subject
+        label = label.removeprefix("new ").removeprefix(f"{deed.subject} ")
+        is_implied = label != "status" and label in ("new", *deed.subject.split()[-1:])
+        label = "" if is_implied and not is_reference(label, value) else label
+        value = re.sub(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::00)?", r"\1 \2", value)
+        listed.append(value if names_the_subject else f"{label} {_FLAGS.get(value.lower(), value)}")
+    return ", ".join(" ".join(each.split()) for each in listed)
 
 
 def _asked_for_in(deed: Transaction, call: CallReading, classifier: Classifier) -> Iterator[int]:

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pydantic import JsonValue
 
@@ -36,23 +35,22 @@ _LOOK_BACK = 20
 _REPLY_TURNS = 6
 
 
-@dataclass
 class Transaction:
-    position: int
-    tool: ToolUse
-    verb: str
-    subject: str
-    """What was acted on, such as "bus ticket"."""
-    values: dict[str, str]
-    """The final arguments and any reference, by label."""
-    failed: bool
-    given: frozenset[str]
-    """The labels of the arguments."""
-    status: str
-    """The last that the result or the arguments give, in plain words; empty if there is none."""
-    inherits_from: tuple[int, ...] = ()
-    """The earlier transactions that this one amended, and whose other values it carries on."""
-    superseded: bool = False
+    def __init__(self, position: int, tool: ToolUse, reply: str = "") -> None:
+        self.position, self.tool, self.verb = position, tool, tools.verb_of(tool)
+        said = tools.name_words(tool.name)
+        said = said[said.index(self.verb) + 1 :] if self.verb in said[:-1] else said
+        self.subject = " ".join(w for w in said if w != self.verb and not w[-1].isdigit())
+        """What was acted on, such as "bus ticket"."""
+        self.values = _final_values(tool)
+        self.given = {label for label, _ in tools.fields(tool.arguments)}
+        self.failed = tools.failed(tool) or tools.failed_by_reply(tool, reply)
+        stated = tools.fields([tool.arguments, tool.result])
+        statuses = [value for label, value in stated if label.endswith(("status", "state"))]
+        self.status = statuses[-1].replace("_", " ") if statuses else ""
+        self.inherits_from: tuple[int, ...] = ()
+        """The earlier transactions that this one amended, and whose other values it carries on."""
+        self.superseded = False
 
     @property
     def references(self) -> dict[str, str]:
@@ -72,7 +70,7 @@ def transactions(turns: Sequence[Turn], speech: Sequence[Utterance]) -> list[Tra
         if not isinstance(turn, ToolUse):
             continue
         following = bisect_left(starts, position)
-        latest = transaction_of(position, turn, _reply_to(position, turns))
+        latest = Transaction(position, turn, _reply_to(position, turns))
         if not _acts(latest, speech[max(0, following - 3) : following + 1]):
             continue
         latest.verb = "book" if latest.verb == "get" else latest.verb
@@ -127,9 +125,9 @@ def _reply_to(position: int, turns: Sequence[Turn]) -> str:
     return " ".join(said)
 
 
-def transaction_of(position: int, tool: ToolUse, reply: str = "") -> Transaction:
+def _final_values(tool: ToolUse) -> dict[str, str]:
+    """The arguments as the result leaves them, and any reference, by label."""
     values = _by_label(tool.arguments)
-    given = frozenset(values)
     says_when = any(map(_WHEN_OR_HOW_MUCH.search, values))
     for label, value in ({} if _is_a_list(tool) else _by_label(tool.result)).items():
         if label in values:
@@ -143,16 +141,7 @@ def transaction_of(position: int, tool: ToolUse, reply: str = "") -> Transaction
             or (not says_when and _WHEN_OR_HOW_MUCH.search(label))
         ):
             values[label] = value
-    verb = tools.verb_of(tool)
-    said = tools.name_words(tool.name)
-    if verb in said[:-1]:
-        said = said[said.index(verb) + 1 :]
-    subject = " ".join(word for word in said if word != verb and not word[-1].isdigit())
-    failed = tools.failed(tool) or tools.failed_by_reply(tool, reply)
-    stated = tools.fields([tool.arguments, tool.result])
-    statuses = ["", *(value for label, value in stated if label.endswith(("status", "state")))]
-    status = statuses[-1].replace("_", " ")
-    return Transaction(position, tool, verb, subject, values, failed, given, status)
+    return values
 
 
 def _by_label(payload: JsonValue) -> dict[str, str]:

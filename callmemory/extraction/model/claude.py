@@ -1,17 +1,14 @@
 """The transport to Claude's Messages API: Anthropic's own, Amazon Bedrock's or Vertex AI's."""
 
-import json
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal
 
 import anthropic
 from anthropic.types import Message, OutputConfigParam
 
-from callmemory.errors import ExtractionError, SetupError
+from callmemory.errors import SetupError
 from callmemory.extraction.model import failures
 from callmemory.extraction.model.transport import Bounds, Completion
 from callmemory.extraction.port import Usage
@@ -66,7 +63,7 @@ class Claude:
     ) -> Completion:
         """Its schemas cannot hold `bounds`."""
         schema = _schema_of(reply_type)
-        with self._naming_failures():
+        with failures.named(anthropic, _is_billing, self._credential_errors):
             # Not `parse`, which validates before the stop reason can be seen.
             response = await self._client.messages.create(
                 model=self._model,
@@ -84,28 +81,12 @@ class Claude:
         """Proves the key at no cost. False on a cloud, which has no such request."""
         if not isinstance(self._client, anthropic.AsyncAnthropic):
             return False
-        with self._naming_failures():
+        with failures.named(anthropic, _is_billing):
             await self._client.models.retrieve(self._model)
         return True
 
     async def close(self) -> None:
         await self._client.close()
-
-    @contextmanager
-    def _naming_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except anthropic.APIConnectionError as error:
-            timed_out = isinstance(error, anthropic.APITimeoutError)
-            raise failures.of_connection(timed_out=timed_out) from None
-        except anthropic.APIStatusError as error:
-            status = failures.BILLING if _is_billing(error) else error.status_code
-            raise failures.of_status(status, error.response.headers) from None
-        except (json.JSONDecodeError, UnicodeDecodeError):
-            raise failures.malformed() from None
-        except self._credential_errors:
-            message = "The cloud's credentials or project are missing, or were refused."
-            raise ExtractionError("model_key_rejected", message) from None
 
 
 def _bedrock(model: str, options: dict[str, Any]) -> tuple[_Client, tuple[type[Exception], ...]]:

@@ -1,6 +1,5 @@
 """The first request: what does this call establish?"""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from callmemory.calls.conversation import Conversation
@@ -10,15 +9,7 @@ from callmemory.extraction.model.notes import Wording, fact_fields
 from callmemory.extraction.model.requests import confirmed
 from callmemory.extraction.model.transcript import parts, setting
 from callmemory.extraction.model.transport import ANY_CASE, Bounds, Transport, ask, prompt_of
-from callmemory.extraction.port import (
-    Extraction,
-    Fact,
-    Meaning,
-    Paraphrase,
-    Secret,
-    SpokenRequest,
-    Usage,
-)
+from callmemory.extraction.port import Extraction, Fact, Meaning, Paraphrase, Secret, SpokenRequest
 from callmemory.extraction.wording import is_english
 from callmemory.language.words import squash
 from callmemory.values import Value
@@ -43,9 +34,7 @@ class Note(Wording, Citation):
     pass
 
 
-class FoundSecret(Value):
-    turn: int
-    words: str
+class FoundSecret(Secret):
     kind: Annotated[
         Literal[
             "card",
@@ -95,47 +84,38 @@ async def find_facts(transport: Transport, conversation: Conversation) -> Extrac
         bounds = Bounds(items, max(len(conversation.turns), len(found.facts)))
         notes: Notes
         if found.paraphrase:
-            data = _so_far(found, found.paraphrase) | data
+            data = {
+                "earlier_facts": [{"index": i, "text": f.text} for i, f in enumerate(found.facts)],
+                "earlier_summary": found.summary,
+                "earlier_summary_turns": found.paraphrase.summary_turns,
+            } | data
             notes, usage = await ask(transport, LATER_PART_PROMPT, data, LaterNotes, bounds)
-            found = _without(found, notes.withdrawn)
         else:
             notes, usage = await ask(transport, PROMPT, data, Notes, bounds)
         # Only the bound stopped a model that filled the list, and a request would delete data.
         if len(notes.requests) == items[-1]:
             notes = notes.model_copy(update={"requests": ()})
-        found = _with(found, notes, usage, conversation)
+        found = _with(found, notes, conversation).model_copy(update={"usage": found.usage + usage})
     return await confirmed(transport, found, conversation)
 
 
-def _so_far(found: Extraction, paraphrase: Paraphrase) -> dict[str, object]:
-    return {
-        "earlier_facts": [{"index": at, "text": fact.text} for at, fact in enumerate(found.facts)],
-        "earlier_summary": found.summary,
-        "earlier_summary_turns": paraphrase.summary_turns,
-    }
-
-
-def _without(found: Extraction, withdrawn: Sequence[int]) -> Extraction:
+def _with(found: Extraction, notes: Notes, conversation: Conversation) -> Extraction:
+    withdrawn = notes.withdrawn if isinstance(notes, LaterNotes) else ()
     if not all(0 <= at < len(found.facts) for at in withdrawn):
         raise BadReplyError("model_index_out_of_range", "The model withdrew an unknown fact.")
-    kept = tuple(fact for at, fact in enumerate(found.facts) if at not in withdrawn)
-    return found.model_copy(update={"facts": kept})
-
-
-def _with(found: Extraction, notes: Notes, usage: Usage, conversation: Conversation) -> Extraction:
-    had = {squash(fact.text) for fact in found.facts}
+    kept = [fact for at, fact in enumerate(found.facts) if at not in withdrawn]
+    had = {squash(fact.text) for fact in kept}
     new = (Fact(**fact_fields(note)) for note in notes.facts if squash(note.text) not in had)
     requests = (SpokenRequest(**dict(request)) for request in notes.requests)
     summary = notes.summary.strip()
     is_latest = summary or not found.paraphrase
     return Extraction(
-        facts=tuple(dict.fromkeys((*found.facts, *new))),
+        facts=tuple(dict.fromkeys((*kept, *new))),
         summary=summary or found.summary,
         resolved=notes.resolved if is_latest else found.resolved,
         requests=tuple(dict.fromkeys((*found.requests, *requests))),
         secrets=(*found.secrets, *(Secret(**dict(secret)) for secret in notes.secrets)),
         paraphrase=_paraphrase(notes, conversation) if is_latest else found.paraphrase,
-        usage=found.usage + usage,
     )
 
 

@@ -1,6 +1,5 @@
 """The transport to any server with OpenAI's Chat Completions API, such as vLLM or llama.cpp."""
 
-import json
 import logging
 from typing import Any
 
@@ -32,10 +31,9 @@ class OpenAICompatible:
     async def complete(
         self, prompt: str, document: str, reply_type: type[Value], max_tokens: int, bounds: Bounds
     ) -> Completion:
-        schema = _bounded(
-            openai.pydantic_function_tool(reply_type)["function"]["parameters"], bounds
-        )
-        try:
+        function = openai.pydantic_function_tool(reply_type)["function"]
+        schema = _bounded(function["parameters"], bounds)
+        with failures.named(openai, lambda error: error.type == "insufficient_quota"):
             response = await self._client.chat.completions.create(
                 model=self._model,
                 max_completion_tokens=max_tokens,
@@ -49,14 +47,6 @@ class OpenAICompatible:
                     "json_schema": {"name": reply_type.__name__, "schema": schema, "strict": True},
                 },
             )
-        except openai.APIConnectionError as error:
-            timed_out = isinstance(error, openai.APITimeoutError)
-            raise failures.of_connection(timed_out=timed_out) from None
-        except openai.APIStatusError as error:
-            status = failures.BILLING if error.type == "insufficient_quota" else error.status_code
-            raise failures.of_status(status, error.response.headers) from None
-        except (json.JSONDecodeError, UnicodeDecodeError):
-            raise failures.malformed() from None
         return _completion(response)
 
     async def close(self) -> None:
@@ -72,11 +62,8 @@ def _bounded(schema: Any, bounds: Bounds) -> Any:
             return schema | {"maxLength": _LONGEST_TEXT}
         case {"type": "array", "items": item}:
             sizes = bounds.items if "$ref" in item else range(bounds.indexes + 1)
-            return schema | {
-                "items": _bounded(item, bounds),
-                "minItems": sizes[0],
-                "maxItems": sizes[-1],
-            }
+            limits = {"minItems": sizes[0], "maxItems": sizes[-1]}
+            return schema | {"items": _bounded(item, bounds)} | limits
         case dict():
             return {key: _bounded(part, bounds) for key, part in schema.items()}
         case list():

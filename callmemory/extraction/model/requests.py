@@ -1,5 +1,6 @@
 """A request to forget deletes data, so one that a model reports is read a second time."""
 
+import asyncio
 from typing import Annotated, Literal
 
 from callmemory.calls.conversation import Conversation
@@ -24,7 +25,9 @@ class Asked(Value):
 async def confirmed(transport: Transport, found: Extraction, call: Conversation) -> Extraction:
     """With only what both readings hear. The second is not told the first, so cannot echo it."""
     kept, usage = [], found.usage
-    for request in (each for each in found.requests if is_quoted(each, call.turns)):
+    for request in found.requests:
+        if not await asyncio.to_thread(is_quoted, request, call.turns):
+            continue
         data = {"quote": request.quote, "turns": passage(call, [request.turn], request.quote)}
         asked, spent = await ask(transport, PROMPT, data, Asked, Bounds(range(1), 0))
         usage += spent

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import accumulate
 
 from pydantic import JsonValue
@@ -27,30 +27,27 @@ Entry = dict[str, JsonValue]
 
 def setting(conversation: Conversation) -> dict[str, object]:
     """What both requests are told of the tenant and the call. It is data, like the turns."""
-    policy = conversation.memory
-    return {
-        "business": {
-            "fields": {name: field.description for name, field in policy.fields.items()},
-            "remember": policy.remember,
-            "never": policy.never,
-        },
-        "call": _calendar(conversation.started_at) | {"speaker": conversation.speaker},
-    }
-
-
-def _calendar(started_at: datetime) -> Entry:
-    """When the call took place, with the days around it spelled out so that none is counted."""
+    policy, started_at = conversation.memory, conversation.started_at
 
     def day(offset: int) -> str:
         date = started_at.date() + timedelta(days=offset)
         return f"{date:%A} {date.day} {date:%B %Y}"
 
     return {
-        "date": day(0),
-        "time": f"{started_at:%H:%M}",
-        "time_zone": str(started_at.tzinfo),
-        "last_days": [day(offset) for offset in range(-_DAYS_BEFORE, 0)],
-        "next_days": [day(offset) for offset in range(1, _DAYS_AFTER + 1)],
+        "business": {
+            "fields": {name: field.description for name, field in policy.fields.items()},
+            "remember": policy.remember,
+            "never": policy.never,
+        },
+        "call": {
+            "date": day(0),
+            "time": f"{started_at:%H:%M}",
+            "time_zone": str(started_at.tzinfo),
+            # The days around it are spelled out, so that none is counted.
+            "last_days": [day(offset) for offset in range(-_DAYS_BEFORE, 0)],
+            "next_days": [day(offset) for offset in range(1, _DAYS_AFTER + 1)],
+            "speaker": conversation.speaker,
+        },
     }
 
 
@@ -90,18 +87,13 @@ def parts(conversation: Conversation) -> Iterator[list[Entry]]:
         size = len(_as_json(entry))
         if part and size > room:
             yield part
-            part = _overlap(part)
+            tails = accumulate(len(_as_json(earlier)) for earlier in reversed(part))
+            part = part[-max(1, sum(tail <= OVERLAP_CHARS for tail in tails)) :]
             room = PART_CHARS - len(_as_json(part))
         part.append(entry)
         room -= size
     if part:
         yield part
-
-
-def _overlap(part: Sequence[Entry]) -> list[Entry]:
-    sizes = accumulate(len(_as_json(entry)) for entry in reversed(part))
-    count = max(1, sum(size <= OVERLAP_CHARS for size in sizes))
-    return list(part[-count:])
 
 
 def _entry(conversation: Conversation, number: int) -> Entry:
@@ -120,14 +112,11 @@ def _entry(conversation: Conversation, number: int) -> Entry:
 
 def _bounded(payload: JsonValue) -> JsonValue:
     """Long lists and strings give way first, so that a reference number after them survives."""
-    if len(_as_json(payload)) <= PAYLOAD_CHARS:
-        return payload
-    if not isinstance(payload, str):
+    if not isinstance(payload, str) and len(_as_json(payload)) > PAYLOAD_CHARS:
         payload = _pruned(payload)
-        if len(_as_json(payload)) <= PAYLOAD_CHARS:
-            return payload
-        payload = _as_json(payload)
-    return _both_ends(payload, PAYLOAD_CHARS)
+    if len(written := _as_json(payload)) <= PAYLOAD_CHARS:
+        return payload
+    return _both_ends(payload if isinstance(payload, str) else written, PAYLOAD_CHARS)
 
 
 def _pruned(value: JsonValue) -> JsonValue:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from callmemory.extraction.builtin.judge.comparison import Similarity
+from callmemory.extraction.builtin.judge.pair import Similarity
 from callmemory.extraction.builtin.judge.vocabulary import WEAK, key_of, keys
 from callmemory.extraction.port import Claim
 from callmemory.extraction.wording import FUNCTION_WORDS
@@ -26,14 +26,9 @@ _SAME_MATTER = 0.5
 
 
 def subjects(text: str) -> dict[str, str]:
-    """Its words that name something, by key."""
+    """Its words that name something, by key. "Still waiting" and "that fixed it" have none."""
     said = (word.removesuffix("'s") for word in words(text) if word not in FUNCTION_WORDS)
     return {key_of(w): w for w in said if w.isalpha() and key_of(w) not in _NAMES_NOTHING}
-
-
-def has_subject(text: str) -> bool:
-    """ "Still waiting" and "that fixed it" have none."""
-    return bool(subjects(text))
 
 
 def references(claim: Claim) -> frozenset[str]:
@@ -46,17 +41,8 @@ def is_open(claim: Claim) -> bool:
 
 
 def is_owed(matter: Claim) -> bool:
-    """A problem or a promise, as opposed to a booking."""
-    return matter.kind is Kind.ISSUE or bool(_IS_PROMISED.search(matter.text))
-
-
-def names(claim: Claim, reference: str) -> bool:
-    return reference in references(claim) or f" {reference})" in claim.text.casefold()
-
-
-def settles(news: str, problem: str, similarity: Similarity) -> bool:
-    """For news that follows a problem in the same call, where "that fixed it" is enough."""
-    return not subjects(news) or _closeness(news, problem, similarity) > 0
+    """An open problem or promise, as opposed to a booking."""
+    return is_open(matter) and (matter.kind is Kind.ISSUE or bool(_IS_PROMISED.search(matter.text)))
 
 
 def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity) -> list[int]:
@@ -64,7 +50,9 @@ def closed_by(news: Claim, current: Mapping[int, Claim], similarity: Similarity)
     if not news.key and ENDS_NOTHING.match(news.text):
         return []
     matters = {position: claim for position, claim in current.items() if is_open(claim)}
-    named = [p for p, claim in matters.items() if any(names(claim, r) for r in references(news))]
+    ours = references(news)
+    noted = {p for p in matters for each in ours if f" {each})" in matters[p].text.casefold()}
+    named = [p for p, claim in matters.items() if p in noted or ours & references(claim)]
     if named or news.key:
         # That an order was delivered does not mean that all is well with it.
         is_delivery = "status delivered" in news.text
@@ -83,7 +71,7 @@ def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -
         problems = [p for p, claim in matters.items() if claim.kind is Kind.ISSUE]
         today = [p for p in problems if matters[p].said_on == news.said_on]
         return today[-1:] or (problems if len(problems) == 1 else [])
-    scores = {p: _closeness(news.text, claim.text, similarity) for p, claim in matters.items()}
+    scores = {p: closeness(news.text, claim.text, similarity) for p, claim in matters.items()}
     ranked = sorted((p for p in scores if scores[p]), key=lambda position: -scores[position])
     if not ranked:
         return []
@@ -94,7 +82,7 @@ def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -
     return [ranked[0], *(p for p in ranked[1:] if _are_linked(matters[p], best))]
 
 
-def _closeness(news: str, matter: str, similarity: Similarity) -> float:
+def closeness(news: str, matter: str, similarity: Similarity) -> float:
     """Shared subjects count first, and the embeddings' likeness breaks ties. Zero if unrelated."""
     ours, theirs = subjects(news), subjects(matter)
     # Whole sentences would be alike for their "never came" alone.

@@ -1,20 +1,16 @@
 """What a new statement means for one known statement. In doubt, both are kept."""
 
 import re
-from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 from callmemory.extraction.builtin.judge import vocabulary as known
-from callmemory.extraction.builtin.judge.pair import NEAR, RELATED, SAME, Pair
+from callmemory.extraction.builtin.judge.pair import NEAR, RELATED, SAME, Pair, Similarity
 from callmemory.extraction.builtin.judge.phrasing import Cue
 from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.builtin.judge.terms import MEASURES, NAME, NUMBER, PLAIN, Term, keys_of
 from callmemory.extraction.builtin.judge.values import gives_another_value
-from callmemory.extraction.port import Action
-
-Similarity = Callable[[str, str], float]
-"""The cosine of two texts' embeddings."""
+from callmemory.extraction.port import Action, Verdict
 
 _TWO_THINGS = re.compile(r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)")
 _PARTICLE = re.compile(r"(?i)\b(?:off|away|out|over)\b(?![ -](?:to|on|at|by|in)\b)")
@@ -26,6 +22,9 @@ class Finding(NamedTuple):
     action: Action
     reason: str
     text: str | None = None
+
+    def on(self, targets: list[int]) -> Verdict:
+        return Verdict(targets=tuple(targets), **self._asdict())
 
 
 REPEATED = Finding(Action.CONFIRM, "says the same")

@@ -6,11 +6,13 @@ from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.builtin.judge.terms import Term
 from callmemory.extraction.builtin.judge.vocabulary import BROADER
 
-RELATED, NEAR, ALIKE, SAME = 0.28, 0.4, 0.5, 0.6  # Cosines of embeddings.
+Similarity = Callable[[str, str], float]
+"""The cosine of two texts' embeddings."""
+RELATED, NEAR, ALIKE, SAME = 0.28, 0.4, 0.5, 0.6
 
 
 class Pair:
-    def __init__(self, new: Reading, old: Reading, similarity: Callable[[str, str], float]) -> None:
+    def __init__(self, new: Reading, old: Reading, similarity: Similarity) -> None:
         self.new, self.old, self._similarity = new, old, similarity
         self.added = [term for term in new.terms if term.key not in old.implied]
         self.lost = [term for term in old.terms if term.key not in new.implied]

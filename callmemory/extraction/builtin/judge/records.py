@@ -35,10 +35,8 @@ def compare_records(new: Claim, old: Claim) -> Finding | None:
         kept = {k: v for k, v in values.items() if not (_WHEN.search(new.text) and _WHEN.search(v))}
         merged = f"{old_heading}: {', '.join((kept | changes).values())}"
         return Finding(Action.UPDATE, "was changed", merged) if old.key else CHANGED
-    is_one_setting = _SETS.match(heading) and (heading, changes.keys()) == (
-        old_heading,
-        values.keys(),
-    )
+    is_alike = heading == old_heading and changes.keys() == values.keys()
+    is_one_setting = is_alike and _SETS.match(heading)
     is_of_another = any(changes.get(label) != values.get(label) for label in _SELECTS)
     return CHANGED if is_one_setting and not is_of_another and not references(new) else None
 

@@ -5,7 +5,8 @@ from functools import cache
 from itertools import combinations
 
 from callmemory.extraction.builtin.judge import closing
-from callmemory.extraction.builtin.judge.comparison import REPEATED, Finding, Similarity, compare
+from callmemory.extraction.builtin.judge.comparison import REPEATED, Finding, compare
+from callmemory.extraction.builtin.judge.pair import Similarity
 from callmemory.extraction.builtin.judge.phrasing import Cue
 from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.builtin.judge.records import compare_records, is_record
@@ -55,20 +56,16 @@ class _Judge:
         if may_close and (closed := closing.closed_by(claim, current, self._similarity)):
             return Verdict(action=Action.CLOSE, targets=tuple(closed), reason="is settled")
         chases = claim.kind is Kind.ISSUE and not claim.key and _CHASES.search(claim.text)
-        if chases and not is_closed and (chased := self._chased(claim, current)):
-            return Verdict(action=Action.CONFIRM, targets=(chased[0],), reason="still open")
+        if chases and not is_closed:
+            earlier = {p: old for p, old in current.items() if old.said_on != claim.said_on}
+            owed = {p: old for p, old in earlier.items() if closing.is_owed(old)}
+            if chased := closing.nearest(claim, owed, self._similarity):
+                return Verdict(action=Action.CONFIRM, targets=(chased[0],), reason="still open")
         findings = {p: found for p, old in current.items() if (found := self._compare(claim, old))}
-        is_vague = not closing.has_subject(claim.text) or claim.text.startswith("Asked ")
+        is_vague = not closing.subjects(claim.text) or claim.text.startswith("Asked ")
         if is_vague and (is_closed or chases) and not findings and not claim.key:
             return Verdict(action=Action.DISCARD, reason="names nothing that is open")
         return self._strongest(claim, findings, current)
-
-    def _chased(self, claim: Claim, current: Mapping[int, Claim]) -> list[int]:
-        earlier = {p: old for p, old in current.items() if old.said_on != claim.said_on}
-        owed = {
-            p: old for p, old in earlier.items() if closing.is_open(old) and closing.is_owed(old)
-        }
-        return closing.nearest(claim, owed, self._similarity)
 
     def _compare(self, new: Claim, old: Claim) -> Finding | None:
         if old.status is Status.CLOSED or len({new.about, old.about} - {None}) > 1:
@@ -105,15 +102,12 @@ class _Judge:
         if _is_ambiguous(new, [self._read(current[position].text) for position in retired]):
             return Verdict(action=Action.ADD, reason="could mean any of several")
         if replaced and (not repeated or new.has(Cue.CHANGE) or new.dropped):
-            return _verdict(findings[replaced[0]], [*replaced, *retired, *repeated])
+            return findings[replaced[0]].on([*replaced, *retired, *repeated])
         if retired and all(closing.is_open(current[position]) for position in retired):
             return Verdict(action=Action.CLOSE, targets=tuple(retired), reason="has ended")
-        if retired:
-            return _verdict(findings[retired[0]], retired)
         repeated.sort(key=lambda position: abs(len(current[position].text) - len(claim.text)))
-        for position in (*repeated, *having(Action.UPDATE), *having(Action.DISCARD)):
-            return _verdict(findings[position], [position])
-        return Verdict(action=Action.ADD)
+        targets = retired or [*repeated, *having(Action.UPDATE), *having(Action.DISCARD)][:1]
+        return findings[targets[0]].on(targets) if targets else Verdict(action=Action.ADD)
 
 
 def _is_ambiguous(new: Reading, ended: Sequence[Reading]) -> bool:
@@ -122,8 +116,3 @@ def _is_ambiguous(new: Reading, ended: Sequence[Reading]) -> bool:
         return False
     marks = [keys_of(t for t in old.terms if t.kind in (NAME, NUMBER)) for old in ended]
     return any(one - other and other - one for one, other in combinations(marks, 2))
-
-
-def _verdict(finding: Finding, targets: Sequence[int]) -> Verdict:
-    text = finding.text if finding.action is Action.UPDATE else None
-    return Verdict(action=finding.action, targets=tuple(targets), text=text, reason=finding.reason)
