@@ -111,9 +111,18 @@ async def test_a_request_counts_as_far_as_two_readings_agree(
 
     found = await extractor.extract(call(caller(said)))
 
-    assert ([each.means for each in found.requests], found.usage.requests) == (honoured, 2)
+    assert [each.means for each in found.requests] == honoured
+    assert found.usage.requests == (3 if honoured else 2)
     turn = {"turn": 0, "role": "caller", "text": said, "cited": True}
     assert claude.confirm.requests[0].data == {"quote": said, "turns": [turn]}
+
+
+async def test_a_model_that_hears_a_request_in_any_words_confirms_none(claude, extractor):
+    request = {"turn": 0, "quote": "I keep bees", "means": "stop", "about": ""}
+    claude.extract.queue(facts(requests=[request]))
+    claude.confirm.default = means("stop")
+
+    assert (await extractor.extract(call(caller("I keep bees.")))).requests == ()
 
 
 async def test_dates_are_given_in_the_calls_own_zone(claude, extractor):

@@ -9,13 +9,14 @@ import json
 import pytest
 
 from callmemory.errors import ExtractionError
-from callmemory.extraction.model import facts, review
+from callmemory.extraction.model import facts, requests, review
 from callmemory.extraction.model.openai_compatible import OpenAICompatible
 from callmemory.extraction.model.transport import Bounds
+from callmemory.extraction.port import Extraction, SpokenRequest
 from callmemory.settings import Settings
 from callmemory.values import Value
 from gateway.doctor import vendors
-from tests.extraction.scripts import TUESDAY_NIGHT
+from tests.extraction.scripts import TUESDAY_NIGHT, call
 from tests.support import claude as reply
 from tests.support.llama import LlamaServer
 
@@ -88,6 +89,18 @@ async def test_a_model_that_repeats_itself_is_stopped_by_the_bounds(settings):
 
     assert (loose.is_cut_off, tight.is_cut_off) == (True, False)
     assert [secret.turn for secret in Secrets.model_validate_json(tight.text).secrets] == [0, 0]
+
+
+async def test_it_does_not_confirm_a_request_that_it_invented(settings):
+    """With the real prompt, to which it answers `forget_topic` whatever was said."""
+    invented = SpokenRequest(means="forget_topic", turn=0, quote="I keep bees", about="bees")
+    found = Extraction(facts=(), summary="", requests=(invented,))
+
+    server = OpenAICompatible(**Settings(**settings).openai_options)
+    found = await requests.confirmed(server, found, call("I keep bees"))
+    await server.close()
+
+    assert (found.requests, found.usage.requests) == ((), 2)
 
 
 async def test_a_call_ends_with_nothing_invented_leaked_or_lost(settings, new_stack, monkeypatch):

@@ -261,7 +261,8 @@ async def test_requests_that_only_the_bound_stopped_delete_nothing(
 ):
     settings = use("openai")
     request = {"turn": 0, "quote": "I live", "means": "stop", "about": ""}
-    provider.replies = [notes(requests=[request] * repeats), chat('{"means": "stop"}')]
+    provider.replies = [notes(requests=[request] * repeats)]
+    provider.replies += [chat('{"means": "stop"}'), chat('{"means": "nothing"}')]
 
     assert len((await extract(settings)).requests) == honoured
 

@@ -11,6 +11,8 @@ from callmemory.extraction.spoken_requests import is_quoted
 from callmemory.values import Value
 
 PROMPT = prompt_of("confirm")
+_CONTROL = {"quote": "I have a cat", "turns": [{"role": "caller", "text": "I have a cat"}]}
+_NO_LISTS = Bounds(range(1), 0)
 _NARROWER: dict[str, Meaning] = {
     Meaning.FORGET_THAT: Meaning.FORGET_TOPIC,
     Meaning.STOP: Meaning.FORGET_EVERYTHING,
@@ -29,11 +31,14 @@ async def confirmed(transport: Transport, found: Extraction, call: Conversation)
         if not await asyncio.to_thread(is_quoted, request, call.turns):
             continue
         data = {"quote": request.quote, "turns": passage(call, [request.turn], request.quote)}
-        asked, spent = await ask(transport, PROMPT, data, Asked, Bounds(range(1), 0))
+        asked, spent = await ask(transport, PROMPT, data, Asked, _NO_LISTS)
         usage += spent
         ours, theirs = (_NARROWER.get(means, means) for means in (request.means, asked.means))
         if asked.means is request.means:
             kept.append(request)
         elif ours is theirs:
             kept.append(request.model_copy(update={"means": ours}))
+    if kept:  # A weak model hears a request in any words, so its agreement shows nothing.
+        control, spent = await ask(transport, PROMPT, _CONTROL, Asked, _NO_LISTS)
+        kept, usage = kept if control.means == "nothing" else [], usage + spent
     return found.model_copy(update={"requests": tuple(kept), "usage": usage})
