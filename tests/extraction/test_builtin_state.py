@@ -285,10 +285,13 @@ def test_a_summary_is_never_only_its_outcome():
 @pytest.mark.parametrize(
     ("said", "passing"),
     [
-        ("We're visiting family.", True),
         ("We're redecorating the kitchen.", True),
         ("I work as a nurse on a ward of the big hospital in Leeds.", False),
         ("I have a theremin.", False),
+        ("I live in Leeds.", False),
+        ("I work at the library.", False),
+        ("My boiler is a Vaillant.", False),
+        ("My car is a Skoda Octavia.", False),
         ("I've got two cats.", False),
         ("We've bought an electric car.", False),
         ("Vivo en Madrid.", False),

@@ -22,7 +22,7 @@ _SAME_MODEL = 0.95
 _WORTH_KEEPING = 0.6
 _CLEARLY_MORE = 3
 """Trouble and its end are told in much the same words. In doubt, a clause is neither."""
-_FACT_PASSES, _WISH_PASSES = 0.15, 0.7
+_FACT_PASSES, _WISH_PASSES = 0.35, 0.7
 """A greeting can do without a plain fact, but not without a need or a preference."""
 _IS_A_NAME, _RARE_WORD_IS_A_NAME = 0.3, 0.1
 _LONGEST_REPLY = 200
