@@ -16,11 +16,13 @@ from callmemory.search.embedding import Embedder
 _OPENING_UTTERANCES = 2
 _GREETS = pattern(r"\W*(?:hi|hiya|hello|hey|good (?:morning|afternoon|evening))\b")
 _HOLDER = r"the (?:account ?holder|account owner|customer|policy ?holder|patient)"
-_IS_RELATED = pattern(rf"""\b(?:this is|it'?s|I'?m|I am) (?:actually |just )?(?:his|her|their|
-    {_HOLDER}'?s|(?P<of>(?:\w+ )??\w+?)'?s) (?P<relation>{RELATION}|friend|caregiver)\b(?!')""")
+_IS_RELATED = pattern(rf"""\b(?:(?P<says_who>this is|it'?s|I'?m|I am) (?:actually |just )?)?(?:his|
+    her|their|{_HOLDER}'?s|(?P<of>(?(says_who)(?:\w+ )??)\w+?)'?s)[ ](?P<relation>{RELATION}|
+    friend|caregiver)(?(says_who)\b(?!')| (?:here|speaking|calling)\b)""")
 _DISOWNS = pattern(rf"""\b(?:(?:I'?m|I am) not (?:actually )?{_HOLDER}|
     (?:this is|it'?s|it is|I'?m on|I am on|using) (?:actually )?(?:not my|his|her|
-    my {RELATION}'?s) account)\b""")
+    my {RELATION}'?s) account|(?:calling|ringing|phoning) (?:on (?:behalf of|(?:his|her|their|
+    my {RELATION}'?s) behalf)|about my {RELATION}'?s account))\b""")
 
 _embedder_for_names = cache(embedder_for_heads)
 

@@ -91,6 +91,8 @@ class SpokenDeletions:
         ids = await self._deletions.part_of_another(asked.profile_id, call.ref, asked.spoken.turn)
         if ids is None:
             return [asked]
+        if call.details and call.details.refused_by_another and not call.consent.classes:
+            return []  # The agent's tool has passed it on.
         asked = asked.model_copy(
             update={"spoken": asked.spoken.model_copy(update={"stops": False})}
         )

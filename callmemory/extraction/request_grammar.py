@@ -73,9 +73,11 @@ ONLY_MENTIONS = pattern(r"""\b(?:suppos\w+|what if|what happens|hypothetically|i
     [ ](?:ask|say|said|tell|told|want|decid|request|leav|left|cancel|clos|switch|chang)\w*|
     (?:not|never) (?:ask|say|said|tell|told)\w*|(?:told|tells|asked) (?!you\b|me\b)\w+)\b|
     (?<!\bi )(?<!\bi just )\b(?:says|said|saying|reads|told me|tells me|goes)(?: , | )$|
+    \b(?:says|said|(?:told|tells|asked|wants) (?:me|us)) to say(?: , | )$|
     \b(?:(?:how|why|when|where|who)(?: \w+)?|if|unless|did|do) $""")
 NOT_NOW = pattern(r"""[^.]*\b(?:(?:if|when|once|before|after) (?:i(?! go)|we|the|my)\b|later|
-    one day|some ?day|in theory|in general|automatically)\b""")
+    one day|some ?day|in theory|in general|automatically|
+    but i do not (?:want|mean) (?:that|it|you to)(?= [,.]))\b""")
 
 # The object.
 _ENDS_OBJECT = r"""(?:[,.]|please|thanks?|but|because|cos|so|okay|ok|though|except|apart from|

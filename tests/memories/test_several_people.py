@@ -82,10 +82,32 @@ async def test_someone_unknown_is_told_from_the_holder_by_what_they_say(
     assert await emails(quick_api) == ([] if is_holder else [HIS, HERS])
 
 
-async def test_a_relative_spares_a_holder_who_has_no_name(quick_api):
+@pytest.mark.parametrize("opening", ["It's her husband here.", "Hello, her husband speaking."])
+async def test_a_relative_spares_a_holder_who_has_no_name(quick_api, opening):
     await quick_api.add("ana", HERS, {"text": HIS, "about": "husband"})
-    await quick_api.call("ana", "It's her husband here.", FORGET_ME)
+    await quick_api.call("ana", opening, FORGET_ME)
     assert await emails(quick_api) == [HERS]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Olga's brother here.",
+        "I'm calling on behalf of my mother.",
+        "I'm ringing on her behalf.",
+        "I'm calling about my sister's account.",
+    ],
+)
+async def test_a_relative_who_is_forgotten_by_the_tool_starts_one_deletion(quick_api, opening):
+    api = quick_api
+    await api.add("ana", *FAMILY)
+    call_id = (await api.start("ana", consent={"memory": True}))["call_id"]
+    await api.say(call_id, opening, FORGET_ME)
+    nothing = dict.fromkeys(("memory", "transcript", "audio"), False)
+    await api.post(f"/v1/calls/{call_id}/consent", {"consent": nothing, "scope": "speaker"})
+    await api.finish(call_id)
+    assert await emails(api) == [HIS, HERS]
+    assert len((await api.export("ana"))["deletions"]) == 1
 
 
 async def test_a_refusal_for_the_speaker_takes_their_part_however_often_it_is_sent(quick_api):
