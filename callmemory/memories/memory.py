@@ -3,6 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
+from operator import not_
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -71,8 +72,11 @@ class Evidence(Value):
     agent_id: str | None = None
     wording: str | None = None
     """The fact as this occasion put it, if it confirmed one that was already known."""
-    passing: bool = False
-    """It seemed to belong to that day or errand, though it gave no end. The brief lets it fade."""
+    passing: bool = Field(default=False, exclude_if=not_)
+    """It seemed to belong to that day or errand, though it gave no end. The brief lets it fade.
+
+    Written only if true, so that a memory from before this field keeps its `version`.
+    """
 
 
 class Statement(Value):

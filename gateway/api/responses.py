@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from operator import not_
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue
@@ -77,7 +78,11 @@ class Source(BaseModel):
     call_id: str | None
     turns: Sequence[int]
     agent_id: str | None
-    passing: bool = Field(description="It seemed to be of that day only, and fades from the brief.")
+    passing: bool = Field(
+        default=False,
+        exclude_if=not_,
+        description="Given if it seemed to be of that day only, and so fades from the brief.",
+    )
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:

@@ -90,5 +90,5 @@ async def test_a_remark_fades_from_the_greeting_and_is_still_found(quick_api):
     (line,) = await greeting(quick_api, "ana")
     assert "two cats" in line
     assert "redecorating" in (await quick_api.recall("ana", "the kitchen"))["text"]
-    passing = {m["text"]: m["evidence"][0]["passing"] for m in await quick_api.memories("ana")}
+    passing = {m["text"]: "passing" in m["evidence"][0] for m in await quick_api.memories("ana")}
     assert passing == {"I've got two cats": False, "We're redecorating the kitchen": True}
