@@ -84,6 +84,8 @@ PAIRS = {
         ("Owns a van", "I'm thinking about selling the van"),
     ],
     Action.ADD: [
+        ("I own a zqdbjnslfwx", "I own a zqdvjjwjjnx"),
+        ("I'm allergic to amoxicillin", "I'm allergic to ampicillin"),
         ("My billing address is 4 Kings Road", "My phone bill has gone up to 30"),
         ("I work days", "I cycle to work now"),
         ("Prefers phone calls", "I replaced my phone with an iPhone"),

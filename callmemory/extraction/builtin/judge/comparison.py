@@ -150,7 +150,8 @@ def _clash(pair: Pair, ours: Term, theirs: Term) -> bool:
     in_its_place = [theirs.key if key == ours.key else key for key in new]
     is_in_place = any(theirs.key in two for two in {*pairwise(in_its_place)} & {*pairwise(old)})
     is_another_word = is_in_place and ours.link == theirs.link and pair.news_in([ours]) > 0.08
-    return is_another_word or ours.kind == theirs.kind != PLAIN
+    # With nothing else changed, near vectors may only mean that the model knows neither word.
+    return in_its_place == old or is_another_word or ours.kind == theirs.kind != PLAIN
 
 
 def _elaborates(pair: Pair) -> bool:
