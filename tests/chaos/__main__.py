@@ -16,7 +16,7 @@ parser = argparse.ArgumentParser(prog="python -m tests.chaos")
 parser.add_argument("--calls", type=int, default=1000)
 parser.add_argument("--faults", type=int, default=100)
 parser.add_argument(
-    "--pause", type=float, default=0.7, help="mean seconds between a call's requests"
+    "--pause", type=float, default=1.0, help="mean seconds between a call's requests"
 )
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument(
