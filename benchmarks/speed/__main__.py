@@ -6,12 +6,21 @@ from benchmarks import command
 from benchmarks.harness.lab import isolate_environment, open_lab
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.calls import prepare, under_load, whole_calls
+from benchmarks.speed.deleting import topic_deletion
 from benchmarks.speed.neighbour import neighbour
 from benchmarks.speed.recall import bounded_recall, recall
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (recall, bounded_recall, prepare, whole_calls, under_load, neighbour)
+    for measure in (
+        recall,
+        bounded_recall,
+        prepare,
+        whole_calls,
+        under_load,
+        neighbour,
+        topic_deletion,
+    )
 }
 
 
