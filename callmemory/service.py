@@ -125,8 +125,8 @@ class Service:
             SpokenDeletions(database, deletions),
         )
         self.editor = Editor(database, cache, reconciler, embedder)
-        self.writes = Writes(database, access, self.editor, workflows)
-        self.memory_imports = MemoryImports(database, cache, self.editor, embedder)
+        imports = MemoryImports(database, cache, self.editor, embedder)
+        self.writes = Writes(database, access, self.editor, imports, workflows)
         self.merges = MergeRequests(database, outbox, self.ledger_writer)
         self.merge_reconciler = MergeReconciler(database, access, cache, embedder, extractor)
 

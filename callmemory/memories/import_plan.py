@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import TypeVar
@@ -37,6 +37,7 @@ class Outcome:
     result: Result
     reason: str = ""
     memory_id: str | None = None
+    redacted: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,9 @@ class Plan:
             self._put(memory)
 
     def take(self, foreign: Foreign) -> Outcome:
+        return replace(self._outcome(foreign), redacted=foreign.redactions)
+
+    def _outcome(self, foreign: Foreign) -> Outcome:
         if self._here.refuses_memory:
             return _skipped("The user has refused memory.")
         if (memory := self._less_what_was_deleted(foreign)) is None:

@@ -28,7 +28,7 @@ class MemoryImports:
 
     async def take(
         self, actor: Actor, user_id: str, memories: Sequence[Memory], *, dry_run: bool
-    ) -> list[tuple[Foreign, Outcome]]:
+    ) -> list[Outcome]:
         """Each memory's `id` is its source's. The same memories again change nothing."""
         keyring, policy = self._database.keyring, actor.tenant.policy
         named_id = keyring.user_profile(actor.tenant.id, user_id)
@@ -45,7 +45,7 @@ class MemoryImports:
             snapshot = await self._cache.get(actor.tenant, profile_id)
             destination = await self._destination(actor, profile_id, snapshot, memories)
             plan = await asyncio.to_thread(Plan, destination, policy, now())
-            outcomes = await asyncio.to_thread(list, ((one, plan.take(one)) for one in foreign))
+            outcomes = await asyncio.to_thread(list, map(plan.take, foreign))
             if dry_run or not plan.changed:
                 async with self._database.write() as records:
                     await records.audit.record(actor, "memories.compared", profile_id)

@@ -1,6 +1,6 @@
-"""Direct writes, of which a worker carries out the large ones while the gateway waits.
+"""Direct writes and imports, of which a worker carries out the large ones while the gateway waits.
 
-The notes and the outcome pass through the records. The write has an idempotency key, so it is
+The content and the outcome pass through the records. Both kinds are idempotent, so each is
 committed once, however many workers try it, and even if the gateway has to in the end.
 """
 
@@ -8,9 +8,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Protocol
 
+from pydantic import Field
+
 from callmemory import errors
 from callmemory.calls.call import Decision
 from callmemory.memories.editing import Editor
+from callmemory.memories.import_plan import Outcome
+from callmemory.memories.importing import MemoryImports
 from callmemory.memories.memory import Memory
 from callmemory.memories.notes import Note
 from callmemory.records.database import Database
@@ -48,24 +52,46 @@ class _Refusal(Value):
         return error
 
 
+class _Notes(Value):
+    notes: tuple[Note, ...]
+    reconcile: bool
+    idempotency_key: str
+
+
+class _Import(Value):
+    user_id: str
+    memories: tuple[Memory, ...]
+    dry_run: bool
+
+
+class _Outcome(Value):
+    refusal: _Refusal | None = None
+    decisions: tuple[Decision, ...] = ()
+    imported: tuple[Outcome, ...] = ()
+
+
 class _Write(Value):
     tenant_id: str
     actor: str
     profile_id: str
-    notes: tuple[Note, ...]
-    reconcile: bool
-    idempotency_key: str
     began: datetime
-    outcome: tuple[Decision, ...] | _Refusal | None = None
+    content: _Notes | _Import | _Outcome = Field(union_mode="left_to_right")
+    """The outcome takes the place of what was to be written."""
 
 
 class Writes:
     def __init__(
-        self, database: Database, access: Access, editor: Editor, workflows: WriteWorkflows | None
+        self,
+        database: Database,
+        access: Access,
+        editor: Editor,
+        imports: MemoryImports,
+        workflows: WriteWorkflows | None,
     ) -> None:
         self._database = database
         self._access = access
         self._editor = editor
+        self._imports = imports
         self._workflows = workflows
 
     async def add(
@@ -78,64 +104,86 @@ class Writes:
         idempotency_key: str | None = None,
     ) -> Added:
         """As `Editor.add`."""
-        if len(notes) <= _MOST_ON_A_GATEWAY or self._workflows is None:
+        if len(notes) <= _MOST_ON_A_GATEWAY:
             return await self._editor.add(
                 actor, profile_id, notes, reconcile=reconcile, idempotency_key=idempotency_key
             )
+        key, began = idempotency_key or new_id(), now()
+        content = _Notes(notes=tuple(notes), reconcile=reconcile, idempotency_key=key)
+        outcome = await self._hand_over(actor, profile_id, began, content)
+        # Only a read of what the worker stored, unless no worker got to it.
+        memories, decisions = await self._add(actor, profile_id, began, content)
+        return memories, list(outcome.decisions or decisions)
+
+    async def take_import(
+        self, actor: Actor, user_id: str, memories: Sequence[Memory], *, dry_run: bool
+    ) -> Sequence[Outcome]:
+        """As `MemoryImports.take`."""
+        if len(memories) > _MOST_ON_A_GATEWAY:
+            named_id = self._database.keyring.user_profile(actor.tenant.id, user_id)
+            content = _Import(user_id=user_id, memories=tuple(memories), dry_run=dry_run)
+            profile_id = await self._database.resolve(named_id)
+            if imported := (await self._hand_over(actor, profile_id, now(), content)).imported:
+                return imported
+        return await self._imports.take(actor, user_id, memories, dry_run=dry_run)
+
+    async def carry_out(self, write_id: str) -> None:
+        write = await self._waiting(write_id)
+        if write is None or isinstance(content := write.content, _Outcome):
+            return
+        actor = Actor(await self._access.tenant(write.tenant_id), write.actor)
+        try:
+            if isinstance(content, _Notes):
+                _, decisions = await self._add(actor, write.profile_id, write.began, content)
+                outcome = _Outcome(decisions=tuple(decisions))
+            else:
+                imported = await self._imports.take(
+                    actor, content.user_id, content.memories, dry_run=content.dry_run
+                )
+                outcome = _Outcome(imported=tuple(imported))
+        except errors.CallMemoryError as error:
+            outcome = _Outcome(refusal=_Refusal.of(error))
+        async with self._database.write() as records:
+            await records.writes.rewrite(write_id, write.model_copy(update={"content": outcome}))
+
+    async def _hand_over(
+        self, actor: Actor, profile_id: str, began: datetime, content: _Notes | _Import
+    ) -> _Outcome:
+        """An empty one if no worker got to it. Raises the worker's refusal."""
+        if self._workflows is None:
+            return _Outcome()
+        write_id = new_id()
         write = _Write(
             tenant_id=actor.tenant.id,
             actor=actor.name,
             profile_id=profile_id,
-            notes=tuple(notes),
-            reconcile=reconcile,
-            idempotency_key=idempotency_key or new_id(),
-            began=now(),
+            began=began,
+            content=content,
         )
-        outcome = await self._hand_over(self._workflows, actor.tenant, write)
-        if isinstance(outcome, _Refusal):
-            raise outcome.as_error()
-        # Only a read of what the worker stored, unless no worker got to it.
-        memories, decisions = await self._add(actor.tenant, write)
-        return memories, list(outcome or decisions)
-
-    async def carry_out(self, write_id: str) -> None:
-        write = await self._waiting(write_id)
-        if write is None or write.outcome is not None:
-            return
-        outcome: tuple[Decision, ...] | _Refusal
-        try:
-            _, decisions = await self._add(await self._access.tenant(write.tenant_id), write)
-            outcome = tuple(decisions)
-        except errors.CallMemoryError as error:
-            outcome = _Refusal.of(error)
-        answered = write.model_copy(update={"notes": (), "outcome": outcome})
         async with self._database.write() as records:
-            await records.writes.rewrite(write_id, answered)
-
-    async def _hand_over(
-        self, workflows: WriteWorkflows, tenant: Tenant, write: _Write
-    ) -> tuple[Decision, ...] | _Refusal | None:
-        write_id = new_id()
-        async with self._database.write() as records:
-            await records.writes.add(write_id, write.profile_id, write, write.began + LONGEST_WAIT)
+            await records.writes.add(write_id, profile_id, write, began + LONGEST_WAIT)
         try:
-            await workflows.carry_out_write(tenant, write_id)
+            await self._workflows.carry_out_write(actor.tenant, write_id)
             answered = await self._waiting(write_id)
         finally:
             async with self._database.write() as records:
                 await records.writes.remove(write_id)
-        return answered.outcome if answered else None
+        if answered is None or not isinstance(outcome := answered.content, _Outcome):
+            return _Outcome()
+        if outcome.refusal:
+            raise outcome.refusal.as_error()
+        return outcome
 
     async def _waiting(self, write_id: str) -> _Write | None:
         async with self._database.read() as records:
             return await records.writes.get(write_id, _Write)
 
-    async def _add(self, tenant: Tenant, write: _Write) -> Added:
+    async def _add(self, actor: Actor, profile_id: str, began: datetime, content: _Notes) -> Added:
         return await self._editor.add(
-            Actor(tenant, write.actor),
-            write.profile_id,
-            write.notes,
-            reconcile=write.reconcile,
-            idempotency_key=write.idempotency_key,
-            began=write.began,
+            actor,
+            profile_id,
+            content.notes,
+            reconcile=content.reconcile,
+            idempotency_key=content.idempotency_key,
+            began=began,
         )

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from callmemory import limits
 from callmemory.calls.consent import Stance, StandingAnswer
-from callmemory.memories.import_plan import Foreign, Outcome, Result
+from callmemory.memories.import_plan import Result
 from callmemory.memories.memory import Evidence, Kind, Memory, Revision, Status
 from gateway.api import fields
 
@@ -102,10 +102,6 @@ class ImportOutcome(BaseModel):
     reason: str
     memory_id: str | None = None
     redacted: Mapping[str, str] = Field({}, description="Each part that redaction changed.")
-
-    @classmethod
-    def of(cls, foreign: Foreign, outcome: Outcome) -> Self:
-        return cls(**vars(outcome), redacted=foreign.redactions)
 
 
 class UserImported(BaseModel):

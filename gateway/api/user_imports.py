@@ -20,10 +20,10 @@ async def import_user(asker: Data, user_id: IdInPath, body: UserImport) -> UserI
         {name: refusal.answer() for name, refusal in body.refusals.items()},
         dry_run=body.dry_run,
     )
-    memories = await asker.service.memory_imports.take(
+    memories = await asker.service.writes.take_import(
         asker.actor, user_id, [one.memory() for one in body.memories], dry_run=body.dry_run
     )
     return UserImported(
-        memories=[ImportOutcome.of(*pair) for pair in memories],
+        memories=[ImportOutcome(**vars(outcome)) for outcome in memories],
         refusals={name: ImportOutcome(**vars(outcome)) for name, outcome in refusals.items()},
     )

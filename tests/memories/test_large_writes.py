@@ -5,6 +5,7 @@ import asyncio
 from sqlalchemy import select
 
 from callmemory.records.tables import writes
+from callmemory.values import now
 from tests.support.stack import eventually
 
 PATH = "/v1/users/ana/memories"
@@ -27,6 +28,25 @@ async def test_a_worker_does_the_work_and_the_answer_is_whole(stack, api, monkey
     assert [item["reason"] for item in first["discarded"]] == ["redacted"]
     assert again["memories"] == first["memories"]
     assert await api.texts("ana") == TEXTS
+    assert not await waiting(stack)
+
+
+async def test_a_worker_takes_a_large_import(stack, api, monkeypatch):
+    monkeypatch.setattr(stack.gateway.writes, "_imports", None)
+    evidence = [{"said_at": now().isoformat(), "source": "mem0"}]
+    texts = [*TEXTS, "Pays with 4111 1111 1111 1111 at the gym"]
+    body = {
+        "memories": [
+            {"id": str(number), "text": text, "evidence": evidence}
+            for number, text in enumerate(texts)
+        ]
+    }
+    tried = await api.post("/v1/users/ana/import", body | {"dry_run": True})
+    assert tried["memories"][-1]["redacted"] == {"text": "Pays with [CARD] at the gym"}
+    for result in ("imported", "unchanged"):
+        taken = await api.post("/v1/users/ana/import", body)
+        assert [one["result"] for one in taken["memories"]] == [result] * len(texts)
+    assert set(await api.texts("ana")) > set(TEXTS)
     assert not await waiting(stack)
 
 

@@ -45,7 +45,7 @@ def rehearse(batch: Batch, report: Report) -> None:
         plan = Plan(Destination(), policy, now())
         for place, given in _oldest_first(user):
             foreign = Foreign.of(given.memory(), policy, lambda *parts: " ".join(parts))
-            report.finished(user_id, place, ImportOutcome.of(foreign, plan.take(foreign)), given)
+            report.finished(user_id, place, ImportOutcome(**vars(plan.take(foreign))), given)
 
 
 async def _send_user(
