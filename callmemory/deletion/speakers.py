@@ -1,7 +1,6 @@
 """Who on an account is asking, so that nobody's "everything about me" takes another's."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from callmemory.calls.conversation import Turn
 from callmemory.deletion.effects import Holdings
@@ -24,11 +23,9 @@ _DISOWNS = pattern(rf"""\b(?:(?:I'?m|I am) not (?:actually )?{_HOLDER}|
     my {RELATION}'?s) account|(?:calling|ringing|phoning) (?:on (?:behalf of|(?:his|her|their|
     my {RELATION}'?s) behalf)|about my {RELATION}'?s account))\b""")
 
-_embedder_for_names = cache(embedder_for_heads)
-
 
 def name_classifier(embedder: Embedder) -> Classifier:
-    return Classifier(_embedder_for_names(embedder))
+    return Classifier(embedder_for_heads(embedder))
 
 
 def speaker_in(

@@ -53,6 +53,7 @@ def _stored() -> tuple[dict[str, Head], frozenset[str], Vector]:
         return by_name, frozenset(arrays["common"].tolist()), arrays["probe"]
 
 
+@cache
 def embedder_for_heads(of_search: Embedder) -> Embedder:
     """Search's model if the heads were trained on it, under whatever name; otherwise their own."""
     expected, found = _stored()[2], of_search.embed([PROBE])[0]
