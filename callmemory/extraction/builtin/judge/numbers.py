@@ -44,9 +44,10 @@ _STEPS = (
     (rf"\b({_MONTH}) (?:the )?(\d{{1,2}})(?:th)?\b(?!:)", r"\2th \1"),
     (r"(?<=\d)(?=(?:mg|kg|gb|mb|mbps|lbs?|km|cm|ml)\b)", " "),
 )
+_COMPILED = [(re.compile(pattern, re.IGNORECASE), new) for pattern, new in _STEPS]
 
 
 def in_digits(text: str) -> str:
-    for pattern, new in _STEPS:
-        text = re.sub(pattern, new, text, flags=re.IGNORECASE)
+    for pattern, new in _COMPILED:
+        text = pattern.sub(new, text)
     return text

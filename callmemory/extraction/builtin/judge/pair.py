@@ -1,6 +1,7 @@
 """A new statement beside a known one: the words that differ, and how near they are in meaning."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.builtin.judge.terms import Term
@@ -19,7 +20,7 @@ class Pair:
         said = old.keys | {BROADER.get(key) for key in old.keys}
         self.shared = [t for t in new.terms if t.key in said or BROADER.get(t.key) in old.keys]
 
-    @property
+    @cached_property
     def likeness(self) -> float:
         return self._similarity(self.new.text, self.old.text)
 
