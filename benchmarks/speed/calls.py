@@ -15,7 +15,16 @@ from benchmarks.speed.backend import SHAPES, Backend, open_backend
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.floor import Floor, Handle, open_floor
 from benchmarks.speed.seeding import callers
-from benchmarks.speed.timing import SPOILED, Timings, alternate, percentile, ratio, spoiled, timed
+from benchmarks.speed.timing import (
+    SPOILED,
+    Timings,
+    alternate,
+    none_spoiled,
+    percentile,
+    ratio,
+    spoiled,
+    timed,
+)
 
 CALLS_AT_ONCE = 8
 _LOAD = 0.7
@@ -85,13 +94,7 @@ async def under_load(bench: Bench) -> list[Row]:
             detail=f"{1000 * slowest:,.0f} ms against {1000 * usual:,.0f} ms, at {rate:.1f} calls "
             f"a second; the p50 was {1000 * percentile(loaded, 50):,.0f} ms",
         ),
-        Row(
-            name="Greetings degraded meanwhile",
-            figure=loaded.count(SPOILED),
-            unit="count",
-            at_most=0,
-            detail=f"of {len(loaded):,}",
-        ),
+        none_spoiled("Greetings degraded meanwhile", loaded),
         *(
             Row(name=f"Resident memory of the {name} afterwards", figure=mb, unit="MB", at_most=600)
             for name, mb in resident.items()

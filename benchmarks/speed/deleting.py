@@ -8,7 +8,7 @@ from benchmarks.harness.api import Api
 from benchmarks.results import Row
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.seeding import callers
-from benchmarks.speed.timing import SPOILED, Timings, alternate, percentile, ratio, timed
+from benchmarks.speed.timing import Timings, alternate, none_spoiled, percentile, ratio, timed
 
 _TIMES = 10
 _TOPIC = "Lisbon"
@@ -30,15 +30,10 @@ async def topic_deletion(bench: Bench) -> list[Row]:
         bystander.cancel()
         await asyncio.wait([bystander])
     name = f"Time of a topic deletion, {_TIMES * few:,} memories against {few:,}"
+    slowest = f"; the slowest took {percentile(others, 100) * 1000:,.0f} ms"
     return [
         ratio(name, larger, smaller, 50, at_most=12),
-        Row(
-            name="Another caller's requests that failed meanwhile",
-            figure=others.count(SPOILED),
-            unit="count",
-            at_most=0,
-            detail=f"of {len(others):,}; the slowest took {percentile(others, 100) * 1000:,.0f} ms",
-        ),
+        none_spoiled("Another caller's requests that failed meanwhile", others, slowest),
     ]
 
 

@@ -50,6 +50,11 @@ def ratio(
     return Row(name=name, figure=figure, unit="ratio", at_most=at_most, detail=detail)
 
 
+def none_spoiled(name: str, timings: Timings, more_detail: str = "") -> Row:
+    detail = f"of {len(timings):,}{more_detail}"
+    return Row(name=name, figure=timings.count(SPOILED), unit="count", at_most=0, detail=detail)
+
+
 def spoiled(timings: Timings) -> str:
     return f"{timings.count(SPOILED):,} of {len(timings):,} degraded or failed"
 
