@@ -5,14 +5,10 @@ from itertools import pairwise
 
 from callmemory.deletion.terms import Word, topic_words
 from callmemory.language.patterns import pattern
+from callmemory.language.relatives import RELATIVES
 from callmemory.memories.memory import Memory
 
-PEOPLE = topic_words(
-    "wife husband partner spouse girlfriend boyfriend fiance fiancee ex son daughter child kid "
-    "mother mum mom father dad parent brother sister grandmother grandfather grandson "
-    "granddaughter grandchild aunt uncle cousin niece nephew friend colleague boss neighbour "
-    "neighbor roommate flatmate"
-)
+PEOPLE = topic_words(" ".join(RELATIVES))
 CALLER = frozenset({"i", "we"})
 _ADVERB = pattern(r"never|always|often|still|already|\w+ly")
 

@@ -6,19 +6,16 @@ from callmemory.calls.conversation import Turn
 from callmemory.deletion.effects import Holdings
 from callmemory.deletion.erasure import SOMEONE_ELSE
 from callmemory.extraction.builtin.classifier import Classifier, embedder_for_heads
-from callmemory.extraction.builtin.profile import RELATION, introductions, is_titled
+from callmemory.extraction.builtin.profile import introductions, is_titled
 from callmemory.extraction.speech import utterances
 from callmemory.language.patterns import pattern
+from callmemory.language.relatives import HOLDER, IS_RELATED, RELATION
 from callmemory.memories.people import People, Person
 from callmemory.search.embedding import Embedder
 
 _OPENING_UTTERANCES = 2
 _GREETS = pattern(r"\W*(?:hi|hiya|hello|hey|good (?:morning|afternoon|evening))\b")
-_HOLDER = r"the (?:account ?holder|account owner|customer|policy ?holder|patient)"
-_IS_RELATED = pattern(rf"""\b(?:(?P<says_who>this is|it'?s|I'?m|I am) (?:actually |just )?)?(?:his|
-    her|their|{_HOLDER}'?s|(?P<of>(?(says_who)(?:\w+ )??)\w+?)'?s)[ ](?P<relation>{RELATION}|
-    friend|caregiver)(?(says_who)\b(?!')| (?:here|speaking|calling)\b)""")
-_DISOWNS = pattern(rf"""\b(?:(?:I'?m|I am) not (?:actually )?{_HOLDER}|
+_DISOWNS = pattern(rf"""\b(?:(?:I'?m|I am) not (?:actually )?{HOLDER}|
     (?:this is|it'?s|it is|I'?m on|I am on|using) (?:actually )?(?:not my|his|her|
     my {RELATION}'?s) account|(?:calling|ringing|phoning) (?:on (?:behalf of|(?:his|her|their|
     my {RELATION}'?s) behalf)|about my {RELATION}'?s account))\b""")
@@ -60,7 +57,7 @@ def _last_to_speak(
         heard += 1
         # A greeting in mid-call is from someone who has been handed the phone.
         opens = heard <= _OPENING_UTTERANCES or bool(_GREETS.match(said.text))
-        related = _IS_RELATED.search(said.text) if opens else None
+        related = IS_RELATED.search(said.text) if opens else None
         # "Max's wife" may be the holder herself.
         if related and not (related["of"] and people.named(related["of"])):
             speaking = speaking or related["relation"].lower()

@@ -103,6 +103,8 @@ class People:
             return speaking
         if others := self._answering_to(name):
             return others[0]
+        if any(_sounds(name) == _sounds(known)[-1:] for known in own):
+            return speaking  # "Baker here"
         is_renamed = _RENAMING.search(quote) or (
             _RESPELLING.search(quote) and any(look_alike(name, old) for old in own)
         )

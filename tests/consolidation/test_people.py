@@ -38,6 +38,11 @@ def test_the_same_name_is_the_same_person(account, said):
     assert len(account.facts) == 2
 
 
+def test_the_surname_alone_is_the_same_person(account):
+    account.call(name("Baker"), nights())
+    assert account.facts == {(None, "My name is Tom Baker"), (None, "I work nights")}
+
+
 @pytest.mark.parametrize(
     ("said", "value", "about"),
     [

@@ -2,9 +2,9 @@
 
 import re
 
-from callmemory.extraction.builtin.profile import RELATION
 from callmemory.extraction.wording import capitalised, tidy, topics
 from callmemory.language.patterns import pattern
+from callmemory.language.relatives import MEN, RELATION, WOMEN
 
 _ASKS_FOR = pattern(r"""\b(?:what(?:'?s| is)|(?:can|could|may) I (?:have|get|take)|tell me|
     and)[ ](?:your|(?=the (?:best|new) ))[ ]?(?P<what>(?:[\w-]+ ){0,2}?[\w-]+)
@@ -27,8 +27,6 @@ _SOMEBODY = pattern(rf"""\b(?:an?|my|our) (?:\w+ )?(?P<noun>{RELATION}|{_PET})\b
 _SOMETHING = pattern(
     r"(?:(?:.*\babout )?(?:my|our)|I (?:have|own|got|bought) an?) (?P<noun>[\w-]+)(?: is\b.*|$)"
 )
-_MALE = pattern(r"husband|(?:grand)?(?:son|father|pa|d?ad)|brother|boy(?:friend)?|nephew|uncle")
-_FEMALE = pattern(r"wife|(?:grand)?(?:daughter|mother|ma)|m[ou]m|sister|girl\w*|niece|aunt")
 
 
 def as_a_value(said: str, asked: str) -> str | None:
@@ -70,8 +68,8 @@ def with_referent(said: str, clause_before: str, all_before: str) -> str | None:
     elif len(_SOMEBODY.findall(clause_before)) > 1:
         return None
     else:
-        other_sex = _FEMALE if said.lower().startswith(("he ", "he'", "his")) else _MALE
-        fitting = [m for m in _SOMEBODY.finditer(all_before) if not other_sex.fullmatch(m["noun"])]
+        other_sex = WOMEN if said.lower().startswith(("he ", "he'", "his")) else MEN
+        fitting = [m for m in _SOMEBODY.finditer(all_before) if m["noun"].lower() not in other_sex]
         noun = " ".join(filter(None, fitting[-1].group("noun", "name"))) if fitting else None
     if not noun:
         return None

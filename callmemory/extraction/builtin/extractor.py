@@ -7,7 +7,6 @@ from callmemory.calls.conversation import Conversation, Speech
 from callmemory.extraction.builtin import matters, screen
 from callmemory.extraction.builtin.classifier import Classifier, Label, embedder_for_heads
 from callmemory.extraction.builtin.judge.verdicts import judge_claims
-from callmemory.extraction.builtin.profile import IS_RELATED
 from callmemory.extraction.builtin.promises import Promise, callback_kept, promises
 from callmemory.extraction.builtin.read_backs import read_backs
 from callmemory.extraction.builtin.reading import CallReading
@@ -18,6 +17,7 @@ from callmemory.extraction.builtin.tool_notes import tool_notes
 from callmemory.extraction.port import Claim, Extraction, Fact, Judgement
 from callmemory.extraction.speech import utterances
 from callmemory.extraction.wording import is_english, topics
+from callmemory.language.relatives import IS_RELATED
 from callmemory.language.words import squash
 from callmemory.memories.memory import MATTERS, Kind
 from callmemory.memories.policy import NAME_FIELD

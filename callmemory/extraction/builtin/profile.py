@@ -11,10 +11,7 @@ from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import topics
 from callmemory.language.calendar import MONTHS, WEEKDAYS
 from callmemory.language.patterns import pattern, vocabulary
-
-RELATION = r"""(?:wife|husband|partner|son|daughter|m[ou]m|mother|dad|father|brother|sister|
-    grand(?:son|daughter|mother|father|ma|pa|ad)|(?:girl|boy)(?:friend)?|fianc[eé]e?|niece|nephew|
-    aunt|uncle|carer|neighbou?r|assistant)"""
+from callmemory.language.relatives import RELATION
 
 _WORD = r"[^\W\d][\w'-]*"
 _INTRODUCTION = pattern(r"""\b(?:(?P<plainly>(?:my (?:full |first )?|the |(?<![\w'] )|(?<=and ))
@@ -41,9 +38,6 @@ _SPELLING = pattern(
 )
 _SAME_NAME = 0.4
 _OPENING = 40
-IS_RELATED = pattern(rf"""\b(?:this is|it'?s|I'?m|I am) (?:his|her|their|(?:[\w.]+ ){{0,2}}\w+'?s)
-    [ ](?P<relation>{RELATION})\b""")
-"""As in "it's his wife"."""
 _OF_A_RELATIVE = pattern(rf"""(?:my|our) (?:little |eldest |youngest )?(?P<relation>{RELATION})
     (?:'s)?\b,?(?: (?P<name>(?-i:[A-Z][a-z]+)))?(?!,? and (?:I|me)\b)""")
 
@@ -94,7 +88,7 @@ def introductions(
         is_a_relative = re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60])
         if len(parts) < least or is_a_relative or not (is_expected or opens_call):
             continue
-        if parts[2:] and re.search(rf"(?i)\b{re.escape(parts[-1])}(?<=s) {RELATION}\b", text):
+        if parts[1:] and re.search(rf"(?i)\b{re.escape(parts[-1])}(?<=s) {RELATION}\b", text):
             parts.pop()  # "amira haddad yusufs mum"
         end = text.index(parts[-1], name_at + len(" ".join(parts[:-1]))) + len(parts[-1])
         if (again := _RESTART.match(text, end)) and parts[0] in again[1].split():

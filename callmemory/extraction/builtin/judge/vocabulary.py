@@ -3,6 +3,7 @@
 from callmemory.language.calendar import MONTHS, WEEKDAYS
 from callmemory.language.lexicon import ENGLISH
 from callmemory.language.patterns import vocabulary
+from callmemory.language.relatives import RELATIVES
 from callmemory.language.words import BASE_FORMS, stem
 
 _SYNONYMS = """
@@ -77,9 +78,7 @@ CLASS_WORDS = {name: keys(words) for name, (_, words) in _CLASSES.items()}
 EXCLUSIVE = vocabulary("diet marital hours tier")
 """Classes of which one value holds at a time, whatever the sentence."""
 
-PEOPLE = keys("""wife husband partner spouse girlfriend boyfriend son daughter child baby mother
-    father parent brother sister grandmother grandfather grandson granddaughter aunt uncle cousin
-    niece nephew friend colleague neighbour lodger tenant eldest youngest dog cat rabbit hamster
+PEOPLE = keys(f"""{" ".join(RELATIVES)} baby lodger tenant eldest youngest dog cat rabbit hamster
     parrot horse pet""")
 SINGLE_VALUED = keys("""name surname nickname age birthday address postcode email number mobile call
     landline extension code size height weight budget limit salary rent rate deadline date day
