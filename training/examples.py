@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from callmemory.extraction.builtin import heads
-from callmemory.extraction.builtin.classifier import Label
+from callmemory.extraction.builtin.classifier import Label, Stage
 from callmemory.extraction.builtin.heads import Features, bare
 from callmemory.extraction.builtin.statements import STANDING
 from callmemory.search.port import Vector
@@ -22,6 +22,7 @@ _LABELS: dict[str, Collection[str]] = {
     "clause": set(Label),
     "promise": {"promise", "talk"},
     "reply": {"accepts", "declines"},
+    "status": set(Stage),
     "word": {"name", "word"},
 }
 _COMMON_WORDS = 250
@@ -55,16 +56,17 @@ def read_rows() -> list[Row]:
 
 
 def common_words(rows: Sequence[Row]) -> list[str]:
-    return [word for word, _ in _word_counts(rows).most_common(_COMMON_WORDS)]
+    said = [row for row in rows if row.label not in _LABELS["status"]]
+    return [word for word, _ in _word_counts(said).most_common(_COMMON_WORDS)]
 
 
 def examples(rows: Sequence[Row], embed: Embed) -> dict[str, list[Example]]:
     common = set(common_words(rows))
     by_head = {
         head: list(_clauses([row for row in rows if row.label in _LABELS[head]], embed, common))
-        for head in ("clause", "promise", "reply")
+        for head in ("clause", "promise", "reply", "status")
     }
-    spoken = [row for row in rows if row.label not in _LABELS["word"]]
+    spoken = [row for row in rows if row.label not in {*_LABELS["word"], *Stage}]
     return by_head | {
         "duration": list(_clauses(_durations(rows), embed, common)),
         "word": list(_words(rows, embed)),

@@ -21,7 +21,7 @@ class Purpose(Enum):
 
 
 CHANGES = vocabulary("update change modify edit amend reschedule rebook move extend correct")
-CANCELS = vocabulary("cancel delete remove void undo revoke")
+CANCELS = vocabulary("cancel delete remove void undo revoke end drop terminate discontinue")
 SETTINGS = CHANGES | vocabulary("set switch upgrade downgrade save")
 CLOSINGS = CANCELS | vocabulary("close resolve settle complete activate")
 UNDERTAKINGS = vocabulary("""buy book reserve purchase order schedule rent arrange request hire
@@ -34,8 +34,8 @@ _IRREGULAR_PAST = dict(
     for pair in vocabulary("""buy/bought pay/paid send/sent resend/resent make/made set/set put/put
     reset/reset freeze/froze unfreeze/unfroze sell/sold hold/held withdraw/withdrew undo/undid
     cancel/cancelled transfer/transferred submit/submitted stop/stopped log/logged ship/shipped
-    swap/swapped flag/flagged skip/skipped enrol/enrolled checkout/checked_out top/topped_up
-    take/took""")
+    swap/swapped flag/flagged drop/dropped skip/skipped enrol/enrolled checkout/checked_out
+    top/topped_up take/took""")
 )
 _ACTIONS = vocabulary("""add create open place return replace renew register enroll subscribe accept
     unsubscribe deactivate enable disable lock file report raise escalate pause resume suspend
@@ -54,7 +54,7 @@ _HOUSEKEEPING = pattern(r"""\b(?:verif\w+|validate|auth|authenticat\w+|identify|
     login|(?:send|check|confirm) (?:\w+ )?(?:code|pin)|(?:call)?memory|memories|mem0|remember|
     recall|forget|(?:end|transfer|forward|hold|log|record) (?:the )?(?:call|conversation|session)|
     hang ?up|hand ?(?:off|over)|transfer to (?:\w+ )?(?:agent|human|number|operator)|dtmf|
-    voicemail|skip turn|language detection|consent)\b|
+    voicemail|end chat|skip turn|language detection|consent)\b|
     ^(?:agent swap|update state|notify condition \d+ met|(?:confirm|update) dob)$""")
 
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")

@@ -2,10 +2,12 @@ from datetime import date, datetime, time
 
 import pytest
 
+from callmemory.extraction.builtin.classifier import Stage
 from callmemory.extraction.builtin.judge.verdicts import judge_claims
 from callmemory.extraction.port import Action
 from callmemory.memories.memory import Kind, Status
 from tests.extraction.scripts import classifier, extracted, tool
+from training.examples import read_rows
 
 MANAGER = "A: A manager will call you back by noon tomorrow."
 TICKET = tool("create_ticket", {"ticket_id": "INC-1", "status": "open"}, summary="No service")
@@ -78,6 +80,8 @@ def test_a_problem_and_its_ticket_are_one_open_matter():
         [tool("close_ticket", ticket_id="INC-1")],
         [tool("get_ticket", {"status": "resolved"}, id="INC-1")],
         [tool("update_ticket", ticket_id="INC-1", status="closed")],
+        [tool("get_ticket", {"status": "connection_restored"}, id="INC-1")],
+        [tool("update_ticket", ticket_id="INC-1", resolution="cable repaired")],
         ["The internet is working again."],
         ["That's all sorted now."],
     ],
@@ -90,6 +94,11 @@ def test_closing_a_problem_closes_what_was_promised_about_it(lines):
     "lines",
     [
         [tool("get_ticket", {"status": "open"}, ticket_id="INC-1")],
+        [tool("get_ticket", {"status": "not yet resolved"}, ticket_id="INC-1")],
+        [tool("get_ticket", {"status": "with field team"}, ticket_id="INC-1")],
+        [tool("get_ticket", {"status": "engineer booked"}, ticket_id="INC-1")],
+        [tool("get_ticket", {"status": "refund requested"}, ticket_id="INC-1")],
+        [tool("get_ticket", {"status": "past due"}, ticket_id="INC-1")],
         [tool("close_ticket", ticket_id="INC-2")],
         [tool("close_ticket", None, "error", ticket_id="INC-1")],
         [tool("take_payment", {"status": "completed"}, amount=20)],
@@ -142,6 +151,12 @@ def test_chasing_a_matter_confirms_it():
     assert (verdict.action, verdict.targets) == (Action.CONFIRM, (1,))
 
 
+def test_every_status_that_the_head_was_taught_is_read_as_taught():
+    """A wrong reading closes a matter, or leaves it open for good."""
+    rows = [row for row in read_rows() if row.label in set(Stage)]
+    assert [row for row in rows if classifier().stage(row.clause) != row.label] == []
+
+
 def test_vague_good_news_closes_neither_of_two_problems():
     assert closed_by(["That's all sorted now."], OUTAGE, ["My parcel is late."]) == []
 
@@ -184,6 +199,7 @@ def test_dates_say_when_a_fact_starts_passes_or_falls_due(line, state):
         ("my email is jo dot marsh at example dot com", "email", "jo.marsh@example.com"),
         ("My mobile is 07700 900123.", "phone", "07700 900123"),
         (tool("update_address", old="7 Elm Road", new="2 Ash Way"), "address", "2 Ash Way"),
+        (tool("change_address", line1="9 Kings Court"), "address", "9 Kings Court"),
         (tool("set_address", address="8 Birch Lane", until="2026-05-31"), None, None),
         ("My wife's email is sam@example.com.", None, None),
         ("My work address is 3 Dock Street.", None, None),
@@ -268,6 +284,9 @@ def test_you_were_is_not_we_are():
         ("Good afternoon, Margaret Ellery. I'm retiring in June.", ["Margaret Ellery"]),
         ("hi its amira haddad yusufs mum", ["Amira Haddad"]),
         ("hi its colette lorettas daughter", ["Colette"]),
+        ("kwabena ofori theres mould in the bathroom", ["Kwabena Ofori"]),
+        ("So Paolo never called.", []),
+        ("My suitcase is missing. Gray Samsonite.", []),
         ("hi its mister dhillon harjit dhillon", ["Harjit Dhillon"]),
         ("good afternoon doctor anselm richter i require a room", ["Anselm Richter"]),
         ("two seats to lisbon name is siobhan mulqueen", ["Siobhan Mulqueen"]),
@@ -293,6 +312,9 @@ def test_a_summary_is_never_only_its_outcome():
         ("We're redecorating the kitchen.", True),
         ("I work as a nurse on a ward of the big hospital in Leeds.", False),
         ("I have a theremin.", False),
+        ("I just got a puppy.", False),
+        ("we just got a hamster", False),
+        ("I need a ramp to get in.", False),
         ("I live in Leeds.", False),
         ("I work at the library.", False),
         ("My boiler is a Vaillant.", False),
@@ -306,3 +328,61 @@ def test_a_summary_is_never_only_its_outcome():
 )
 def test_a_remark_about_the_day_is_told_from_what_lasts(said, passing):
     assert only_fact(said).passing is passing
+
+
+@pytest.mark.parametrize(
+    ("then", "odds", "passing"),
+    [
+        ("A: Okay.", 0.5, False),
+        (tool("order_part", item="ramp"), 0.5, True),
+        ("A: Okay.", 2, True),
+        (tool("update_profile", needs="ramp"), 2, False),
+        ("A: A ramp, noted.", 2, False),
+    ],
+)
+def test_what_the_agent_does_decides_whether_a_doubtful_need_lasts(
+    monkeypatch, then, odds, passing
+):
+    monkeypatch.setattr(classifier(), "odds_of_passing", lambda _: odds)
+    facts = extracted("I can't get in without a ramp.", then).facts
+    assert [fact.passing for fact in facts if fact.kind is Kind.CONSTRAINT] == [passing]
+
+
+@pytest.mark.parametrize(
+    ("used", "passing"),
+    [
+        (tool("set_letter_format", format="audio"), False),
+        (tool("create_membership", {"id": "GM-2"}, plan="Anytime"), False),
+        (tool("add_travel_note", country="Peru", days=10), True),
+        (tool("open_gate", gate="north"), True),
+    ],
+)
+def test_a_setting_lasts_and_a_deed_of_the_day_does_not(used, passing):
+    fact = only_fact(used)
+    assert (fact.kind, fact.passing) == (Kind.DECISION, passing)
+
+
+def test_a_setting_whose_object_was_redacted_is_not_kept():
+    assert extracted(tool("add_allergy", substance="[HEALTH]", reaction="hives")).facts == ()
+
+
+def test_a_need_and_its_reason_are_one_fact():
+    assert only_fact("I use a cane, I can't manage the driveway.").kind is Kind.CONSTRAINT
+    assert len(extracted("My son is deaf, I can't do mornings.").facts) == 2
+
+
+@pytest.mark.parametrize(
+    ("used", "status"),
+    [
+        (tool("change_plan", {"status": "active"}, to="Fast"), Status.CLOSED),
+        (tool("get_refund", {"status": "completed"}, refund_id="RF-1"), Status.CLOSED),
+        (tool("get_order", {"status": "completed"}, order_id="SO-1"), Status.OPEN),
+    ],
+)
+def test_a_problem_is_closed_by_what_a_tool_then_does_or_finds(used, status):
+    assert extracted("My internet is too slow.", used).facts[0].status is status
+
+
+def test_vague_good_news_does_not_close_the_ticket_that_was_just_raised():
+    raised = on(20, [TICKET, "That's sorted then."])
+    assert Action.CLOSE not in {v.action for v in judge_claims(raised, [], classifier().similarity)}

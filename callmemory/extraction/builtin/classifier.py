@@ -1,4 +1,4 @@
-"""What the learned heads say of a clause, a promise, a reply, a word and a run of words."""
+"""What the learned heads say of a clause, a promise, a reply, a status and a word."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -10,7 +10,6 @@ import numpy as np
 from callmemory.extraction.builtin import heads
 from callmemory.extraction.builtin.heads import Head, bare
 from callmemory.language.sentences import sentences
-from callmemory.memories.memory import Kind
 from callmemory.search.embedding import DEFAULT_MODEL, Embedder
 from callmemory.search.port import Vector
 
@@ -22,9 +21,8 @@ _SAME_MODEL = 0.95
 _WORTH_KEEPING = 0.6
 _CLEARLY_MORE = 3
 """Trouble and its end are told in much the same words. In doubt, a clause is neither."""
-_FACT_PASSES, _WISH_PASSES = 0.35, 0.7
-"""A greeting can do without a plain fact, but not without a need or a preference."""
 _IS_A_NAME, _RARE_WORD_IS_A_NAME = 0.3, 0.1
+_SURE_OF_STAGE = 0.75
 _LONGEST_REPLY = 200
 _STARTS_A_CLAUSE = 0.5
 
@@ -45,10 +43,18 @@ class Label(StrEnum):
     """A voicemail greeting, or an assistant that screens calls."""
 
 
+class Stage(StrEnum):
+    """What a tool's status says of a matter."""
+
+    ENDED = "ended"
+    UNDER_WAY = "under_way"
+    OTHER = "other"
+
+
 @cache
 def _stored() -> tuple[dict[str, Head], frozenset[str], Vector]:
     with np.load(WEIGHTS) as arrays:
-        names = ("clause", "duration", "promise", "reply", "word", "boundary")
+        names = ("clause", "duration", "promise", "reply", "status", "word", "boundary")
         by_name = {name: Head.stored_in(arrays, name) for name in names}
         return by_name, frozenset(arrays["common"].tolist()), arrays["probe"]
 
@@ -77,10 +83,10 @@ class Classifier:
         is_torn = odds[label] == greater and greater < _CLEARLY_MORE * lesser
         return Label.NONE if is_torn else label
 
-    def is_passing(self, clause: str, kind: Kind) -> bool:
-        """Whether it belongs to that day or errand."""
-        least = _FACT_PASSES if kind is Kind.FACT else _WISH_PASSES
-        return self._ask("duration", clause)["passing"] > least
+    def odds_of_passing(self, clause: str) -> float:
+        """That it belongs to that day or errand, against its lasting."""
+        said = self._ask("duration", clause)
+        return said["passing"] / said["lasting"]
 
     def is_promise(self, clause: str) -> bool:
         """Whether the agent undertakes something that outlasts the call."""
@@ -90,6 +96,10 @@ class Classifier:
         """By all of it or by its first sentence, since a caller may go on to something else."""
         ways = {reply[:_LONGEST_REPLY], *sentences(reply[:_LONGEST_REPLY])[:1]}
         return any(self._ask("reply", said)["accepts"] > 0.5 for said in ways)
+
+    def stage(self, status: str) -> Stage:
+        odds = self._ask("status", status) if status else {}
+        return next((Stage(label) for label in odds if odds[label] > _SURE_OF_STAGE), Stage.OTHER)
 
     def is_name(self, word: str) -> bool:
         features = heads.word_features(bare(word), self._vector(bare(word)))

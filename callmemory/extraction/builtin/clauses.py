@@ -27,8 +27,8 @@ _SUBJECT = rf"""(?:(?:{_FRONTED},? |also |then |actually |please |just )?
     (?:(?:I|we|he|she|they|it|that(?!'s in )|there|you|nobody'?s?)\b|(?:my|our|his|her|
     the) (?:[\w'-]+ ){{1,4}}?(?:is|are|was|were|has|have|\w+n't|won't|will|keeps?|\w{{3,}}ed|lives|
     works|needs|likes|loves|goes|broke|does|can)\b)|please\b|(?:can|could|would|will|do|does|is|
-    are) (?:you|I|we|there|it)\b|(?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|don't|
-    do not) {_CONTACT}|{_CONTACT} (?:me|my|us|it|them)\b|remember\b|forget\b|make (?:it|that|
+    are) (?:you|I|we|s?he|they|there|it)\b|(?:what|how)(?:'s)?\b|thanks?\b|(?:never|always|only|
+    don't|do not) {_CONTACT}|{_CONTACT} (?:me|my|us|it|them)\b|remember\b|forget\b|make (?:it|that|
     sure)\b|(?:every(?:one|body)|people|friends) calls? me\b)"""
 _JOINT = pattern(rf"""(?:,? (?:and|but|(?<! or )so|because|'?cause|although|though|plus)|
     ,(?: since| as)?|[ ]?[–—]| -|:) {{1,12}}(?={_SUBJECT})|,? (?=(?:no,? (?:wait|sorry)|

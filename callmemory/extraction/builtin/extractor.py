@@ -43,23 +43,21 @@ class BuiltinExtractor:
 
 
 def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
-    call = CallReading(_without_machines(conversation, classifier))
+    call = CallReading(_without_machines(conversation, classifier), classifier)
     if not any(turn.role == "tool" or (turn.role == "caller" and turn.text) for turn in call.turns):
         return Extraction(facts=(), summary="")
-    promised = [each for each in promises(call, classifier) if _holds(each.fact, call)]
+    promised = [each for each in promises(call) if _holds(each.fact, call)]
     promised_in = {turn for each in promised for turn in each.fact.turns}
     said = [
         fact
-        for fact in (*statements(call, classifier), *callback_kept(call))
+        for fact in (*statements(call), *callback_kept(call))
         if screen.is_fit_fact(fact, call) and screen.is_fit(fact.quote, fact.turns[0], call)
         if not screen.serves_the_task(fact, call) and not _is_about_a_promise(fact, promised)
     ]
     agreed = [
-        fact
-        for fact in read_backs(call, classifier)
-        if fact.turns[0] not in promised_in and _holds(fact, call)
+        fact for fact in read_backs(call) if fact.turns[0] not in promised_in and _holds(fact, call)
     ]
-    notes = [n for n in tool_notes(call, classifier) if screen.is_fit(n.text, n.turns[-1], call)]
+    notes = [n for n in tool_notes(call) if screen.is_fit(n.text, n.turns[-1], call)]
     said = matters.with_problems_found(said, notes)
     facts = [*matters.linked(said, notes, promised, classifier), *agreed]
     facts.sort(key=lambda fact: fact.turns[-1])
@@ -68,7 +66,7 @@ def read_call(conversation: Conversation, classifier: Classifier) -> Extraction:
     facts = [fact for fact in facts if last[squash(fact.text)] is fact]
     return Extraction(
         facts=tuple(_attributed(facts, call)),
-        summary=summarise(call, said, facts, promised, classifier),
+        summary=summarise(call, said, facts, promised),
     )
 
 

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from callmemory.extraction.builtin.classifier import Classifier
-from callmemory.extraction.builtin.judge.closing import STATUS_NEWS, closeness, subjects
+from callmemory.extraction.builtin.judge.closing import closeness, subjects
 from callmemory.extraction.builtin.promises import Promise
 from callmemory.extraction.builtin.tool_notes import reference_in
 from callmemory.extraction.port import Fact
@@ -16,7 +16,9 @@ from callmemory.memories.memory import MATTERS, Kind, Status
 
 _CONTACT = pattern(r"\b(?:call|ring|phone|get back|in touch)")
 _CALLBACK = pattern(r"call ?back")
-_OF_A_THING = pattern(r"(?:there|the|an?|my|our|(?:I|we)(?:'ve| have)(?: got)? no)\b")
+_THING = pattern(r"(?:there|the|an?|my|our|(?:I|we)(?:'ve| have)(?: got)? no)\b")
+_ORDER_STATUS = pattern(r"Order \S+: status |.*status delivered")
+"""That an order is complete does not mean that all is well with it."""
 _NEARBY = 4
 _SAME_STRETCH = 60
 """The most turns between a problem and its ticket."""
@@ -33,9 +35,9 @@ def with_problems_found(said: Sequence[Fact], notes: Sequence[Fact]) -> list[Fac
         return list(said)
     before = [fact for fact in said if 0 < ticket.turns[-1] - fact.turns[-1] <= 2]
     plain = [f for f in before if not (f.field or f.about or f.expires_on or f.starts_on)]
-    things = [fact for fact in plain if fact.kind not in MATTERS and _OF_A_THING.match(fact.text)]
+    things = [f for f in plain if f.kind not in MATTERS and (f.passing or _THING.match(f.text))]
     cause = things[-1] if things else None
-    as_problem = {"kind": Kind.ISSUE, "status": Status.OPEN}
+    as_problem = {"kind": Kind.ISSUE, "status": Status.OPEN, "passing": False}
     return [fact.model_copy(update=as_problem) if fact is cause else fact for fact in said]
 
 
@@ -106,12 +108,12 @@ def _handling(notes: Sequence[Fact]) -> Fact | None:
 
 
 def _is_remedied(problem: Fact, notes: Sequence[Fact]) -> bool:
-    """A tool went on to do something that is over, such as a refund."""
+    """A tool went on to settle something, as a refund does, or at once changed a setting."""
     return any(
-        note.status is Status.CLOSED
-        and 0 < note.turns[-1] - problem.turns[0] <= 2 * _NEARBY
-        and not STATUS_NEWS.match(note.text)
+        0 < note.turns[-1] - problem.turns[0] <= (2 * _NEARBY if over else _NEARBY - 1)
         for note in notes
+        if (over := note.status is Status.CLOSED) or (note.kind is Kind.DECISION and not note.key)
+        if not _ORDER_STATUS.match(note.text)
     )
 
 

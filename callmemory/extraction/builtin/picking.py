@@ -18,13 +18,12 @@ _ASKS_A_FAVOUR = pattern(r"(?:can|could|would|will|may|why)\b")
 _BREAKS_OFF = pattern(
     r"\b(?:an?|the|my|our|and|or|(?:allergic|intolerant) to|(?:live|work) (?:at|in))$"
 )
-_CONSEQUENCE = pattern(r"\bso\b")
 _FOREIGN_HOME = pattern(r"""(?:yo |eu |io )?(?:vivo (?:en|em|a|in)|j'habite|(?:ich )?wohne|abito|
     moro (?:em|na|no)|ik woon) \w""")
 _OWN_SUBJECT = pattern(r"(?:I|we|my|our)\b")
 _IS_ANCHORED = pattern(r"\b(?:I|we|my|our|me|no|still)\b")
 _CHANGING = topics(" ".join(tools.CHANGES))
-_LONGEST_JOINED = 200
+_LONGEST_JOINED, _LONGEST_NEED = 200, 80
 _ANSWER_REACH = 3
 """An answer may follow this many clauses of "yes, well, okay"."""
 
@@ -110,8 +109,12 @@ def _continues(first: Pick, second: Pick) -> bool:
         return False
     if first.label in (Label.ISSUE, Label.RESOLVED) or second.label is Label.RESOLVED:
         return first.label is second.label
-    follows = _CONSEQUENCE.search(text, first.clause.end, second.clause.start)
-    is_a_consequence = follows and not _OWN_SUBJECT.match(second.text)
+    between, labels = text[first.clause.end : second.clause.start], {first.label, second.label}
+    runs_on = not between.strip(", ") and second.clause.end - start <= _LONGEST_NEED
+    if runs_on and Label.CONSTRAINT in labels and labels.isdisjoint({Label.ISSUE, Label.PLAN}):
+        is_of_one = profile.person_in(first.text) == profile.person_in(second.text)
+        return is_of_one or answers.leans_back(second.text)
+    is_a_consequence = "so" in between.lower().split() and not _OWN_SUBJECT.match(second.text)
     return answers.leans_back(second.text) or bool(is_a_consequence and second.label != Label.ISSUE)
 
 

@@ -21,9 +21,8 @@ _INTRODUCTION = pattern(r"""\b(?:(?P<plainly>(?:my (?:full |first )?|the |(?<![\
     this is|it'?s|it is|I'?m|I am|myself)[ \n]+(?=\w)""")
 _NAME = re.compile(rf"(?:(?i:mrs?|ms|miss|mister|dr|doctor)\.? )?{_WORD}(?: +{_WORD}){{0,3}}")
 _SIGNS_ON = pattern(rf"(?:^|[,.] |\b(?:hi|hello|yeah) )(?=(?:{_WORD} ){{1,2}}(?:here|speaking)\b)")
-_STANDS_ALONE = pattern(rf"""(?:^\W*(?:(?:hi|hiya|hello|yeah|yes|good|morning|afternoon|
-    evening)\W+)+|(?:^|\. )(?=(?-i:[A-Z][a-z]+ [A-Z])[\w'-]+\.))(?=(?:{_WORD} ){{1,2}}(?!lane|road|
-    street){_WORD}(?:[,.]| (?:from|at|the|my|i'?m?|(?:i|we)'?ve|we)\b))""")
+_STANDS_ALONE = pattern(rf"""^\W*(?:(?:hi|hiya|hello|hey|g'?day|yeah|yes|good|morning|afternoon|
+    evening|myself)\W+)*(?={_WORD} (?!lane|road|street)\w)""")
 _AT_ONCE = re.compile(r"^\s*")
 _AFTER_NAME = pattern(r"(?: +(?:here|speaking|calling|again)\b)?")
 _RESTART = re.compile(r", ([A-Z][\w'-]+ [A-Z][\w'-]+)")
@@ -85,6 +84,8 @@ def introductions(
         parts = _name_at(text, name_at, classifier, plainly=plainly)
         # One name after "hello" may be the agent's, and one after a late "it's" may be anything.
         least = 2 if cue.re is _STANDS_ALONE or (start > _OPENING and not is_expected) else 1
+        if cue.re is _STANDS_ALONE and sum(map(classifier.is_name, parts)) < least:
+            continue
         is_a_relative = re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60])
         if len(parts) < least or is_a_relative or not (is_expected or opens_call):
             continue

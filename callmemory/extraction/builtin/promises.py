@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from callmemory.extraction.builtin import timing
 from callmemory.extraction.builtin.agreement import CONFIRMING, is_question, names_other_terms
-from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.clauses import Clause, clauses
 from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.writing import turned, with_apostrophes, written_up
@@ -19,8 +18,8 @@ _LOOKS_AHEAD = pattern(r"""'ll\b|\b(?:will|shall|going to|gonna|should|expect|(?
     (?:would you like|do you want) (?:me|us) to|ships)\b""")
 _OWN = pattern(r"""(?:(?:I|we)(?:'ll| will| can|(?:'m| am|'re| are) (?:going to|gonna))|(?:shall|
     should|can) (?:I|we)|(?:would you like|do you want) (?:me|us) to) (?P<deed>.+)""")
-_LAST_UNDERTAKING = pattern(r"""(?<=\w) (?:and |so )?(?=(?:I|we|you)'ll |well (?:e?mail|call|ring|
-    send|write))|[ ]and (?=(?:an?|the|our|some\w+) (?:\w+ ){0,3}will )""")
+_LAST_UNDERTAKING = pattern(r"""(?<=\w) (?:and |so )?(?=(?:I|we|you)'ll |shall I |well (?:e?mail|
+    call|ring|send|write))|[ ]and (?=(?:an?|the|our|some\w+) (?:\w+ ){0,3}will )|(?<=sorry) """)
 _CONDITION = pattern(r"""^\W*(?:(?:ok|okay|yes|yeah|fine|right|alright|all right|sure|great|thanks|
     but|just|please)\W+){0,3}(?P<terms>(?:not |only )?(?:before|after|between|in the|(?:morning|
     afternoon|evening)s?(?:'s)?)\b[^.?!\n]{0,60})""")
@@ -38,16 +37,16 @@ class Promise:
     """What the caller added in accepting it: "not before ten"."""
 
 
-def promises(call: CallReading, classifier: Classifier) -> Iterator[Promise]:
+def promises(call: CallReading) -> Iterator[Promise]:
     for said in call.speech:
-        for clause in clauses(said, classifier) if said.role == "agent" else ():
+        for clause in clauses(said, call.classifier) if said.role == "agent" else ():
             tag = CONFIRMING.search(clause.text)
             untagged = tidy(clause.text[: tag.start() if tag else None])
             words = with_apostrophes(_LAST_UNDERTAKING.split(untagged)[-1])
             if not _LOOKS_AHEAD.search(words) or (is_question(words) and not _OWN.match(words)):
                 continue
-            if topics(words) and is_english(words) and classifier.is_promise(words):
-                yield _promise(words, clause, call, classifier)
+            if topics(words) and is_english(words) and call.classifier.is_promise(words):
+                yield _promise(words, clause, call)
 
 
 def callback_kept(call: CallReading) -> Iterator[Fact]:
@@ -64,7 +63,7 @@ def callback_kept(call: CallReading) -> Iterator[Fact]:
             )
 
 
-def _promise(words: str, clause: Clause, call: CallReading, classifier: Classifier) -> Promise:
+def _promise(words: str, clause: Clause, call: CallReading) -> Promise:
     own = _OWN.fullmatch(words)
     text = turned(f"the agent will {own['deed']}" if own else words)
     if text.startswith(("I", "it", "It", "that", "That")):
@@ -73,7 +72,9 @@ def _promise(words: str, clause: Clause, call: CallReading, classifier: Classifi
     answer = reply.text if reply else ""
     condition = _CONDITION.match(answer)
     terms = with_apostrophes(tidy(condition["terms"])) if condition else ""
-    is_plain = reply and not names_other_terms(answer, clause.text) and classifier.accepts(answer)
+    is_plain = (
+        reply and not names_other_terms(answer, clause.text) and call.classifier.accepts(answer)
+    )
     accepted = bool(is_plain or terms) and not _CHANGES_IT.search(answer)
     text = written_up(text, call.today)
     fact = Fact(

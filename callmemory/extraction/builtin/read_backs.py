@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from callmemory.extraction import tools
 from callmemory.extraction.builtin.agreement import CONFIRMING, agrees, is_question
-from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.details import details
 from callmemory.extraction.builtin.judge.closing import subjects
 from callmemory.extraction.builtin.reading import CallReading
@@ -38,21 +37,21 @@ _NEARBY = 12
 """How many turns from a read-back a tool call or a second read-back still bears on it."""
 
 
-def read_backs(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
+def read_backs(call: CallReading) -> Iterator[Fact]:
     for proposal, reply in pairwise(call.speech):
         for start, end, confirming in _proposals(proposal) if proposal.role == "agent" else ():
             said, quote = tidy(proposal.text[start:end]), tidy(proposal.spoken[start:end])
             own = _about_the_caller(said, confirming=confirming)
-            if own and (kind := STANDING.get(classifier.label(own))):
+            if own and (kind := STANDING.get(call.classifier.label(own))):
                 text = own
             elif _arranges(said, call, confirming=confirming) and _stands(said, reply, call):
                 kind, text = Kind.DECISION, f"Agreed: {turned(_FRAME.sub('', said))}"
             else:
                 continue
-            if agrees(reply.text, proposal.text, classifier):
+            if agrees(reply.text, proposal.text, call.classifier):
                 turns = (*proposal.turns_of(start, end), reply.turns[0])
                 fact = Fact(text=text, kind=kind, quote=quote, turns=turns, confirmed_by="caller")
-                yield with_state(fact, call, classifier)
+                yield with_state(fact, call)
 
 
 def _proposals(said: Utterance) -> Iterator[tuple[int, int, bool]]:

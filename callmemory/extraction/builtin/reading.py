@@ -1,13 +1,15 @@
 """One pass over a call, which the rules then consult instead of searching it fact by fact."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
 from callmemory.calls.conversation import Conversation
 from callmemory.extraction.builtin.agreement import question_in
+from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.corrections import corrections
 from callmemory.extraction.builtin.details import Detail, details
-from callmemory.extraction.builtin.transactions import transactions
+from callmemory.extraction.builtin.transactions import Transaction, transactions
 from callmemory.extraction.port import Fact
 from callmemory.extraction.screening import asked_to_forget
 from callmemory.extraction.speech import Utterance, utterances
@@ -28,8 +30,8 @@ def _called_off(sentence: str) -> frozenset[str]:
 
 
 class CallReading:
-    def __init__(self, conversation: Conversation) -> None:
-        self.conversation = conversation
+    def __init__(self, conversation: Conversation, classifier: Classifier) -> None:
+        self.conversation, self.classifier = conversation, classifier
         self.turns = conversation.turns
         self.started_at = conversation.started_at
         self.today = conversation.started_at.date()
@@ -84,11 +86,14 @@ class CallReading:
         """The details of a text, and its topics as details of the kind `word`."""
         return frozenset([*details(text, self.today), *(Detail("word", t) for t in topics(text))])
 
+    def deeds_after(self, turn: int) -> Iterator[Transaction]:
+        return filter(None, map(self.transaction_at.get, range(turn, turn + _REACH)))
+
     def came_to_nothing(self, text: str, turn: int) -> bool:
         """Whether tools went on to try what the text describes, and none of it stands."""
         tried = [
             deed
-            for deed in filter(None, map(self.transaction_at.get, range(turn, turn + _REACH)))
+            for deed in self.deeds_after(turn)
             if topics(text) & topics(f"{deed.verb} {deed.subject}".replace("callback", "call"))
         ]
         return bool(tried) and all(deed.failed or deed.superseded for deed in tried)

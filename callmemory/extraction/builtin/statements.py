@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from callmemory.extraction.builtin import answers, profile, timing
-from callmemory.extraction.builtin.classifier import Classifier, Label
+from callmemory.extraction.builtin.classifier import Label
 from callmemory.extraction.builtin.clauses import clauses
+from callmemory.extraction.builtin.lasting import is_passing
 from callmemory.extraction.builtin.lists import parts
 from callmemory.extraction.builtin.picking import Pick, picks
 from callmemory.extraction.builtin.reading import CallReading
@@ -24,7 +25,7 @@ _OPENING_UTTERANCES = 3
 _SPELLING_REACH = (0, 2, 4)
 
 
-def statements(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
+def statements(call: CallReading) -> Iterator[Fact]:
     said_so_far = ""
     for position, utterance in enumerate(call.speech):
         if utterance.role != "caller":
@@ -32,13 +33,15 @@ def statements(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
         asked = call.question_before(utterance)
         is_early = position < _OPENING_UTTERANCES and len(topics(said_so_far)) < 3
         opens_call = is_early and answers.is_open_invitation(asked)
-        named = list(profile.introductions(utterance, asked, classifier, opens_call=opens_call))
+        named = list(
+            profile.introductions(utterance, asked, call.classifier, opens_call=opens_call)
+        )
         if named:
             yield _name(max(named, key=lambda each: len(each.name.split())), utterance, call)
         spans = [(each.start, each.end) for each in named]
-        said = list(clauses(utterance, classifier, spans))
-        for pick in picks(said, "" if named else asked, said_so_far, classifier):
-            yield from _facts(pick, call, classifier)
+        said = list(clauses(utterance, call.classifier, spans))
+        for pick in picks(said, "" if named else asked, said_so_far, call.classifier):
+            yield from _facts(pick, call)
         said_so_far = f"{said_so_far} {utterance.text}"[-600:]
 
 
@@ -57,7 +60,7 @@ def _name(given: profile.Introduction, utterance: Utterance, call: CallReading) 
     return fact if profile.is_titled(name) else fact.model_copy(update=whole)
 
 
-def _facts(pick: Pick, call: CallReading, classifier: Classifier) -> Iterator[Fact]:
+def _facts(pick: Pick, call: CallReading) -> Iterator[Fact]:
     clause, kind = pick.clause, (STANDING | _MATTERS)[pick.label]
     pieces = [(pick.text, pick.text)] if pick.label in _MATTERS else parts(pick.text)
     for piece, said in pieces:
@@ -72,18 +75,19 @@ def _facts(pick: Pick, call: CallReading, classifier: Classifier) -> Iterator[Fa
             confirmed_by="caller",
         )
         if corrected := call.as_corrected(fact):
-            yield with_state(corrected, call, classifier)
+            yield with_state(corrected, call)
 
 
-def with_state(fact: Fact, call: CallReading, classifier: Classifier) -> Fact:
+def with_state(fact: Fact, call: CallReading) -> Fact:
     text = written_up(fact.text, call.today)
     state: dict[str, object] = {"text": text}
     if fact.kind is Kind.COMMITMENT:
         state["expires_on"] = timing.last_day(fact.text, call.today)
+        state["passing"] = not state["expires_on"]
     elif fact.kind is not Kind.ISSUE:
         state |= timing.lifetime(fact.text, call.today)
         state |= {} if "expires_on" in state else profile.field_in(text)
         state["about"] = profile.person_in(text)
         if fact.kind in STANDING.values() and is_english(text):
-            state["passing"] = classifier.is_passing(fact.text, fact.kind)
+            state["passing"] = is_passing(fact, call)
     return fact.model_copy(update=state)

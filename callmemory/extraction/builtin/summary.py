@@ -5,7 +5,6 @@ It names no preference or value: those are memories, which can change, while a s
 
 from collections.abc import Iterator, Sequence
 
-from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.builtin.clauses import clauses
 from callmemory.extraction.builtin.details import details
 from callmemory.extraction.builtin.judge.closing import subjects
@@ -43,15 +42,11 @@ _LONGEST_REASON = 7
 
 
 def summarise(
-    call: CallReading,
-    said: Sequence[Fact],
-    facts: Sequence[Fact],
-    promises: Sequence[Promise],
-    classifier: Classifier,
+    call: CallReading, said: Sequence[Fact], facts: Sequence[Fact], promises: Sequence[Promise]
 ) -> str:
     """`said` is what the caller stated, and `facts` all that the call leaves."""
     problem = next((fact for fact in said if is_problem(fact) and subjects(fact.text)), None)
-    request = next(_requests(call, said, classifier), "")
+    request = next(_requests(call, said), "")
     reason = _reported("Called about a problem", problem) if problem else request
     lines = [reason, *_deeds(call, facts, in_full_only=not reason)]
     lines += [_reported("Was told", each.fact) for each in promises if not each.accepted][:2]
@@ -93,10 +88,10 @@ def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> l
     return [text for text in dict.fromkeys(told) if len(text) <= _LONGEST_QUOTE][:_MOST_DEEDS]
 
 
-def _requests(call: CallReading, said: Sequence[Fact], classifier: Classifier) -> Iterator[str]:
+def _requests(call: CallReading, said: Sequence[Fact]) -> Iterator[str]:
     stated = {fact.quote for fact in said}
     for utterance in call.speech[:_OPENING_UTTERANCES]:
-        for clause in clauses(utterance, classifier) if utterance.role == "caller" else ():
+        for clause in clauses(utterance, call.classifier) if utterance.role == "caller" else ():
             if clause.quote in stated or MARKER.search(clause.text):
                 continue
             for lead, form in _REASONS.items():

@@ -23,8 +23,6 @@ _UP_TO_A_MONTH = pattern(rf"\b(?:until|till|by|to|through|for)(?= (?:{'|'.join(M
 _SPAN = pattern(r"""\b(?:for|within|in) (?:the next |another |about |up to )?(?P<count>[\w-]+)
     (?: (?:to|or) (?P<most>\w+))? (?P<working>working |business )?
     (?P<unit>hour|day|week|fortnight|month)s?\b""")
-_DAY_ALONE = pattern(r"""\b(?:do|make|until|till|on) (the (?:twenty[ -]|thirty[ -])?\w+(?:st|nd|rd|
-    th))\b(?= now| then| any| after all| unfortunately| sorry| it|$)""")
 _END_OF = pattern(r"\b(?:(?:end|rest) of|within) the (?P<unit>day|week|month|year)\b")
 _HOUR = pattern(r"""\b(?:by|at|before) (?:(?P<noon>noon|midday|lunchtime)|(?P<hour>\d\d?|one|two|
     three|four|five|six|seven|eight|nine|ten|eleven|twelve)(?::(?P<minute>[0-5]\d))?
@@ -85,8 +83,6 @@ def _days_ahead(text: str, today: date) -> list[Reading]:
             reading = period(shifted(reading.first, 1, "year"), "month")
         if reading.last >= today and reading.last.year < today.year + 100:
             found.append(reading)
-    if not found and (day := _DAY_ALONE.search(text)):
-        found += [mention.reading for mention in dates.mentions(f"away on {day[1]}", today)]
     if end := _END_OF.search(text):
         found.append(Reading(today, today) if end["unit"] == "day" else period(today, end["unit"]))
     if (span := _SPAN.search(text)) and not re.search(r"(?i)(?:'ve|have|has|been|had)\b", text):

@@ -8,7 +8,7 @@ from callmemory.extraction import screening, tools
 from callmemory.extraction.builtin import timing
 from callmemory.extraction.builtin.agreement import objects
 from callmemory.extraction.builtin.answers import is_open_invitation
-from callmemory.extraction.builtin.classifier import Classifier
+from callmemory.extraction.builtin.classifier import Stage
 from callmemory.extraction.builtin.judge.closing import ENDS_NOTHING, STATUS_NEWS
 from callmemory.extraction.builtin.reading import CallReading
 from callmemory.extraction.builtin.transactions import DUE, Transaction, is_reference
@@ -24,32 +24,30 @@ _LONGEST_VALUE = 200
 _MOST_VALUES = 16
 _CITED_TURNS = 8
 
-_ENDED = pattern(r"""closed|resolved|complete[d]?|settled|cancell?ed|refunded|delivered|fixed|done|
-    reversed|paid(?: out| in full)?|solved|fulfilled|collected|returned|upheld|withdrawn""")
-_UNDER_WAY = pattern(r"""(?:re)?open(?:ed)?|new|investigating|escalated|in (?:progress|review)|
-    (?:a?wait|pending|under|on hold|held|process|delayed|back ?order).*""")
 _BOOKED = pattern(r"confirmed|booked|scheduled|reserved")
 _NO_NEWS = pattern(rf"|ok|success\w*|found|valid|active|available|\d+|{_BOOKED.pattern}")
 _OF_A_PROBLEM = pattern(r"""\b(?:ticket|case|complaint|dispute|claim|issue|incident|fault|outage|
     trace|appeal|investigation|problem|escalation|lost|repair|job|report)s?\b""")
 _IS_OWED = pattern(r"call ?back|follow ?up|refund|task|replacement|exchange")
+_SIGNS_UP = pattern(r"(?:open|create|start) .*(?:account|membership)")
 _ARRIVES = pattern(r"eta|arriv|ship|deliver|ready")
 _FORMER = pattern(r"(?:old|previous|current|former)\b")
 _ENDS = pattern(r"\b(?:until|through|ends?|to date)\b")
 _FIELD = pattern(r"(?:new |home |contact |mobile )?(address|email|phone)(?: address| number)?")
+_IS_THE_VALUE = pattern(r"new|to|value|(?:new )?(?:line ?1?|street)")
 _RECORDS = vocabulary("ticket case claim complaint order booking reservation appointment")
 _ASKS_FOR = pattern(r"\b(?:need|want|wanna|like to|(?:can|could) (?:I|we|you)|take it)\b")
 _NO_TYPE = vocabulary("id ref reference confirmation conf number no code")
 
 
-def tool_notes(call: CallReading, classifier: Classifier) -> Iterator[Fact]:
+def tool_notes(call: CallReading) -> Iterator[Fact]:
     for position, turn in enumerate(call.turns):
         if not tools.is_task(turn) or not call.conversation.is_authoritative(turn):
             continue
         if not (deed := call.transaction_at.get(position)):
             yield from _news(Transaction(position, turn), call)
         elif not deed.failed and not deed.superseded:
-            cited = (*_asked_for_in(deed, call, classifier), *deed.inherits_from, position)
+            cited = (*_asked_for_in(deed, call), *deed.inherits_from, position)
             yield from _notes(deed, tuple(sorted(cited)), call)
 
 
@@ -61,26 +59,30 @@ def reference_in(note: Fact) -> str:
 
 
 def _notes(deed: Transaction, turns: tuple[int, ...], call: CallReading) -> Iterator[Fact]:
-    shown = _shown(deed)
+    shown, stage = _shown(deed), call.classifier.stage(deed.status)
     is_bare = shown.keys() <= ({"from"} if deed.verb in tools.SETTINGS else set())
     if is_bare and not (deed.subject and deed.verb in tools.UNDERTAKINGS | tools.CANCELS):
         return  # "Booked taxi" says something. "Changed plan" does not, even with the old plan.
     heading = capitalised(f"{deed.verb and tools.past_tense(deed.verb)} {deed.subject}".strip())
     note = _note(deed, f"{heading}: {_listed(shown, deed)}".removesuffix(": "), turns)
     given, issued = _keys(deed)
-    has_ended = _ENDED.fullmatch(deed.status) and not ENDS_NOTHING.match(note.text)
+    has_ended = stage is Stage.ENDED and not ENDS_NOTHING.match(note.text)
     if given and (deed.verb in tools.CLOSINGS or has_ended):
         yield note.model_copy(update={"key": given, "status": Status.CLOSED})
         # A cancellation may leave a refund owing.
         if (state := _dates(deed, call)).get("due_at"):
             owed = {label: value for label, value in shown.items() if label not in deed.given}
             text = f"Owed after {given.replace(':', ' ', 1)}: {_listed(owed, deed)}"
-            key = f"owed:{given.partition(':')[2]}"
-            yield note.model_copy(update={"text": text, "key": key, **state})
+            state |= {"key": f"owed:{given.partition(':')[2]}", "kind": Kind.COMMITMENT}
+            yield note.model_copy(update={"text": text, **state})
         return
     amends = deed.verb in tools.CHANGES or bool(deed.inherits_from)
-    state = {"key": issued or (given if amends else None)} | _state(deed, call)
-    yield note.model_copy(update=state | _field(deed, shown, call))
+    state = {"key": issued or (given if amends else None)} | _state(deed, stage, call)
+    if (state := state | _field(deed, shown, call)).get("kind") is Kind.DECISION:
+        if MARKER.search(next(iter(deed.values.values()), "")):
+            return  # With its object redacted, "Added allergy: reaction hives" only misleads.
+        state["passing"] = call.classifier.odds_of_passing(note.text) > 1
+    yield note.model_copy(update=state)
 
 
 def _news(found: Transaction, call: CallReading) -> Iterator[Fact]:
@@ -88,14 +90,14 @@ def _news(found: Transaction, call: CallReading) -> Iterator[Fact]:
     key = next(filter(None, _keys(found)), None)
     if found.failed or not isinstance(found.tool.result, dict) or not key:
         return
-    has_ended = _ENDED.fullmatch(found.status)
+    stage = call.classifier.stage(found.status)
     is_a_matter = _is_a_problem(found) or _is_a_record(key)
     is_news = is_a_matter and _is_fit("", found.status) and not _NO_NEWS.fullmatch(found.status)
-    if not (has_ended or is_news or _UNDER_WAY.fullmatch(found.status)):
+    if stage is Stage.OTHER and not is_news:
         return
     told = {label: value for label, value in _shown(found).items() if value not in key}
     text = f"{key.replace(':', ' ', 1)}: {_listed({'status': found.status} | told, found)}"
-    state = {"key": key, "status": Status.CLOSED} if has_ended else _dates(found, call)
+    state = {"key": key, "status": Status.CLOSED} if stage is Stage.ENDED else _dates(found, call)
     yield _note(found, capitalised(text), (found.position,)).model_copy(update=state)
 
 
@@ -112,15 +114,15 @@ def _is_a_problem(deed: Transaction) -> bool:
     return is_a_complaint or bool(is_raised and _OF_A_PROBLEM.search(deed.subject))
 
 
-def _state(deed: Transaction, call: CallReading) -> dict[str, object]:
+def _state(deed: Transaction, stage: Stage, call: CallReading) -> dict[str, object]:
     dated, name = _dates(deed, call), deed.subject
-    if _ENDED.fullmatch(deed.status) and not dated and deed.verb not in tools.SETTINGS:
+    if stage is Stage.ENDED and not dated and deed.verb not in tools.SETTINGS:
         return {"status": Status.CLOSED}
     if _is_a_problem(deed):
         return {"due_at": dated.get("due_at")}
-    if name.endswith("account") and deed.verb in ("open", "create"):
+    if _SIGNS_UP.fullmatch(f"{deed.verb} {name}") and not dated:
         return {"kind": Kind.DECISION}
-    if _UNDER_WAY.fullmatch(deed.status):
+    if stage is Stage.UNDER_WAY:
         is_awaited = dated or _IS_OWED.search(name) or deed.verb in tools.UNDERTAKINGS | {"send"}
         return dated if is_awaited else {"kind": Kind.ISSUE}
     if dated or deed.verb in tools.UNDERTAKINGS or re.search("call ?back", name):
@@ -154,7 +156,7 @@ def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
 
 def _field(deed: Transaction, shown: dict[str, str], call: CallReading) -> dict[str, object]:
     for label, value in shown.items():
-        named = _FIELD.fullmatch(deed.subject if label in ("new", "to", "value") else label)
+        named = _FIELD.fullmatch(deed.subject if _IS_THE_VALUE.fullmatch(label) else label)
         sets_own = deed.verb in tools.SETTINGS and not deed.references  # not one order's address
         if named and (sets_own or label.startswith("new ")) and not any(map(_ENDS.search, shown)):
             starts = _dates(deed, call).get("expires_on")
@@ -206,7 +208,7 @@ def _listed(values: dict[str, str], deed: Transaction) -> str:
     return ", ".join(" ".join(each.split()) for each in listed)
 
 
-def _asked_for_in(deed: Transaction, call: CallReading, classifier: Classifier) -> Iterator[int]:
+def _asked_for_in(deed: Transaction, call: CallReading) -> Iterator[int]:
     """The caller's turns that asked for it, gave the tool its values, or agreed to them."""
     values = call.stated(" ".join(f"of {value}" for value in deed.values.values()))
     is_last = True
@@ -218,7 +220,7 @@ def _asked_for_in(deed: Transaction, call: CallReading, classifier: Classifier) 
             continue
         offer = call.utterance(at, -1)
         is_offered = offer and (is_last or values & call.stated(offer.text))
-        agrees = is_offered and not objects(turn.text) and classifier.accepts(turn.text)
+        agrees = is_offered and not objects(turn.text) and call.classifier.accepts(turn.text)
         answers = topics(turn.text) and not is_open_invitation(call.question_before(said))
         if agrees or answers or _ASKS_FOR.search(turn.text) or values & call.stated(turn.text):
             yield at

@@ -45,8 +45,9 @@ class Transaction:
         self.values = _final_values(tool)
         self.given = {label for label, _ in tools.fields(tool.arguments)}
         self.failed = tools.failed(tool) or tools.failed_by_reply(tool, reply)
-        stated = tools.fields([tool.arguments, tool.result])
-        statuses = [value for label, value in stated if label.endswith(("status", "state"))]
+        stated = list(tools.fields([tool.arguments, tool.result]))
+        statuses = [value for label, value in stated if label in ("outcome", "resolution")]
+        statuses += [value for label, value in stated if label.endswith(("status", "state"))]
         self.status = statuses[-1].replace("_", " ") if statuses else ""
         self.inherits_from: tuple[int, ...] = ()
         """The earlier transactions that this one amended, and whose other values it carries on."""

@@ -70,7 +70,9 @@ def nearest(news: Claim, matters: Mapping[int, Claim], similarity: Similarity) -
     if not subjects(news.text):
         problems = [p for p, claim in matters.items() if claim.kind is Kind.ISSUE]
         today = [p for p in problems if matters[p].said_on == news.said_on]
-        return today[-1:] or (problems if len(problems) == 1 else [])
+        if today:  # It takes more than "got it" to close a ticket that has just been raised.
+            return [p for p in today[-1:] if not matters[p].key]
+        return problems if len(problems) == 1 else []
     scores = {p: closeness(news.text, claim.text, similarity) for p, claim in matters.items()}
     ranked = sorted((p for p in scores if scores[p]), key=lambda position: -scores[position])
     if not ranked:
