@@ -36,7 +36,7 @@ class Kind(StrEnum):
 
 MATTERS = frozenset({Kind.ISSUE, Kind.COMMITMENT})
 """The kinds that are open until something closes them. They concern the whole account."""
-
+WISHES = frozenset({Kind.PREFERENCE, Kind.CONSTRAINT})
 
 DATES = ("starts_at", "passes_at", "due_at")
 
@@ -123,6 +123,11 @@ class Statement(Value):
     @property
     def changed_at(self) -> datetime:
         return max(self.confirmed_at, self.status_set_at or self.confirmed_at)
+
+    @property
+    def is_a_tools(self) -> bool:
+        """A tool or the backend first gave it, and not the caller."""
+        return self.evidence[0].confirmed_by == "system"
 
     def has_started(self, at: datetime) -> bool:
         return self.starts_at is None or self.starts_at <= at

@@ -1,18 +1,20 @@
 """The brief: what an agent should know as a call begins."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import IntEnum, auto
 from itertools import chain, zip_longest
 
 from callmemory.memories.memory import MATTERS, Kind, Memory
 from callmemory.memories.people import Person
 from callmemory.memories.policy import NAME_FIELD
+from callmemory.recall.repeats import repeats_among
 from callmemory.recall.staleness import Staleness
 from callmemory.search.port import Hit
 
 BRIEF_ITEMS = 10
 _INTENT_MATCHES = 3
+_RECENT = timedelta(days=45)
 
 
 class Group(IntEnum):
@@ -54,7 +56,7 @@ class Brief:
         self._speaker = speaker
         self._scores = {hit.memory.id: hit.score for hit in relevant}
         newest = newest_first(memories)
-        self._staleness = Staleness(newest, at, call_times)
+        self._staleness = Staleness(newest, at, speaker, call_times)
         self._last_summary = next((m for m in newest if m.kind is Kind.SUMMARY), None)
         self._matches = list(self._scores)[:_INTENT_MATCHES]
         # Within a group, what the intent found goes first, and then the speaker's own.
@@ -65,17 +67,27 @@ class Brief:
     def by_importance(self) -> list[Hit]:
         """The name and the pinned; then one of each group in turn, so that none is crowded out.
 
-        The rest has a single turn: a second preference is worth less than any need or open matter.
+        Of the rest, only the newest facts take turns: an old preference is worth less than any
+        need or open matter. What repeats another line has whatever room is left.
         """
-        rest = sorted(self._of(Group.REST), key=lambda hit: hit.memory.about != self._speaker)
+        repeats = repeats_among(self._memories)
+
+        def told(*groups: Group) -> list[Hit]:
+            return [hit for hit in self._of(*groups) if hit.memory.id not in repeats]
+
+        rest = sorted(told(Group.REST), key=lambda hit: hit.memory.about != self._speaker)
+        latest = max((hit.memory.confirmed_at for hit in rest), default=self._at)
+        is_recent = self._at - latest <= _RECENT
+        news = [hit for hit in rest if hit.memory.confirmed_at == latest] if is_recent else rest[:1]
         turns = _in_turn(
-            self._of(Group.OVERDUE, Group.OPEN),
-            self._of(Group.CONSTRAINT),
-            self._of(Group.LAST_CALL),
-            self._of(Group.INTENT),
-            rest[:1],
+            told(Group.OVERDUE, Group.OPEN),
+            told(Group.CONSTRAINT),
+            told(Group.LAST_CALL),
+            told(Group.INTENT),
+            news,
         )
-        return [*self._of(Group.NAME, Group.PINNED), *turns, *rest[1:]]
+        ordered = [*self._of(Group.NAME, Group.PINNED), *turns, *rest, *self._of(*Group)]
+        return list({hit.memory.id: hit for hit in ordered}.values())
 
     def around(self, found: Sequence[Hit]) -> list[Hit]:
         """A search's hits, with what an agent must keep in view throughout a call."""

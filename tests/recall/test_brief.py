@@ -78,3 +78,23 @@ def test_only_the_last_call_is_summed_up():
     assert greeting(summaries, summaries[1:]) == summaries[:1]
     later = memory("Likes jazz")
     assert greeting([memory("Rang", kind=Kind.SUMMARY, days_ago=90), later]) == [later]
+
+
+def test_old_needs_do_not_crowd_out_what_the_last_call_told():
+    needs = [memory(f"Need {n}", kind=Kind.CONSTRAINT, days_ago=100 + n) for n in range(12)]
+    recent = [memory(f"Fact {turn}", turns=(turn,), days_ago=5) for turn in range(3)]
+    recent.append(memory("My son plays chess", about="son", days_ago=5))
+    assert greeting([NAME, *needs, *recent]) == [NAME, *needs[:5], *recent]
+
+
+def test_a_line_that_repeats_another_is_the_first_to_go():
+    problem = memory("No heat (job J-1)", kind=Kind.ISSUE, key="job:J-1", days_ago=2)
+    wish = memory("Stop the marketing emails", kind=Kind.PREFERENCE, days_ago=30)
+    old = memory("Likes jazz", days_ago=300)
+    repeats = [
+        memory("Nobody came (job J-1)", kind=Kind.ISSUE, days_ago=2),
+        memory('Called about a problem: "No heat".', kind=Kind.SUMMARY, days_ago=2),
+        memory("Set: marketing email no", kind=Kind.DECISION, confirmed_by="system", days_ago=30),
+    ]
+    assert greeting([*repeats, problem, wish, old], limit=3) == [problem, wish, old]
+    assert len(greeting([*repeats, problem, wish, old])) == 6

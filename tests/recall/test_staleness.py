@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from callmemory.memories.memory import Kind, Status
+from callmemory.memories.memory import Kind, Revision, Statement, Status
 from callmemory.recall.brief import Brief
 from tests.search.corpora import NOW, memory
 
@@ -145,3 +145,119 @@ def test_a_summary_that_is_only_a_promise_lapses_like_one():
     told = 'Was told: "The agent will ring me".'
     assert is_given(memory(told, kind=Kind.SUMMARY, days_ago=40))
     assert not is_given(memory(told, kind=Kind.SUMMARY, days_ago=50))
+
+
+def booking(days_ago, day, reference="R-3", text="Booked table", **state):
+    state |= {"key": f"ref:{reference}", "passes_at": ago(-day)}
+    return note(f"{text}: id {reference}", days_ago, Kind.COMMITMENT, **state)
+
+
+def revised(old, text, days_ago, **state):
+    earlier = Revision(
+        **old.model_dump(include=set(Statement.model_fields)),
+        ended_at=ago(days_ago),
+        reason="replaced",
+    )
+    return note(text, days_ago, old.kind, revisions=(earlier,), **state)
+
+
+@pytest.mark.parametrize(("kind", "stays"), [(Kind.PREFERENCE, False), (Kind.CONSTRAINT, True)])
+def test_what_was_of_that_day_goes_with_the_next_call_unless_it_may_be_a_need(kind, stays):
+    assert is_given(memory("Not too early", kind=kind, passing=True, days_ago=20), call(5)) is stays
+
+
+def test_what_was_said_for_a_booking_goes_when_that_is_over_or_changed():
+    party = memory("Twelve people", kind=Kind.CONSTRAINT, passing=True, days_ago=9)
+    assert is_given(party, booking(9, 5))
+    assert not is_given(party, booking(9, -1))
+    assert not is_given(party, revised(booking(9, 5), "Changed", 2, key="a:1", passes_at=ago(-5)))
+    assert is_given(memory("I'm away until June", passes_at=ago(-90), days_ago=9), booking(9, -1))
+
+
+def test_a_remark_goes_with_the_ticket_that_its_call_closed():
+    remark = memory("An engineer came round", passing=True, days_ago=2)
+    assert is_given(remark, ticket(2))
+    assert not is_given(remark, ticket(2).model_copy(update={"status": Status.CLOSED}))
+
+
+def test_a_chased_promise_gives_way_to_what_that_call_arranged():
+    first = memory("Renee will call", kind=Kind.COMMITMENT, due_at=ago(15), days_ago=20)
+    evidence = (*first.evidence, first.evidence[0].model_copy(update={"said_at": ago(5)}))
+    chased = first.model_copy(update={"evidence": evidence})
+    assert is_given(chased)
+    assert not is_given(chased, booking(5, 3))
+
+
+def test_a_call_in_time_on_the_day_is_taken_for_the_promised_one():
+    def promise(text):
+        return memory(text, kind=Kind.COMMITMENT, due_at=ago(9.9), days_ago=12)
+
+    assert not is_given(promise("Dr Shah will ring"), call(10))
+    assert is_given(promise("A part will be posted"), call(10))
+
+
+def test_good_news_in_other_words_takes_out_only_what_has_fallen_due():
+    news = memory("Got it, thanks", kind=Kind.ISSUE, status=Status.CLOSED, days_ago=8)
+    assert not is_given(note("Refund", 9, Kind.COMMITMENT, due_at=ago(2)), news)
+    assert is_given(note("Refund", 9, Kind.COMMITMENT, due_at=ago(-2)), news)
+
+
+@pytest.mark.parametrize(("deed", "stays"), [("Took payment", False), ("Sent update", True)])
+def test_a_ticket_goes_once_a_later_call_has_paid_for_the_job(deed, stays):
+    done = note(f"{deed}: job J-1", 5, Kind.COMMITMENT, status=Status.CLOSED)
+    assert is_given(ticket(20), done) is stays
+
+
+def test_a_ticket_whose_visit_is_over_goes_with_the_next_call_about_something_else():
+    assert is_given(ticket(30), booking(30, -25))
+    assert not is_given(ticket(30), booking(30, -25), call(10))
+
+
+def test_a_booking_goes_when_it_is_moved_under_a_new_reference():
+    old, moved = booking(20, 30), booking(5, 40, "R-9", "Rescheduled table")
+    assert not is_given(old, moved)
+    assert not is_given(old, booking(5, 40, "R-9", "Booked table: replaces R-3"))
+    assert is_given(old, booking(5, 40, "R-9"))
+    assert is_given(old, booking(5, 40, "R-9", "Rescheduled flight"))
+    assert is_given(old, booking(19, 31, "R-4"), moved)
+
+
+@pytest.mark.parametrize(
+    ("old", "news", "stays"),
+    [
+        ("I've got a Hilux", memory("Sold the Hilux, got a Ranger"), False),
+        ("I've got a Hilux", memory("I haven't sold the Hilux"), True),
+        ("I've got a Hilux", memory("I sold the caravan"), True),
+        ("My insurance is Delta", note("Updated insurance: MetLife", 1), False),
+        ("My insurance is Delta", note("Updated vehicle: Kia", 1), True),
+    ],
+)
+def test_what_the_caller_has_parted_with_is_left_out(old, news, stays):
+    assert is_given(memory(old, days_ago=60), news) is stays
+
+
+def test_a_new_wish_outdates_a_preference_on_its_subject_but_not_a_need():
+    news = memory("Ground floor from now on", kind=Kind.PREFERENCE)
+    assert not is_given(memory("I like a high floor", kind=Kind.PREFERENCE, days_ago=60), news)
+    assert is_given(memory("I like a firm pillow", kind=Kind.PREFERENCE, days_ago=60), news)
+    assert is_given(memory("No carpet on the floor", kind=Kind.CONSTRAINT, days_ago=60), news)
+
+
+def test_the_callers_words_go_with_the_setting_that_was_made_for_them():
+    wish = memory("Leave parcels in the porch", kind=Kind.PREFERENCE, days_ago=60)
+    setting = note("Set safe place: porch", 60)
+    assert is_given(wish, setting)
+    assert not is_given(wish, revised(setting, "Set safe place: locker", 5))
+
+
+def test_a_summary_goes_once_a_tool_has_done_anything_since():
+    summary = memory("Froze card.", kind=Kind.SUMMARY, days_ago=20)
+    assert is_given(summary, call(19))
+    assert not is_given(summary, note("Unfroze card: debit", 19))
+
+
+def test_the_bare_name_of_someone_else_goes_with_the_next_call_unless_they_are_speaking():
+    name = memory("My name is Bisi", field="name", value="Bisi", about="Bisi", days_ago=30)
+    assert is_given(name)
+    assert not is_given(name, call(5))
+    assert Brief([name, call(5)], [], NOW, "Bisi").by_importance()[0].memory is name
