@@ -200,6 +200,7 @@ def test_dates_say_when_a_fact_starts_passes_or_falls_due(line, state):
         ("My mobile is 07700 900123.", "phone", "07700 900123"),
         (tool("update_address", old="7 Elm Road", new="2 Ash Way"), "address", "2 Ash Way"),
         (tool("change_address", line1="9 Kings Court"), "address", "9 Kings Court"),
+        (tool("set_marketing", email=True), None, None),
         (tool("set_address", address="8 Birch Lane", until="2026-05-31"), None, None),
         ("My wife's email is sam@example.com.", None, None),
         ("My work address is 3 Dock Street.", None, None),

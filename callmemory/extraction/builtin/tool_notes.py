@@ -20,8 +20,8 @@ from callmemory.memories.memory import Kind, Status
 _PRIVATE = pattern(r"""^(?:user|customer|caller|member|client|session|call|request|tenant|
     agent) id$|\b(?:token|secret|password|pin|cvv|idempotency|api key|balance)\b""")
 _FLAGS = {"true": "yes", "false": "no"}
-_LONGEST_VALUE = 200
-_MOST_VALUES = 16
+_SWITCHES = vocabulary("true false yes no on off")
+_LONGEST_VALUE, _MOST_VALUES = 200, 16
 _CITED_TURNS = 8
 
 _BOOKED = pattern(r"confirmed|booked|scheduled|reserved")
@@ -155,7 +155,7 @@ def _dates(deed: Transaction, call: CallReading) -> dict[str, object]:
 
 
 def _field(deed: Transaction, shown: dict[str, str], call: CallReading) -> dict[str, object]:
-    for label, value in shown.items():
+    for label, value in (pair for pair in shown.items() if pair[1].lower() not in _SWITCHES):
         named = _FIELD.fullmatch(deed.subject if _IS_THE_VALUE.fullmatch(label) else label)
         sets_own = deed.verb in tools.SETTINGS and not deed.references  # not one order's address
         if named and (sets_own or label.startswith("new ")) and not any(map(_ENDS.search, shown)):
