@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from callmemory.background import note_progress
 from callmemory.errors import SetupError
@@ -78,6 +78,18 @@ class Embedder:
                 row /= np.linalg.norm(row)
         return matrix
 
+    def embed_words(self, words: Sequence[str]) -> Vector:
+        """One row of unit length for each word, as it is meant among the others."""
+        encoding = self._tokenizer.encode(words, is_pretokenized=True)
+        matrix = np.zeros((len(words), self._dimensions), dtype=np.float32)
+        for row, vector in zip(encoding.word_ids, self._token_vectors(encoding), strict=True):
+            if row is not None:
+                matrix[row] += vector
+        note_progress()
+        # A word stays zero if the tokenizer drops it.
+        matrix /= np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1e-6)
+        return matrix
+
     def knows(self, word: str) -> bool:
         """False for a number, and for a word so rare that the model sees only its pieces."""
         letters = "".join(filter(str.isalnum, word))
@@ -93,14 +105,18 @@ class Embedder:
     def _run_model(self, text: str) -> Vector:
         # JSON can carry half of a surrogate pair, which the tokenizer refuses.
         encoding = self._tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
+        pooled: Vector = self._token_vectors(encoding).mean(axis=0)
+        return pooled / np.linalg.norm(pooled)
+
+    def _token_vectors(self, encoding: Encoding) -> Vector:
         columns = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
             "token_type_ids": encoding.type_ids,
         }
         feed = {name: np.array([columns[name]], dtype=np.int64) for name in self._inputs}
-        pooled: Vector = self._session.run(None, feed)[0][0].mean(axis=0)
-        return pooled / np.linalg.norm(pooled)
+        vectors: Vector = self._session.run(None, feed)[0][0]
+        return vectors
 
 
 def locate(model: str, choices: Sequence[str]) -> Path:

@@ -16,6 +16,11 @@ def test_rows_are_unit_vectors_whatever_the_text():
     assert embedder().embed([]).shape == (0, 384)
 
 
+def test_each_word_has_a_row_however_many_pieces_it_has():
+    matrix = embedder().embed_words(["my", "zqdbjnslfwx", "\u200b"])
+    assert np.allclose(np.linalg.norm(matrix, axis=1), [1, 1, 0])
+
+
 def test_a_vector_depends_on_neither_batch_nor_thread():
     with ThreadPoolExecutor(4) as threads:
         alone = list(threads.map(lambda text: embedder().embed([text])[0], EVERYDAY))
