@@ -18,7 +18,7 @@ define install
 	fi
 endef
 
-.PHONY: demo test test-quick lint client-ts bench eval heads chaos constraints
+.PHONY: demo test test-quick lint client-ts bench eval heads judge chaos constraints
 
 demo: .venv/service.stamp
 	@$(BIN)/callmemory demo
@@ -53,6 +53,9 @@ eval: .venv/dev.stamp
 heads: .venv/dev.stamp
 	$(BIN)/python -m training
 
+judge: .venv/training.stamp
+	$(BIN)/python -m training.judge
+
 chaos: .venv/dev.stamp
 	$(BIN)/python -m tests.chaos
 
@@ -79,6 +82,11 @@ $(BIN)/uv:
 	@echo "Installing callmemory, its client and the development tools into .venv"
 	$(call install,--editable . --group dev --editable '$(CLIENT_WITH_EXTRAS)')
 	@touch $@ .venv/service.stamp
+
+.venv/training.stamp: .venv/dev.stamp
+	@echo "Installing PyTorch and the other training tools into .venv"
+	$(call install,--group training)
+	@touch $@
 
 client-ts/node_modules/.package-lock.json: client-ts/package-lock.json | .venv/service.stamp
 	$(NPM) ci --ignore-scripts

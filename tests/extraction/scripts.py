@@ -21,8 +21,13 @@ def tool(name, result=None, status="ok", /, **arguments):
 
 
 @cache
+def embedder():
+    return Embedder.load()
+
+
+@cache
 def classifier():
-    return Classifier(Embedder.load())
+    return Classifier(embedder())
 
 
 def extracted(*lines, **settings):

@@ -6,7 +6,7 @@ from callmemory.extraction.builtin.classifier import Stage
 from callmemory.extraction.builtin.judge.verdicts import judge_claims
 from callmemory.extraction.port import Action
 from callmemory.memories.memory import Kind, Status
-from tests.extraction.scripts import classifier, extracted, tool
+from tests.extraction.scripts import classifier, embedder, extracted, tool
 from training.examples import read_rows
 
 MANAGER = "A: A manager will call you back by noon tomorrow."
@@ -29,7 +29,7 @@ def on(day, lines):
 
 def closed_by(lines, *earlier_calls):
     known = [fact for day, earlier in enumerate(earlier_calls, 1) for fact in on(day, earlier)]
-    verdicts = judge_claims(on(20, lines), known, classifier().similarity)
+    verdicts = judge_claims(on(20, lines), known, embedder())
     targets = [t for verdict in verdicts if verdict.action is Action.CLOSE for t in verdict.targets]
     return [known[target].text for target in sorted(targets) if target < len(known)]
 
@@ -123,7 +123,7 @@ def test_a_callback_that_was_made_closes_only_the_promise(lines):
 def test_news_of_one_missing_thing_is_not_news_of_another():
     assert closed_by(["My parcel has turned up."], ["My refund never turned up."]) == []
     refund, parcel = on(1, ["My refund never came."]), on(9, ["My parcel never came."])
-    assert judge_claims(parcel, refund, classifier().similarity)[0].action is Action.ADD
+    assert judge_claims(parcel, refund, embedder())[0].action is Action.ADD
 
 
 @pytest.mark.parametrize(("name", "status"), [("send_receipt", "done"), ("take_payment", "paid")])
@@ -147,7 +147,7 @@ def test_a_status_shows_whether_a_tool_has_news(name, status, texts):
 
 
 def test_chasing_a_matter_confirms_it():
-    (verdict,) = judge_claims(on(9, ["Nobody rang."]), on(1, OUTAGE), classifier().similarity)
+    (verdict,) = judge_claims(on(9, ["Nobody rang."]), on(1, OUTAGE), embedder())
     assert (verdict.action, verdict.targets) == (Action.CONFIRM, (1,))
 
 
@@ -386,4 +386,4 @@ def test_a_problem_is_closed_by_what_a_tool_then_does_or_finds(used, status):
 
 def test_vague_good_news_does_not_close_the_ticket_that_was_just_raised():
     raised = on(20, [TICKET, "That's sorted then."])
-    assert Action.CLOSE not in {v.action for v in judge_claims(raised, [], classifier().similarity)}
+    assert Action.CLOSE not in {v.action for v in judge_claims(raised, [], embedder())}

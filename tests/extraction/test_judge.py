@@ -2,9 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from callmemory.extraction.builtin.extractor import BuiltinExtractor
 from callmemory.extraction.builtin.judge.verdicts import judge_claims
 from callmemory.extraction.port import Action, Claim
-from tests.extraction.scripts import classifier
+from callmemory.search.embedding import Embedder
+from tests.extraction.scripts import embedder
+from tests.operations.small_model import write_model
 
 TABLE = "Booked restaurant: Sino, date 2019-03-05, time 19:00"
 VISIT = "Agreed: the engineer is coming on Tuesday 17 March 2026 between 8 and 12"
@@ -154,7 +157,7 @@ def judge(incoming, known):
     def claims(given):
         return [Claim(text=each) if isinstance(each, str) else each for each in given]
 
-    return judge_claims(claims(incoming), claims(known), classifier().similarity)
+    return judge_claims(claims(incoming), claims(known), embedder())
 
 
 @pytest.mark.parametrize(
@@ -207,6 +210,54 @@ def test_a_batch_builds_on_its_own_earlier_verdicts():
         (Action.REPLACE, (1,)),
         (Action.CONFIRM, (2,)),
     ]
+
+
+def test_a_change_that_fits_two_things_changes_neither():
+    known = ["The dental appointment is on 3 May", "The dental appointment is on 9 August"]
+    said = ["The dental appointment has moved to 20 June"]
+    assert judge(said, known[:1])[0].action is Action.REPLACE
+    assert judge(said, known)[0].action is Action.ADD
+
+
+def test_a_name_tells_which_of_two_has_ended():
+    (verdict,) = judge(["Bella died"], ["Has a dog named Max", "Has a dog named Bella"])
+    assert (verdict.action, verdict.targets) == (Action.RETIRE, (1,))
+
+
+def test_a_change_to_what_is_also_known_ends_the_old_value_but_a_repeat_does_not():
+    known = ["I live in Leeds", "I live in York"]
+    changed, repeated = (judge([said], known)[0] for said in ("I live in York now", known[1]))
+    assert (changed.action, changed.targets) == (Action.REPLACE, (0, 1))
+    assert (repeated.action, repeated.targets) == (Action.CONFIRM, (1,))
+
+
+@pytest.mark.parametrize("said", ["I've moved to York", "i live in york now"])
+def test_a_change_to_the_known_value_ends_nothing(said):
+    assert judge([said], ["I live in York"])[0].action in {Action.ADD, Action.CONFIRM}
+
+
+async def test_it_judges_as_well_when_search_has_another_model(tmp_path):
+    extractor = BuiltinExtractor(Embedder.load(write_model(tmp_path / "small")))
+    judgement = await extractor.judge([Claim(text="I sold the van")], [Claim(text="I own a van")])
+    assert judgement.verdicts[0].action is Action.RETIRE
+
+
+@pytest.mark.parametrize("day", ["Monday", "Wednesday", "Saturday"])
+@pytest.mark.parametrize("known", ["I work on {}s", "Plays squash on {}s", "I visit Mum on {}s"])
+@pytest.mark.parametrize("remark", ["{}s are busy now", "{}s are exhausting these days"])
+def test_a_remark_on_a_day_does_not_end_what_is_done_on_it(day, known, remark):
+    assert judge([remark.format(day)], [known.format(day)])[0].action is Action.ADD
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("Vivo en Madrid y tengo un perro", "Vivo en Madrid y tengo un gato"),
+        ("I own a van", "I sold the van" + ", and then I thought again" * 10),
+    ],
+)
+def test_what_the_network_was_not_trained_to_read_is_kept(known, said):
+    assert judge([said], [known])[0].action is Action.ADD
 
 
 WORDS = "I my a not no sold van is live in Leeds York and , : maybe now two 5 dog died 's to of"

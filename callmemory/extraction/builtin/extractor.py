@@ -34,8 +34,7 @@ class BuiltinExtractor:
         return await asyncio.to_thread(read_call, conversation, Classifier(self._embedder))
 
     async def judge(self, incoming: Sequence[Claim], known: Sequence[Claim]) -> Judgement:
-        similarity = Classifier(self._embedder).similarity
-        verdicts = await asyncio.to_thread(judge_claims, incoming, known, similarity)
+        verdicts = await asyncio.to_thread(judge_claims, incoming, known, self._embedder)
         return Judgement(verdicts=verdicts)
 
     async def close(self) -> None:

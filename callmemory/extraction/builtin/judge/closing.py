@@ -1,15 +1,17 @@
 """Which open matters a piece of news is about."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from callmemory.extraction.builtin.judge.pair import Similarity
 from callmemory.extraction.builtin.judge.vocabulary import WEAK, key_of, keys
 from callmemory.extraction.port import Claim
 from callmemory.extraction.wording import FUNCTION_WORDS
 from callmemory.language.calendar import MONTHS, WEEKDAYS
 from callmemory.language.words import words
 from callmemory.memories.memory import MATTERS, Kind, Status
+
+Similarity = Callable[[str, str], float]
+"""The cosine of two texts' embeddings."""
 
 _NAMES_NOTHING = WEAK | keys(f"""fix sort solve resolve settle clear work arrive land turn show
     problem issue trouble fault matter complaint ticket case ref status close open end done finally

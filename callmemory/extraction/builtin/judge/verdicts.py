@@ -1,33 +1,33 @@
 """One verdict for each claim of a batch, from its comparisons with all that is current."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import combinations
 
-from callmemory.extraction.builtin.judge import closing
-from callmemory.extraction.builtin.judge.comparison import REPEATED, Finding, compare
-from callmemory.extraction.builtin.judge.pair import Similarity
-from callmemory.extraction.builtin.judge.phrasing import Cue
+from callmemory.extraction.builtin.classifier import Classifier
+from callmemory.extraction.builtin.judge import closing, network
+from callmemory.extraction.builtin.judge.comparison import (
+    CHANGED,
+    ENDED,
+    REPEATED,
+    Comparer,
+    Finding,
+)
 from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.builtin.judge.records import compare_records, is_record
-from callmemory.extraction.builtin.judge.terms import NAME, NUMBER, keys_of
 from callmemory.extraction.port import Action, Claim, Verdict
 from callmemory.language.patterns import pattern
 from callmemory.memories.memory import MATTERS, Kind, Status
+from callmemory.search.embedding import Embedder
 
 _CHASES = pattern(r"""\b(?:still|not a word|(?:heard?|hearing) nothing|(?:no|not|never|\w+n't|
     nobody)(?: \w+)? (?:had|heard|received|c[ao]me|arrived|rang|called|phoned|emailed))\b""")
-_GOOD_NEWS = pattern(r"""(?<!not )(?<!n't )(?<!never )(?<!be )\b(?:arrived|fixed|resolved|sorted|
-    repaired|(?:came|come) through|turned up|working again)\b""")
-_TROUBLE = pattern(r"""\b(?:waiting|broken?|faulty|missing|late|down|leak\w*|keeps \w+ing|
-    (?:not|isn't|stopped) working)\b""")
+_CANCELS = pattern(r"(?:cancell?ed|closed|ended|terminated|removed|unsubscribed)\b[\w -]*: (.+)")
 
 
 def judge_claims(
-    incoming: Sequence[Claim], known: Sequence[Claim], similarity: Similarity
+    incoming: Sequence[Claim], known: Sequence[Claim], embedder: Embedder
 ) -> tuple[Verdict, ...]:
     """Takes each claim to be newer than the known ones, and than those before it."""
-    judge = _Judge(similarity)
+    judge = _Judge(embedder)
     current = dict(enumerate(known))
     verdicts = []
     for position, claim in enumerate(incoming, len(known)):
@@ -45,9 +45,10 @@ def judge_claims(
 
 
 class _Judge:
-    def __init__(self, similarity: Similarity) -> None:
-        self._similarity = similarity
-        self._read = cache(Reading)
+    def __init__(self, embedder: Embedder) -> None:
+        self._similarity = Classifier(embedder).similarity
+        self._comparer = Comparer(embedder, network.trained())
+        self._read = self._comparer.read
 
     def verdict(self, claim: Claim, current: Mapping[int, Claim]) -> Verdict:
         is_closed = claim.status is Status.CLOSED
@@ -70,26 +71,30 @@ class _Judge:
     def _compare(self, new: Claim, old: Claim) -> Finding | None:
         if old.status is Status.CLOSED or len({new.about, old.about} - {None}) > 1:
             return None
-        said, known = self._read(new.text), self._read(old.text)
-        if is_record(new) and not said.has(Cue.ENDING):
-            return compare_records(new, old)
+        if is_record(new):
+            if not (cancelled := _CANCELS.match(new.text)):
+                return compare_records(new, old)
+            named = self._read(cancelled[1]).keys
+            return ENDED if named and named <= self._read(old.text).implied else None
         ours, theirs = closing.references(new), closing.references(old)
         if new.kind in MATTERS and ours and theirs and ours.isdisjoint(theirs):
             return None
-        # Release 1.0.0, and a backend that gives no kind, stored a problem as a plain fact.
-        is_good_news = new.status is Status.CLOSED or _GOOD_NEWS.search(new.text)
-        if is_good_news and _TROUBLE.search(old.text) and not said.has(Cue.HEDGE | Cue.NOT):
-            subject = keys_of(term for term in said.terms if term.in_subject)
-            if subject and subject <= known.implied:
-                return Finding(Action.RETIRE, "is settled")
+        found = self._compare_words(new, old)
         # A problem with something neither changes it nor adds to it.
-        if (new.kind is Kind.ISSUE) != (old.kind is Kind.ISSUE) and not said.has(Cue.GONE):
-            return REPEATED if said.keys == known.keys and said.cues == known.cues else None
-        found = compare(said, known, self._similarity)
+        if (new.kind is Kind.ISSUE) != (old.kind is Kind.ISSUE) and found != ENDED:
+            is_the_same = self._read(new.text).keys == self._read(old.text).keys
+            return found if found == REPEATED and is_the_same else None
         # Losing a job ends "I work nights", but not a promise of "two working days".
-        ends_a_matter = found and found.action is Action.RETIRE and closing.is_open(old)
+        ends_a_matter = found == ENDED and closing.is_open(old)
         is_about_it = closing.subjects(new.text).keys() & closing.subjects(old.text).keys()
         return None if ends_a_matter and not is_about_it else found
+
+    def _compare_words(self, new: Claim, old: Claim) -> Finding | None:
+        """When a call arrives late, it is the known claim that tells of the change."""
+        is_late = new.said_on and old.said_on and new.said_on < old.said_on
+        if is_late and self._comparer.compare(old.text, new.text) in (CHANGED, ENDED):
+            return CHANGED
+        return self._comparer.compare(new.text, old.text)
 
     def _strongest(
         self, claim: Claim, findings: Mapping[int, Finding], current: Mapping[int, Claim]
@@ -98,11 +103,14 @@ class _Judge:
             return [position for position, found in findings.items() if found.action is action]
 
         repeated, replaced, retired = map(having, (Action.CONFIRM, Action.REPLACE, Action.RETIRE))
-        new = self._read(claim.text)
-        if _is_ambiguous(new, [self._read(current[position].text) for position in retired]):
+        new, old = self._read(claim.text), {p: self._read(current[p].text) for p in findings}
+        rivals = [old[p] for p in (*replaced, *retired, *having(Action.ADD))]
+        if any(_fits_another(new, old[p], rivals) for p in (*replaced, *retired)):
             return Verdict(action=Action.ADD, reason="could mean any of several")
-        if replaced and (not repeated or new.has(Cue.CHANGE) or new.dropped):
-            return findings[replaced[0]].on([*replaced, *retired, *repeated])
+        # Words that already stand beside a fact do not end it by being said again.
+        if replaced and all(old[p].words != new.words for p in repeated):
+            covered = [p for p in repeated if old[p].keys <= new.implied]
+            return findings[replaced[0]].on([*replaced, *retired, *covered])
         if retired and all(closing.is_open(current[position]) for position in retired):
             return Verdict(action=Action.CLOSE, targets=tuple(retired), reason="has ended")
         repeated.sort(key=lambda position: abs(len(current[position].text) - len(claim.text)))
@@ -110,9 +118,7 @@ class _Judge:
         return findings[targets[0]].on(targets) if targets else Verdict(action=Action.ADD)
 
 
-def _is_ambiguous(new: Reading, ended: Sequence[Reading]) -> bool:
-    """Whether "my dog" or "the booking" fits two different ones."""
-    if not new.has(Cue.GONE) or any(term.word.endswith("s") for term in new.dropped):
-        return False
-    marks = [keys_of(t for t in old.terms if t.kind in (NAME, NUMBER)) for old in ended]
-    return any(one - other and other - one for one, other in combinations(marks, 2))
+def _fits_another(new: Reading, ended: Reading, rivals: Sequence[Reading]) -> bool:
+    """Whether "my dog" or "the booking" could as well mean one with another name or date."""
+    differences = [(ended.marks - rival.marks, rival.marks - ended.marks) for rival in rivals]
+    return any(ours and theirs and ours.isdisjoint(new.keys) for ours, theirs in differences)
