@@ -36,6 +36,8 @@ _CALENDAR_WORD = re.compile(
     "|".join([r"\d|day|tomorrow|night|week|month|year", _PART, *ORDINALS])
     + "".join(f"|{month[:3].lower()}" for month in MONTHS)
 )
+_OF_THE_DIARY = pattern(r"""(?:(?:can't|cannot|can|could) (?:only )?(?:do|make|manage)|
+    \b(?:away|around|free|available|busy|working)) $""")
 _CONTEXT = 80
 
 
@@ -154,8 +156,9 @@ def _day_and_month(match: re.Match[str], today: date) -> Reading:
 
 def _day_of_month(match: re.Match[str], today: date) -> Reading | None:
     context = _around(match)
-    # In words and with no preposition, "the first" is more often a choice than a date.
-    is_dated = match["day"][0].isdigit() or match["which"] or _CUES.preposition.search(context)
+    # In words and with nothing to mark it, "the first" is more often a choice than a date.
+    is_marked = _CUES.preposition.search(context) or _OF_THE_DIARY.search(context)
+    is_dated = match["day"][0].isdigit() or match["which"] or is_marked
     if _CUES.habit.search(context) or not is_dated:
         return None
     number, step = _number(match["day"]), _step(match["which"])

@@ -16,7 +16,7 @@ _RECURS = pattern(r"\b(?:birthday|anniversary|born|renew\w*|ago|since|(?:be|turn
 _HAS_HAPPENED = pattern(r"""\b(?:I|we|he|she|my \w+)(?:'ve| have| has)? (?:just |finally )?(?:got|
     had|bought|sold|lost|left|took|made|quit|became|(?!need)\w{2,}ed)\b(?! (?:to|no|an? )\b)""")
 _BEGINS = pattern(r"""\b(?:(?:mov|relocat|retir|switch|chang)(?:e|es|ing)|start(?:s|ing)?|
-    begin(?:s|ning)?|getting married|as (?:of|from)|onwards?)\b""")
+    begin(?:s|ning)?|as (?:of|from)|onwards?)\b""")
 _BRIEFLY = pattern(r"\b(?:right now|just now|for now|this once)\b")
 _BOUNDED = pattern(r"\b(?:until|till|through|for (?:the next )?\w+ (?:day|week|month)s?)\b")
 _UP_TO_A_MONTH = pattern(rf"\b(?:until|till|by|to|through|for)(?= (?:{'|'.join(MONTHS)})\b(?! \d))")
