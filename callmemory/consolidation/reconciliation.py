@@ -8,6 +8,7 @@ from typing import Any
 from callmemory import limits
 from callmemory.calls.call import Decision
 from callmemory.consolidation.known import Known
+from callmemory.consolidation.renaming import renaming
 from callmemory.consolidation.rulings import Incoming, Ruling, overruled
 from callmemory.extraction.port import Action, Verdict
 from callmemory.memories.history import revised, with_earlier_value, with_status
@@ -51,6 +52,8 @@ def reconcile(
 def _decide(
     fact: Incoming, verdict: Ruling, known: Known, at: datetime
 ) -> tuple[Decision, list[Memory]]:
+    if renamed := renaming(fact, known):
+        fact, verdict = renamed, Ruling(Action.ADD)
     said = fact.statement
     ruling = overruled(fact, verdict, known) if said.text else _of_status_alone(said, known)
     if ruling.action is Action.ADD and known.is_full:

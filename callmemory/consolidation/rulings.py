@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from callmemory.consolidation.known import Known
 from callmemory.extraction.port import Action
 from callmemory.language.words import squash, words
-from callmemory.memories.memory import DATES, MATTERS, Kind, Memory, Statement, Status
+from callmemory.memories.memory import DATES, MATTERS, WISHES, Kind, Memory, Statement, Status
 from callmemory.memories.people import person_id
 from callmemory.memories.policy import NAME_FIELD
 from callmemory.memories.wording import terms
@@ -80,6 +80,9 @@ def _may_act_on(said: Statement, action: Action, memory: Memory) -> bool:
     # A fault that has come back is a new matter, and the old one keeps how it ended.
     is_new_matter = memory.is_over(said.said_at) and not said.is_over(said.said_at)
     if is_new_matter and action is not Action.CLOSE and memory.confirmed_at <= said.said_at:
+        return False
+    # A promise ends, and would take with it the standing need that it was made to fit.
+    if said.kind is Kind.COMMITMENT and memory.kind in WISHES and not said.is_over(said.said_at):
         return False
     is_of_the_account = (
         memory.kind in MATTERS

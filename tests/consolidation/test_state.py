@@ -7,7 +7,7 @@ import pytest
 from callmemory.consolidation.state import with_checked_state
 from callmemory.extraction.port import Fact
 from callmemory.memories.history import with_status, without_call
-from callmemory.memories.memory import Status
+from callmemory.memories.memory import Kind, Status
 from callmemory.tenants.policy import Policy
 from tests.consolidation.account import NOW, START, Account, fact, name
 
@@ -196,3 +196,11 @@ def test_a_correction_does_not_hold_against_a_change(account, wrong, right, hear
 def test_state_that_is_undeclared_unsaid_or_secret_is_dropped(state):
     plain = Fact(text="My name is Tom", turns=(0,), confirmed_by="caller")
     assert with_checked_state(plain.model_copy(update=state), Policy()) == plain
+
+
+def test_a_promise_does_not_take_in_the_need_that_it_was_made_to_fit():
+    account = Account()
+    account.call(fact("After two, I work nights", kind=Kind.CONSTRAINT))
+    promise = fact("A manager will call after two", "update", ["nights"], kind=Kind.COMMITMENT)
+    assert account.call(promise) == ["add"]
+    assert account["nights"].kind is Kind.CONSTRAINT
