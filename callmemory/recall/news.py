@@ -12,7 +12,8 @@ from callmemory.recall.subjects import names, references, things
 NEWS_READ = 40
 """Only this many of the newest memories are read for changes, so that a greeting stays quick."""
 
-_CHANGES = pattern(r"\b(?:now|nowadays|these days|instead|any ?more|no longer|switched|changed)\b")
+_CHANGES = pattern(r"""\b(?:now|nowadays|these days|instead|any ?more|no longer|switched|changed|
+    in (?:the )?future|going forward)\b""")
 _CEASES = pattern(r"\b(?:any ?more|no longer|has left)\b")
 _PARTS_WITH = pattern(r"""\b(?<!n't )(?<!not )(?:sold|traded(?: in)?|part.exchanged|got rid of|
     stopped|g[ai]ven? up|(?:pulled|moved) out of|instead of|remove) (?P<what>\S+(?: \S+)?)""")
@@ -31,6 +32,7 @@ _ARRANGEMENTS = (
 )
 """With the times, these are the subjects on which a caller has one habit at a time."""
 _UNDOES = terms(" ".join(tools.CANCELS | tools.SETTINGS | {"replace", "swap"}))
+_ANY_NOTES_LABELS = terms("name type id ref amount monthly reason")
 _MOVES = terms("move rebook reschedule change")
 _REPLACES = pattern(r"\b(?:replaces|old|previous|original)\b")
 
@@ -70,19 +72,22 @@ class News:
             for memory in news
             if not memory.revisions and (deed := _deed(memory)) & _UNDOES
         ]
+        settings = (m for m in news if m.kind is Kind.DECISION and self._is_changed(m))
+        self._old_settings += [
+            (things(old.text.partition(": ")[2]), old.said_at) for old in settings
+        ]
         bookings = [m for m in news if m.is_a_tools and m.passes_at and m.kind is Kind.COMMITMENT]
         self._rebooked = {old.id for new in bookings if (old := _booking_before(new, bookings))}
 
     def undoes(self, note: Memory) -> bool:
         """A later tool changed or removed the same sort of thing, without saying which."""
-        if note.id in self._rebooked:
-            return True
+        return note.id in self._rebooked or self._is_changed(note)
+
+    def _is_changed(self, note: Memory) -> bool:
         if not self._undoings or not note.is_a_tools:
             return False
-        deed = _deed(note)
         return any(
-            subject
-            and subject <= deed
+            _is_changed_by(note, subject, later)
             and later.confirmed_at > note.confirmed_at
             and not (later.key and note.key)
             for subject, later in self._undoings
@@ -116,6 +121,16 @@ class News:
         )
 
 
+def _is_changed_by(note: Memory, subject: frozenset[str], change: Memory) -> bool:
+    """ "Changed days" and "Changed course: level 2, tutor Jo" both change an enrolment's values."""
+    if subject and subject <= _deed(note):
+        return True
+    if note.kind is not Kind.DECISION:
+        return False
+    labels, changed = _labels(note), _labels(change) - _ANY_NOTES_LABELS
+    return bool(subject and subject <= labels) or (len(changed) > 1 and changed <= labels)
+
+
 def _booking_before(new: Memory, bookings: Sequence[Memory]) -> Memory | None:
     """Some systems give a booking a new reference when it is moved."""
     standing = [b for b in bookings if b.said_at < new.said_at and not b.is_over(new.said_at)]
@@ -136,3 +151,9 @@ def _deed(note: Memory) -> frozenset[str]:
     """The words of a tool's heading, such as "Removed driver"."""
     heading, colon, _ = note.text.partition(": ")
     return terms(heading) if colon and note.is_a_tools else frozenset()
+
+
+def _labels(note: Memory) -> frozenset[str]:
+    """The word that each of a tool's values begins with."""
+    values = note.text.partition(": ")[2].split(", ")
+    return terms(" ".join(value.partition(" ")[0] for value in values))

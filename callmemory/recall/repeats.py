@@ -14,11 +14,11 @@ def repeats_among(memories: Sequence[Memory]) -> set[str]:
     return {
         memory.id
         for memory in newest
-        if _only_introduces(memory) or any(_repeats(memory, m) for m in newest if m is not memory)
+        if only_introduces(memory) or any(_repeats(memory, m) for m in newest if m is not memory)
     }
 
 
-def _only_introduces(memory: Memory) -> bool:
+def only_introduces(memory: Memory) -> bool:
     """Each of that person's other lines says whom it is about."""
     says_who = memory.field == NAME_FIELD or IS_RELATED.match(memory.text)
     return bool(memory.about and says_who) and memory.kind is Kind.FACT

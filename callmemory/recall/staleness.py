@@ -14,8 +14,8 @@ from callmemory.language.patterns import pattern
 from callmemory.language.relatives import RELATION
 from callmemory.memories.memory import MATTERS, WISHES, Kind, Memory, Status
 from callmemory.memories.people import Person
-from callmemory.memories.policy import NAME_FIELD
 from callmemory.recall.news import NEWS_READ, News
+from callmemory.recall.repeats import only_introduces
 from callmemory.recall.subjects import references
 
 _SAME_EPISODE = timedelta(days=3)
@@ -71,10 +71,10 @@ class Staleness:
         """What the backend wrote is for the backend to end."""
         if not _is_from_a_call(memory) or memory.expires_at:
             return False
+        if only_introduces(memory) and memory.about != self._speaker:
+            return self._calls_after(memory.confirmed_at + _SAME_EPISODE) > 0
         if memory.field:
-            # The bare name of someone else who once rang. Their facts still say whose they are.
-            is_a_visitors = memory.field == NAME_FIELD and memory.about not in {None, self._speaker}
-            return is_a_visitors and self._calls_after(memory.confirmed_at + _SAME_EPISODE) > 0
+            return False
         if memory.kind is Kind.SUMMARY:
             return self._is_old_news(memory)
         if self._news.undoes(memory) or _is_an_old_status(memory):
@@ -116,7 +116,7 @@ class Staleness:
         last_told = max(m.confirmed_at for m in related)
         if since < self._at and self._has_good_news_since(last_told):
             return True
-        if not (tickets := [m for m in related if m.key and m.kind is Kind.ISSUE]):
+        if not (tickets := list(filter(_is_a_ticket, related))):
             was_seen_to = any(self._was_seen_to(matter, visit) for visit in related)
             return was_seen_to or silent_calls > 0 or age > _MATTER_LASTS
         visits = self._by_call.get(tickets[0].confirmed_at, [])
@@ -203,6 +203,11 @@ class Staleness:
 
 def _is_from_a_call(memory: Memory) -> bool:
     return bool(memory.evidence[-1].call_ref)
+
+
+def _is_a_ticket(matter: Memory) -> bool:
+    """One that a look-up found under way has no key, but is on record all the same."""
+    return matter.kind is Kind.ISSUE and bool(matter.key or _STATUS.match(matter.text))
 
 
 def _says_nothing_alone(memory: Memory) -> bool:

@@ -9,11 +9,13 @@ from callmemory.memories.memory import Memory
 
 _REFERENCE = re.compile(r"[\w-]*\d[\w-]*")
 _OPENING_LETTERS = 3
+_PEOPLE = RELATIVES - {"neighbour", "neighbor"}
+"""A neighbour is mostly a place to leave things."""
 
 
 def things(text: str) -> frozenset[str]:
     """What a text is about. Two facts about one relative need have nothing else in common."""
-    return frozenset(key for key, word in subjects(text).items() if word not in RELATIVES)
+    return frozenset(key for key, word in subjects(text).items() if word not in _PEOPLE)
 
 
 def names(memory: Memory, named: Collection[str]) -> bool:

@@ -261,3 +261,36 @@ def test_the_bare_name_of_someone_else_goes_with_the_next_call_unless_they_are_s
     assert is_given(name)
     assert not is_given(name, call(5))
     assert Brief([name, call(5)], [], NOW, "Bisi").by_importance()[0].memory is name
+
+
+@pytest.mark.parametrize(
+    "change", ["Changed days: from Mon, to Wed", "Changed course: level advanced, tutor Sandra"]
+)
+def test_an_enrolment_goes_when_one_of_its_values_is_changed(change):
+    enrolment = note("Enrolled: level basic, tutor Keith, days Mon, id N-44", 90, key="ref:N-44")
+    assert is_given(enrolment, note("Changed contact: name Bisi, type home", 10))
+    assert not is_given(enrolment, note(change, 10))
+
+
+def test_a_wish_goes_with_the_setting_that_was_made_for_it():
+    wish = memory("Leave things with my neighbour", kind=Kind.PREFERENCE, days_ago=90)
+    setting = note("Set safe place: neighbour at 19", 90)
+    assert is_given(wish, setting)
+    assert not is_given(wish, setting, note("Set safe place: Station locker", 10))
+
+
+def test_a_need_for_the_future_outdates_a_wish_on_its_subject():
+    wish = memory("I like a high floor", kind=Kind.PREFERENCE, days_ago=90)
+    assert not is_given(wish, memory("Low floor in future", kind=Kind.CONSTRAINT, days_ago=10))
+
+
+def test_how_a_visitor_is_related_goes_with_their_name():
+    introduction = memory("I'm Olwen's nephew", about="Rhodri", days_ago=30)
+    assert is_given(introduction)
+    assert not is_given(introduction, call(10))
+
+
+def test_a_problem_that_a_look_up_found_under_way_lasts_like_a_ticket():
+    problem = memory("My case is missing (ref BG-5)", kind=Kind.ISSUE, days_ago=70)
+    assert not is_given(problem)
+    assert is_given(problem, note("Ref BG-5: status tracing", 70, Kind.ISSUE))
