@@ -9,6 +9,7 @@ MEN = vocabulary("""husband boyfriend fiance fiancé son boy father dad brother 
 _EITHER = vocabulary("""partner spouse ex child kid parent grandchild cousin friend colleague boss
     assistant carer caregiver neighbour neighbor roommate flatmate""")
 RELATIVES = WOMEN | MEN | _EITHER
+USUAL_WORD = {"boy": "son", "girl": "daughter", "mum": "mother", "mom": "mother", "dad": "father"}
 
 # The longest first, so that "girlfriend" is not read as "girl".
 RELATION = f"(?:{'|'.join(sorted(RELATIVES, key=lambda word: (-len(word), word)))})"

@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime, time
 
 import pytest
@@ -167,6 +168,9 @@ def test_vague_good_news_closes_neither_of_two_problems():
         ("I can't do tomorrow.", {"expires_on": date(2026, 3, 11)}),
         ("I'm away until the end of April.", {"expires_on": date(2026, 4, 30)}),
         ("I'm away for two weeks from Monday.", {"expires_on": date(2026, 3, 30)}),
+        ("I can't do the ninth.", {"expires_on": date(2026, 4, 9)}),
+        ("im not around the twentieth", {"expires_on": date(2026, 3, 20)}),
+        ("I'm getting married October tenth.", {"expires_on": date(2026, 10, 10)}),
         ("I can never do Fridays.", {}),
         ("My birthday is the 4th of July.", {}),
         ("I retired today.", {}),
@@ -387,3 +391,55 @@ def test_a_problem_is_closed_by_what_a_tool_then_does_or_finds(used, status):
 def test_vague_good_news_does_not_close_the_ticket_that_was_just_raised():
     raised = on(20, [TICKET, "That's sorted then."])
     assert Action.CLOSE not in {v.action for v in judge_claims(raised, [], embedder())}
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "ive a guide dog called bramble so a driver who doesnt mind and he must come to the door",
+        "I have a dog. The driver is fine. He must come to the door.",
+        "I have a cat. I booked the gas engineer. She must ring before she comes.",
+        "My son is at home. Your plumber knows us. He has to use the side gate.",
+    ],
+)
+def test_a_pronoun_that_could_mean_someone_else_is_left_as_it_was_said(said):
+    texts = [fact.text for fact in extracted(said).facts]
+    assert not any(re.match(r"My \w+ (?:must|has to)", text) for text in texts)
+
+
+def test_a_thing_does_not_come_between_a_pronoun_and_its_noun():
+    facts = extracted("I have a dog in the garden. He is scared of men.").facts
+    assert facts[-1].text == "My dog is scared of men"
+
+
+def test_a_need_of_the_household_keeps_its_reason():
+    fact = only_fact("my husband is on a ventilator we cant be without power")
+    assert (fact.kind, fact.about) == (Kind.CONSTRAINT, "husband")
+
+
+def test_a_lasting_need_outlives_the_booking_that_met_it():
+    booking = tool("book_visit", date="2026-03-20", interpreter="Czech")
+    need, _ = extracted("I need a Czech interpreter for visits.", booking).facts
+    assert (need.kind, need.passing, need.expires_on) == (Kind.CONSTRAINT, False, None)
+
+
+@pytest.mark.parametrize("name", ["move_service", "book_move", "schedule_home_move"])
+def test_a_booked_move_is_the_address_from_its_day(name):
+    fact = only_fact(tool(name, {"id": "MV-3"}, to="4 Quarry Close", date="2026-04-02"))
+    assert (fact.field, fact.value, fact.key) == ("address", "4 Quarry Close", "ref:MV-3")
+    assert (fact.starts_on, fact.expires_on) == (date(2026, 4, 2), None)
+
+
+@pytest.mark.parametrize("to", ["2026-04-02", "2 April 2026", "Friday"])
+def test_a_service_that_is_moved_to_another_day_is_no_address(to):
+    assert only_fact(tool("move_service", ref="SV-2", to=to)).field is None
+
+
+@pytest.mark.parametrize("name", ["enroll", "start_subscription", "create_schedule"])
+def test_a_standing_arrangement_is_not_a_promise_that_lapses(name):
+    assert only_fact(tool(name, {"id": "SB-7"}, frequency="monthly")).kind is Kind.DECISION
+
+
+def test_a_summary_does_not_invent_what_a_tool_acted_on():
+    summary = extracted("I'd like off peak membership.", tool("join", plan="Off-Peak")).summary
+    assert summary.endswith("membership. Joined.")

@@ -2,6 +2,7 @@
 
 import re
 
+from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.wording import capitalised, tidy, topics
 from callmemory.language.patterns import pattern
 from callmemory.language.relatives import MEN, RELATION, WOMEN
@@ -24,9 +25,9 @@ _PET = r"""(?:dog|cat|pup(?:py)?|kitten|rabbit|horse|parrot|hamster|beagle|lab(?
     terrier|collie|poodle|retriever|greyhound|baby|toddler|child|kid)"""
 _SOMEBODY = pattern(rf"""\b(?:an?|my|our) (?:\w+ )?(?P<noun>{RELATION}|{_PET})\b
     (?:,? (?P<name>(?-i:[A-Z][a-z]+))\b)?""")
-_SOMETHING = pattern(
-    r"(?:(?:.*\babout )?(?:my|our)|I (?:have|own|got|bought) an?) (?P<noun>[\w-]+)(?: is\b.*|$)"
-)
+_NAMED = pattern(r"(?<!'s )(?<!\bis )\b(?:an?|the|your) (\w+(?: \w+(?:er|or|man)\b)?)")
+_SOMETHING = pattern(r"""(?:(?:.*\babout )?(?:my|our)|I (?:have|own|got|bought) an?)[ ]
+    (?P<noun>[\w-]+)(?: is\b.*|$)""")
 
 
 def as_a_value(said: str, asked: str) -> str | None:
@@ -58,19 +59,22 @@ def leans_back(said: str) -> bool:
     return bool(_PRONOUN.fullmatch(said))
 
 
-def with_referent(said: str, clause_before: str, all_before: str) -> str | None:
+def with_referent(said: str, before: str, all_before: str, classifier: Classifier) -> str | None:
     """After "I have a dog", "his name is Rex" becomes "My dog's name is Rex"."""
     if not (pronoun := _PRONOUN.fullmatch(said)):
         return None
     if pronoun["thing"]:
-        thing = _SOMETHING.fullmatch(clause_before)
+        thing = _SOMETHING.fullmatch(before)
         noun = thing["noun"] if thing and pronoun["thing"].lower() == "it" else None
-    elif len(_SOMEBODY.findall(clause_before)) > 1:
+    elif len(_SOMEBODY.findall(before)) > 1:
         return None
     else:
         other_sex = WOMEN if said.lower().startswith(("he ", "he'", "his")) else MEN
         fitting = [m for m in _SOMEBODY.finditer(all_before) if m["noun"].lower() not in other_sex]
-        noun = " ".join(filter(None, fitting[-1].group("noun", "name"))) if fitting else None
+        # After "a dog" and then "the driver", "he" could be either.
+        rivals = _NAMED.findall(all_before, fitting[-1].end()) if fitting else []
+        is_clear = fitting and not any(map(classifier.is_a_person, " ".join(rivals).split()))
+        noun = " ".join(filter(None, fitting[-1].group("noun", "name"))) if is_clear else None
     if not noun:
         return None
     if pronoun["owner"]:

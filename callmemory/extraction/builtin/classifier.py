@@ -25,6 +25,7 @@ _IS_A_NAME, _RARE_WORD_IS_A_NAME = 0.3, 0.1
 _SURE_OF_STAGE = 0.75
 _LONGEST_REPLY = 200
 _STARTS_A_CLAUSE = 0.5
+_WHO_OR_WHAT = ("man", "thing"), ("woman", "place"), ("worker", "time"), ("professional", "object")
 
 
 class Label(StrEnum):
@@ -107,6 +108,9 @@ class Classifier:
         is_rare = bare(word) not in self._heads["clause"].columns
         least = _RARE_WORD_IS_A_NAME if is_rare and not word.endswith(("ing", "ed")) else _IS_A_NAME
         return self._heads["word"].probabilities(features)["name"] > least
+
+    def is_a_person(self, noun: str) -> bool:
+        return sum(self.similarity(noun, a) - self.similarity(noun, b) for a, b in _WHO_OR_WHAT) > 0
 
     def clause_starts(self, said: Sequence[str]) -> dict[int, float]:
         """The positions, among bare words, at which a new clause begins, with the odds of each."""

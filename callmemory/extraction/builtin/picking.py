@@ -15,9 +15,8 @@ from callmemory.language.patterns import pattern
 _HEDGE = pattern(r"""\b(?:maybe|perhaps|might|possibly|not sure|thinking (?:of|about)|wondering|
     whether|some ?day|(?:you|they) (?:said|told me) (?:I|we)|supposedly|kidding)\b""")
 _ASKS_A_FAVOUR = pattern(r"(?:can|could|would|will|may|why)\b")
-_BREAKS_OFF = pattern(
-    r"\b(?:an?|the|my|our|and|or|(?:allergic|intolerant) to|(?:live|work) (?:at|in))$"
-)
+_BREAKS_OFF = pattern(r"""\b(?:an?|the|my|our|and|or|(?:allergic|intolerant) to|
+    (?:live|work) (?:at|in))$""")
 _FOREIGN_HOME = pattern(r"""(?:yo |eu |io )?(?:vivo (?:en|em|a|in)|j'habite|(?:ich )?wohne|abito|
     moro (?:em|na|no)|ik woon) \w""")
 _OWN_SUBJECT = pattern(r"(?:I|we|my|our)\b")
@@ -46,9 +45,6 @@ def picks(said: Sequence[Clause], asked: str, earlier: str, classifier: Classifi
         is_answer = position <= _ANSWER_REACH and not any(topics(c.text) for c in said[:position])
         question = asked if is_answer else ""
         pick = _filled_out(clause, before, question, earlier, classifier)
-        if pick.label is Label.NONE and before and not taken and _are_halves(before, clause):
-            whole = _joined(before, clause)
-            pick, before = Pick(whole, _label(whole, "", classifier), whole.text), None
         if pick.label in (Label.NONE, Label.MACHINE):
             continue
         if pick.text != pick.clause.text:
@@ -73,7 +69,7 @@ def _filled_out(
     if not clause.asks and (value := answers.as_a_value(clause.text, question)):
         return Pick(clause, Label.FACT, value)
     so_far = f"{earlier} {clause.utterance.text[max(0, clause.start - 300) : clause.start]}"
-    referred = answers.with_referent(clause.text, before.text if before else "", so_far)
+    referred = answers.with_referent(clause.text, before.text if before else "", so_far, classifier)
     text = referred or clause.text
     label = _label(replace(clause, text=text), question, classifier)
     return Pick(clause, label, text, before.turns if before and referred else ())
@@ -96,12 +92,6 @@ def _label(clause: Clause, question: str, classifier: Classifier) -> Label:
     return Label.FACT if label is Label.NONE and is_wanted and len(topics(text)) > 1 else label
 
 
-def _are_halves(before: Clause, clause: Clause) -> bool:
-    """Two short clauses may say together what neither does: "text me, don't call"."""
-    are_short = all(0 < len(topics(each.text)) <= 2 for each in (before, clause))
-    return are_short and before.sentence == clause.sentence and not before.asks
-
-
 def _continues(first: Pick, second: Pick) -> bool:
     """One problem is one memory, and so is a need with its reason."""
     start, text = first.clause.start, second.clause.utterance.text
@@ -113,7 +103,7 @@ def _continues(first: Pick, second: Pick) -> bool:
     runs_on = not between.strip(", ") and second.clause.end - start <= _LONGEST_NEED
     if runs_on and Label.CONSTRAINT in labels and labels.isdisjoint({Label.ISSUE, Label.PLAN}):
         is_of_one = profile.person_in(first.text) == profile.person_in(second.text)
-        return is_of_one or answers.leans_back(second.text)
+        return is_of_one or answers.leans_back(second.text) or second.text.lower().startswith("we ")
     is_a_consequence = "so" in between.lower().split() and not _OWN_SUBJECT.match(second.text)
     return answers.leans_back(second.text) or bool(is_a_consequence and second.label != Label.ISSUE)
 

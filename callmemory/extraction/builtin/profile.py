@@ -11,7 +11,7 @@ from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import topics
 from callmemory.language.calendar import MONTHS, WEEKDAYS
 from callmemory.language.patterns import pattern, vocabulary
-from callmemory.language.relatives import RELATION
+from callmemory.language.relatives import RELATION, USUAL_WORD
 
 _WORD = r"[^\W\d][\w'-]*"
 _INTRODUCTION = pattern(r"""\b(?:(?P<plainly>(?:my (?:full |first )?|the |(?<![\w'] )|(?<=and ))
@@ -39,8 +39,6 @@ _SAME_NAME = 0.4
 _OPENING = 40
 _OF_A_RELATIVE = pattern(rf"""(?:my|our) (?:little |eldest |youngest )?(?P<relation>{RELATION})
     (?:'s)?\b,?(?: (?P<name>(?-i:[A-Z][a-z]+)))?(?!,? and (?:I|me)\b)""")
-
-_USUAL_WORD = {"boy": "son", "girl": "daughter", "mum": "mother", "mom": "mother", "dad": "father"}
 
 _SOMEONE_ELSES = pattern(rf"""\b(?:{RELATION}|his|her|their|work|office|business|billing|old|
     previous|used to|not|isn't|don't|no longer)\b""")
@@ -151,7 +149,7 @@ def person_in(statement: str) -> str | None:
     if not (related := _OF_A_RELATIVE.match(statement)):
         return None
     relation = related["relation"].lower()
-    return related["name"] or _USUAL_WORD.get(relation, relation)
+    return related["name"] or USUAL_WORD.get(relation, relation)
 
 
 def with_email_written(text: str) -> str:

@@ -8,7 +8,7 @@ from callmemory.extraction import tools
 from callmemory.extraction.builtin.agreement import CONFIRMING, agrees, is_question
 from callmemory.extraction.builtin.details import details
 from callmemory.extraction.builtin.judge.closing import subjects
-from callmemory.extraction.builtin.reading import CallReading
+from callmemory.extraction.builtin.reading import REACH, CallReading
 from callmemory.extraction.builtin.statements import STANDING, with_state
 from callmemory.extraction.builtin.writing import turned
 from callmemory.extraction.port import Fact
@@ -33,8 +33,6 @@ _PERSONAL_QUESTION = pattern(r"""(?:do you (?P<does>(?:still )?(?:prefer|live|ow
     are you (?P<is>still .+)|is your (?P<what>[\w ]{1,30}?) still (?P<value>.+))""")
 _ERRAND = pattern(r"""\b(?:appointment|book(?:ing|ed)|reserv\w+|callback|visit|table|order|ride|
     tickets?|transfer|payment|refund)\b""")
-_NEARBY = 12
-"""How many turns from a read-back a tool call or a second read-back still bears on it."""
 
 
 def read_backs(call: CallReading) -> Iterator[Fact]:
@@ -97,7 +95,7 @@ def _arranges(said: str, call: CallReading, *, confirming: bool) -> bool:
 def _stands(said: str, reply: Utterance, call: CallReading) -> bool:
     """Where tools are at work, their outcome is the record, whether they succeeded or not."""
     at = reply.turns[0]
-    if any(map(tools.is_task, call.turns[max(0, at - _NEARBY) : at + _NEARBY])):
+    if any(map(tools.is_task, call.turns[max(0, at - REACH) : at + REACH])):
         return False
     return not call.is_called_off(said, at) and not _reopened(said, reply, call)
 
@@ -105,7 +103,7 @@ def _stands(said: str, reply: Utterance, call: CallReading) -> bool:
 def _reopened(said: str, reply: Utterance, call: CallReading) -> bool:
     """Whether the agent goes on to put the same matter to the caller on other terms."""
     terms = set(details(said, call.today))
-    ahead = (call.utterance(reply.turns[0], offset) for offset in range(1, _NEARBY, 2))
+    ahead = (call.utterance(reply.turns[0], offset) for offset in range(1, REACH, 2))
     for later in filter(None, ahead):
         for start, end, confirming in _proposals(later):
             again = tidy(later.text[start:end])

@@ -20,7 +20,7 @@ from callmemory.language.words import squash
 
 _CALLS_OFF = pattern(r"""\b(?:cancel|no need|don't (?:bother|need|want|call|send)|
     do not (?:call|send))\b(?P<what>.{0,60})""")
-_REACH = 12
+REACH = 12
 """How many turns may lie between talk of a transaction and the tool call that makes it."""
 
 
@@ -87,7 +87,7 @@ class CallReading:
         return frozenset([*details(text, self.today), *(Detail("word", t) for t in topics(text))])
 
     def deeds_after(self, turn: int) -> Iterator[Transaction]:
-        return filter(None, map(self.transaction_at.get, range(turn, turn + _REACH)))
+        return filter(None, map(self.transaction_at.get, range(turn, turn + REACH)))
 
     def came_to_nothing(self, text: str, turn: int) -> bool:
         """Whether tools went on to try what the text describes, and none of it stands."""
@@ -104,7 +104,7 @@ class CallReading:
         return any(
             at >= turn and 2 * len(asked & about) >= len(asked)
             for topic in about
-            for at, asked in self._to_forget.get(topic, [])[-_REACH:]
+            for at, asked in self._to_forget.get(topic, [])[-REACH:]
         )
 
     def is_called_off(self, text: str, turn: int) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from callmemory.extraction import screening
-from callmemory.extraction.builtin.reading import CallReading
+from callmemory.extraction.builtin.reading import REACH, CallReading
 from callmemory.extraction.builtin.timing import HABITUAL
 from callmemory.extraction.port import Fact
 from callmemory.extraction.tools import fields, is_task
@@ -16,9 +16,8 @@ from callmemory.memories.memory import Kind
 _LONG_NUMBER = re.compile(r"(?<![\w$£€#@.,:/-])\d(?:[ -]?\d){3,}(?![\w%@]|[.,:]\d)")
 _EXPLAINS_NOTHING = topics("""always usually normally never use pick choose chose type enter put try
     like prefer remember know think want keep number digit code usual favourite lucky same old""")
-_TASK_REACH = 12
 _ANSWERS_A_SLOT = pattern(r"""Asked "[^"]*\b(?:wh(?:at|ich|en|ere)|how (?:many|long|much)|or)\b""")
-_STEERS = pattern(r"(?:find|search|look|help|give me|get me|show|play|rent|book)\b")
+_STEERS = pattern(r"(?:find|search|look|help|give me|get me|show|play|rent|book|can I)\b")
 _OF_AN_ERRAND = pattern(r"""\b(?:need|want|due for|interested in|would like|like (?:to|\d)|(?:leav|
     return|go|arriv|travell?)ing(?! to be)|prefe\w+ly|(?:has|have) to be|should be|bags?|of us)\b|
     'd like|^(?:Asked|For|By|No)\b""")
@@ -52,10 +51,11 @@ def is_fit_fact(fact: Fact, call: CallReading) -> bool:
 def serves_the_task(fact: Fact, call: CallReading) -> bool:
     """ "I'm leaving from Fresno on Friday", said to find a bus, is the tool's to record or not."""
     is_own = fact.field or fact.about or fact.starts_on or HABITUAL.search(fact.text)
-    if is_own or (fact.kind is Kind.ISSUE and not _ANSWERS_A_SLOT.match(fact.text)):
+    at, lasts = fact.turns[-1], not (fact.passing or fact.expires_on)
+    is_a_need = fact.kind is Kind.CONSTRAINT and lasts and any(call.deeds_after(at))
+    if is_own or ((is_a_need or fact.kind is Kind.ISSUE) and not _ANSWERS_A_SLOT.match(fact.text)):
         return False
-    at = fact.turns[-1]
-    used = list(filter(is_task, call.turns[max(0, at - _TASK_REACH) : at + _TASK_REACH]))
+    used = list(filter(is_task, call.turns[max(0, at - REACH) : at + REACH]))
     if used and (_ANSWERS_A_SLOT.match(fact.text) or _STEERS.match(fact.text)):
         return True
     given = " ".join(f"of {value}" for tool in used for _, value in fields(tool.arguments))

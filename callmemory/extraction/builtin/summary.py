@@ -33,7 +33,7 @@ _REASONS = {
 }
 _PARTICULARS = pattern(r""" (?:in|on|at|for|from|near|around|with|that|which|so|because|by|and|if|
     please|of|to|I|going|(?<!\ba )(?<!an )(?<!my )(?<!me )\w{3,}(?:ed|ing))\b.*|,.*""")
-_LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it")
+_LOOSE_ENDS = vocabulary("a an the some my for to in on at of with about one it than")
 _MOST_DEEDS = 3
 _OPENING_UTTERANCES = 6
 _LONGEST_QUOTE = 120
@@ -83,8 +83,8 @@ def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> l
         if deed.tool.name not in succeeded and deed.subject:
             told.append(f"An attempt to {deed.verb or 'complete'} the {deed.subject} failed")
         elif note and note.status is Status.OPEN and not is_problem(note) and not in_full_only:
-            done = past_tense(deed.verb or "arrange")
-            told.append(capitalised(f"{done} the {deed.subject or 'booking'}"))
+            done = capitalised(past_tense(deed.verb or "arrange"))
+            told.append(f"{done} the {deed.subject}" if deed.subject else done)
     return [text for text in dict.fromkeys(told) if len(text) <= _LONGEST_QUOTE][:_MOST_DEEDS]
 
 

@@ -29,11 +29,13 @@ _NO_NEWS = pattern(rf"|ok|success\w*|found|valid|active|available|\d+|{_BOOKED.p
 _OF_A_PROBLEM = pattern(r"""\b(?:ticket|case|complaint|dispute|claim|issue|incident|fault|outage|
     trace|appeal|investigation|problem|escalation|lost|repair|job|report)s?\b""")
 _IS_OWED = pattern(r"call ?back|follow ?up|refund|task|replacement|exchange")
-_SIGNS_UP = pattern(r"(?:open|create|start) .*(?:account|membership)")
+_SIGNS_UP = pattern(r"enrol|(?:open|create|start) .*(?:account|membership|subscription|schedule)$")
 _ARRIVES = pattern(r"eta|arriv|ship|deliver|ready")
 _FORMER = pattern(r"(?:old|previous|current|former)\b")
 _ENDS = pattern(r"\b(?:until|through|ends?|to date)\b")
 _FIELD = pattern(r"(?:new |home |contact |mobile )?(address|email|phone)(?: address| number)?")
+_MOVES_HOME = pattern(r"""(?:Moved (?:service|home|house)|(?:Booked|Scheduled) (?:home )?move):
+    .*\bto (?:flat )?\d[\w/]*,? (?:\d+ )?[a-z]{3,} [a-z]""")
 _IS_THE_VALUE = pattern(r"new|to|value|(?:new )?(?:line ?1?|street)")
 _RECORDS = vocabulary("ticket case claim complaint order booking reservation appointment")
 _ASKS_FOR = pattern(r"\b(?:need|want|wanna|like to|(?:can|could) (?:I|we|you)|take it)\b")
@@ -78,6 +80,9 @@ def _notes(deed: Transaction, turns: tuple[int, ...], call: CallReading) -> Iter
         return
     amends = deed.verb in tools.CHANGES or bool(deed.inherits_from)
     state = {"key": issued or (given if amends else None)} | _state(deed, stage, call)
+    if _MOVES_HOME.match(note.text) and (home := shown.get("to")):
+        state |= {"text": f"Address after the move: {home}", "field": "address", "value": home}
+        state |= {"kind": Kind.FACT, "starts_on": state.pop("expires_on", None)}
     if (state := state | _field(deed, shown, call)).get("kind") is Kind.DECISION:
         if MARKER.search(next(iter(deed.values.values()), "")):
             return  # With its object redacted, "Added allergy: reaction hives" only misleads.
@@ -120,7 +125,7 @@ def _state(deed: Transaction, stage: Stage, call: CallReading) -> dict[str, obje
         return {"status": Status.CLOSED}
     if _is_a_problem(deed):
         return {"due_at": dated.get("due_at")}
-    if _SIGNS_UP.fullmatch(f"{deed.verb} {name}") and not dated:
+    if _SIGNS_UP.match(f"{deed.verb} {name}") and not dated:
         return {"kind": Kind.DECISION}
     if stage is Stage.UNDER_WAY:
         is_awaited = dated or _IS_OWED.search(name) or deed.verb in tools.UNDERTAKINGS | {"send"}

@@ -24,7 +24,7 @@ _OF_THE_CALLER = pattern(
 )
 _SELECTS = pattern(r"^(?:key|field|setting|item|type)$")
 _WHEN_OR_HOW_MUCH = pattern(r"(?<!created )(?<!response )\b(?:date|time|day|slot|amount)$")
-_TOOK_EFFECT = pattern(r"\b(?:scheduled|queued|submitted|applied|accepted)\b")
+_TOOK_EFFECT = pattern(r"\b(?:scheduled|queued|submitted|applied|accepted|saved|granted)\b")
 _RECEIPT = pattern(r"\b(?:fare|total|confirmation|reference|booking|eta)\b")
 _DEAL = pattern(r"""\b(?:book|reserv|purchas|bought|order|schedul|success|confirm|
     on (?:its|the|their) way)""")

@@ -27,6 +27,7 @@ _ONE_DIGIT = f"(?:(?:double )?(?:{'|'.join(_DIGIT)}))"
 _DIGITS = pattern(rf"\b{_ONE_DIGIT}(?: {_ONE_DIGIT}\b(?: hundred\b)?){{2,}}")
 _TURNED = {"you are": "I am", "you're": "I'm", "you were": "I was", "your": "my", "yours": "mine"}
 _TURNED |= {"you'd": "I'd", "you'll": "I'll", "you've": "I've"}
+_BEFORE_A_SUBJECT = pattern(r"(?:^|\b(?:and|that|so|if|when|once|until|soon as) |[,:] )$")
 SECOND_PERSON = pattern(r"\byou(?: are| were|'re|'d|'ll|'ve|rs?)?\b")
 
 
@@ -51,7 +52,7 @@ def turned(said: str) -> str:
     """From the agent's "you" to the caller's "I"."""
 
     def turn(you: re.Match[str]) -> str:
-        is_subject = re.search(r"(?i)(?:^|\b(?:and|that|so|if|when) |[,:] )$", said[: you.start()])
+        is_subject = _BEFORE_A_SUBJECT.search(said[: you.start()])
         return _TURNED.get(you[0].lower()) or ("I" if is_subject else "me")
 
     return SECOND_PERSON.sub(turn, said)
