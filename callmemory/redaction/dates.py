@@ -43,12 +43,8 @@ _IN_PAIRS = re.compile(r"\d\d\.\d\d\.\d\d\.?")
 """By itself, this is how a recogniser writes a code. It goes as one."""
 _A_UNIT = re.compile(rf" (?:{'|'.join(sorted(words('units') | words('formats')))})\b(?! i\b)")
 _ORDINAL = phrases("ordinal")
-_IRREGULAR = dict.fromkeys(("primero", "primeiro", "premier", "ers"), "1") | {
-    "drit": "3",
-    "sieb": "7",
-    "ach": "8",
-}
-_ORDINAL_ENDING = re.compile(r"(?:(?<=ig)s)?te[nr]?$")
+_IRREGULAR = {stem: day for x in LANGUAGES.values() for stem, day in x.irregular_ordinals.items()}
+_ORDINAL_ENDING = re.compile(rf"{any_of('ordinal_ending')}$")
 _MAY_BE_DATED = re.compile(
     rf"\b(?:(?:{'|'.join(MONTH_NUMBERS)}|of the \w+th|d[eo]l? \w+ del?|\w+te[nr] \w+te[nr])\b"
     r"|(?<![/.-])(?:[0-3]?\d[/.-]){2}(?:19\d|20[01]|[4-9])\d\b(?![/.-]\d))"
@@ -150,7 +146,7 @@ def _cardinal(word: str) -> str:
     """A day or a month in another language's ordinal, which text2num does not read."""
     if not _ORDINAL.fullmatch(word):
         return word
-    return _IRREGULAR.get(stem := _ORDINAL_ENDING.sub("", word), stem)
+    return str(_IRREGULAR.get(stem := _ORDINAL_ENDING.sub("", word), stem))
 
 
 def _in_digits(said: Sequence[str], languages: Sequence[Language]) -> Iterator[str]:

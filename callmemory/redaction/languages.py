@@ -37,6 +37,8 @@ class _Digits(Value):
     alphabet: _Series = ()
     """The same, for words that stand for their first letter."""
     repeats: dict[str, int] = Field(default_factory=dict)
+    irregular_ordinals: dict[str, int] = Field(default_factory=dict)
+    """Those that are no numeral once `ordinal_ending` is taken off."""
     months: _Series = ()
     """In order, with a slash between two names of one."""
     phone: str = _NEVER
@@ -66,6 +68,7 @@ class Language:
     digits: Mapping[str, int]
     doubtful: Mapping[str, int | str]
     repeats: Mapping[str, int]
+    irregular_ordinals: Mapping[str, int]
     phone: re.Pattern[str]
 
 
@@ -88,6 +91,7 @@ def _language(code: str, file: _File) -> Language:
         digits,
         {word: word[0] for word in map(without_accents, given.alphabet)} | given.doubtful,
         given.repeats,
+        given.irregular_ordinals,
         re.compile(given.phone),
     )
 

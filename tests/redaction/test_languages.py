@@ -87,5 +87,5 @@ def test_in_a_language_with_no_file_a_tools_reference_stays():
 @pytest.mark.parametrize("table", ["words", "phrases"])
 def test_no_file_has_an_entry_that_nothing_reads(table):
     files = read_languages()
-    known = {*files["en"]["redaction"][table], "ordinal", "loose_health_ending"}
+    known = {*files["en"]["redaction"][table], "ordinal", "ordinal_ending", "loose_health_ending"}
     assert {name for file in files.values() for name in file["redaction"][table]} <= known
