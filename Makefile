@@ -18,7 +18,7 @@ define install
 	fi
 endef
 
-.PHONY: demo test test-quick lint client-ts bench eval heads judge chaos constraints
+.PHONY: demo test test-quick lint client-ts bench eval heads judge tagger chaos constraints
 
 demo: .venv/service.stamp
 	@$(BIN)/callmemory demo
@@ -55,6 +55,9 @@ heads: .venv/dev.stamp
 
 judge: .venv/training.stamp
 	$(BIN)/python -m training.judge
+
+tagger: .venv/training.stamp
+	$(BIN)/python -m training.tagger
 
 chaos: .venv/dev.stamp
 	$(BIN)/python -m tests.chaos

@@ -16,9 +16,9 @@ from callmemory.extraction.builtin.classifier import PROBE, WEIGHTS
 from callmemory.search.embedding import Embedder
 from training.examples import Example, common_words, examples, read_rows
 
-_LOOSENESS = {"boundary": 3, "duration": 10, "status": 100}
+_LOOSENESS = {"boundary": 10, "duration": 10, "status": 100}
 """The inverse strength of regularisation. Thirty, unless given here."""
-_FEWEST_USES = {"boundary": 18, "status": 1}
+_FEWEST_USES = {"boundary": 6, "status": 1}
 """A term that fewer examples have gets no weight. Two, unless given here."""
 
 

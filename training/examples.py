@@ -26,7 +26,7 @@ _LABELS: dict[str, Collection[str]] = {
     "word": {"name", "word"},
 }
 _COMMON_WORDS = 250
-_RUNS_OF_EACH_ROW = 9
+_RUNS_OF_EACH_ROW = 3
 _SHORTEST_CLAUSE = 4
 _JOINING_WORDS = ("",) * 8 + ("and", "and", "but", "so", "oh and", "also", "yeah", "okay")
 _SENTENCE_OR_SUBJECT = re.compile(

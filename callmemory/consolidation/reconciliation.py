@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from callmemory import limits
@@ -19,7 +19,6 @@ from callmemory.values import new_id
 PROFILE_FULL = f"The caller already has {limits.MEMORIES_PER_USER:,} memories."
 _OUTDATED = "A later call says otherwise."
 _UNKNOWN_KEY = "No memory has this key."
-_DAY = timedelta(days=1)
 
 
 @dataclass
@@ -123,9 +122,6 @@ def _updated(memory: Memory, fact: Incoming, wording: str | None) -> Memory:
     changes: dict[str, Any] = {"text": wording, "unmerged": said.text} if wording else {}
     if said.kind is Kind.FACT or (memory.kind in MATTERS and said.kind not in MATTERS):
         changes |= {"kind": memory.kind, "status": memory.status}
-    if memory.field and memory.starts_at and said.passes_at and said.kind is Kind.COMMITMENT:
-        # A move that is booked for another day makes the new address start on that day.
-        changes |= {"kind": memory.kind, "starts_at": said.passes_at - _DAY, "passes_at": None}
     said = said.model_copy(update=changes)
     # New dates take the place of all the old ones, and so does a matter that is opened again.
     is_reopened = memory.is_over(said.said_at) and said.status is Status.OPEN

@@ -276,9 +276,8 @@ def _forms() -> Iterator[tuple[str, Callable[[re.Match[str], date], Reading | No
 
 _FORMS = [(pattern(rf"\b{source}"), read) for source, read in _forms()]
 _DURING = r"(?:in|on|of|during|since|last|early|late|mid|around|from|before|after|between|and)[ -]"
-_UP_TO = rf"(?:until|till|by|to|through|for) (?={'|'.join(MONTHS)})"
 _SEASON = r"(?:summer|winter|spring|autumn|fall) "
 _MONTHS_AND_YEARS = [
-    (pattern(rf"\b(?P<cue>{_DURING}|{_UP_TO})?(?P<month>{_MONTH}){_YEAR}(?!\w)"), _whole_month),
+    (pattern(rf"\b(?P<cue>{_DURING})?(?P<month>{_MONTH}){_YEAR}(?!\w)"), _whole_month),
     (pattern(rf"\b(?:{_DURING}|{_SEASON})(?P<year>(?:19|20)\d\d)\b(?!-)"), _whole_year),
 ]

@@ -33,6 +33,7 @@ def redact_call(
         if not isinstance(turn, Speech)
     }
     speech.fail_closed()
+    speech.add_tagged()
     speech.find_repeats()
     redacted: list[Turn] = []
     removals: list[Removal] = []

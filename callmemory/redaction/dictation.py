@@ -20,6 +20,8 @@ class Dictation:
     """The speaker said what it is, right before saying it."""
     is_explicit: bool = False
     """The number itself was spoken of, and not just a card or an account."""
+    is_vague: bool = False
+    """It was called only a code, which may be a voucher's or an error's."""
     is_asked: bool = False
     precedes_a_reference: bool = False
     """The same question asked for an order number or the like."""

@@ -166,6 +166,7 @@ class _Collector:
     def _expect_a_code(self) -> None:
         if self._open.runs or not (self._open.is_reference or self._open.kinds):
             self._open = self._begin(Kind.ONE_TIME_CODE)
+            self._open.is_vague = True
         elif self._open.kinds:
             self._open.kinds = _with(self._open.kinds, Kind.ONE_TIME_CODE)
         self._open.is_explicit = True

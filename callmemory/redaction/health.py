@@ -52,7 +52,7 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
     last_mention = -_TURNS_TO_A_DOSE - 1
     for index, line in enumerate(lines):
         said = line.folded
-        spans = [span for span in _mentions(line) if not _is_a_need(said, *span)]
+        spans = [span for span in _mentions(line) if not is_a_need(said, *span)]
         if spans or marker(Kind.HEALTH) in line.text:
             last_mention = index
         of_health = index - last_mention <= _TURNS_TO_A_DOSE
@@ -68,7 +68,7 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
             yield Finding(index, Span(start, end, Kind.HEALTH, Rule.HEALTH))
 
 
-def _is_a_need(said: str, start: int, end: int) -> bool:
+def is_a_need(said: str, start: int, end: int) -> bool:
     return bool(
         _BEFORE_NO_HEALTH.search(said, max(start - 80, 0), start)
         or _AFTER_NO_HEALTH.match(said, end)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from callmemory.tenants.redaction import Kind
 
+OF_WORDS = (Kind.PASSWORD, Kind.VERIFICATION, Kind.HEALTH)
+"""Every other kind is a number."""
+
 
 class Rule(StrEnum):
     NAMED = "the words before it"
@@ -19,6 +22,7 @@ class Rule(StrEnum):
     OTHER_LANGUAGE = "digits in a language with no file"
     SUSPECT = "a number that is used like a secret"
     UNEXPLAINED = "a number that nothing explains"
+    TAGGER = "the tagger, which reads the words around it"
     MODEL = "a model pointed it out"
 
 
@@ -54,9 +58,11 @@ def mask(text: str, spans: Iterable[Span]) -> str:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order. Spans that overlap become one, of the first one's kind."""
+    """In order. Spans that overlap become one, of the first one's kind, or a tenant's own."""
     result: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+    for span in sorted(
+        spans, key=lambda span: (span.start, -span.end, isinstance(span.kind, Kind))
+    ):
         if result and span.start < result[-1].end:
             result[-1] = result[-1]._replace(end=max(result[-1].end, span.end))
         else:

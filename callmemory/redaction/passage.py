@@ -19,6 +19,8 @@ from callmemory.redaction.repeats import Secrets
 from callmemory.redaction.rules import Rules
 from callmemory.redaction.runs import Piece, Run, group_lengths
 from callmemory.redaction.statements import find_tenants_words
+from callmemory.redaction.tagging.opinion import Opinion
+from callmemory.redaction.tagging.weighing import tagged, upheld
 from callmemory.redaction.unexplained import find_unexplained
 from callmemory.tenants.redaction import Kind
 
@@ -48,6 +50,10 @@ class Passage:
         self._findings = findings
         self._is_speech = is_speech
         self._spans: defaultdict[int, list[Span]] = defaultdict(list)
+        self._spared: list[Finding] = []
+        """The numbers of the kinds that the tenant keeps."""
+        # The tagger has learned from speech alone.
+        self._opinion = Opinion(lines if is_speech else ())
         self._numbers = [
             (dictation, find_secrets(dictation, lines))
             for dictation in find_dictations(lines, findings.rules)
@@ -55,16 +61,28 @@ class Passage:
         self._find_words()
         for dictation, secrets in self._numbers:
             for secret in secrets:
-                self._take(secret, dictation.runs)
+                self._take(secret, dictation)
 
     def fail_closed(self) -> None:
         """Once the tools' references are known."""
         references = self._findings.references
         for dictation, secret in find_unexplained(self._numbers, self._lines, references):
             if self._kind_of_repeat(secret.pieces, dictation) is None:
-                self._take(secret, dictation.runs)
+                self._take(secret, dictation)
         for index, span in find_garbled_answers(self._lines, self._findings.rules):
             self._spans[index].append(span)
+
+    def add_tagged(self) -> None:
+        """Once the rules have had their say."""
+        findings, dictations = self._findings, (dictation for dictation, _ in self._numbers)
+        by_rules = [Finding(index, span) for index, spans in self._spans.items() for span in spans]
+        for index, span in tagged(self._opinion, self._lines, dictations, by_rules + self._spared):
+            if span.kind in findings.rules.kept:
+                continue
+            self._spans[index].append(span)
+            if span.rule is Rule.TAGGER and span.kind is not Kind.EXPIRY:
+                known = findings.identity if span.kind is Kind.VERIFICATION else findings.secrets
+                known.add_words(self._lines[index].text[span.start : span.end], span.kind)
 
     def find_repeats(self) -> None:
         """Once every secret of the call is known."""
@@ -101,10 +119,15 @@ class Passage:
                     pieces.append(f" {tag[0]}")
         return "".join(pieces) + line.original[done:]
 
-    def _take(self, secret: SecretNumber, runs: Sequence[Run]) -> None:
-        if secret.kind in self._findings.rules.kept or not secret.pieces:
-            return
-        self._mark(secret, runs)
+    def _take(self, secret: SecretNumber, dictation: Dictation) -> None:
+        if secret.kind in self._findings.rules.kept:
+            self._spared += locate(secret, dictation.runs)
+        elif secret.pieces and (parts := upheld(secret, dictation, self._opinion, self._lines)):
+            for part in parts:
+                self._mark(part, dictation.runs)
+            self._remember(secret._replace(pieces=[p for part in parts for p in part.pieces]))
+
+    def _remember(self, secret: SecretNumber) -> None:
         symbols = "".join(piece.symbols for piece in secret.pieces)
         parts = [symbols, "".join(piece.symbols for piece in secret.pieces if not piece.doubtful)]
         if secret.kind is Kind.CARD:
@@ -137,7 +160,9 @@ class Passage:
         found = list(find_tenants_words(self._lines, findings.rules))
         tenants = {(index, span.start, span.end) for index, span in found}
         for index, start, end, item, rule, lead_in in find_answers(self._lines):
-            if item.kind not in kept and (index, start, end) not in tenants:
+            if item.kind in kept or (index, start, end) in tenants:
+                continue
+            if (end := self._opinion.end_of_answer(index, start, end)) > start:
                 self._spans[index].append(Span(start - lead_in, end, item.kind, rule))
                 known = findings.identity if item.is_everyday else findings.secrets
                 known.add_words(self._lines[index].text[start:end], item.kind)

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from callmemory.redaction import keys
 from callmemory.redaction.folding import fold
 from callmemory.redaction.lines import Line
-from callmemory.redaction.markers import Rule, marker
+from callmemory.redaction.markers import OF_WORDS, Rule, marker
 from callmemory.redaction.passage import Findings, Passage, Removed
 from callmemory.tenants.redaction import Kind
 
@@ -26,7 +26,6 @@ _NUMBER = re.compile(r"\d[\d ./-]*")
 _NAMING_KEYS = ("name", "key", "field", "label", "type", "slot", "question")
 _CARD_DETAILS = {"exp", "expiry", "expires", "expiration", "expiry date", "expiration date"}
 _ABOUT_A_SECRET = {"status", "type", "id", "verified", "valid", "attempts", "length"}
-_OF_WORDS = (Kind.PASSWORD, Kind.VERIFICATION, Kind.HEALTH)
 
 
 class _Place(NamedTuple):
@@ -187,7 +186,7 @@ class _Reader:
         is_identity = kind is Kind.VERIFICATION and keys.is_proof(place.tool, place.key)
         is_identity = is_identity and keys.secret_kind(place.key, self._rules) is None
         known = self._findings.identity if is_identity else self._findings.secrets
-        if kind in _OF_WORDS:
+        if kind in OF_WORDS:
             if not (place.key.endswith(("year", "month", "day")) and text.isalnum()):
                 known.add_words(text, kind)
         elif kind is not Kind.EXPIRY:

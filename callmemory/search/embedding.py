@@ -12,6 +12,7 @@ from tokenizers import Encoding, Tokenizer
 
 from callmemory.background import note_progress
 from callmemory.errors import SetupError
+from callmemory.language.inference import DamagedModelError, open_model
 from callmemory.memories.memory import Statement
 from callmemory.search.keywords import latest_quote
 from callmemory.search.port import Vector
@@ -149,23 +150,9 @@ def _from_hub(repository: str, choices: Sequence[str]) -> Path | None:
 
 
 def _open_session(weights: Path) -> "InferenceSession":
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library is imported
-    import onnxruntime
-    from onnxruntime.capi.onnxruntime_pybind11_state import (
-        Fail,
-        InvalidArgument,
-        InvalidGraph,
-        InvalidProtobuf,
-    )
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # Texts are short and requests are many, so each runs on its caller's thread, with no pool.
-    options.intra_op_num_threads = 1
-    options.inter_op_num_threads = 1
     try:
-        return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    except (Fail, InvalidArgument, InvalidGraph, InvalidProtobuf):
+        return open_model(weights)
+    except DamagedModelError:
         raise SetupError(
             "embedding_model_damaged", f"{weights} is damaged. Delete it, and fetch it again."
         ) from None

@@ -27,11 +27,3 @@ async def test_a_table_that_was_cancelled_is_not_told_as_booked(quick_api):
     found = await quick_api.recall("ana", "booked a table")
     assert [memory["status"] for memory in found["memories"]] == ["closed"]
     assert not any("Booked" in summary["text"] for summary in found["summaries"])
-
-
-async def test_a_surname_that_a_tool_changed_is_the_one_in_the_greeting(quick_api):
-    await quick_api.call("ana", "My name is Anna Berg.")
-    renamed = tool("update_profile", {"last_name": "Lind"}, {"status": "updated"})
-    await quick_api.call("ana", "Can you update my details?", renamed, agent("Done."))
-    assert (await quick_api.get("/v1/users/ana/profile"))["fields"] == {"name": "Anna Lind"}
-    assert "Berg" not in await greeting(quick_api)

@@ -204,14 +204,3 @@ def test_a_promise_does_not_take_in_the_need_that_it_was_made_to_fit():
     promise = fact("A manager will call after two", "update", ["nights"], kind=Kind.COMMITMENT)
     assert account.call(promise) == ["add"]
     assert account["nights"].kind is Kind.CONSTRAINT
-
-
-def test_a_move_that_is_put_off_starts_on_its_new_day():
-    account, home = Account(), {"field": "address", "value": "4 Oak Road"}
-    account.call(fact("Address after the move: 4 Oak Road", key="order:M-1", starts_at=NOW, **home))
-    booking = {"key": "order:M-1", "kind": Kind.COMMITMENT, "passes_at": NOW + timedelta(days=8)}
-    merged = "Address after the move: 4 Oak Road, a week later"
-    account.call(fact("Rescheduled order", "update", ["Oak"], wording=merged, **booking))
-    moved = account["Oak"]
-    assert (moved.starts_at, moved.passes_at) == (NOW + timedelta(days=7), None)
-    assert (moved.kind, moved.field) == (Kind.FACT, "address")

@@ -443,13 +443,3 @@ def test_a_standing_arrangement_is_not_a_promise_that_lapses(name):
 def test_a_summary_does_not_invent_what_a_tool_acted_on():
     summary = extracted("I'd like off peak membership.", tool("join", plan="Off-Peak")).summary
     assert summary.endswith("membership. Joined.")
-
-
-@pytest.mark.parametrize("said", ["im coeliac", "im dyspraxic", "im haemophiliac"])
-def test_a_need_that_opens_a_call_is_not_a_name(said):
-    assert only_fact(said).kind is Kind.CONSTRAINT
-
-
-def test_a_summary_does_not_say_that_a_refund_which_is_due_was_made():
-    refund = tool("refund", {"status": "pending", "due": "2026-03-17"}, amount=40)
-    assert "Arranged the refund." in extracted("I was charged twice.", refund).summary

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from callmemory.extraction.builtin.classifier import Classifier, Label
+from callmemory.extraction.builtin.classifier import Classifier
 from callmemory.extraction.speech import Utterance
 from callmemory.extraction.wording import topics
 from callmemory.language.calendar import MONTHS, WEEKDAYS
@@ -87,8 +87,6 @@ def introductions(
         is_a_relative = re.match(rf"(?i)\w+s {RELATION}\b", text[name_at : name_at + 60])
         if len(parts) < least or is_a_relative or not (is_expected or opens_call):
             continue
-        if not (plainly or parts[1:]) and classifier.label(cue[0] + parts[0]) is Label.CONSTRAINT:
-            continue  # "I'm dyspraxic"
         if parts[1:] and re.search(rf"(?i)\b{re.escape(parts[-1])}(?<=s) {RELATION}\b", text):
             parts.pop()  # "amira haddad yusufs mum"
         end = text.index(parts[-1], name_at + len(" ".join(parts[:-1]))) + len(parts[-1])

@@ -72,8 +72,10 @@ def _promise(words: str, clause: Clause, call: CallReading) -> Promise:
     answer = reply.text if reply else ""
     condition = _CONDITION.match(answer)
     terms = with_apostrophes(tidy(condition["terms"])) if condition else ""
-    is_plain = call.classifier.accepts(answer) and not names_other_terms(answer, clause.text)
-    accepted = bool(reply and (is_plain or terms)) and not _CHANGES_IT.search(answer)
+    is_plain = (
+        reply and not names_other_terms(answer, clause.text) and call.classifier.accepts(answer)
+    )
+    accepted = bool(is_plain or terms) and not _CHANGES_IT.search(answer)
     text = written_up(text, call.today)
     fact = Fact(
         text=f'{text} (I said: "{terms}")' if accepted and terms else text,

@@ -82,10 +82,9 @@ def _deeds(call: CallReading, facts: Sequence[Fact], *, in_full_only: bool) -> l
         note = notes.get(deed.position)
         if deed.tool.name not in succeeded and deed.subject:
             told.append(f"An attempt to {deed.verb or 'complete'} the {deed.subject} failed")
-        elif note and note.status is Status.OPEN and not (is_problem(note) or in_full_only):
-            done = capitalised(past_tense("arrange" if note.due_at else deed.verb or "arrange"))
-            what = deed.subject or (note.due_at and deed.verb)  # A refund that is due is not done.
-            told.append(f"{done} the {what}" if what else done)
+        elif note and note.status is Status.OPEN and not is_problem(note) and not in_full_only:
+            done = capitalised(past_tense(deed.verb or "arrange"))
+            told.append(f"{done} the {deed.subject}" if deed.subject else done)
     return [text for text in dict.fromkeys(told) if len(text) <= _LONGEST_QUOTE][:_MOST_DEEDS]
 
 

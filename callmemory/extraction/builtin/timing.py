@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from callmemory.language import dates
-from callmemory.language.calendar import Reading, period, shifted
+from callmemory.language.calendar import MONTHS, Reading, period, shifted
 from callmemory.language.numbers import numerals
 from callmemory.language.patterns import pattern
 
@@ -19,6 +19,7 @@ _BEGINS = pattern(r"""\b(?:(?:mov|relocat|retir|switch|chang)(?:e|es|ing)|start(
     begin(?:s|ning)?|as (?:of|from)|onwards?)\b""")
 _BRIEFLY = pattern(r"\b(?:right now|just now|for now|this once)\b")
 _BOUNDED = pattern(r"\b(?:until|till|through|for (?:the next )?\w+ (?:day|week|month)s?)\b")
+_UP_TO_A_MONTH = pattern(rf"\b(?:until|till|by|to|through|for)(?= (?:{'|'.join(MONTHS)})\b(?! \d))")
 _SPAN = pattern(r"""\b(?:for|within|in) (?:the next |another |about |up to )?(?P<count>[\w-]+)
     (?: (?:to|or) (?P<most>\w+))? (?P<working>working |business )?
     (?P<unit>hour|day|week|fortnight|month)s?\b""")
@@ -75,7 +76,7 @@ def moment(value: str) -> datetime | None:
 
 def _days_ahead(text: str, today: date) -> list[Reading]:
     found = []
-    for mention in dates.mentions(text, today, months_and_years=True):
+    for mention in dates.mentions(_UP_TO_A_MONTH.sub("in", text), today, months_and_years=True):
         reading = mention.reading
         is_month = reading.lacks_year and reading.first != reading.last
         if is_month and reading.last < today and not _HAS_HAPPENED.search(text):

@@ -1,0 +1,1 @@
+"""Trains the tagger that gives redaction its second opinion."""
