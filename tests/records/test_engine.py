@@ -44,7 +44,10 @@ async def postgres_url(postgres_server):
     return await postgres_server.create_database()
 
 
-@pytest.fixture(params=["sqlite_url", "postgres_url"], ids=["embedded", "production"])
+@pytest.fixture(
+    params=["sqlite_url", pytest.param("postgres_url", marks=pytest.mark.servers)],
+    ids=["embedded", "production"],
+)
 def url(request):
     return request.getfixturevalue(request.param)
 
