@@ -26,6 +26,8 @@ _SHORT_KEY = phrases("short_thing")
 _OTHER_REFERENCE_KEY = re.compile(
     rf"\b(?:ids?|ref|{any_of('cue_thing')}|{any_of('cue_reference')})\b"
 )
+_ALLERGY = re.compile(r"\b(?:allerg|intoleranc)")
+_ALLERGEN_KEY = re.compile(r"substance|agent|drug|medicine|medication|name|to|value")
 _KEYPAD_KEY = re.compile(r"\b(?:dtmf|keypad|key ?press(?:es)?|digits?|inputs?|keys|tones)\b")
 _NAMELESS_KEY = re.compile(
     r"(?:(?:new|old|current|user|caller|repeated|entered) )?"
@@ -53,6 +55,11 @@ def is_proof(tool: str, key: str) -> bool:
     return bool(is_check and _PROOF_KEY.search(key))
 
 
+def is_allergen(owner: str, key: str) -> bool:
+    """Whether this key of that tool or field holds what someone is allergic to."""
+    return bool(_ALLERGY.search(owner) and _ALLERGEN_KEY.fullmatch(key))
+
+
 def is_of_keypad(key: str) -> bool:
     return _KEYPAD_KEY.search(key) is not None
 
@@ -72,4 +79,4 @@ def label_for(key: str) -> str:
         return "phone number: " if _SHORT_KEY.search(key) else "order number: "
     if key.endswith(("card", "bank account", "routing")):
         return f"{key}: "
-    return ""
+    return "allergic to " if _ALLERGY.search(key) else ""

@@ -117,6 +117,8 @@ class _Reader:
 
     def _read_object(self, fields: Mapping[str, JsonValue], place: _Place) -> Pending:
         names = {key: keys.words_of(key) for key in fields}
+        owner = place.key or place.tool
+        names |= {key: "allergen" for key, name in names.items() if keys.is_allergen(owner, name)}
         kinds = {key: self._kind_of(name, place) for key, name in names.items()}
         if "value" in fields:  # {"name": "pin", "value": "4821"}
             named = (keys.words_of(str(fields[key])) for key in _NAMING_KEYS if key in fields)

@@ -7,6 +7,7 @@ from callmemory.language.numbers import ORDINALS
 from callmemory.language.patterns import vocabulary
 from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.dates import MONTH_NUMBERS, calendar_dates
+from callmemory.redaction.health import is_a_need
 from callmemory.redaction.languages import words as words_of
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule, Span
@@ -84,8 +85,10 @@ class Secrets:
             phrase = ""
             for word in words[at : at + _LONGEST_PHRASE]:
                 phrase += word[0]
-                if phrase in self._phrases:
-                    yield Span(first.start(), word.end(), self._phrases[phrase], Rule.REPEAT)
+                if (kind := self._phrases.get(phrase)) is None:
+                    continue
+                if not (kind is Kind.HEALTH and is_a_need(line.folded, first.start(), word.end())):
+                    yield Span(first.start(), word.end(), kind, Rule.REPEAT)
 
 
 def _fragments(symbols: str) -> Iterator[str]:

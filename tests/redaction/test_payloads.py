@@ -125,3 +125,26 @@ def test_a_tool_turn_does_not_split_a_number():
 def test_text_that_only_looks_like_json_is_read_as_text():
     text = "[" * 5000 + "\ud800 4111111111111111"
     assert redact_json(text).endswith(" [CARD]")
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("add_allergy", {"substance": "penicillin"}),
+        ("recordAllergy", {"medication": "penicillin"}),
+        ("update_patient", {"allergies": ["penicillin", "codeine"]}),
+        ("update_patient", {"allergies": [{"drug": "penicillin"}]}),
+    ],
+)
+def test_an_allergy_to_a_medicine_stays(name, arguments):
+    call = [*speech("C: I'm allergic to penicillin."), tool(arguments, name=name)]
+    assert list(redact_turns(call)) == call
+
+
+def test_an_allergy_stays_though_its_medicine_goes_elsewhere():
+    said = speech("C: I'm allergic to penicillin.")
+    call = [*said, tool({"medication": "penicillin", "allergy_note": "she has asthma"})]
+    assert list(redact_turns(call)) == [
+        *said,
+        tool({"medication": "[HEALTH]", "allergy_note": "she has [HEALTH]"}),
+    ]
