@@ -7,10 +7,10 @@ from typing import NamedTuple
 from callmemory.language.sentences import sentence_ends, sentence_spans
 from callmemory.redaction import questions
 from callmemory.redaction.dates import DATE
-from callmemory.redaction.health import SERVICE_NEED
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule
+from callmemory.redaction.needs import SERVICE_NEED
 from callmemory.redaction.passwords import OF_A_PASSWORD, find_passwords, speaks_of_signing_in
 from callmemory.redaction.questions import Item
 from callmemory.redaction.scanning import find_runs

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from callmemory.calls.conversation import Speech, Turn
 from callmemory.redaction.lines import Line, with_languages
 from callmemory.redaction.markers import Rule
+from callmemory.redaction.needs import with_allergy_answers
 from callmemory.redaction.passage import Findings, Passage
 from callmemory.redaction.payloads import entries, read_payload
 
@@ -23,7 +24,8 @@ def redact_call(
 ) -> tuple[tuple[Turn, ...], list[Removal]]:
     said = list(_lines(turns, findings.rules.markers))
     line_of = {position: index for index, (position, _) in enumerate(said)}
-    speech = Passage(with_languages([line for _, line in said]), findings, is_speech=True)
+    lines = with_allergy_answers(with_languages([line for _, line in said]))
+    speech = Passage(lines, findings, is_speech=True)
     payloads = {
         position: (
             read_payload(turn.arguments, findings, tool=turn.name),

@@ -8,9 +8,8 @@ from callmemory.redaction.dates import NUMERAL
 from callmemory.redaction.languages import any_of, phrases, words
 from callmemory.redaction.lines import Finding, Line
 from callmemory.redaction.markers import Rule, Span, marker
+from callmemory.redaction.needs import SERVICE_NEED, is_a_need
 from callmemory.tenants.redaction import Kind
-
-SERVICE_NEED = phrases("service_need")
 
 _WORD = re.compile(r"[a-z]+(?:'s)?")
 _TERMS, _LOOKALIKES, _COMMON = words("health"), words("not_health"), words("common")
@@ -43,8 +42,6 @@ _HAD = re.compile(
 _BEFORE_A_TERM = re.compile(rf"\b{any_of('before_a_health_term')} $")
 _BARE_DOSE = re.compile(rf",? {_AMOUNT}(?<=\d)(?:\b(?! ?[a-z])| (?={any_of('how_often')}\b))")
 _REST_OF_TERM = re.compile(rf"(?:{any_of('after_a_health_term')}\b){{1,3}}")
-_BEFORE_NO_HEALTH = re.compile(rf"\b{any_of('before_no_health')} $")
-_AFTER_NO_HEALTH = re.compile(rf"[- ]{any_of('after_no_health')}")
 _TURNS_TO_A_DOSE = 3
 
 
@@ -52,7 +49,7 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
     last_mention = -_TURNS_TO_A_DOSE - 1
     for index, line in enumerate(lines):
         said = line.folded
-        spans = [span for span in _mentions(line) if not is_a_need(said, *span)]
+        spans = [span for span in _mentions(line) if not is_a_need(line, *span)]
         if spans or marker(Kind.HEALTH) in line.text:
             last_mention = index
         of_health = index - last_mention <= _TURNS_TO_A_DOSE
@@ -66,14 +63,6 @@ def find_health(lines: Sequence[Line]) -> Iterator[Finding]:
             dose = _BARE_DOSE.match(said, end)
             end = dose.start() + len(dose[0].rstrip()) if dose else end
             yield Finding(index, Span(start, end, Kind.HEALTH, Rule.HEALTH))
-
-
-def is_a_need(said: str, start: int, end: int) -> bool:
-    return bool(
-        _BEFORE_NO_HEALTH.search(said, max(start - 80, 0), start)
-        or _AFTER_NO_HEALTH.match(said, end)
-        or SERVICE_NEED.search(said, start, end)
-    )
 
 
 def _mentions(line: Line) -> Iterator[tuple[int, int]]:

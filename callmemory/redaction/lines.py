@@ -40,6 +40,8 @@ class Line(NamedTuple):
     """Besides English, which is always read."""
     is_a_field: bool = False
     """It begins with words that stand for its key in a payload."""
+    lists_allergies: bool = False
+    """It follows the agent's question for them."""
 
     @classmethod
     def of(cls, text: str, markers: re.Pattern[str] = MARKER) -> "Line":

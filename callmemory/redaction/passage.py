@@ -19,8 +19,9 @@ from callmemory.redaction.repeats import Secrets
 from callmemory.redaction.rules import Rules
 from callmemory.redaction.runs import Piece, Run, group_lengths
 from callmemory.redaction.statements import find_tenants_words
+from callmemory.redaction.tagging.adding import tagged
+from callmemory.redaction.tagging.clearing import upheld
 from callmemory.redaction.tagging.opinion import Opinion
-from callmemory.redaction.tagging.weighing import tagged, upheld
 from callmemory.redaction.unexplained import find_unexplained
 from callmemory.tenants.redaction import Kind
 
@@ -51,7 +52,7 @@ class Passage:
         self._is_speech = is_speech
         self._spans: defaultdict[int, list[Span]] = defaultdict(list)
         self._spared: list[Finding] = []
-        """The numbers of the kinds that the tenant keeps."""
+        """The numbers and answers of the kinds that the tenant keeps."""
         # The tagger has learned from speech alone.
         self._opinion = Opinion(lines if is_speech else ())
         self._numbers = [
@@ -160,9 +161,11 @@ class Passage:
         found = list(find_tenants_words(self._lines, findings.rules))
         tenants = {(index, span.start, span.end) for index, span in found}
         for index, start, end, item, rule, lead_in in find_answers(self._lines):
-            if item.kind in kept or (index, start, end) in tenants:
+            if (index, start, end) in tenants:
                 continue
-            if (end := self._opinion.end_of_answer(index, start, end)) > start:
+            if item.kind in kept:
+                self._spared.append(Finding(index, Span(start, end, item.kind, rule)))
+            elif (end := self._opinion.end_of_answer(index, start, end)) > start:
                 self._spans[index].append(Span(start - lead_in, end, item.kind, rule))
                 known = findings.identity if item.is_everyday else findings.secrets
                 known.add_words(self._lines[index].text[start:end], item.kind)

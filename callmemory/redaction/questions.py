@@ -9,6 +9,7 @@ from callmemory.language.sentences import sentence_spans
 from callmemory.redaction.folding import BLANK
 from callmemory.redaction.languages import any_of, phrases
 from callmemory.redaction.lines import Line
+from callmemory.redaction.needs import asks_only_for_allergies
 from callmemory.tenants.redaction import Kind
 
 
@@ -114,6 +115,8 @@ def _asked_for(line: Line) -> Item | None:
         item = next((item for item, pattern in _ITEMS.items() if pattern.search(sentence)), None)
         if item is Item.PASSWORD and _ABOUT_A_PASSWORD.search(sentence):
             item = item if _WANTS_A_PASSWORD.search(sentence) else None
+        if item is Item.HEALTH and asks_only_for_allergies(sentence.rstrip()):
+            item = None
         is_request = _REQUEST.search(sentence) or _AGAIN.search(line.folded, end, end + 200)
         offer = OFFER_OF_HELP.search(sentence)
         if offer and not _ANY_ITEM.search(sentence, offer.end()):

@@ -7,10 +7,10 @@ from callmemory.language.numbers import ORDINALS
 from callmemory.language.patterns import vocabulary
 from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.dates import MONTH_NUMBERS, calendar_dates
-from callmemory.redaction.health import is_a_need
 from callmemory.redaction.languages import words as words_of
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule, Span
+from callmemory.redaction.needs import is_a_need
 from callmemory.redaction.number_words import LETTERS, NUMBER_WORDS
 from callmemory.redaction.scanning import find_runs
 from callmemory.tenants.redaction import Kind
@@ -87,7 +87,7 @@ class Secrets:
                 phrase += word[0]
                 if (kind := self._phrases.get(phrase)) is None:
                     continue
-                if not (kind is Kind.HEALTH and is_a_need(line.folded, first.start(), word.end())):
+                if not (kind is Kind.HEALTH and is_a_need(line, first.start(), word.end())):
                     yield Span(first.start(), word.end(), kind, Rule.REPEAT)
 
 

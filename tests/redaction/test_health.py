@@ -49,3 +49,25 @@ def test_service_needs_and_appointments_stay(script):
 def test_a_tenant_may_keep_health_details_but_not_other_secrets():
     check("A: Any medications? / C: Insulin. My PIN is {4821|PIN}.", keep_health_details=True)
     assert redact_text("Has asthma.", Policy(keep_health_details=True)) == "Has asthma."
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "A: Any allergies? / C: Penicillin.",
+        "A: Thanks. Are you allergic to any medicines? / C: Yes, amoxicillin and ibuprofen.",
+        "A: Any food or drug allergies? / C: Just codeine.",
+        "A: Des allergies ? / C: La pénicilline.",
+        "A: Haben Sie Allergien? / C: Ja, gegen Penicillin.",
+        "A: ¿Alguna alergia? / C: Al ibuprofeno.",
+        "A: Alguma alergia? / C: Amendoim e dipirona.",
+        "C: Je suis allergique à l'ibuprofène.",
+        "C: Soy alérgica a la penicilina y al ibuprofeno.",
+        "A: Any allergies? / C: No, but I have {asthma|HEALTH}.",
+        "A: Any allergies? / C: Penicillin. I take {warfarin|HEALTH}.",
+        "A: Any allergies or conditions? / C: {Asthma|HEALTH}.",
+        "A: Any conditions or allergies? / C: {Diabetes|HEALTH}.",
+    ],
+)
+def test_what_an_allergy_is_to_stays_and_nothing_else(script):
+    check(script)

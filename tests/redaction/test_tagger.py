@@ -18,6 +18,7 @@ UNNAMED = [
     ("My digits for the hole in the wall are {}.", "5520", "PIN"),
     ("I unlock my phone with {}.", "290514", "PIN"),
     ("I get into my account with {}.", "velvet otter", "PASSWORD"),
+    ("To unlock the phone you swipe up and do {}.", "258013", "PIN"),
     ("She has {}.", "myasthenia", "HEALTH"),
     ("Ich habe einen {}.", "Ermüdungsbruch", "HEALTH"),
     ("Para abrir el trastero pon {}.", "7730", "PIN"),
@@ -48,6 +49,7 @@ def test_what_it_finds_goes_from_a_payload_too():
 def test_it_leaves_a_kind_that_the_tenant_keeps():
     check("C: I unlock my phone with 290514.", redaction={"keep": ["PIN"]})
     check("C: She has myasthenia.", keep_health_details=True)
+    check("A: What's the memorable word? / C: Tangerine", redaction={"keep": ["VERIFICATION"]})
 
 
 @pytest.mark.parametrize(
