@@ -316,3 +316,34 @@ def test_one_occasion_leaves_a_standing_fact_alone(known, said):
 )
 def test_a_change_needs_no_capitals_or_commas(known, said):
     assert judge([said], [known])[0].action in {Action.REPLACE, Action.RETIRE}
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I'm vegetarian", "I'm eating meat again"),
+        ("Works at Barclays", "My new employer is Lloyds"),
+        ("I have a van", "I sold the van this week"),
+        ("I go to the gym", "I've also cancelled the gym"),
+        ("Has a terrier, Pip", "Pip's no longer with us"),
+        ("I pay by cheque", "I think I'll pay by direct debit from now on"),
+    ],
+)
+def test_a_lasting_change_ends_a_fact_however_casually_it_is_told(known, said):
+    assert judge([said], [known])[0].action in {Action.REPLACE, Action.RETIRE}
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I can never do mornings, I'm at work", "I can't drive at night"),
+        ("Strong, two sugars", "Anything heavy needs two people"),
+        ("Mornings generally work better for me", "Evening classes tend to work best for me"),
+        ("I can't drive at night", "Doesn't drive"),
+        ("Never Fridays", "Fridays are usually best"),
+        ("Fridays are usually best", "I can't do Friday"),
+        ("Wears latex gloves", "I should probably mention that latex gives me a rash"),
+    ],
+)
+def test_news_is_not_lost_to_a_memory_that_is_a_little_like_it(known, said):
+    assert judge([said], [known])[0].action not in {Action.CONFIRM, Action.DISCARD}

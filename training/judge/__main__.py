@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -20,11 +19,11 @@ from callmemory.extraction.builtin.judge.reading import Reading
 from callmemory.extraction.port import Action
 from callmemory.search.embedding import Embedder
 from training.judge.network import Network, Side
-from training.judge.pairs import Embed, Pair, lessons, read_pairs, unrelated
+from training.judge.pairs import UNSEEN, Embed, Pair, lessons, read_pairs, unrelated
 
-_NETWORKS, _EPOCHS, _BATCH = 5, 10, 64
+_NETWORKS, _EPOCHS, _BATCH = 4, 8, 64
 _LEARNING_RATE, _WEIGHT_DECAY, _SMOOTHING = 3e-3, 0.1, 0.02
-_COMMON_WORDS = 1200
+_COMMON_WORDS = 1800
 
 
 class Example(NamedTuple):
@@ -107,26 +106,18 @@ def report(name: str, pairs: Sequence[Pair], comparer: Comparer) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("training.judge", description="Retrain the built-in judge.")
-    parser.add_argument(
-        "--validate", metavar="WRITER", help="only report on these pairs, trained on the others"
-    )
+    parser.add_argument("--report", action="store_true", help="only report on the present weights")
     parser.add_argument("--networks", type=int, default=_NETWORKS, help="how many to average")
     options = parser.parse_args()
     torch.set_num_threads(1)  # The layers are too small to gain from more.
-    embedder, pairs = Embedder.load(), read_pairs()
+    embedder = Embedder.load()
     embed = cache(lambda text: Embedded.of(Reading(text), embedder))
-    if not options.validate:
+    if not options.report:
+        pairs = read_pairs()
         train(pairs, embed, options.networks, WEIGHTS)
         print(f"Wrote {WEIGHTS}, {WEIGHTS.stat().st_size // 1000} kB, from {len(pairs):,} pairs.")
-        return
-    unseen = [pair for pair in pairs if pair.writer == options.validate]
-    if not unseen:
-        parser.error(f"the writers are {', '.join(sorted({pair.writer for pair in pairs}))}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, WEIGHTS.name)
-        train([p for p in pairs if p.writer != options.validate], embed, options.networks, path)
-        comparer = Comparer(embedder, served.Network(path))
-    report("Their pairs", unseen, comparer)
+    unseen, comparer = read_pairs(UNSEEN), Comparer(embedder, served.Network(WEIGHTS))
+    report("Unseen pairs", unseen, comparer)
     report("Unrelated pairs", list(unrelated(unseen, embed, len(unseen))), comparer)
 
 

@@ -16,13 +16,16 @@ from training.examples import read_rows
 Embed = Callable[[str], Embedded]
 
 _PAIRS = Path(__file__).with_name("pairs.tsv")
+UNSEEN = _PAIRS.with_name("unseen.tsv")
+"""Never trained on, so that the judge's thresholds can be chosen on them."""
 _PARTIAL = "partial"
 """The label of a statement that repeats only some of the known one."""
-_TIMES = {"tests": 12}
+_TIMES = {"tests": 20}
 """How often a writer's pairs are shown. Once, unless given here."""
 _SPOKEN = {"fact", "preference", "constraint", "issue", "resolved", "plan", "promise"}
 _ANOTHER_SUBJECT = 0.35
 _DRAWN = 12
+_MEMORIES, _ANOTHER_FACT = 40, 0.55
 _THING = re.compile(r"(?i)\b(?:an?|the|my|our) (?-i:([a-z]{3,}))\b")
 _AKIN, _SYNONYMOUS = 0.4, 0.6
 
@@ -38,8 +41,8 @@ class Pair(NamedTuple):
         return Action.CONFIRM if self.label == _PARTIAL else Action(self.label)
 
 
-def read_pairs() -> list[Pair]:
-    with _PAIRS.open(encoding="utf-8", newline="") as file:
+def read_pairs(path: Path = _PAIRS) -> list[Pair]:
+    with path.open(encoding="utf-8", newline="") as file:
         return [Pair(**row) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
 
 
@@ -50,13 +53,14 @@ def lessons(pairs: Sequence[Pair], embed: Embed) -> list[Pair]:
         *_reversed(pairs),
         *_of_other_things(pairs, embed),
         *unrelated(pairs, embed, len(pairs) // 2),
+        *_new_facts(pairs, embed, len(pairs) // 8),
     ]
 
 
 def unrelated(pairs: Sequence[Pair], embed: Embed, count: int) -> Iterator[Pair]:
     """Most that a statement meets is on another subject. Each meets the nearest of a few such."""
     chance = random.Random(0)
-    clauses = [row.clause for row in read_rows() if row.label in _SPOKEN]
+    clauses = _clauses()
     notes = sorted({pair.known for pair in read_pairs() if ": " in pair.known})
     known = [pair.known for pair in pairs]
 
@@ -69,6 +73,23 @@ def unrelated(pairs: Sequence[Pair], embed: Embed, count: int) -> Iterator[Pair]
         if others := [text for text in drawn if likeness(text, pair.known) < _ANOTHER_SUBJECT]:
             nearest = max(others, key=lambda text: likeness(text, pair.incoming))
             yield Pair(pair.writer, Action.ADD, nearest, pair.incoming)
+
+
+def _new_facts(pairs: Sequence[Pair], embed: Embed, count: int) -> Iterator[Pair]:
+    """Among a caller's many memories, one is often a little like a new fact by chance."""
+    chance = random.Random(0)
+    clauses = _clauses()
+    facts = [*clauses, *sorted({pair.known for pair in pairs})]
+    for incoming in chance.choices(clauses, k=count):
+        drawn = chance.sample(facts, _MEMORIES)
+        likeness = {text: float(embed(text).gist @ embed(incoming).gist) for text in drawn}
+        nearest = max(drawn, key=likeness.__getitem__)
+        if likeness[nearest] < _ANOTHER_FACT:
+            yield Pair("clauses", Action.ADD, nearest, incoming)
+
+
+def _clauses() -> list[str]:
+    return [row.clause for row in read_rows() if row.label in _SPOKEN]
 
 
 def _reversed(pairs: Sequence[Pair]) -> Iterator[Pair]:

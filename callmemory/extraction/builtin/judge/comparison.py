@@ -12,19 +12,25 @@ import numpy as np
 
 from callmemory.extraction.builtin.judge.network import Embedded, Network
 from callmemory.extraction.builtin.judge.reading import Reading
-from callmemory.extraction.builtin.judge.vocabulary import BROADER, key_of
+from callmemory.extraction.builtin.judge.vocabulary import BROADER, key_of, keys
 from callmemory.extraction.port import Action, Verdict
 from callmemory.extraction.wording import NEGATION, capitalised, is_english
 from callmemory.search.embedding import Embedder
 
 _MOST_WORDS = 48
-_FAINTLY_RELATED, _RELATED, _OF_A_KIND = 0.12, 0.25, 0.35
+_FAINTLY_RELATED, _RELATED, _OF_A_KIND, _AKIN, _ALIKE = 0.12, 0.25, 0.35, 0.6, 0.75
 # The odds that are needed, by how alike the two statements are. A new one meets many that are
 # on other subjects, so the less alike they are, the surer the network must be.
-_TO_END = {_RELATED: 1, _OF_A_KIND: 0.98, 0.45: 0.97, 0.6: 0.95, 0.75: 0.85}
+_TO_END = {_RELATED: 1, _OF_A_KIND: 0.97, 0.45: 0.94, 0.52: 0.85, _AKIN: 0.8}
+_TO_END_UNNAMED = {_OF_A_KIND: 1, 0.45: 0.975, 0.52: 0.93}
+"""With no word in common, "we've given that up" fits many a memory."""
 _TO_AGREE = {0.35: 1, 0.45: 0.95, 0.6: 0.7, 0.75: 0.55}
 _TO_DISCARD = {_RELATED: 0.9, 0.45: 0.6}
 _TO_DOUBT = 0.5
+_TO_STAND_FOR = {0.45: 0.7, 0.55: 0.6, _AKIN: 0.33, _ALIKE: 0.25}
+"""How near two words must be for one to repeat the other, by how alike their statements are."""
+_CHANGES = keys("change")
+"""It is no news in "I haven't changed, I'm on Silver"."""
 _TWO_THINGS = re.compile(r"(.*?\b)((?:an?|two|three) [^,]+?) and ((?:an?|two|three) [^,]+)")
 
 
@@ -65,6 +71,8 @@ class Comparer:
         if likeness < (_FAINTLY_RELATED if new.is_hedged else _RELATED):
             return None
         found = _finding(new, old, self._network.odds(held, said), likeness)
+        if found == REPEATED and _may_be_news(said, held, likeness):
+            return None
         if found in (ENDED, CHANGED, DOUBTED) and (listed := _TWO_THINGS.fullmatch(known)):
             return self._part_ended(incoming, [listed[1] + thing for thing in listed.groups()[1:]])
         return found
@@ -91,21 +99,34 @@ def _is_of_another(new: Reading, old: Reading) -> bool:
     return is_of_a_possession or is_of_a_relative or is_of_the_caller
 
 
+def _may_be_news(said: Embedded, held: Embedded, likeness: float) -> bool:
+    """A repeat is not stored, so the known statement must account for each of its words."""
+    new, old = said.reading, held.reading
+    # A part of a denial says more than the whole: "I can't drive", after "I can't drive at night".
+    if (new.is_denial or old.is_denial) and likeness < (_AKIN if new.is_denial else _ALIKE):
+        return True
+    unmatched = said.vectors[[key in new.keys - old.implied - _CHANGES for key in said.keys]]
+    nearest = (unmatched @ held.vectors.T).max(axis=1)
+    return not new.keys or bool((nearest < _needed(_TO_STAND_FOR, likeness)).any())
+
+
+def _needed(bar: Mapping[float, float], likeness: float) -> float:
+    return float(np.interp(likeness, list(bar), list(bar.values())))
+
+
 def _finding(
     new: Reading, old: Reading, odds: Mapping[Action, float], likeness: float
 ) -> Finding | None:
-    def needed(bar: Mapping[float, float]) -> float:
-        return float(np.interp(likeness, list(bar), list(bar.values())))
-
     ends = odds[Action.REPLACE] + odds[Action.RETIRE]
     if new.is_hedged and not old.is_hedged:
-        if ends + odds[Action.DISCARD] > needed(_TO_DISCARD):
+        if ends + odds[Action.DISCARD] > _needed(_TO_DISCARD, likeness):
             return _VAGUE
     elif ends > _TO_DOUBT:
-        if ends < needed(_TO_END) or new.is_aside:
+        bar = _TO_END if (new.implied - new.figures) & old.implied else _TO_END_UNNAMED
+        if ends < _needed(bar, likeness) or new.is_aside:
             return DOUBTED
         return _change(new, old) if odds[Action.REPLACE] > odds[Action.RETIRE] else ENDED
-    if odds[Action.CONFIRM] + odds[Action.UPDATE] < needed(_TO_AGREE):
+    if odds[Action.CONFIRM] + odds[Action.UPDATE] < _needed(_TO_AGREE, likeness):
         return None
     added, lost = new.marks - old.implied, old.marks - new.implied
     if odds[Action.CONFIRM] > odds[Action.UPDATE] and not added:

@@ -49,6 +49,7 @@ _KINDS_OF = {
     "married": keys("wife husband spouse"),
     "vegetarian": keys("vegan"),
     "nut": keys("peanut cashew walnut almond hazelnut"),
+    "daytime": keys("morning afternoon evening"),
     "weekend": keys("saturday sunday"),
 }
 BROADER = {kind: key_of(broad) for broad, kinds in _KINDS_OF.items() for kind in kinds}
