@@ -13,7 +13,6 @@ from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import marker
 from callmemory.redaction.rules import Rules
 from callmemory.redaction.runs import Run
-from callmemory.redaction.scanning import find_runs
 from callmemory.redaction.surroundings import (
     CLAUSE_BREAK,
     MONTH_AND_YEAR,
@@ -48,12 +47,15 @@ _NEW_QUESTION, _REQUEST = phrases("new_question"), phrases("request")
 _OTHER_EXPIRING, _NUMBER = phrases("other_expiring"), phrases("number")
 
 
-def find_dictations(lines: Sequence[Line], rules: Rules) -> list[Dictation]:
+def find_dictations(
+    lines: Sequence[Line], runs: Sequence[Sequence[Run]], rules: Rules
+) -> list[Dictation]:
+    """`runs` are those of each line."""
     if not lines:
         return []
     collector = _Collector(lines, rules)
-    for index, line in enumerate(lines):
-        collector.read(index, line)
+    for line, own in zip(lines, runs, strict=True):
+        collector.read(line, own)
     dictations = [dictation for dictation in collector.dictations if dictation.runs]
     spread = [dictation for dictation in dictations if len(dictation.runs) > 1]
     if spread and not any(map(suggests_a_card, lines)):
@@ -74,7 +76,7 @@ class _Collector:
         self._previous: Cue | Run | None = None
         """The last cue or run of the sentence being read."""
 
-    def read(self, index: int, line: Line) -> None:
+    def read(self, line: Line, runs: Sequence[Run]) -> None:
         self._line = line
         self._idle += 1
         if self._idle > _MOST_IDLE_TURNS:
@@ -82,7 +84,7 @@ class _Collector:
         cues = find_cues(line.folded, self._rules)
         cues = [cue for cue in cues if _is_meant(cue, line)]
         self._card_in_call |= any(cue.label in (Kind.CARD, Kind.SECURITY_CODE) for cue in cues)
-        events: list[Cue | Run] = [*cues, *_outside(cues, find_runs(line, index))]
+        events: list[Cue | Run] = [*cues, *_outside(cues, runs)]
         events.sort(key=lambda event: (event.start, isinstance(event, Run)), reverse=True)
         for start, end in sentence_spans(line.text):
             self._previous, has_cue = None, False

@@ -18,6 +18,7 @@ from callmemory.redaction.numbers import SecretNumber, find_secrets, locate
 from callmemory.redaction.repeats import Secrets
 from callmemory.redaction.rules import Rules
 from callmemory.redaction.runs import Piece, Run, group_lengths
+from callmemory.redaction.scanning import runs_by_line
 from callmemory.redaction.statements import find_tenants_words
 from callmemory.redaction.tagging.adding import tagged
 from callmemory.redaction.tagging.clearing import upheld
@@ -53,11 +54,12 @@ class Passage:
         self._spans: defaultdict[int, list[Span]] = defaultdict(list)
         self._spared: list[Finding] = []
         """The numbers and answers of the kinds that the tenant keeps."""
+        runs = runs_by_line(lines)
         # The tagger has learned from speech alone.
-        self._opinion = Opinion(lines if is_speech else ())
+        self._opinion = Opinion(lines, runs) if is_speech else Opinion((), ())
         self._numbers = [
             (dictation, find_secrets(dictation, lines))
-            for dictation in find_dictations(lines, findings.rules)
+            for dictation in find_dictations(lines, runs, findings.rules)
         ]
         self._find_words()
         for dictation, secrets in self._numbers:

@@ -1,7 +1,7 @@
 """Finds the runs of digits and spelled letters in one line, however they were said."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from callmemory.language.numbers import ORDINALS
 from callmemory.language.patterns import vocabulary
@@ -55,6 +55,10 @@ _AFTER_I = vocabulary("mean meant think said have had got heard am was need want
 
 def find_runs(line: Line, index: int) -> list[Run]:
     return [run for run in _Reader(line, index).runs() if run.pieces and _is_dictated(run, line)]
+
+
+def runs_by_line(lines: Sequence[Line]) -> list[list[Run]]:
+    return [find_runs(line, index) for index, line in enumerate(lines)]
 
 
 def _is_dictated(run: Run, line: Line) -> bool:

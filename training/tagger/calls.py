@@ -8,6 +8,7 @@ from typing import NamedTuple
 from callmemory.redaction import redact_text
 from callmemory.redaction.lines import Line, with_languages
 from callmemory.redaction.markers import MARKER
+from callmemory.redaction.scanning import runs_by_line
 from callmemory.redaction.tagging.tokens import Token, tokens_of
 from callmemory.tenants.redaction import Kind
 from training.examples import read_rows
@@ -65,7 +66,7 @@ def labelled(call: Call) -> Labelled:
         start, end = lines[token.line].plain.original_span(token.start, token.end)
         return next(filter(None, kinds[token.line][start:end]), None)
 
-    tokens = tokens_of(lines)
+    tokens = tokens_of(lines, runs_by_line(lines))
     return tokens, list(map(kind_of, tokens))
 
 

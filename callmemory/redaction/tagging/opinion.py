@@ -10,6 +10,7 @@ from callmemory.redaction.folding import BLANK
 from callmemory.redaction.languages import words
 from callmemory.redaction.lines import Line
 from callmemory.redaction.markers import Rule, Span
+from callmemory.redaction.runs import Run
 from callmemory.redaction.tagging.tagger import KINDS, tagger
 from callmemory.redaction.tagging.tokens import tokens_of
 
@@ -30,9 +31,9 @@ class Suspect(NamedTuple):
 class Opinion:
     """It clears and shortens nothing in a line that it was not given."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[Line], runs: Sequence[Sequence[Run]]) -> None:
         self._lines = lines
-        self._tokens = tokens_of(lines)
+        self._tokens = tokens_of(lines, runs)
         self._ends = [(token.line, token.end) for token in self._tokens]
         self._said = [lines[token.line].folded[token.start : token.end] for token in self._tokens]
         self._odds_by_kind = tagger().odds(self._tokens) if lines else []

@@ -9,7 +9,6 @@ from callmemory.redaction.cues import CUE
 from callmemory.redaction.folding import BLANK
 from callmemory.redaction.lines import Line
 from callmemory.redaction.runs import Piece, Run, group_lengths
-from callmemory.redaction.scanning import find_runs
 
 MOST_TRAITS = 12
 _WORD_OR_MARK = re.compile(r"\0+|[^\W\d]+|\d+|[^\w\s]")
@@ -29,13 +28,13 @@ class Token(NamedTuple):
     traits: list[str]
 
 
-def tokens_of(lines: Sequence[Line]) -> list[Token]:
-    """Each line opens with an empty token that says who speaks."""
+def tokens_of(lines: Sequence[Line], runs: Sequence[Sequence[Run]]) -> list[Token]:
+    """`runs` are those of each line. A line opens with an empty token that says who speaks."""
     tokens: list[Token] = []
     said_before: set[str] = set()
     for index, line in enumerate(lines):
         speaker = "agent" if line.by_agent else "caller"
-        own = list(_tokens_of_line(index, line, said_before))
+        own = list(_tokens_of_line(index, line, runs[index], said_before))
         cues = _cues_by_position(line)
         for token in own:
             token.traits.append(f"by:{speaker}")
@@ -50,9 +49,11 @@ def is_spelling(trait: str) -> bool:
     return trait.startswith(("=", "<", ">"))
 
 
-def _tokens_of_line(index: int, line: Line, said_before: set[str]) -> Iterator[Token]:
+def _tokens_of_line(
+    index: int, line: Line, runs: Sequence[Run], said_before: set[str]
+) -> Iterator[Token]:
     done = 0
-    for run in find_runs(line, index):
+    for run in runs:
         of_run = list(_traits_of_run(run, said_before))
         said_before.add(run.digits)
         for piece in run.pieces:
