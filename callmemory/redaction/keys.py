@@ -4,16 +4,16 @@ import re
 
 from callmemory.redaction.folding import fold
 from callmemory.redaction.languages import any_of, phrases
+from callmemory.redaction.markers import KINDS
 from callmemory.redaction.rules import Rules
 from callmemory.tenants.redaction import Kind
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 _LONGEST_NAME = 100
 
-_KINDS = [kind for kind in Kind if kind is not Kind.NUMBER]
 _SUFFIX = r"s?(?: (?:number|num|no|code|value|digits|entered|input|confirm|confirmation|\d))?$"
 _SECRET_KEY = re.compile(
-    r"\b(?:" + "|".join(f"(?P<{k}>{any_of(f'key_{k.lower()}')})" for k in _KINDS) + f"){_SUFFIX}"
+    r"\b(?:" + "|".join(f"(?P<{k}>{any_of(f'key_{k.lower()}')})" for k in KINDS) + f"){_SUFFIX}"
 )
 _ENDS_KEY = re.compile(_SUFFIX)
 _VERIFYING_TOOL = re.compile(r"\b(?:verify|authenticate|identity|verification|security)\b")

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from callmemory.tenants.redaction import Kind
 
+KINDS = tuple(kind for kind in Kind if kind is not Kind.NUMBER)
+"""Those that say what a secret is. The tagger's weights depend on their order."""
 OF_WORDS = (Kind.PASSWORD, Kind.VERIFICATION, Kind.HEALTH)
 """Every other kind is a number."""
 

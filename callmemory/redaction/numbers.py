@@ -10,7 +10,14 @@ from callmemory.redaction import formats
 from callmemory.redaction.dictation import Dictation
 from callmemory.redaction.lines import Finding, Line
 from callmemory.redaction.markers import Rule, Span
-from callmemory.redaction.runs import Form, Piece, Run, group_lengths
+from callmemory.redaction.runs import (
+    Form,
+    Piece,
+    Run,
+    count_symbols,
+    group_lengths,
+    position_of_run,
+)
 from callmemory.tenants.redaction import Kind
 
 _EXPIRY_AND_CODE = 10
@@ -47,7 +54,7 @@ def locate(secret: SecretNumber, runs: Sequence[Run]) -> Iterator[Finding]:
     if not secret.pieces:
         return
     first, last = secret.pieces[0], secret.pieces[-1]
-    at = bisect_left(runs, (first.line, first.end), key=lambda run: (run.line, run.end))
+    at = position_of_run(runs, first)
     lines = {piece.line for piece in secret.pieces}
     while at < len(runs) and runs[at].pieces[0] <= last:
         start, end = max(runs[at].pieces[0], first), min(runs[at].pieces[-1], last)
@@ -60,7 +67,7 @@ def _secrets_of_side(
     dictation: Dictation, runs: Sequence[Run], lines: Sequence[Line]
 ) -> Iterator[SecretNumber]:
     pieces = [piece for run in runs for piece in run.pieces]
-    if sum(len(piece.symbols) for piece in pieces) < 3:
+    if count_symbols(pieces) < 3:
         return
     by_shape = [
         *_ibans(pieces, checked=dictation.is_reference),

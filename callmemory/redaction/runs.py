@@ -1,5 +1,6 @@
 """A run of digits and spelled letters, and the pieces that it is made of."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -69,6 +70,15 @@ class Run:
         """The stretches whose pieces pass the test, and those between them."""
         stretches = groupby(self.pieces, test)
         return [(passes, Run(list(pieces), self.corrected)) for passes, pieces in stretches]
+
+
+def count_symbols(pieces: Sequence[Piece]) -> int:
+    return sum(len(piece.symbols) for piece in pieces)
+
+
+def position_of_run(runs: Sequence[Run], piece: Piece) -> int:
+    """Of the run that holds this piece. The runs are in the order in which they were said."""
+    return bisect_left(runs, (piece.line, piece.end), key=lambda run: (run.line, run.end))
 
 
 def group_lengths(pieces: Sequence[Piece]) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
 """When the tagger may keep a number that a rule would remove."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -11,10 +10,9 @@ from callmemory.redaction.markers import Rule
 from callmemory.redaction.number_context import is_content
 from callmemory.redaction.numbers import SecretNumber
 from callmemory.redaction.questions import OFFER_OF_HELP
-from callmemory.redaction.runs import Piece, Run
+from callmemory.redaction.runs import Piece, Run, count_symbols, position_of_run
 from callmemory.redaction.surroundings import NEARBY, WORD
 from callmemory.redaction.tagging.opinion import Opinion
-from callmemory.redaction.tagging.tagger import KINDS
 from callmemory.tenants.redaction import Kind
 
 _EXACT = (Rule.SHAPE, Rule.KEYPAD, Rule.OTHER_LANGUAGE)
@@ -25,7 +23,7 @@ def upheld(
     secret: SecretNumber, dictation: Dictation, opinion: Opinion, lines: Sequence[Line]
 ) -> list[SecretNumber]:
     """The parts of a rule's secret that the tagger does not clear."""
-    if secret.rule in _EXACT or secret.kind not in (*KINDS, Kind.NUMBER):
+    if secret.rule in _EXACT or secret.kind not in tuple(Kind):
         return [secret]
     certain = {piece for run in _certain_runs(secret, dictation, lines) for piece in run.pieces}
 
@@ -47,10 +45,7 @@ def _certain_runs(
     runs = dictation.runs
     is_plainly_named = dictation.is_explicit and not dictation.is_vague
     is_awaited = is_plainly_named and (dictation.is_named or dictation.is_asked)
-    first, last = (
-        bisect_left(runs, (piece.line, piece.end), key=lambda run: (run.line, run.end))
-        for piece in (secret.pieces[0], secret.pieces[-1])
-    )
+    first, last = position_of_run(runs, secret.pieces[0]), position_of_run(runs, secret.pieces[-1])
     for at in range(first, last + 1):
         is_first = at == 0 and is_awaited and secret.rule in _ANNOUNCED
         is_read_back = secret.rule is Rule.REPEAT and runs[at].symbols in runs[at - 1].symbols
@@ -67,12 +62,8 @@ def _is_bare(lines: Sequence[Line], at: int) -> bool:
 
 def _is_a_named_card(secret: SecretNumber) -> bool:
     is_named = secret.kind is Kind.CARD and secret.rule in _ANNOUNCED
-    return is_named and _length(secret.pieces) > length_of(Kind.CARD).least
+    return is_named and count_symbols(secret.pieces) > length_of(Kind.CARD).least
 
 
 def _is_incomplete(secret: SecretNumber, left: Sequence[Piece]) -> bool:
-    return _length(left) < length_of(secret.kind).usual or is_cut_short(secret.kind, left)
-
-
-def _length(pieces: Sequence[Piece]) -> int:
-    return sum(len(piece.symbols) for piece in pieces)
+    return count_symbols(left) < length_of(secret.kind).usual or is_cut_short(secret.kind, left)

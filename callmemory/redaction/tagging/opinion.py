@@ -9,9 +9,9 @@ from callmemory.redaction.cues import LINKING_WORDS
 from callmemory.redaction.folding import BLANK
 from callmemory.redaction.languages import words
 from callmemory.redaction.lines import Line
-from callmemory.redaction.markers import Rule, Span
+from callmemory.redaction.markers import KINDS, Rule, Span
 from callmemory.redaction.runs import Run
-from callmemory.redaction.tagging.tagger import KINDS, tagger
+from callmemory.redaction.tagging.tagger import tagger
 from callmemory.redaction.tagging.tokens import tokens_of
 
 LIKELY, VERY_LIKELY, SURE = 0.5, 0.85, 0.95

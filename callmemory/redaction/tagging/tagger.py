@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from callmemory.language.inference import open_model
+from callmemory.redaction.markers import KINDS
 from callmemory.redaction.tagging.tokens import MOST_TRAITS, Token
 from callmemory.redaction.tagging.vectors import word_vectors
-from callmemory.tenants.redaction import Kind
 
 WEIGHTS = Path(__file__).with_name("tagger.onnx")
-KINDS = tuple(kind for kind in Kind if kind is not Kind.NUMBER)
 LABELS = (None, *KINDS)
 _WINDOW, _CONTEXT = 512, 64
 """A call is read this many tokens at a time, so that memory does not grow with its length."""
